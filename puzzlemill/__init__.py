@@ -1,0 +1,1 @@
+"""Solve Rush Hour, sliding-tile and Bloxorz puzzles."""

@@ -1,0 +1,37 @@
+"""The errors that Puzzlemill raises on purpose. Their messages are written for users."""
+
+
+class PuzzlemillError(Exception):
+    """The base of every error here."""
+
+
+class UsageError(PuzzlemillError):
+    """An option, a setting or a solver specification is wrong."""
+
+
+class ServiceError(PuzzlemillError):
+    """The database or the broker can't be used."""
+
+
+class InvalidPuzzleError(PuzzlemillError):
+    """A board breaks its family's rules."""
+
+    def __init__(self, cause: str, part: object = None) -> None:
+        super().__init__(cause)
+        self.part = part
+        """The car or cell at fault, by which a reader finds the line."""
+
+
+class InputError(PuzzlemillError):
+    """A file, or one puzzle in it, is refused."""
+
+    def __init__(self, path: str, line: int | None, cause: str) -> None:
+        super().__init__(path, line, cause)
+        self.path, self.line, self.cause = path, line, cause
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}: {self.cause}" if self.line else f"{self.path}: {self.cause}"
+
+
+class IllegalMoveError(PuzzlemillError):
+    """A move can't be made in the given state."""

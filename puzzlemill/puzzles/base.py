@@ -1,0 +1,84 @@
+"""What every family's plain-Python rules provide."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Sequence
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+State = TypeVar("State", bound=Hashable)
+
+
+class Rules(ABC, Generic[State]):
+    """One puzzle and its rules. States are immutable and hashable; moves are strings.
+
+    The rules verify every solution, so they share no code with the compiled kernels. Two puzzles are equal when
+    their geometry, goal and rules are. What a source calls things are the puzzle's *labels*, and don't count.
+    """
+
+    family: ClassVar[str]
+
+    @property
+    @abstractmethod
+    def start(self) -> State:
+        """The state before the first move."""
+
+    @abstractmethod
+    def legal_moves(self, state: State) -> list[str]:
+        """Every move that `apply` accepts in this state."""
+
+    @abstractmethod
+    def apply(self, state: State, move: str) -> State:
+        """The state after the move. Raises `IllegalMoveError` with the reason."""
+
+    @abstractmethod
+    def is_goal(self, state: State) -> bool:
+        """Whether the puzzle is solved in this state."""
+
+    @abstractmethod
+    def sketch(self, state: State) -> str:
+        """The board as lines of plain text."""
+
+    @property
+    @abstractmethod
+    def size(self) -> tuple[int, int]:
+        """Rows and columns."""
+
+    @property
+    @abstractmethod
+    def goal_name(self) -> str:
+        """The goal in a word or two."""
+
+    @abstractmethod
+    def encode(self) -> str:
+        """The canonical form. Databases hold it and its hash, so it must never change."""
+
+    @classmethod
+    @abstractmethod
+    def decode(cls, content: str, labels: str = "") -> Self:
+        """The puzzle with this `encode()` and, if given, these `labels`."""
+
+    @property
+    def labels(self) -> str:
+        """The source's names and conventions, as text for `decode`."""
+        return ""
+
+    def to_canonical(self, moves: Sequence[str]) -> list[str]:
+        """Legal moves, written for this puzzle without its labels."""
+        return list(moves)
+
+    def from_canonical(self, moves: Sequence[str]) -> list[str]:
+        """The inverse of `to_canonical`."""
+        return list(moves)
+
+    def obstacle(self) -> str | None:
+        """Why there is no solution, where that is plain without search."""
+        return None
+
+    @property
+    def digest(self) -> str:
+        """The hash by which the puzzle is known."""
+        return hashlib.blake2b(f"{self.family}\n{self.encode()}".encode(), digest_size=16).hexdigest()
+
+
+Puzzle = Rules[Any]
+"""A puzzle of any family."""

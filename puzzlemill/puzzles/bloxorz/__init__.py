@@ -1,0 +1,1 @@
+"""Bloxorz: roll a block over tiles, bridges and buttons until it stands on the goal."""

@@ -1,0 +1,1 @@
+"""Sliding tiles: the 15-puzzle on any rectangle, with any goal."""

@@ -1,0 +1,1 @@
+"""Search algorithms, written once for every family."""

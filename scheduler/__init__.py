@@ -1,0 +1,1 @@
+"""The life of a run: submit, dispatch, claim, heartbeat, record, recover, cancel."""

@@ -1,0 +1,1 @@
+"""Executes runs in supervised solver processes, under Celery or in a local pool."""
