@@ -1,0 +1,20 @@
+"""The ways of writing down Bloxorz stages."""
+
+import re
+
+from puzzlemill.errors import UsageError
+from puzzlemill.puzzles.bloxorz.formats import testcase
+from puzzlemill.reading.lines import quoted
+from puzzlemill.reading.source import ReadOptions
+
+FORMATS = (testcase.FORMAT,)
+
+_CELL = r"[\[(]\s*+-?\d++\s*+,\s*+-?\d++\s*+[\])]"
+SOLUTION = re.compile(rf"(?:[12]?[UDLR][\s,;]*+)++|\[?\s*+(?:\[\s*+{_CELL}\s*+,\s*+{_CELL}\s*+\][\s,]*+){{2,}}+\]?")
+"""Moves such as `U 1L`, or the path form."""
+
+
+def check_options(options: ReadOptions) -> None:
+    """Raise `UsageError` if `--split` is wrong. `any` is the default: a split button fires however the block lies."""
+    if options.split not in (None, "any", "upright"):
+        raise UsageError(f"--split is {quoted(str(options.split))}; it must be any or upright")

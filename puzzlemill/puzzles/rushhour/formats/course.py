@@ -1,0 +1,12 @@
+"""The course CSV `car,orientation,col,row,length`, counted from 1 at the top left."""
+
+from puzzlemill.puzzles.rushhour.formats.car_table import CarTable
+from puzzlemill.reading.format import Format
+
+
+def _axes(columns: list[str]) -> tuple[str, str] | None:
+    return ("col", "row") if "col" in columns and "row" in columns else None
+
+
+_TABLE = CarTable(axes=_axes, y_up=False)
+FORMAT = Format(name="course", fit=_TABLE.fit, read=_TABLE.read)

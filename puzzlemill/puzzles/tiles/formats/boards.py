@@ -1,0 +1,95 @@
+"""From rows of cells to a puzzle with the goal that the options ask for."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from puzzlemill.errors import InvalidPuzzleError, UsageError
+from puzzlemill.puzzles.tiles.formats.gaps import find_gap
+from puzzlemill.puzzles.tiles.formats.rows import Cell, Row, split_row
+from puzzlemill.puzzles.tiles.rules import MAX_SIDE, Layout, Tiles, named_goals
+from puzzlemill.reading.format import Entry, Refusal
+from puzzlemill.reading.lines import quoted
+from puzzlemill.reading.text import Line
+
+
+class Goal(NamedTuple):
+    layout: str | Layout
+    """A name, or the tiles."""
+    rows: int | None = None
+    """Given if the tiles were written in rows."""
+
+
+@lru_cache(maxsize=16)
+def parse_goal(text: str | None) -> Goal:
+    """The value of `--goal`. Raises `UsageError`."""
+    if text is None:
+        return Goal("blank-last")
+    if (name := text.strip().lower()) in named_goals(2, 2):
+        return Goal(name)
+    rows = [split_row(Line(1, part)).filled for part in "/".join(text.strip().splitlines()).split("/")]
+    cells = [cell for row in rows for cell in row]
+    if len(cells) < 4 or len(set(map(len, rows))) > 1 or not is_complete(cells):
+        raise UsageError(
+            f"--goal is {quoted(text)}; it must be {', '.join(named_goals(2, 2))}, "
+            'or a board with every tile once, such as "1 2 3/8 0 4/7 6 5"'
+        )
+    return Goal(tuple(_tiles(cells)), len(rows) if len(rows) > 1 else None)
+
+
+def is_complete(cells: Sequence[Cell]) -> bool:
+    """Whether the cells are the blank and every tile, once each."""
+    return set(cells) in (set(range(len(cells))), set(range(1, len(cells) + 1)))
+
+
+def board_of_rows(rows: Sequence[Row], goal: str | None) -> Entry:
+    """The board with these rows. One of them may leave the blank open."""
+    for row in rows:
+        check_cells(row)
+    grid = [row.filled for row in rows]
+    widths = list(map(len, grid))
+    width = max(widths, key=lambda width: (widths.count(width), width))
+    odd = [place for place, cells in enumerate(grid) if len(cells) != width]
+    warnings = []
+    if odd:
+        place, row = odd[0], rows[odd[0]]
+        if len(odd) > 1 or widths[place] != width - 1 or any(0 in cells for cells in grid):
+            raise Refusal(row.line, f"row {place + 1} has {widths[place]} cells, but others have {width}")
+        gap = find_gap(row, [*rows[:place], *rows[place + 1 :]])
+        if gap is None and place < len(rows) - 1:
+            raise Refusal(row.line, f"row {place + 1} is one cell short; if the blank is in it, write it as 0")
+        if gap is None:
+            gap = width - 1
+            warnings.append("the last row is one cell short, so the blank is taken to be at its end")
+        grid[place].insert(gap, 0)
+    cells = [cell for row_cells in grid for cell in row_cells]
+    if len(rows) != width and 0 not in cells:
+        warnings.append(f"the board is read as {len(rows)}x{width}, with {len(cells)} as the blank")
+    try:
+        return Entry(board_of_cells(len(rows), width, cells, goal), warnings=tuple(warnings))
+    except InvalidPuzzleError as error:
+        raise Refusal(rows[error.part // width if isinstance(error.part, int) else 0].line, str(error)) from None
+
+
+def board_of_cells(rows: int, cols: int, cells: Sequence[Cell], goal: str | None) -> Tiles:
+    """The board with these checked cells. Raises `InvalidPuzzleError`."""
+    layout, goal_rows = parse_goal(goal)
+    board = Tiles.build(rows, cols, _tiles(cells), layout)
+    if goal_rows not in (None, rows):
+        raise InvalidPuzzleError(f"the board has {rows} rows, but --goal has {goal_rows}")
+    return board
+
+
+def check_cells(row: Row) -> None:
+    """Refuse a row that is too long, or holds anything but tiles."""
+    if len(row.filled) > MAX_SIDE**2 + 1:
+        raise Refusal(row.line, f"the line has more tiles than the limit of {MAX_SIDE}x{MAX_SIDE}")
+    for cell in row.cells:
+        if cell and isinstance(cell, str):
+            raise Refusal(row.line, f"{quoted(cell)} is not a tile; write a number, and 0 for the blank")
+
+
+def _tiles(cells: Sequence[Cell]) -> list[int]:
+    """Where nothing else is the blank, the highest number is."""
+    blank = 0 if 0 in cells else len(cells)
+    return [0 if cell == blank else int(cell) for cell in cells]

@@ -1,0 +1,109 @@
+"""Grids of numbers, each with an optional size line: `N` or `rows cols`.
+
+An empty line may part two grids, or stand within one. So the rows are first cut into blocks wherever a grid might
+end, and then a block is joined to the one before it unless it repeats that one's tiles.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from statistics import fmean
+
+from puzzlemill.puzzles.tiles.formats.boards import board_of_rows
+from puzzlemill.puzzles.tiles.formats.rows import Cell, Row, is_row, split_row, stated_size
+from puzzlemill.puzzles.tiles.rules import MAX_SIDE
+from puzzlemill.reading.format import Entry, Format, Refusal, attempt
+from puzzlemill.reading.lines import share_of_rows
+from puzzlemill.reading.source import ReadOptions
+from puzzlemill.reading.text import Line, Text
+
+_HOPELESS_HEIGHT = 4 * MAX_SIDE
+"""At a grid of so many rows the file is given up, rather than searched for the grid's end."""
+
+
+def fit(head: Sequence[Line]) -> float:
+    share = share_of_rows(head, lambda text: is_row(text) and _is_numeric(split_row(Line(0, text))))
+    return share and share * fmean(_likeness(_body(grid)) for grid in _grids(head))
+
+
+def read(text: Text, options: ReadOptions) -> Iterator[Entry | Refusal]:
+    for grid in _grids(text.lines()):
+        if len(grid) >= _HOPELESS_HEIGHT:
+            raise Refusal(grid[0].line, f"the grid has more rows than the limit of {MAX_SIDE}x{MAX_SIDE}")
+        yield attempt(grid[0].line, _parse, grid, options.goal)
+
+
+def _parse(grid: list[Row], goal: str | None) -> Entry:
+    body = _body(grid)
+    if not body:
+        raise Refusal(grid[0].line, "no grid follows this size line")
+    entry = board_of_rows(body, goal)
+    if len(body) < len(grid) and (size := stated_size(grid[0])) and size != entry.puzzle.size:
+        cause = "the size line says {}x{}, but the grid is {}x{}".format(*size, *entry.puzzle.size)
+        raise Refusal(grid[0].line, cause)
+    return entry
+
+
+def _body(grid: list[Row]) -> list[Row]:
+    """The rows after the size line. Unlike the first row of a grid, that has numbers which come again as tiles."""
+    size, rest = stated_size(grid[0]), grid[1:]
+    if size is None:
+        return grid
+    lone = len(grid[0].filled) == 1 and (not rest or 0 in _cells(rest) or len(rest[0].filled) > 2)
+    return rest if lone or not set(size).isdisjoint(_cells(rest)) else grid
+
+
+def _grids(lines: Iterable[Line]) -> Iterator[list[Row]]:
+    grid: list[Row] = []
+    for block in _blocks(lines):
+        if grid and (len(grid) >= _HOPELESS_HEIGHT or _starts_anew(grid, block)):
+            yield grid
+            grid = []
+        grid += block
+    if grid:
+        yield grid
+
+
+def _starts_anew(grid: list[Row], block: list[Row]) -> bool:
+    """A new board repeats at least the tiles 1, 2 and 3, whereas a slip of the pen repeats one."""
+    if len(grid) == 1 and stated_size(grid[0]):
+        return False
+    seen, cells = set(_cells(_body(grid))), _cells(block)
+    return sum(cell in seen for cell in cells) >= min(3, len(cells)) or not any(map(_is_numeric, block))
+
+
+def _blocks(lines: Iterable[Line]) -> Iterator[list[Row]]:
+    block: list[Row] = []
+    for line in lines:
+        row = split_row(line) if is_row(line.text) else None
+        if block and (row is None or _may_end(block, row)):
+            yield block
+            block = []
+        if row:
+            block.append(row)
+    if block:
+        yield block
+
+
+def _may_end(block: list[Row], following: Row) -> bool:
+    """Whether the block is a square by now, or what follows may be a size line."""
+    width = len(block[-1].filled)
+    height = len(block) - bool(stated_size(block[0]))
+    return 2 < width == height or height >= _HOPELESS_HEIGHT or len(following.filled) < min(3, width)
+
+
+def _likeness(rows: list[Row]) -> float:
+    """In a grid no number comes twice."""
+    cells = _cells(rows)
+    if len(rows) < 2 or len(cells) < 3:
+        return 0
+    return len({cell for cell in cells if isinstance(cell, int)}) / len(cells)
+
+
+def _is_numeric(row: Row) -> bool:
+    return 2 * sum(isinstance(cell, int) for cell in row.cells) > len(row.filled)
+
+
+def _cells(rows: Iterable[Row]) -> list[Cell]:
+    return [cell for row in rows for cell in row.cells if cell != ""]
+
+
+FORMAT = Format(name="tile-grid", fit=fit, read=read)

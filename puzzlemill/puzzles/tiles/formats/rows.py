@@ -1,0 +1,83 @@
+"""One line of tiles, freed from its separators, quotes, brackets and borders. `#` starts a comment."""
+
+import re
+from typing import NamedTuple
+
+from puzzlemill.reading.lines import MAX_ROW_LENGTH, SEPARATORS, could_be_title, is_decoration, without_comment
+from puzzlemill.reading.text import Line
+
+Cell = int | str
+"""A tile, with 0 for any spelling of the blank; or "" for an empty field; or the text of what is neither."""
+
+_BLANKS = ("-", "--", "_", "__", "x", "X", "xx", "XX", ".", "\N{EN DASH}", "\N{EM DASH}")
+_COMMON_CELLS: dict[str, Cell] = {**dict.fromkeys(_BLANKS, 0), **{str(tile): tile for tile in range(257)}}
+_NUMBER = re.compile(r"([0-9]{1,9})(?:\.0*)?")
+_TOKEN = re.compile(r"""[^\s,;|/"'\[\](){}]+""")
+_UNDRAWN = str.maketrans(dict.fromkeys("│┃║", "|") | dict.fromkeys("\"'", " "))
+_BRACKETED_CELL = re.compile(r"\[( *[^\s,;\[\]]* *)\]")
+_OPENING = re.compile(r"\s*+[\[({][\[({\s]*+")
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[Cell]
+    text: str
+    """The text that `cells` were split from, in its original columns."""
+    spaced: bool
+    """Whether nothing but spaces separates the cells."""
+
+    @property
+    def filled(self) -> list[Cell]:
+        return [cell for cell in self.cells if cell != ""]
+
+
+def is_row(text: str) -> bool:
+    """Whether the line resembles a row of tiles, or at least can't be dropped as a title or decoration."""
+    text = without_comment(text)
+    if is_decoration(text):
+        return False
+    tokens = _TOKEN.findall(text[:MAX_ROW_LENGTH])
+    mostly_tiles = 2 * sum(token in _COMMON_CELLS for token in tokens) > len(tokens)
+    all_short = len(tokens) > 1 and all(len(token) <= 2 for token in tokens)
+    return mostly_tiles or all_short or not could_be_title(text)
+
+
+def split_row(line: Line) -> Row:
+    """The cells of a line. Of one that is far too long, only enough to show that."""
+    text = without_comment(line.text)
+    if len(text) > MAX_ROW_LENGTH:
+        text = text.strip(" " + SEPARATORS)[:MAX_ROW_LENGTH]
+    text = _without_frame(text.translate(_UNDRAWN))
+    separator = next((mark for mark in ",;|" if mark in text), None)
+    if not separator and "\t" in text and not re.search(r"\S +\S", text):
+        separator = "\t"
+    return Row(line.number, [_cell(field.strip()) for field in text.split(separator)], text, not separator)
+
+
+def stated_size(row: Row) -> tuple[int, int] | None:
+    """The rows and columns, if this can be a size line: `N` or `rows cols`."""
+    match row.filled:
+        case [int(side)]:
+            return side, side
+        case [int(rows), int(cols)]:
+            return rows, cols
+    return None
+
+
+def _cell(field: str) -> Cell:
+    if field in _COMMON_CELLS:
+        return _COMMON_CELLS[field]
+    return int(number[1]) if (number := _NUMBER.fullmatch(field)) else field
+
+
+def _without_frame(text: str) -> str:
+    """Brackets between groups of tiles stay, and spoil the row: to drop them would lose the board's shape."""
+    if text.count("[") > 1:
+        text = _BRACKETED_CELL.sub(lambda cell: f" {cell[1] if cell[1].strip() else '_'} ", text)
+    if opening := _OPENING.match(text):
+        text = " " * opening.end() + text[opening.end() :]
+    if (closed := text.rstrip(" \t,;")).endswith(("]", ")", "}")):
+        text = closed.rstrip("])} ")
+    if (inner := text.strip()).startswith("|") and inner.endswith("|"):
+        text = inner[1:-1]
+    return text

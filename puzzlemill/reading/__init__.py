@@ -1,0 +1,11 @@
+"""Reading puzzles from files as people have them.
+
+`paths` finds the files, `text` decodes them, `detection` picks one of the formats that the families supply
+(`format`), and `reader` joins these steps. Refusals are yielded, not raised, so the rest is still read.
+"""
+
+from puzzlemill.reading.catalog import format_names
+from puzzlemill.reading.reader import read_data, read_paths
+from puzzlemill.reading.source import ReadOptions, Skipped, Source
+
+__all__ = ["ReadOptions", "Skipped", "Source", "format_names", "read_data", "read_paths"]

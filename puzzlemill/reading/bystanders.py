@@ -1,0 +1,37 @@
+"""Telling the files that are plainly not puzzles. Each function says what the file is instead, or gives None."""
+
+import re
+from pathlib import PurePath
+
+from puzzlemill.reading.catalog import is_solution
+from puzzlemill.reading.lines import words_in
+from puzzlemill.reading.text import CHUNK_BYTES, Text
+
+_NAMES = {
+    "hidden": r"\..*|__MACOSX|__pycache__|~\$.*|.*~",
+    "documentation": r"(readme|licen[cs]e|copying|changelog)(\..*)?",
+    "source code": r"makefile|dockerfile|.*\.(py[ci]?|ipynb|[ch](pp)?|cc|cs|java|kt|scala|[jt]sx?|go|rs|rb|hs|sh|bat)",
+    "a settings file": r"requirements.*\.txt|.*\.(toml|ini|cfg|lock|ya?ml)",
+    "a document or a picture": r".*\.(html?|css|tex|pdf|svg|png|jpe?g|gif)",
+}
+_UNPRINTABLE = re.compile(r"[\x01-\x08\x0e-\x1f\ufffd]")
+
+
+def judge_name(path: str) -> str | None:
+    """What the name alone gives away."""
+    name = PurePath(path).name
+    return next((kind for kind, names in _NAMES.items() if re.fullmatch(names, name, re.IGNORECASE | re.DOTALL)), None)
+
+
+def judge_content(text: Text) -> str | None:
+    """What a text that no format fits plainly is."""
+    content = "\n".join(line.text for line in text.head).strip()
+    if not content and text.size <= CHUNK_BYTES:
+        return "empty"
+    if len(_UNPRINTABLE.findall(content)) > len(content) / 50:
+        return "not text"
+    if is_solution(content):
+        return "a solution"
+    if sum(map(len, words_in(content))) > 0.4 * len("".join(content.split())):
+        return "text without a board"
+    return None

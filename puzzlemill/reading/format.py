@@ -1,0 +1,52 @@
+"""What a format is. To add one, write a module in a family's `formats` package and list it in `FORMATS` there."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, ParamSpec
+
+from puzzlemill.errors import InvalidPuzzleError, PuzzlemillError
+from puzzlemill.puzzles.base import Puzzle
+from puzzlemill.reading.source import ReadOptions
+from puzzlemill.reading.text import Line, Text
+
+Arguments = ParamSpec("Arguments")
+
+
+class Entry(NamedTuple):
+    """One puzzle of a file."""
+
+    puzzle: Puzzle
+    name: str | None = None
+    warnings: tuple[str, ...] = ()
+
+
+class Refusal(PuzzlemillError):
+    """Why a puzzle can't be read. A format that yields it refuses one puzzle; one that raises it, all that are left."""
+
+    def __init__(self, line: int | None, cause: str) -> None:
+        super().__init__(line, cause)
+        self.line, self.cause = line, cause
+
+
+@dataclass(frozen=True, kw_only=True)
+class Format:
+    """One way of writing puzzles down."""
+
+    name: str
+    """Its name for `--input-format`."""
+    fit: Callable[[Sequence[Line]], float]
+    """How much the head of a text looks like this format, from 0 to 1. A damaged puzzle should still score well."""
+    read: Callable[[Text, ReadOptions], Iterator[Entry | Refusal]]
+    """One item for each puzzle in the text, lazily."""
+
+
+def attempt(
+    line: int, parse: Callable[Arguments, Entry], *args: Arguments.args, **kwargs: Arguments.kwargs
+) -> Entry | Refusal:
+    """Parse one puzzle, or say why not. A broken rule that `parse` leaves unplaced is blamed on `line`."""
+    try:
+        return parse(*args, **kwargs)
+    except Refusal as refusal:
+        return refusal
+    except InvalidPuzzleError as error:
+        return Refusal(line, str(error))
