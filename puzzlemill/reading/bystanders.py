@@ -3,7 +3,8 @@
 import re
 from pathlib import PurePath
 
-from puzzlemill.reading.catalog import is_solution
+from puzzlemill.reading.catalog import all_formats, is_solution
+from puzzlemill.reading.detection import MIN_FIT
 from puzzlemill.reading.lines import words_in
 from puzzlemill.reading.text import CHUNK_BYTES, Text
 
@@ -24,7 +25,9 @@ def judge_name(path: str) -> str | None:
 
 
 def judge_content(text: Text) -> str | None:
-    """What a text that no format fits plainly is."""
+    """What the content gives away. A puzzle that only the options rule out is still a puzzle."""
+    if any(format.fit(text.head) > MIN_FIT for format in all_formats()):
+        return None
     content = "\n".join(line.text for line in text.head).strip()
     if not content and text.size <= CHUNK_BYTES:
         return "empty"

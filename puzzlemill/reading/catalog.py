@@ -12,9 +12,14 @@ from puzzlemill.reading.format import Format
 from puzzlemill.reading.source import ReadOptions
 
 
+def all_formats(family: str | None = None) -> list[Format]:
+    """The formats of one family, or of all."""
+    return [format for package in _packages(family) for format in package.FORMATS]
+
+
 def format_names() -> list[str]:
     """The names that `--input-format` takes."""
-    return [format.name for package in _packages() for format in package.FORMATS]
+    return [format.name for format in all_formats()]
 
 
 def allowed_formats(options: ReadOptions) -> list[Format]:
@@ -24,7 +29,7 @@ def allowed_formats(options: ReadOptions) -> list[Format]:
     for package in _packages():
         if hasattr(package, "check_options"):
             package.check_options(options)
-    formats: list[Format] = [format for package in _packages(options.family) for format in package.FORMATS]
+    formats = all_formats(options.family)
     if options.input_format is None:
         return formats
     if chosen := [format for format in formats if format.name == options.input_format]:

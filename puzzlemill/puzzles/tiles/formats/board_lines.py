@@ -113,7 +113,9 @@ def _likeness(rows: list[Row]) -> float:
     """A whole board has each number up to its count of cells, whereas a row of a grid has higher ones."""
     cells = [cell for row in rows for cell in row.filled]
     tiles = {cell for cell in cells if isinstance(cell, int)}
-    if len(cells) < 3 or 4 * len(tiles) < len(cells) or 4 * sum(isinstance(cell, str) for cell in cells) >= len(cells):
+    strangers = sum(isinstance(cell, str) for cell in cells)
+    nested = any("[" in row.text for row in rows)
+    if nested or len(cells) < 3 or 4 * len(tiles) < len(cells) or 4 * strangers >= len(cells):
         return 0
     if len(cells) > MAX_SIDE**2 + 1:
         return 0.5

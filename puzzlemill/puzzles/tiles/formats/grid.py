@@ -91,11 +91,11 @@ def _may_end(block: list[Row], following: Row) -> bool:
 
 
 def _likeness(rows: list[Row]) -> float:
-    """In a grid no number comes twice."""
+    """In a grid no number comes twice. Squaring forgives one slip, but not a table of something else."""
     cells = _cells(rows)
     if len(rows) < 2 or len(cells) < 3:
         return 0
-    return len({cell for cell in cells if isinstance(cell, int)}) / len(cells)
+    return (len({cell for cell in cells if isinstance(cell, int)}) / len(cells)) ** 2
 
 
 def _is_numeric(row: Row) -> bool:
