@@ -74,11 +74,11 @@ class Rules(ABC, Generic[State]):
         """Why there is no solution, where that is plain without search."""
         return None
 
-    @property
-    def digest(self) -> str:
-        """The hash by which the puzzle is known."""
-        return hashlib.blake2b(f"{self.family}\n{self.encode()}".encode(), digest_size=16).hexdigest()
-
 
 Puzzle = Rules[Any]
 """A puzzle of any family."""
+
+
+def digest_of(family: str, content: str) -> str:
+    """The hash by which a canonical form is known."""
+    return hashlib.blake2b(f"{family}\n{content}".encode(), digest_size=16).hexdigest()

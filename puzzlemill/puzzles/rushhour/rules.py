@@ -177,7 +177,8 @@ class RushHour(Rules[bytes]):
         size, exit, cars, walls = content.split()
         rows, cols = size.split("x")
         placed = tuple(map(_decode_car, cars.split(",")))
-        y_up, *names = json.loads(labels) if labels else (False, *CANONICAL_NAMES[: len(placed)])
+        y_up, *names = json.loads(labels or "[0]")
+        names = names or list(CANONICAL_NAMES[: len(placed)])
         cells = tuple([divmod(int(wall, 16), 16) for wall in walls.split(",") if wall != "-"])
         return cls(
             rows=int(rows), cols=int(cols), cars=placed, walls=cells, exit=exit, names=tuple(names), y_up=bool(y_up)

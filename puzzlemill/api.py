@@ -1,0 +1,54 @@
+"""`load` and `solve`, as `import puzzlemill` offers them."""
+
+import math
+import os
+import warnings
+
+from puzzlemill.errors import InputError, UsageError
+from puzzlemill.memory import fair_share
+from puzzlemill.puzzles.base import Puzzle
+from puzzlemill.result import Result
+from puzzlemill.solvers import resolve
+from puzzlemill.solving import run
+from puzzlemill.tracker import Tracker
+
+
+def load(
+    path: str | os.PathLike[str],
+    *,
+    family: str | None = None,
+    input_format: str | None = None,
+    size: tuple[int, int] | None = None,
+    red: str | None = None,
+    goal: str | None = None,
+    split: str | None = None,
+) -> list[Puzzle]:
+    """The puzzles of a file or folder. The options are the command line's; the first refusal raises `InputError`."""
+    from puzzlemill.reading import ReadOptions, Source, read_paths
+
+    options = ReadOptions(family=family, input_format=input_format, size=size, red=red, goal=goal, split=split)
+    puzzles = []
+    for item in read_paths([os.fspath(path)], options):
+        if isinstance(item, InputError):
+            raise item
+        if isinstance(item, Source):
+            puzzles.append(item.puzzle)
+            for warning in item.warnings:
+                warnings.warn(f"{item.path}: {warning}", stacklevel=2)
+    return puzzles
+
+
+def solve(
+    puzzle: Puzzle,
+    solver: str = "auto",
+    *,
+    seed: int = 0,
+    time_limit: float | None = 60,
+    memory_limit: int | None = None,
+) -> Result:
+    """Run a solver, written as on the command line, in this process. The limits are in seconds and bytes."""
+    fitting = resolve(solver)
+    if puzzle.family not in fitting:
+        raise UsageError(f"solver {solver} works on {', '.join(fitting)}, not on {puzzle.family}")
+    tracker = Tracker(math.inf if time_limit is None else time_limit, memory_limit or fair_share(1))
+    return run(puzzle, fitting[puzzle.family], seed, tracker)

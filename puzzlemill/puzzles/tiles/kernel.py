@@ -1,0 +1,149 @@
+"""Sliding tiles for the compiled searches.
+
+A state has the tile of each cell: four bits each up to 16 cells, else eight. A tile is known by its goal cell, so
+the goal is 0, 1, 2, ... whatever the puzzle calls them. A move's code is its index in DIRECTIONS.
+"""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from puzzlemill.puzzles.tiles.rules import Layout, Tiles
+from puzzlemill.search import space
+from puzzlemill.search.jit import Ints, implements, inline
+from puzzlemill.search.machine import at, copy, count_bits, equal
+from puzzlemill.search.space import Array, Space
+from puzzlemill.tracker import Tracker
+
+DIRECTIONS = "UDLR"
+"""A move's opposite is its code ^ 1."""
+
+
+class Tray(NamedTuple):
+    words: int
+    branching: int
+    rows: int
+    cols: int
+    bits: int
+    blank: int
+    """The blank's goal cell, and so its number."""
+    conflicts: bool
+    """Whether the estimate adds linear conflicts."""
+    goal: Array
+    neighbours: Array
+    """For each cell and direction, the cell there, or -1."""
+    costs: Array
+    """For each cell and tile, what that tile there adds to the estimate."""
+    places: Array
+    """For each tile, its goal row << 4 | goal column; for the blank, a row that no board has."""
+    tails: Array
+    """Scratch: one word for each column."""
+
+
+def prepare(puzzle: Tiles, tracker: Tracker, heuristic: str | None) -> Space:
+    tray = _tray(puzzle.rows, puzzle.cols, puzzle.goal.index(0), heuristic or "linear-conflict")
+    return Space(tray._replace(tails=np.empty(16, np.int64)), _pack(by_goal_cell(puzzle), tray.bits), name_moves)
+
+
+def by_goal_cell(puzzle: Tiles) -> Layout:
+    """The start, with each tile, and the blank, named by its goal cell."""
+    homes = {tile: cell for cell, tile in enumerate(puzzle.goal)}
+    return tuple([homes[tile] for tile in puzzle.tiles])
+
+
+def name_moves(codes: Iterable[int]) -> list[str]:
+    return [DIRECTIONS[code] for code in codes]
+
+
+def neighbours_of(rows: int, cols: int) -> Array:
+    cells = np.pad(np.arange(rows * cols).reshape(rows, cols), 1, constant_values=-1)
+    return np.stack([cells[:-2, 1:-1], cells[2:, 1:-1], cells[1:-1, :-2], cells[1:-1, 2:]], axis=-1).ravel()
+
+
+@lru_cache(maxsize=64)
+def _tray(rows: int, cols: int, blank: int, heuristic: str) -> Tray:
+    row, col = np.divmod(np.arange(rows * cols), cols)
+    costs = abs(row[:, None] - row) + abs(col[:, None] - col)
+    costs[:, blank] = 0
+    places = row << 4 | col
+    places[blank] = -1
+    bits = 4 if rows * cols <= 16 else 8
+    goal = _pack(range(rows * cols), bits)
+    costs = (costs > 0 if heuristic == "misplaced" else costs).astype(np.uint8).ravel()
+    conflicts = heuristic == "linear-conflict"
+    return Tray(len(goal), 4, rows, cols, bits, blank, conflicts, goal, neighbours_of(rows, cols), costs, places, goal)
+
+
+def _pack(tiles: Iterable[int], bits: int) -> Array:
+    fields = [tile << bits * cell for cell, tile in enumerate(tiles)]
+    size = (len(fields) * bits + 63) // 64 * 8
+    return np.frombuffer(sum(fields).to_bytes(size, "little"), "<i8").astype(np.int64)
+
+
+@inline
+def _tile(tray: Tray, state: Ints, cell: int) -> int:
+    bit = cell * tray.bits
+    return state[bit >> 6] >> (bit & 63) & (1 << tray.bits) - 1
+
+
+@inline
+def _flip(tray: Tray, state: Ints, cell: int, change: int) -> None:
+    bit = cell * tray.bits
+    state[bit >> 6] ^= change << (bit & 63)
+
+
+@implements(space.successors, Tray)
+def successors(tray: Tray, state: Ints, after: int, children: Ints, moves: Ints) -> int:
+    blank = count = 0
+    while _tile(tray, state, blank) != tray.blank:
+        blank += 1
+    for move in range(4):
+        cell = at(tray.neighbours, 4 * blank)[move]
+        if cell >= 0 and move != after ^ 1:
+            child, change = at(children, count * tray.words), _tile(tray, state, cell) ^ tray.blank
+            copy(state, child, tray.words)
+            _flip(tray, child, cell, change)
+            _flip(tray, child, blank, change)
+            moves[count] = move
+            count += 1
+    return count
+
+
+@implements(space.is_goal, Tray)
+def is_goal(tray: Tray, state: Ints) -> bool:
+    return equal(state, at(tray.goal, 0), tray.words)
+
+
+@implements(space.estimate, Tray)
+def estimate(tray: Tray, state: Ints) -> int:
+    """The tiles' costs, plus two moves for each tile that must leave its goal row or column to let others pass."""
+    cells, places, tails = tray.rows * tray.cols, at(tray.places, 0), at(tray.tails, 0)
+    total = 0
+    for cell in range(cells):
+        total += at(tray.costs, cell * cells)[_tile(tray, state, cell)]
+    if not tray.conflicts:
+        return total
+    for col in range(tray.cols):
+        tails[col] = 0
+    in_line = in_order = 0
+    for row in range(tray.rows):
+        row_tails = 0
+        for col in range(tray.cols):
+            place = places[_tile(tray, state, row * tray.cols + col)]
+            in_row, in_col = place >> 4 == row, (place & 15 == col) & (place >= 0)
+            row_tails = _extend(row_tails, in_row << (place & 15))
+            tails[col] = _extend(tails[col], in_col << (place >> 4 & 15))
+            in_line += in_row + in_col
+        in_order += count_bits(row_tails)
+    for col in range(tray.cols):
+        in_order += count_bits(tails[col])
+    return total + 2 * (in_line - in_order)
+
+
+@inline
+def _extend(tails: int, bit: int) -> int:
+    """A step of patience sorting on a bit set, whose size is that of the longest increasing run. No bit, no step."""
+    above = tails & -bit
+    return tails ^ (above & -above) | bit

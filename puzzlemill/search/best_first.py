@@ -1,0 +1,122 @@
+"""A* and least-cost branch and bound.
+
+Both expand the open node with the least moves so far plus estimate. A* ends when it takes a goal from the open list.
+Branch and bound notes a goal as soon as it generates one, and from then on discards whatever can't beat it.
+"""
+
+import math
+
+import numpy as np
+
+from puzzlemill.puzzles.base import Puzzle
+from puzzlemill.search.heap import heap_room, pop, push
+from puzzlemill.search.jit import inline, kernel
+from puzzlemill.search.machine import at, hash_state
+from puzzlemill.search.nodes import Nodes, NodeStore, add, expect, link, locate, room
+from puzzlemill.search.space import (
+    DEAD_END,
+    EXHAUSTED,
+    FOUND,
+    FULL,
+    NO_MOVE,
+    PAUSED,
+    QUOTA,
+    Array,
+    Board,
+    Space,
+    Step,
+    allocate,
+    enlarged,
+    estimate,
+    is_goal,
+    prepare,
+    steps,
+    successors,
+)
+from puzzlemill.tracker import Tracker
+
+# An open node's key is its cost in 1/_UNIT moves, above _DEEPEST less its depth: of equal costs the deepest is first.
+_UNIT, _DEPTH_BITS = 1000, 22
+_DEEPEST = (1 << _DEPTH_BITS) - 1
+_CEILING, _GOAL = range(2)
+
+
+def astar(puzzle: Puzzle, tracker: Tracker, *, heuristic: str, weight: float) -> None:
+    best_first(prepare(puzzle, tracker, heuristic), tracker, weight=weight)
+
+
+def branch_and_bound(puzzle: Puzzle, tracker: Tracker, *, heuristic: str) -> None:
+    best_first(prepare(puzzle, tracker, heuristic), tracker, bounding=True)
+
+
+def best_first(
+    space: Space, tracker: Tracker, *, weight: float = 1, bounding: bool = False, most_nodes: float = math.inf
+) -> None:
+    """Look for a solution that is shorter than the tracker's best, giving up after about `most_nodes` nodes."""
+    board, factor = space.board, round(weight * _UNIT)
+    store, heap = NodeStore(tracker, board, space.start), allocate(tracker, 8192)
+    heap[:4] = 1, 0, _DEEPEST, 0
+    found = np.array([DEAD_END if tracker.best is None else len(tracker.best), 0])
+    children, moves = np.empty(board.branching * board.words, np.int64), np.empty(board.branching, np.int64)
+    for reason in steps(tracker, lambda: _expand(board, store.nodes, heap, factor, bounding, found, children, moves)):
+        if reason == FOUND:
+            tracker.offer(space.name_moves(store.path_to(found[_GOAL])))
+        if reason == EXHAUSTED or (reason == FOUND and not bounding and factor == _UNIT):
+            tracker.unsolvable = tracker.best is None
+            tracker.raise_bound(len(tracker.best or ()))
+            return
+        if heap[0]:
+            tracker.raise_bound(min(found[_CEILING], (heap[2] >> _DEPTH_BITS) // factor))
+        if (reason == FOUND and not bounding) or len(store) >= most_nodes:
+            return
+        if reason == FULL and len(heap) // 2 - 1 - heap[0] < board.branching:
+            heap = enlarged(tracker, heap, 2 * len(heap))
+        elif reason == FULL:
+            store.grow()
+
+
+@kernel
+def _expand(
+    board: Board, nodes: Nodes, heap: Array, factor: int, bounding: bool, found: Array, children: Array, moves: Array
+) -> Step:
+    words, expanded, generated = board.words, 0, 0
+    while generated < QUOTA:
+        if not heap[0] or (factor == _UNIT and heap[2] >> _DEPTH_BITS >= found[_CEILING] * _UNIT):
+            return EXHAUSTED, expanded, generated
+        if min(room(nodes), heap_room(heap)) < board.branching:
+            return FULL, expanded, generated
+        key, node = pop(heap)
+        state, depth = at(nodes.states, node * words), nodes.depths[node] + 1
+        if depth - 1 != _DEEPEST - (key & _DEEPEST):
+            continue
+        if is_goal(board, state):
+            found[_CEILING], found[_GOAL] = depth - 1, node
+            return FOUND, expanded, generated
+        count, ceiling = successors(board, state, NO_MOVE, at(children, 0), at(moves, 0)), found[_CEILING]
+        expanded, generated = expanded + 1, generated + count
+        for index in range(count):
+            expect(nodes, hash_state(at(children, index * words), words))
+        for index in range(count):
+            child, left = _improve(board, nodes, children, index, depth, found[_CEILING])
+            if child >= 0:
+                link(nodes, child, node, moves[index], depth)
+                push(heap, (depth * _UNIT + left * factor) << _DEPTH_BITS | _DEEPEST - depth, child)
+                if bounding and left == 0 and is_goal(board, at(children, index * words)):
+                    found[_CEILING], found[_GOAL] = depth, child
+        if found[_CEILING] < ceiling:
+            return FOUND, expanded, generated
+    return PAUSED, expanded, generated
+
+
+@inline
+def _improve(board: Board, nodes: Nodes, children: Array, index: int, depth: int, ceiling: int) -> tuple[int, int]:
+    """The child's node and estimate; node -1 if it was reached as soon before, or can't stay under the ceiling."""
+    child = at(children, index * board.words)
+    hashed = hash_state(child, board.words)
+    node = locate(nodes, child, board.words, hashed)
+    if node >= 0 and nodes.depths[node] <= depth:
+        return -1, 0
+    left = estimate(board, child)
+    if depth + left >= ceiling:
+        return -1, 0
+    return (node if node >= 0 else add(nodes, child, board.words, hashed, ~node)), left

@@ -1,0 +1,94 @@
+"""How kernels are compiled and cached.
+
+Compiled code here never allocates and never counts references: Python makes the arrays and passes them in. All
+arithmetic is on signed 64-bit integers, because Numba turns a mix of signed and unsigned ones into floats.
+"""
+
+import hashlib
+import re
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Protocol, TypeVar, cast
+
+from filelock import FileLock
+
+from puzzlemill.cache import cache_folder
+from puzzlemill.tracker import one_time
+
+numba: Any = import_module("numba")
+_events: Any = import_module("numba.core.event")
+import_module("numpy.ma")  # Numba would import it during the first run.
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+class Ints(Protocol):
+    """An array of integers or, inside a kernel, a pointer into one."""
+
+    def __getitem__(self, index: int, /) -> int: ...
+    def __setitem__(self, index: int, value: int, /) -> None: ...
+    def __len__(self) -> int: ...
+
+
+def inline(function: Function) -> Function:
+    """A piece of a kernel, compiled into its callers. Python can't call it."""
+    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **OPTIONS)(function))
+
+
+def kernel(function: Function) -> Function:
+    """A function that Python calls: compiled on first use, by one process at a time, and kept in the cache."""
+    dispatcher = numba.njit(nogil=True, **OPTIONS)(function)
+    folder = _kernel_folder()
+    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    dispatcher.enable_caching()
+    numba.config.CACHE_DIR = usual
+    load_or_compile = dispatcher.compile
+
+    def compile_once(signature: object) -> object:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(folder / f"{function.__module__}.{function.__name__}.lock")
+        with one_time() as tracker, lock, _events.install_listener("numba:compile", _Announcer(tracker.announce)):
+            return load_or_compile(signature)
+
+    dispatcher.compile = compile_once
+    return cast(Function, dispatcher)
+
+
+def implements(operation: Callable[..., Any], board_class: type) -> Callable[[Function], Function]:
+    """Make the decorated function what `operation` does when its first argument is a `board_class`."""
+
+    def register(function: Function) -> Function:
+        def choose(board: Any, *_: Any) -> Function | None:
+            return function if getattr(board, "instance_class", None) is board_class else None
+
+        numba.extending.overload(operation, jit_options={"forceinline": True, **OPTIONS}, strict=False)(choose)
+        return inline(function)
+
+    return register
+
+
+class _Announcer(_events.Listener):  # type: ignore[misc]
+    """Numba sends its compile event only when the cache has missed."""
+
+    def __init__(self, announce: Callable[[str], None]) -> None:
+        self.announce = announce
+
+    def on_start(self, event: object) -> None:
+        self.announce("Compiling solvers. This happens once, and doesn't count toward any run.")
+
+    def on_end(self, event: object) -> None:
+        pass
+
+
+@cache
+def _kernel_folder() -> Path:
+    """Numba notices edits only in a kernel's own file, so the folder is named after all compiled source."""
+    digest = hashlib.blake2b(numba.__version__.encode(), digest_size=8)
+    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
+        source = path.read_bytes()
+        if path.name == "rules.py" or re.search(rb"puzzlemill\.search\.jit|numba", source):
+            digest.update(source)
+    return cache_folder("kernels", digest.hexdigest())

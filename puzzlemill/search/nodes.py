@@ -1,0 +1,130 @@
+"""The states that a search has seen, numbered in order of arrival, with the way to each."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from puzzlemill.result import Status
+from puzzlemill.search.jit import Ints, inline, kernel
+from puzzlemill.search.machine import at, copy, equal, hash_state, prefetch
+from puzzlemill.search.space import NO_MOVE, Array, Board, allocate, enlarged
+from puzzlemill.tracker import Stopped, Tracker
+
+_FIRST_CAPACITY = 4096
+_MOST_NODES = 1 << 30
+
+
+class Nodes(NamedTuple):
+    states: Array
+    parents: Array
+    moves: Array
+    depths: Array
+    slots: Array
+    """Open addressing, at most half full. A slot is 0, or a hash << 32 | the node's number + 1."""
+    used: Array
+    """One number: how many nodes there are."""
+
+
+class NodeStore:
+    """Owns a search's `Nodes`, and grows them within the run's memory limit. Node 0 is the start."""
+
+    def __init__(self, tracker: Tracker, board: Board, start: Array) -> None:
+        self._tracker, self._words = tracker, board.words
+        self.nodes = Nodes(
+            allocate(tracker, _FIRST_CAPACITY * board.words),
+            allocate(tracker, _FIRST_CAPACITY, np.int32),
+            allocate(tracker, _FIRST_CAPACITY, np.int16),
+            allocate(tracker, _FIRST_CAPACITY, np.int32),
+            allocate(tracker, 2 * _FIRST_CAPACITY, zeroed=True),
+            np.zeros(1, np.int64),
+        )
+        _plant(self.nodes, start)
+
+    def __len__(self) -> int:
+        return int(self.nodes.used[0])
+
+    def grow(self) -> None:
+        """Make more room, or raise `Stopped` with the nodes unharmed."""
+        tracker, old = self._tracker, len(self.nodes.parents)
+        node_size = 8 * self._words + 26
+        largest_copy = old * max(8 * self._words, 16)
+        fits = old + (tracker.memory_limit - tracker.memory - largest_copy) / node_size
+        capacity = int(min(old * (4 if old < 1 << 18 else 2), fits, _MOST_NODES))
+        if capacity < old * 1.1:
+            raise Stopped(Status.OUT_OF_MEMORY)
+        for field, width in (("states", self._words), ("parents", 1), ("moves", 1), ("depths", 1)):
+            self.nodes = self.nodes._replace(**{field: enlarged(tracker, getattr(self.nodes, field), capacity * width)})
+            tracker.check()
+        slots = allocate(tracker, 2 * capacity, zeroed=True)
+        for first in range(0, 2 * old, 1 << 22):
+            _rehash(self.nodes.slots[first : first + (1 << 22)], slots)
+            tracker.check()
+        self.nodes = self.nodes._replace(slots=slots)
+
+    def path_to(self, node: int) -> list[int]:
+        """The codes of the moves from the start."""
+        codes = []
+        while node:
+            codes.append(self.nodes.moves.item(node))
+            node = self.nodes.parents.item(node)
+        return codes[::-1]
+
+
+@inline
+def room(nodes: Nodes) -> int:
+    return len(nodes.parents) - int(nodes.used[0])
+
+
+@inline
+def expect(nodes: Nodes, hashed: int) -> None:
+    """Start loading the slot that `locate` will read."""
+    prefetch(nodes.slots, hashed * len(nodes.slots) >> 31)
+
+
+@inline
+def locate(nodes: Nodes, state: Ints, words: int, hashed: int) -> int:
+    """The state's node or, if it is new, the complement (`~`) of the slot to give to `add`."""
+    slots, slot = at(nodes.slots, 0), hashed * len(nodes.slots) >> 31
+    while slots[slot]:
+        node = (slots[slot] & 0xFFFFFFFF) - 1
+        if slots[slot] >> 32 == hashed and equal(at(nodes.states, node * words), state, words):
+            return node
+        slot = slot + 1 if slot + 1 < len(nodes.slots) else 0
+    return ~slot
+
+
+@inline
+def add(nodes: Nodes, state: Ints, words: int, hashed: int, slot: int) -> int:
+    node = int(nodes.used[0])
+    nodes.used[0] = node + 1
+    at(nodes.slots, slot)[0] = hashed << 32 | node + 1
+    copy(state, at(nodes.states, node * words), words)
+    return node
+
+
+@inline
+def link(nodes: Nodes, node: int, parent: int, move: int, depth: int) -> None:
+    at(nodes.parents, node)[0], at(nodes.moves, node)[0], at(nodes.depths, node)[0] = parent, move, depth
+
+
+@inline
+def plant(nodes: Nodes, start: Ints, words: int) -> None:
+    """Make `start` node 0 of an empty store."""
+    hashed = hash_state(start, words)
+    link(nodes, add(nodes, start, words, hashed, ~locate(nodes, start, words, hashed)), 0, NO_MOVE, 0)
+
+
+@kernel
+def _plant(nodes: Nodes, start: Array) -> None:
+    plant(nodes, at(start, 0), len(start))
+
+
+@kernel
+def _rehash(old: Array, slots: Array) -> None:
+    """A slot's place follows from its hash alone and keeps its order, so this streams through both tables."""
+    for entry in old:
+        if entry:
+            slot = (entry >> 32) * len(slots) >> 31
+            while slots[slot]:
+                slot = slot + 1 if slot + 1 < len(slots) else 0
+            slots[slot] = entry

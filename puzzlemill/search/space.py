@@ -1,0 +1,103 @@
+"""What a family's kernel supplies, and how Python drives a compiled search.
+
+A state is `board.words` 64-bit words. A board is a `NamedTuple`, and its class selects the family's version of the
+three operations below (see `jit.implements`).
+"""
+
+import weakref
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from puzzlemill.puzzles import family_module
+from puzzlemill.puzzles.base import Puzzle
+from puzzlemill.search.jit import Ints
+from puzzlemill.tracker import Tracker, one_time
+
+Array = NDArray[Any]
+
+NO_MOVE = -1
+DEAD_END = 1 << 24
+"""The estimate of a state from which the goal can't be reached."""
+
+PAUSED, FULL, FOUND, EXHAUSTED = range(4)
+"""Why a kernel returned: for a check of the limits, for more room, with a solution, or with nothing left to try."""
+Step = tuple[int, int, int]
+"""What a kernel returns: why, and how many states it expanded and generated."""
+QUOTA = 50_000
+"""About how many states a kernel generates between two checks of the limits."""
+
+
+class Board(Protocol):
+    @property
+    def words(self) -> int: ...
+    @property
+    def branching(self) -> int:
+        """The most successors that a state can have."""
+
+
+def successors(board: Board, state: Ints, after: int, children: Ints, moves: Ints) -> int:
+    """Write the successors, and the 15-bit codes of the moves to them, in a fixed order; return how many.
+
+    With `after` as NO_MOVE, all of them. A search that meets paths of one length in that order may pass the move
+    that led to `state`: moves that can't follow it on the first shortest path to anywhere are then left out.
+    """
+    raise NotImplementedError
+
+
+def is_goal(board: Board, state: Ints) -> bool:
+    raise NotImplementedError
+
+
+def estimate(board: Board, state: Ints) -> int:
+    """At most the number of moves that are left, or DEAD_END."""
+    raise NotImplementedError
+
+
+class Space(NamedTuple):
+    """A puzzle made ready for the kernels."""
+
+    board: Board
+    start: Array
+    name_moves: Callable[[Iterable[int]], list[str]]
+    """From move codes to the puzzle's notation."""
+
+
+def prepare(puzzle: Puzzle, tracker: Tracker, heuristic: str | None = None) -> Space:
+    """The puzzle's search space, with the named estimate or the family's usual one. With "none" it may be 0."""
+    return _preparer(puzzle.family)(puzzle, tracker, heuristic)
+
+
+@cache
+def _preparer(family: str) -> Callable[[Puzzle, Tracker, str | None], Space]:
+    with one_time():
+        function: Callable[[Puzzle, Tracker, str | None], Space] = family_module(family, "kernel").prepare
+    return function
+
+
+def allocate(tracker: Tracker, count: int, dtype: type = np.int64, *, zeroed: bool = False) -> Array:
+    """An array that counts toward the run's memory for as long as it lives."""
+    size = count * np.dtype(dtype).itemsize
+    tracker.reserve(size)
+    array: Array = np.zeros(count, dtype) if zeroed else np.empty(count, dtype)
+    weakref.finalize(array, tracker.release, size)
+    return array
+
+
+def enlarged(tracker: Tracker, array: Array, count: int) -> Array:
+    larger = allocate(tracker, count, array.dtype.type)
+    larger[: len(array)] = array
+    return larger
+
+
+def steps(tracker: Tracker, step: Callable[[], Step]) -> Iterator[int]:
+    """Call a resumable kernel again and again, within the limits, and yield why it returned each time."""
+    while True:
+        tracker.check()
+        reason, expanded, generated = step()
+        tracker.expanded += expanded
+        tracker.generated += generated
+        yield reason
