@@ -67,7 +67,7 @@ SMALL = {"rushhour": rushhour, "tiles": tiles, "bloxorz": bloxorz}
 """Boards that breadth-first search exhausts in a moment."""
 
 WIDE = {
-    "rushhour": lambda seed: rushhour(seed, 9 + seed % 8, 16 - seed % 5, tries=200),
+    "rushhour": lambda seed: rushhour(seed, 9 + seed % 8, 16 - seed % 5, tries=100 + 20 * (seed % 6)),
     "tiles": lambda seed: tiles(seed, 5 + seed % 12, 16 - seed % 13, steps=14),
     "bloxorz": lambda seed: bloxorz(seed, 16, 16, buttons=90, targets=8),
 }

@@ -1,0 +1,40 @@
+"""Printing batches."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from cli.exports import export
+from cli.runs import tally
+from cli.terminal import Cell, note, print_table, status_text
+from models.batches import Progress
+from models.database import Database
+from puzzlemill.result import Status
+from puzzlemill.wording import count_text
+
+_FIELDS = ("batch", "name", "state", "queue", "priority", "puzzles", "runs", "done", "submitted_at", "finished_at")
+
+
+def print_batches(database: Database, batches: Sequence[Progress], style: str) -> None:
+    if style != "table":
+        found = ({field: getattr(batch, field) for field in _FIELDS} | {**batch.counts} for batch in batches)
+        export(style, [*_FIELDS, *Status], found)
+        return
+    rows: list[list[Cell]] = [
+        [
+            str(batch.batch),
+            batch.name or "",
+            local_time(batch.submitted_at),
+            status_text(batch.state),
+            count_text(batch.puzzles),
+            f"{batch.done:,}/{batch.runs:,}",
+            tally(batch),
+        ]
+        for batch in batches
+    ]
+    if rows:
+        print_table([">Batch", "*Name", "Submitted", "State", ">Puzzles", ">Runs done", "*Runs by status"], rows)
+    note(f"Database: {database}" if rows else f"There is no batch yet in {database}.", "dim")
+
+
+def local_time(moment: datetime) -> str:
+    return f"{moment.astimezone():%Y-%m-%d %H:%M}"

@@ -1,0 +1,59 @@
+"""Looking at past runs."""
+
+from typing import Any
+
+import click
+
+from cli import options
+
+_SORTS = ("newest", "oldest", "source", "length", "time", "slowest", "expanded", "memory")
+_LONGEST_LISTING = 1000
+
+
+@click.command()
+@options.filter_options
+@click.option("--sort", type=click.Choice(_SORTS), default="newest", help="Figures sort least first. Default: newest.")
+@click.option("--limit", type=options.COUNT, metavar="N", help="0 for all. Default: 50 in a table, else all.")
+@options.format_option
+@options.service_options
+def history(sort: str, limit: int | None, style: str, **given: Any) -> None:
+    """List runs, newest first."""
+    from cli import runs
+    from cli.terminal import note
+    from models.history import records
+
+    database = options.database()
+    filters = options.filters(database, given)
+    if style != "table":
+        runs.export_records(style, records(database, filters, sort=sort, limit=limit))
+        return
+    most = 50 if limit is None else min(limit or _LONGEST_LISTING, _LONGEST_LISTING)
+    found = list(records(database, filters, sort=sort, limit=most + 1))
+    if not found:
+        note("No run matches.")
+    elif len(found) > most and limit not in (None, most):
+        runs.print_summary(database, filters)
+    else:
+        runs.print_runs(found[:most], with_batch=True)
+        if len(found) > most:
+            note("There are more; raise --limit to see them.", "dim")
+
+
+@click.command()
+@click.argument("run", type=options.ID)
+@options.format_option
+@options.service_options
+def show(run: int, style: str) -> None:
+    """Show a RUN: its board, its moves and its figures."""
+    from cli.runs import export_records
+    from cli.showing import print_run
+    from models.history import find_run
+
+    record, puzzle = find_run(options.database(), run)
+    if style == "table":
+        print_run(record, puzzle)
+    else:
+        export_records(style, [record])
+
+
+COMMANDS = (history, show)

@@ -1,0 +1,51 @@
+"""Starting and listing workers."""
+
+import click
+
+from cli import options
+from scheduler.settings import DEFAULT_QUEUE
+
+
+@click.command()
+@click.option(
+    "--concurrency", type=click.IntRange(1, 1024), metavar="N", help="Runs at once. Default: the usable cores."
+)
+@click.option("--log-format", type=click.Choice(["text", "json"]), default="text", help="Default: text.")
+@options.service_options
+def worker(concurrency: int | None, log_format: str) -> None:
+    """Run a Celery worker until it is told to stop."""
+    from puzzlemill.solvers import built_in
+    from worker.celery_worker import run_worker
+    from worker.local import usable_cores
+
+    code = run_worker(
+        options.settings(),
+        slots=concurrency or usable_cores(),
+        fewest_slots=None,
+        queues=[DEFAULT_QUEUE],
+        catalogue=built_in(),
+        plugins=(),
+        json_logs=log_format == "json",
+    )
+    click.get_current_context().exit(code)
+
+
+@click.command()
+@click.option("--check", is_flag=True, help="Exit with 1 unless a Celery worker on this host is alive.")
+@options.format_option
+@options.service_options
+def workers(check: bool, style: str) -> None:
+    """List the workers that are alive, what each runs, and how fast."""
+    import socket
+
+    from cli.workers import print_workers
+    from models.workers import activity, live_workers
+
+    database = options.database()
+    if check:
+        here = any(each.queues and each.host == socket.gethostname() for each in live_workers(database))
+        click.get_current_context().exit(0 if here else 1)
+    print_workers(activity(database), style)
+
+
+COMMANDS = (worker, workers)

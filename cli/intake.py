@@ -1,0 +1,65 @@
+"""Reading the puzzles of a command line, and telling the user what was refused, skipped or assumed."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+import click
+
+from cli.terminal import note
+from puzzlemill.errors import InputError
+from puzzlemill.reading import ReadOptions, Skipped, Source, read_data, read_paths
+from puzzlemill.wording import plural, puzzle_label
+from scheduler.plan import Plan
+
+_MOST_WARNINGS = 20
+_NAMED_FILES = 3
+
+
+class Intake:
+    """Iterate once for the sources; then `close` prints the closing notes."""
+
+    def __init__(self, paths: Sequence[str], boards: Sequence[str], options: ReadOptions) -> None:
+        if not paths and not boards:
+            raise click.UsageError("name a file, a folder, or - for standard input")
+        typed = [read_data(board, "--board", options) for board in boards]
+        self._items = chain(read_paths(paths, options), *typed)
+        self._skipped: list[str] = []
+        self._warnings = 0
+        self.families: Counter[str] = Counter()
+        self.refused = 0
+
+    def __iter__(self) -> Iterator[Source]:
+        for item in self._items:
+            if isinstance(item, InputError):
+                self.refused += 1
+                note(str(item), "red")
+            elif isinstance(item, Skipped):
+                self._skipped.append(item.path)
+            else:
+                self.families[item.puzzle.family] += 1
+                for warning in item.warnings:
+                    self._warnings += 1
+                    if self._warnings <= _MOST_WARNINGS:
+                        note(f"{puzzle_label(item.path, item.index, item.name)}: {warning}", "yellow")
+                yield item
+
+    def close(self, plan: Plan | None = None) -> bool:
+        """Whether there were puzzles, none was refused, and each has a solver in the plan."""
+        if self._warnings > _MOST_WARNINGS:
+            note(
+                f"{plural(self._warnings - _MOST_WARNINGS, 'more warning')}; `submit --dry-run` lists them all.",
+                "yellow",
+            )
+        if self._skipped:
+            named = ", ".join(self._skipped[:_NAMED_FILES]) + (", …" if len(self._skipped) > _NAMED_FILES else "")
+            note(f"Skipped {plural(len(self._skipped), 'file')} with no puzzle: {named}", "dim")
+        if not self.families and not self.refused:
+            note("No puzzle was found.", "red")
+        for fitting in plan.solvers if plan else ():
+            if unfit := [family for family in self.families if family not in fitting]:
+                puzzles = plural(sum(self.families[family] for family in unfit), "puzzle")
+                spec = next(iter(fitting.values())).spec
+                note(f"{spec} does not fit {' or '.join(unfit)}, so it skips {puzzles}.", "yellow")
+        covered = not plan or all(plan.solvers_for(family) for family in self.families)
+        return bool(self.families) and not self.refused and covered

@@ -1,0 +1,69 @@
+"""The `puzzlemill` command, and what every command does about errors and signals."""
+
+import os
+import signal
+import sys
+from typing import Any
+
+import click
+
+from cli.commands import batches, history, solving, workers
+from cli.options import debugging, service_options
+from puzzlemill.errors import InputError, PuzzlemillError
+from puzzlemill.version import __version__
+
+INTERRUPTED = 130
+
+
+class _Program(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            result = super().invoke(context)
+            sys.stdout.flush()
+        except KeyboardInterrupt:
+            context.exit(INTERRUPTED)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            context.exit(0)
+        except (click.ClickException, click.exceptions.Exit, click.Abort):
+            raise
+        except Exception as error:
+            _report(error, debugging(context))
+            context.exit(1 if isinstance(error, InputError) else 2)
+        return result
+
+
+def _report(error: Exception, debug: bool) -> None:
+    import traceback
+
+    from cli.terminal import note
+
+    if debug:
+        for line in "".join(traceback.format_exception(error)).splitlines():
+            note(line)
+    elif isinstance(error, PuzzlemillError | OSError):
+        note(f"Error: {error}", "red")
+    else:
+        note(f"Error: {type(error).__name__}: {error}. This is a fault in Puzzlemill; --debug shows where.", "red")
+
+
+@click.group(cls=_Program, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="puzzlemill")
+@service_options
+def program() -> None:
+    """Solve folders of Rush Hour, sliding-tile and Bloxorz puzzles, here or on a cluster, and keep the history."""
+
+
+for _module in (solving, batches, history, workers):
+    for _command in _module.COMMANDS:
+        program.add_command(_command)
+
+
+def main() -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
+    if reconfigure := getattr(sys.stdout, "reconfigure", None):
+        reconfigure(errors="backslashreplace")
+    program()

@@ -1,0 +1,55 @@
+"""Printing one run in full."""
+
+from cli.runs import label_of
+from cli.terminal import say
+from models.history import Record
+from puzzlemill.puzzles.base import Puzzle
+from puzzlemill.wording import bytes_text, count_text, plural, printable, seconds_text
+
+_STEPS_A_LINE = 6
+
+
+def print_run(record: Record, puzzle: Puzzle) -> None:
+    say(printable(f"Run {record['run']} of batch {record['batch']}: {label_of(record)}"))
+    say(f"{record['family']}, {record['size']}, goal {record['goal']}\n")
+    say(puzzle.sketch(puzzle.start) + "\n")
+    if record["moves"]:
+        _print_steps(record["moves"])
+    figures = {key: value for key, value in _figures(record).items() if value}
+    width = max(map(len, figures))
+    say("\n".join(printable(f"{key:{width}}  {value}") for key, value in figures.items()))
+
+
+def _print_steps(moves: list[str]) -> None:
+    digits, width = len(str(len(moves))), max(map(len, moves))
+    steps = [printable(f"{number:{digits}}. {move:{width}}") for number, move in enumerate(moves, 1)]
+    for first in range(0, len(steps), _STEPS_A_LINE):
+        say("   ".join(steps[first : first + _STEPS_A_LINE]).rstrip())
+    say("")
+
+
+def _figures(record: Record) -> dict[str, object]:
+    outcome = [record["status"]]
+    if record["length"] is not None:
+        outcome = [
+            f"solved in {plural(record['length'], 'move')}",
+            "optimal" if record["optimal"] else "not proved optimal",
+        ]
+    if record["lower_bound"] and not record["optimal"]:
+        outcome.append(f"at least {record['lower_bound']} are needed")
+    settings = [record["solver"], *(f"{key}={value}" for key, value in record["params"].items())]
+    measured = record["solve_seconds"] is not None
+    return {
+        "Result": ", ".join(outcome),
+        "Error": record["error"],
+        **{key.replace("_", " ").capitalize(): value for key, value in record["details"].items()},
+        "Solver": ", ".join(settings + ([] if record["seed"] is None else [f"seed {record['seed']}"])),
+        "States": measured
+        and f"{count_text(record['expanded'])} expanded, {count_text(record['generated'])} generated",
+        "Time": measured and f"{seconds_text(record['solve_seconds'])} ({seconds_text(record['cpu_seconds'])} of CPU)",
+        "Memory": bytes_text(record["peak_memory_bytes"]),
+        "Worker": record["worker"] and f"{record['worker']}, version {record['version']}",
+        "Attempts": "none: reused from an earlier run" if record["reused"] else record["attempts"],
+        "Submitted": record["submitted_at"],
+        "Finished": record["finished_at"],
+    }

@@ -1,0 +1,81 @@
+"""Writing thousands of rows at once, in the quickest way that each database has."""
+
+import json
+from collections.abc import Sequence
+from operator import itemgetter
+from typing import Any
+
+from sqlalchemy import Connection
+
+from models.clock import now
+from models.tables import Base
+
+Row = Sequence[Any]
+"""Numbers, text, booleans and None, in the order of the columns."""
+
+
+def insert_rows(connection: Connection, model: type[Base], columns: Sequence[str], rows: Sequence[Row]) -> None:
+    """Insert the rows; they get their ids in this order."""
+    if not rows:
+        return
+    target = f"{model.__tablename__} ({_listed(columns)})"
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql(f"INSERT INTO {target} VALUES ({_marks(columns)})", list(map(tuple, rows)))
+        return
+    with connection.connection.cursor() as cursor, cursor.copy(f"COPY {target} FROM STDIN") as copy:  # type: ignore[attr-defined]
+        for row in rows:
+            copy.write_row(row)
+
+
+def intern_rows(
+    connection: Connection, model: type[Base], columns: Sequence[str], rows: Sequence[Row]
+) -> dict[str, int]:
+    """The id of each row by its first column, `digest`. Rows that are missing are inserted."""
+    table = model.__tablename__
+    # Two transactions that insert in the same order can't deadlock.
+    rows = sorted({row[0]: row for row in rows}.values(), key=itemgetter(0))
+    digests = [row[0] for row in rows]
+    insert = f"INSERT INTO {table} ({_listed(columns)})"
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql(
+            f"{insert} VALUES ({_marks(columns)}) ON CONFLICT DO NOTHING", list(map(tuple, rows))
+        )
+        wanted = "SELECT value FROM json_each(?)"
+    else:
+        given = _postgresql_rows(connection, model, columns)
+        connection.exec_driver_sql(f"{insert} {given} ON CONFLICT DO NOTHING", (json.dumps(rows),))
+        wanted = "SELECT json_array_elements_text(%s::json)"
+    query = f"SELECT digest, id FROM {table} WHERE digest IN ({wanted})"
+    return dict(map(tuple, connection.exec_driver_sql(query, (json.dumps(digests),)).all()))
+
+
+def update_rows(
+    connection: Connection, model: type[Base], columns: Sequence[str], rows: Sequence[Row], *, stamp: str
+) -> None:
+    """Set these columns, and the column `stamp` to the time. Each row has the columns' values, then the id."""
+    table = model.__tablename__
+    moment = now().compile(connection, compile_kwargs={"literal_binds": True})
+    start = f"UPDATE {table} SET {stamp} = {moment}, ({_listed(columns)})"
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql(f"{start} = ({_marks(columns)}) WHERE id = ?", list(map(tuple, rows)))
+        return
+    values = ", ".join(f'given."{column}"' for column in columns)
+    given = _postgresql_rows(connection, model, [*columns, "id"])
+    connection.exec_driver_sql(
+        f"{start} = ROW({values}) FROM ({given}) given WHERE {table}.id = given.id", (json.dumps(rows),)
+    )
+
+
+def _postgresql_rows(connection: Connection, model: type[Base], columns: Sequence[str]) -> str:
+    """A query for the rows in one JSON parameter, which the driver sends much sooner than an array per column."""
+    kinds = [model.__table__.columns[column].type.compile(connection.dialect) for column in columns]
+    fields = (f'(item->>{at})::{kinds[at]} AS "{column}"' for at, column in enumerate(columns))
+    return f"SELECT {', '.join(fields)} FROM jsonb_array_elements(%s::jsonb) item"
+
+
+def _listed(columns: Sequence[str]) -> str:
+    return ", ".join(f'"{column}"' for column in columns)
+
+
+def _marks(columns: Sequence[str]) -> str:
+    return ", ".join("?" * len(columns))

@@ -1,0 +1,219 @@
+"""The tables. A change here needs a migration, and a new `models.schema.REVISION`."""
+
+from datetime import datetime
+from typing import Any, ClassVar
+
+from sqlalchemy import JSON, BigInteger, Double, ForeignKey, Index, Integer, MetaData, Text, text
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+
+from models.clock import UtcDateTime
+
+_NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
+
+
+class Base(DeclarativeBase):
+    metadata = MetaData(
+        naming_convention={
+            "pk": "pk_%(table_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_name)s",
+        }
+    )
+    type_annotation_map: ClassVar[dict[Any, Any]] = {
+        int: BigInteger().with_variant(Integer, "sqlite"),
+        float: Double,
+        str: Text,
+        datetime: UtcDateTime,
+        list[str]: JSON,
+    }
+
+
+class Identity(Base):
+    """One row, by which a worker can tell that a message is about another database."""
+
+    __tablename__ = "identity"
+
+    token: Mapped[str] = mapped_column(primary_key=True)
+
+
+class Puzzle(Base):
+    """A board's geometry, goal and rules, in its family's canonical form."""
+
+    __tablename__ = "puzzles"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    digest: Mapped[str] = mapped_column(unique=True)
+    family: Mapped[str]
+    size: Mapped[str]
+    goal: Mapped[str]
+    content: Mapped[str]
+
+
+class Solver(Base):
+    """An algorithm on one family, with its parameters settled."""
+
+    __tablename__ = "solvers"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    digest: Mapped[str] = mapped_column(unique=True)
+    family: Mapped[str]
+    name: Mapped[str]
+    params: Mapped[str]
+    """A JSON object."""
+    spec: Mapped[str]
+    """As users write it, with the parameters that are not at their defaults."""
+    version: Mapped[str]
+    """For a plug-in, the hash of its code."""
+    randomised: Mapped[bool]
+    plugin: Mapped[bool]
+
+
+class Batch(Base):
+    """The runs of one submission. Nothing reads a batch, or its runs, until it has `submitted_at`."""
+
+    __tablename__ = "batches"
+    __table_args__ = (Index("ix_batches_finished_at", "finished_at"), _NEVER_REUSE_IDS)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str | None]
+    queue: Mapped[str]
+    priority: Mapped[int]
+    time_limit: Mapped[float]
+    memory_limit: Mapped[int | None]
+    """None leaves it to each worker's fair share."""
+    target: Mapped[int | None]
+    sources: Mapped[int]
+    runs: Mapped[int]
+    version: Mapped[str]
+    """Of the program that submitted it."""
+    created_at: Mapped[datetime]
+    submitted_at: Mapped[datetime | None]
+    stop_at: Mapped[datetime | None]
+    """When its budget ends, or when it was cancelled."""
+    finished_at: Mapped[datetime | None]
+
+
+class BatchSolver(Base):
+    """Which solvers a batch needs, so that a worker can tell whether it has them."""
+
+    __tablename__ = "batch_solvers"
+
+    batch_id: Mapped[int] = mapped_column(ForeignKey("batches.id"), primary_key=True)
+    solver_id: Mapped[int] = mapped_column(ForeignKey("solvers.id"), primary_key=True)
+
+
+class Source(Base):
+    """One place that a puzzle was read from."""
+
+    __tablename__ = "sources"
+    __table_args__ = (Index("ix_sources_batch", "batch_id", "id"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    batch_id: Mapped[int] = mapped_column(ForeignKey("batches.id"))
+    puzzle_id: Mapped[int] = mapped_column(ForeignKey("puzzles.id"))
+    path: Mapped[str]
+    number: Mapped[int]
+    """The puzzle's place in the file, from 1."""
+    name: Mapped[str | None]
+    format: Mapped[str]
+    labels: Mapped[str]
+    """The file's own names and conventions; see `Rules.labels`."""
+
+
+class Worker(Base):
+    """One life of a Celery worker or of a local pool."""
+
+    __tablename__ = "workers"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    host: Mapped[str]
+    processor: Mapped[str]
+    version: Mapped[str]
+    slots: Mapped[int]
+    queues: Mapped[list[str]]
+    """Empty for a local pool."""
+    plugins: Mapped[list[str]]
+    """Each as name@version."""
+    started_at: Mapped[datetime]
+    alive_until: Mapped[datetime]
+
+
+class Run(Base):
+    """One solver on one puzzle with one seed, and its result.
+
+    Only `batch_id` has a foreign key: the other ids are written together with the rows that they name, and checking
+    four more keys would double the cost of storing a run.
+    """
+
+    __tablename__ = "runs"
+    __table_args__ = (
+        Index("ix_runs_queue", "batch_id", "status", "position"),
+        Index(
+            "ix_runs_reuse",
+            "puzzle_id",
+            "solver_id",
+            "seed",
+            sqlite_where=text("complete = 1"),
+            postgresql_where=text("complete"),
+        ),
+        Index(
+            "ix_runs_length",
+            "puzzle_id",
+            "length",
+            sqlite_where=text("length IS NOT NULL"),
+            postgresql_where=text("length IS NOT NULL"),
+        ),
+        _NEVER_REUSE_IDS,
+    )
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    batch_id: Mapped[int] = mapped_column(ForeignKey("batches.id"))
+    position: Mapped[int]
+    """Its place in the batch's queue."""
+    source_id: Mapped[int]
+    puzzle_id: Mapped[int]
+    solver_id: Mapped[int]
+    seed: Mapped[int]
+    """0 if the solver takes none."""
+    status: Mapped[str]
+    attempts: Mapped[int]
+    lease: Mapped[int | None]
+    """A random number that only the holder of the claim knows."""
+    lease_expires_at: Mapped[datetime | None]
+    worker_id: Mapped[int | None]
+    finished_at: Mapped[datetime | None]
+    reused_from: Mapped[int | None]
+    """The run that did the work, if this one copies its result."""
+    complete: Mapped[bool | None]
+    length: Mapped[int | None]
+    optimal: Mapped[bool | None]
+    lower_bound: Mapped[int | None]
+    expanded: Mapped[int | None]
+    generated: Mapped[int | None]
+    solve_seconds: Mapped[float | None]
+    cpu_seconds: Mapped[float | None]
+    peak_memory_bytes: Mapped[int | None]
+    error: Mapped[str | None]
+    details: Mapped[str | None]
+    """A JSON object."""
+    moves: Mapped[str | None]
+    """Canonical moves, separated by spaces."""
+
+
+RESULT_COLUMNS = (
+    "status",
+    "complete",
+    "length",
+    "optimal",
+    "lower_bound",
+    "expanded",
+    "generated",
+    "solve_seconds",
+    "cpu_seconds",
+    "peak_memory_bytes",
+    "error",
+    "details",
+    "moves",
+)
+"""The columns of `runs` that a solver's result fills."""

@@ -1,0 +1,82 @@
+"""Getting workers to take a batch, and telling the user when they don't."""
+
+import math
+import time
+from contextlib import suppress
+
+from sqlalchemy import select
+
+from models.batches import Progress
+from models.database import Database
+from models.schema import identity_of
+from models.tables import Batch, BatchSolver, Run, Solver
+from models.workers import live_workers
+from puzzlemill.errors import ServiceError
+from puzzlemill.result import Status
+from puzzlemill.version import __version__
+from scheduler import events
+from scheduler.broker import Broker
+from scheduler.settings import DEFAULT_QUEUE
+
+_AGAIN_SECONDS = 2
+_PATIENCE_SECONDS = 10
+
+
+def dispatch(database: Database, broker: Broker, batch: int, most: float = math.inf) -> None:
+    """Wake as many slots as the batch can keep busy. If the broker fails, the workers find the runs later."""
+    with database.read() as connection:
+        queue, runs = connection.execute(select(Batch.queue, Batch.runs).where(Batch.id == batch)).one()
+    slots = sum(worker.slots for worker in live_workers(database) if queue in worker.queues)
+    try:
+        broker.wake(queue, identity_of(database), int(min(runs, max(slots, 1), most)))
+    except ServiceError as error:
+        events.notice(f"The batch is stored, and goes on when the broker is back: {error}")
+
+
+class Dispatcher:
+    """Looks after a batch that Celery workers are to run, for as long as a client waits for it."""
+
+    def __init__(self, database: Database, broker: Broker) -> None:
+        self._database, self._broker = database, broker
+        self._done, self._moved, self._sent, self._explained = -1, 0.0, time.monotonic(), False
+
+    def attend(self, progress: Progress) -> None:
+        moment = time.monotonic()
+        if progress.done != self._done or progress.counts[Status.RUNNING]:
+            self._done, self._moved, self._explained = progress.done, moment, False
+        if moment - max(self._moved, self._sent) > _AGAIN_SECONDS:
+            self._sent = moment
+            dispatch(self._database, self._broker, progress.batch, most=1)
+        if moment - self._moved > _PATIENCE_SECONDS and not self._explained:
+            self._explained = True
+            events.notice(
+                f"No worker has taken batch {progress.batch} for {_PATIENCE_SECONDS} s. {self._why(progress)}"
+            )
+
+    def _why(self, progress: Progress) -> str:
+        everyone = live_workers(self._database)
+        workers = [worker for worker in everyone if progress.queue in worker.queues]
+        command = "puzzlemill worker" + (f" --queue {progress.queue}" if progress.queue != DEFAULT_QUEUE else "")
+        listeners = None
+        with suppress(ServiceError):
+            listeners = self._broker.listeners()
+        if listeners is None:
+            return f"The broker {self._broker} does not answer; start it again."
+        if not workers:
+            if strangers := listeners - {worker.name for worker in everyone}:
+                return f"Worker {min(strangers)} uses another database; start it with --database {self._database}"
+            return f"Start one with: {command}"
+        for name, version in self._queued_plugins(progress.batch):
+            if not any(f"{name}@{version}" in worker.plugins for worker in workers):
+                return f"None has this version of the plug-in {name}. Start one with: {command} --plugin FILE"
+        if others := {worker.version for worker in workers} - {__version__}:
+            return f"One runs version {min(others)}, not {__version__}, and may lack its solvers; upgrade it."
+        return f"They are busy with other runs. Add one with: {command}"
+
+    def _queued_plugins(self, batch: int) -> list[tuple[str, str]]:
+        queued = select(Run.id).where(Run.batch_id == batch, Run.status == Status.QUEUED, Run.solver_id == Solver.id)
+        query = (
+            select(Solver.name, Solver.version).join(BatchSolver).where(BatchSolver.batch_id == batch, Solver.plugin)
+        )
+        with self._database.read() as connection:
+            return [(name, version) for name, version in connection.execute(query.where(queued.exists()))]

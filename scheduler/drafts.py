@@ -1,0 +1,90 @@
+"""Writing a batch: in short transactions, unseen, until one last update publishes it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple, TypeVar
+
+from sqlalchemy import Connection, insert, select, text, update
+
+from models.bulk import insert_rows
+from models.clock import now
+from models.database import Database
+from models.tables import Batch, BatchSolver, Run, Source
+from puzzlemill.result import Status
+from puzzlemill.version import __version__
+from scheduler.plan import Terms
+from scheduler.reuse import reuse_results
+from scheduler.stopping import cancel_restarts_at_target
+
+PAGE = 2000
+"""Rows to a transaction."""
+Item = TypeVar("Item")
+
+
+class NewSource(NamedTuple):
+    puzzle_id: int
+    path: str
+    number: int
+    name: str | None
+    format: str
+    labels: str
+
+
+class NewRun(NamedTuple):
+    source_id: int
+    puzzle_id: int
+    solver_id: int
+    seed: int
+
+
+class Draft:
+    """A batch that nobody sees yet. One that is never published is removed by `db prune`."""
+
+    def __init__(self, database: Database, terms: Terms) -> None:
+        self._database, self._terms = database, terms
+        self._sources = self._runs = self._last_source = 0
+        self._solvers: set[int] = set()
+        shared = ("name", "queue", "priority", "time_limit", "memory_limit", "target")
+        row = insert(Batch).values({column: getattr(terms, column) for column in shared})
+        with database.write() as connection:
+            row = row.values(sources=0, runs=0, version=__version__, created_at=now())
+            self.id: int = connection.execute(row.returning(Batch.id)).scalar_one()
+
+    def add_sources(self, connection: Connection, sources: Sequence[NewSource]) -> Sequence[int]:
+        """Store the sources and return their ids."""
+        insert_rows(connection, Source, ("batch_id", *NewSource._fields), [(self.id, *row) for row in sources])
+        added = select(Source.id).where(Source.batch_id == self.id, Source.id > self._last_source)
+        ids = sorted(connection.scalars(added).all())
+        self._sources, self._last_source = self._sources + len(ids), ids[-1]
+        return ids
+
+    def add_runs(self, runs: Iterable[NewRun]) -> None:
+        columns = ("batch_id", "position", "status", "attempts", *NewRun._fields)
+        for page in pages(runs):
+            rows = [(self.id, position, "queued", 0, *run) for position, run in enumerate(page, self._runs)]
+            with self._database.write() as connection:
+                insert_rows(connection, Run, columns, rows)
+                if self._terms.reuse:
+                    reuse_results(connection, self.id, self._runs)
+            self._runs += len(page)
+            self._solvers.update(run.solver_id for run in page)
+
+    def publish(self) -> int:
+        target, budget = self._terms.target, self._terms.budget
+        with self._database.write() as connection:
+            if target is not None:
+                reached = select(Run.puzzle_id).where(Run.batch_id == self.id, Run.status == Status.SOLVED)
+                cancel_restarts_at_target(connection, self.id, reached.where(Run.length <= target).correlate(None))
+            if self._runs > 5 * PAGE and not self._database.is_sqlite:
+                connection.execute(text("ANALYZE (SKIP_LOCKED) runs, sources, puzzles"))
+        with self._database.write() as connection:
+            insert_rows(connection, BatchSolver, ("batch_id", "solver_id"), [(self.id, id) for id in self._solvers])
+            published = update(Batch).where(Batch.id == self.id).values(sources=self._sources, runs=self._runs)
+            connection.execute(published.values(submitted_at=now(), stop_at=None if budget is None else now(budget)))
+        return self.id
+
+
+def pages(items: Iterable[Item]) -> Iterator[list[Item]]:
+    remaining = iter(items)
+    while page := list(islice(remaining, PAGE)):
+        yield page

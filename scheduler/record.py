@@ -1,0 +1,102 @@
+"""Storing results, and giving back the runs that have none."""
+
+import json
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, func, select, true, update
+
+from models.bulk import Row, update_rows
+from models.database import Database
+from models.tables import RESULT_COLUMNS, Run
+from models.urls import mask
+from puzzlemill.result import Result, Status
+from scheduler.leases import ClaimedRun, Lease
+from scheduler.stopping import at_target, cancel_restarts_at_target
+
+LONG_SOLUTION = 1000
+"""A longer solution is kept only if its seed would not give it again, or if it is its puzzle's best."""
+_LONGEST_ERROR = 2000
+
+Finished = tuple[ClaimedRun, Result]
+
+
+def record(
+    database: Database,
+    lease: Lease,
+    finished: Sequence[Finished],
+    *,
+    unstarted: Sequence[ClaimedRun] = (),
+    lost: Sequence[ClaimedRun] = (),
+) -> set[int]:
+    """Settle runs of the lease in one transaction, and return the ids of those that it still held.
+
+    The `unstarted` are queued again as if never claimed; the `lost` keep their counted attempt. Moves must be
+    verified and canonical. Calling this again after a failure is safe.
+    """
+    with database.write() as connection:
+        held = set(connection.scalars(select(Run.id).where(*lease.held).with_for_update()).all())
+        accepted = [(run, result) for run, result in finished if run.id in held]
+        forgotten = _moves_to_forget(connection, accepted)
+        rows = [(*_row(result, run.id not in forgotten), None, None, run.id) for run, result in accepted]
+        if rows:
+            update_rows(connection, Run, (*RESULT_COLUMNS, "lease", "lease_expires_at"), rows, stamp="finished_at")
+        for runs, refund in ((unstarted, 1), (lost, 0)):
+            if ids := [run.id for run in runs if run.id in held]:
+                queued = update(Run).where(Run.id.in_(ids)).values(status=Status.QUEUED, attempts=Run.attempts - refund)
+                connection.execute(queued.values(lease=None, lease_expires_at=None, worker_id=None))
+        if lease.offer.target is not None:
+            _apply_target(connection, lease, lease.offer.target)
+    return held
+
+
+def _row(result: Result, with_moves: bool) -> Row:
+    """The values of RESULT_COLUMNS."""
+    return (
+        result.status.value,
+        result.complete,
+        result.length,
+        result.optimal,
+        result.lower_bound,
+        result.expanded,
+        result.generated,
+        result.solve_seconds,
+        result.cpu_seconds,
+        result.peak_memory_bytes,
+        result.error and _storable(result.error),
+        json.dumps(result.details) if result.details else None,
+        " ".join(result.moves) if with_moves and result.moves is not None else None,
+    )
+
+
+def _storable(text: str) -> str:
+    return mask(text)[:_LONGEST_ERROR].encode(errors="replace").decode().replace("\0", "?")
+
+
+def _moves_to_forget(connection: Connection, finished: Sequence[Finished]) -> set[int]:
+    """The long restarts that are not their puzzle's best. A new best also frees the moves of the one it beats."""
+    long = [
+        (result.length or 0, run)
+        for run, result in finished
+        if run.solver.randomised and not run.solver.plugin and result.complete and (result.length or 0) > LONG_SOLUTION
+    ]
+    best: dict[int, int | None] = {}
+    forgotten = set()
+    for length, run in sorted(long, key=lambda pair: pair[0]):
+        same_puzzle = (Run.puzzle_id == run.puzzle_id, Run.length.is_not(None))
+        if run.puzzle_id not in best:
+            best[run.puzzle_id] = connection.scalar(select(func.min(Run.length)).where(*same_puzzle))
+        shortest = best[run.puzzle_id]
+        if shortest is not None and length > shortest:
+            forgotten.add(run.id)
+        elif length != shortest:
+            best[run.puzzle_id] = length
+            beaten = select(Run.id).where(*same_puzzle, Run.length > length, Run.solver_id == run.solver_id)
+            beaten = beaten.where(Run.complete == true(), Run.moves.is_not(None)).with_for_update(skip_locked=True)
+            connection.execute(update(Run).where(Run.id.in_(beaten.correlate(None))).values(moves=None))
+    return forgotten
+
+
+def _apply_target(connection: Connection, lease: Lease, target: int) -> None:
+    batch, puzzles = lease.offer.batch, {run.puzzle_id for run in lease.runs}
+    if reached := [puzzle for puzzle in puzzles if connection.scalar(select(at_target(batch, puzzle, target)))]:
+        cancel_restarts_at_target(connection, batch, reached)

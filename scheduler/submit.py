@@ -1,0 +1,89 @@
+"""Turning sources and a plan into a batch."""
+
+import json
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import NamedTuple
+
+from models.bulk import Row, intern_rows
+from models.database import Database
+from models.tables import Puzzle, Solver
+from puzzlemill import solvers
+from puzzlemill.puzzles import FAMILIES
+from puzzlemill.puzzles.base import digest_of
+from puzzlemill.reading import Source
+from scheduler.drafts import PAGE, Draft, NewRun, NewSource
+from scheduler.plan import Plan, Terms
+
+_PAGE_BYTES = 8 << 20
+_SOLVER_COLUMNS = ("digest", "family", "name", "params", "spec", "version", "randomised", "plugin")
+
+
+class _PuzzleRow(NamedTuple):
+    digest: str
+    family: str
+    size: str
+    goal: str
+    content: str
+
+
+_Page = list[tuple[_PuzzleRow, tuple[str, int, str | None, str, str]]]
+"""Puzzles, each with the fields of `NewSource` that follow the puzzle's id."""
+
+
+def submit(database: Database, sources: Iterable[Source], plan: Plan, terms: Terms) -> int | None:
+    """Store a batch and return its id, or None if there would be no run in it. The sources are streamed."""
+    runnable = {family for family in FAMILIES if plan.solvers_for(family)}
+    pages = _pages(source for source in sources if source.puzzle.family in runnable)
+    first = next(pages, None)
+    if first is None:
+        return None
+    draft, solver_ids = Draft(database, terms), _store_solvers(database, plan)
+    for page in chain([first], pages):
+        with database.write() as connection:
+            puzzle_ids = intern_rows(connection, Puzzle, _PuzzleRow._fields, [puzzle for puzzle, _ in page])
+            rows = [NewSource(puzzle_ids[puzzle.digest], *place) for puzzle, place in page]
+            source_ids = draft.add_sources(connection, rows)
+        draft.add_runs(
+            NewRun(source_id, row.puzzle_id, solver_id, seed if randomised else 0)
+            for seed, everyone in plan.rounds()
+            for source_id, row, (puzzle, _) in zip(source_ids, rows, page, strict=True)
+            for solver_id, randomised in solver_ids[puzzle.family]
+            if randomised or everyone
+        )
+    return draft.publish()
+
+
+def _pages(sources: Iterable[Source]) -> Iterator[_Page]:
+    page: _Page = []
+    size = 0
+    for source in sources:
+        puzzle = source.puzzle
+        content = puzzle.encode()
+        row = _PuzzleRow(
+            digest_of(puzzle.family, content), puzzle.family, "{}x{}".format(*puzzle.size), puzzle.goal_name, content
+        )
+        page.append((row, (source.path, source.index, source.name, source.format, puzzle.labels)))
+        size += len(content)
+        if len(page) == PAGE or size > _PAGE_BYTES:
+            yield page
+            page, size = [], 0
+    if page:
+        yield page
+
+
+def _store_solvers(database: Database, plan: Plan) -> dict[str, list[tuple[int, bool]]]:
+    """For each family, the id of each solver and whether it is randomised."""
+    rows = [(family, solver, _solver_row(family, solver)) for family in FAMILIES for solver in plan.solvers_for(family)]
+    with database.write() as connection:
+        ids = intern_rows(connection, Solver, _SOLVER_COLUMNS, [row for _, _, row in rows])
+    found: dict[str, list[tuple[int, bool]]] = {}
+    for family, solver, row in rows:
+        found.setdefault(family, []).append((ids[row[0]], solver.randomised))
+    return found
+
+
+def _solver_row(family: str, solver: solvers.Solver) -> Row:
+    params = json.dumps(solver.params, sort_keys=True)
+    digest = digest_of(family, json.dumps([solver.name, params, solver.version, solver.plugin]))
+    return digest, family, solver.name, params, solver.spec, solver.version, solver.randomised, solver.plugin

@@ -1,0 +1,75 @@
+import os
+
+import pytest
+
+from tests.mill import ROOT, Mill
+from tests.services import MissingService, PostgreSQL, Redis
+
+
+def pytest_configure():
+    for name in ("DATABASE_URL", "BROKER_URL", "LEASE_SECONDS"):
+        os.environ.pop(f"PUZZLEMILL_{name}", None)
+    os.environ["PUZZLEMILL_CACHE_DIR"] = str(ROOT / ".pytest_cache" / "puzzlemill")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(call):
+    """A missing service is a skip with its reason, or a failure where the services are required."""
+    missing = call.excinfo and call.excinfo.errisinstance(MissingService)
+    if missing and not os.environ.get("PUZZLEMILL_REQUIRE_SERVICES"):
+        try:
+            pytest.skip(str(call.excinfo.value))
+        except pytest.skip.Exception:
+            call.excinfo = pytest.ExceptionInfo.from_current()
+    return (yield)
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    with PostgreSQL() as server:
+        yield server
+
+
+@pytest.fixture
+def redis():
+    with Redis() as server:
+        yield server
+
+
+@pytest.fixture
+def local(tmp_path):
+    """The command with no settings but a data folder of its own: SQLite and the local pool."""
+    with Mill(tmp_path) as mill:
+        yield mill
+
+
+@pytest.fixture
+def cluster(tmp_path, postgresql, redis):
+    """The command with PostgreSQL and Redis, and no worker yet."""
+    with Mill(tmp_path, database=postgresql.new_database(), broker=redis.url) as mill:
+        yield mill
+
+
+@pytest.fixture(params=["local", "cluster"])
+def mill(request):
+    """Both ways of running; the cluster has one worker of two slots."""
+    mill = request.getfixturevalue(request.param)
+    if request.param == "cluster":
+        mill.worker("--concurrency", "2")
+    return mill
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, tmp_path):
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path / 'runs.db'}"
+    return request.getfixturevalue("postgresql").new_database()
+
+
+@pytest.fixture
+def database(database_url):
+    from models.schema import open_database
+
+    opened = open_database(database_url)
+    yield opened
+    opened.close()

@@ -1,0 +1,126 @@
+"""The life of a run, step by step, on both databases."""
+
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+
+from models.batches import newest_batches, progress_of
+from models.filters import Filters
+from models.history import records
+from models.schema import MIGRATIONS, REVISION
+from models.tables import Base
+from puzzlemill import Result, Status
+from puzzlemill.reading import ReadOptions, read_data
+from puzzlemill.solvers import resolve
+from scheduler.leases import renew
+from scheduler.plan import Plan, Terms
+from scheduler.record import record
+from scheduler.submit import submit
+from scheduler.sweep import sweep
+from tests.batches import GAVE_UP, store, take
+from tests.samples import easy_boards
+
+EXPIRED = -1
+
+
+def runs(database, **filters):
+    return list(records(database, Filters(**filters), sort="oldest"))
+
+
+def test_migrations_match_the_models(database):
+    with database.read() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
+    assert ScriptDirectory(str(MIGRATIONS)).get_current_head() == REVISION
+
+
+def test_no_run_is_claimed_twice(database):
+    batch = store(database, easy_boards(300))
+
+    def drain(_):
+        return [run.id for lease in iter(lambda: take(database, batch, 7), None) for run in lease.runs]
+
+    with ThreadPoolExecutor(6) as pool:
+        claimed = [run for share in pool.map(drain, range(6)) for run in share]
+    assert sorted(claimed) == [run["run"] for run in runs(database)]
+
+
+def test_a_late_or_repeated_result_does_nothing(database):
+    batch = store(database, easy_boards(1))
+    stale = take(database, batch, seconds=EXPIRED)
+    sweep(database)
+    fresh = take(database, batch)
+    assert not renew(database, stale, 30)
+    assert not record(database, stale, [(stale.runs[0], Result(status=Status.ERROR))])
+    assert record(database, fresh, [(fresh.runs[0], GAVE_UP)])
+    assert not record(database, fresh, [(fresh.runs[0], Result(status=Status.ERROR))])
+    assert [(run["status"], run["attempts"]) for run in runs(database)] == [("gave_up", 2)]
+
+
+def test_a_renewed_lease_is_not_swept(database):
+    batch = store(database, easy_boards(1))
+    assert renew(database, take(database, batch, seconds=EXPIRED), 30)
+    sweep(database)
+    assert take(database, batch) is None
+
+
+def test_a_run_lost_three_times_fails_without_its_chunk_mates(database):
+    batch = store(database, easy_boards(4))
+    for size in (4, 1, 1):
+        assert len(take(database, batch, 4, seconds=EXPIRED).runs) == size
+        sweep(database)
+    while lease := take(database, batch, 4):
+        record(database, lease, [(run, GAVE_UP) for run in lease.runs])
+    assert [(run["status"], run["attempts"]) for run in runs(database)] == [("error", 3)] + [("gave_up", 2)] * 3
+
+
+def test_a_run_handed_back_loses_no_attempt(database):
+    batch = store(database, easy_boards(2))
+    lease = take(database, batch, 2)
+    record(database, lease, [], unstarted=lease.runs[:1], lost=lease.runs[1:])
+    assert [(run["status"], run["attempts"]) for run in runs(database)] == [("queued", 0), ("queued", 1)]
+
+
+def test_a_batch_that_was_not_finished_storing_is_never_seen(database):
+    def failing():
+        yield from read_data(easy_boards(2500), "boards.txt", ReadOptions())
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        submit(database, failing(), Plan(solvers=[resolve("bfs")]), Terms())
+    assert newest_batches(database, None) == runs(database) == []
+    assert take(database, ["default"]) is None
+
+
+def test_only_a_complete_run_of_the_same_solver_is_reused(database):
+    lease = take(database, store(database, easy_boards(2), "astar"), 2)
+    cut_short = Result(status=Status.SOLVED, moves=["U"])
+    record(database, lease, list(zip(lease.runs, [GAVE_UP, cut_short], strict=True)))
+    for spec, reused in [("astar:weight=1.0", [True, False]), ("astar:weight=2", [False, False])]:
+        batch = store(database, easy_boards(2), spec)
+        assert [run["reused"] for run in runs(database, batches=(batch,))] == reused
+        assert progress_of(database, batch).done == sum(reused)
+
+
+def test_history_filters(database):
+    store(database, easy_boards(2), "bfs", path="class/week_1.txt")
+    second = store(database, easy_boards(3), "astar:weight=2", path="class/weekX1[b].txt")
+    hour = timedelta(hours=1)
+    for filters, count in [
+        ({"batches": (second,)}, 3),
+        ({"solvers": ("astar",)}, 3),
+        ({"solvers": ("astar:weight=2", "bfs")}, 5),
+        ({"solvers": ("astar:weight=3",)}, 0),
+        ({"families": ("rushhour",)}, 0),
+        ({"statuses": ("queued",)}, 5),
+        ({"sources": ("week_1*",)}, 2),
+        ({"sources": ("WEEK*",)}, 0),
+        ({"sources": ("class/week[!_]?*",)}, 3),
+        ({"sources": ("%' OR 1=1 --",)}, 0),
+        ({"since": datetime.now(UTC) - hour}, 5),
+        ({"since": datetime.now(UTC) + hour}, 0),
+    ]:
+        assert len(runs(database, **filters)) == count, filters

@@ -1,0 +1,122 @@
+"""A Celery worker. Each process of its prefork pool is one slot."""
+
+import mmap
+from collections.abc import Sequence
+from contextlib import suppress
+
+from celery import signals
+from celery.worker import state
+
+from models.database import Database
+from models.schema import identity_of, open_database
+from puzzlemill.errors import ServiceError, UsageError
+from puzzlemill.memory import fair_share
+from puzzlemill.solvers import Catalogue
+from scheduler import events
+from scheduler.broker import WORK_TASK, Broker, celery_app, queue_name
+from scheduler.offers import Offers
+from scheduler.presence import Presence
+from scheduler.settings import Settings
+from worker import logs
+from worker.keeper import Keeper
+from worker.slot import Post, Slot
+
+
+def run_worker(
+    settings: Settings,
+    *,
+    slots: int,
+    fewest_slots: int | None,
+    queues: Sequence[str],
+    catalogue: Catalogue,
+    plugins: Sequence[str],
+    json_logs: bool,
+) -> int:
+    """Serve the queues until SIGTERM or SIGINT. With `fewest_slots`, the pool grows and shrinks with the work."""
+    if not settings.broker_url:
+        raise UsageError("a worker needs --broker or PUZZLEMILL_BROKER_URL; without one, `submit` does the work itself")
+    broker = Broker(settings.broker_url)
+    broker.check()
+    database = open_database(settings.database_url)
+    presence = Presence(database, catalogue, slots, queues)
+    logs.configure(presence.name, as_json=json_logs)
+    stop_flag = mmap.mmap(-1, 1)  # Shared with the pool processes that are forked from this one.
+    post = Post(
+        worker=presence.id,
+        scope=queues,
+        catalogue=catalogue,
+        plugins=plugins,
+        lease_seconds=settings.lease_seconds,
+        memory_share=fair_share(slots),
+        stopping=lambda: stop_flag[0] == 1,
+    )
+    keeper = Keeper(
+        database, broker, presence, Offers(database, catalogue, queues), lambda: slots - len(state.reserved_requests)
+    )
+    pool_process = _PoolProcess(settings.database_url, identity_of(database), post)
+
+    def work(*arguments: object, **_: object) -> None:
+        pool_process.work(*arguments[:1])
+
+    def on_ready(**_: object) -> None:
+        events.info("ready", slots=slots, queues=",".join(queues), database=str(database), broker=str(broker))
+        keeper.start()
+
+    def on_stopping(**_: object) -> None:
+        stop_flag[0] = 1
+
+    app = celery_app(settings.broker_url)
+    app.task(name=WORK_TASK, typing=False)(work)
+    signals.setup_logging.connect(lambda **_: None, weak=False)
+    signals.worker_ready.connect(on_ready)
+    signals.worker_shutting_down.connect(on_stopping)
+    signals.worker_process_init.connect(pool_process.start)
+    signals.worker_process_shutdown.connect(pool_process.close)
+    worker = app.Worker(
+        hostname=f"puzzlemill@{presence.name}",
+        queues=[queue_name(queue) for queue in (*queues, keeper.queue)],
+        concurrency=slots,
+        autoscale=None if fewest_slots is None else (slots, fewest_slots),
+        pool_cls="prefork",
+        quiet=True,
+        redirect_stdouts=False,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    )
+    try:
+        worker.start()
+    finally:
+        asked_to_stop, stop_flag[0] = post.stopping(), 1
+        keeper.stop()
+        presence.leave()
+        with suppress(ServiceError):
+            broker.forget(keeper.queue)
+        events.info("stopped")
+    return 0 if asked_to_stop else 2
+
+
+class _PoolProcess:
+    """What a process of the pool does. Its connection and its solver process are made after the fork."""
+
+    def __init__(self, database_url: str | None, identity: str, post: Post) -> None:
+        self._database_url, self._identity, self._post = database_url, identity, post
+        self._slot: Slot | None = None
+        self._strangers: set[str] = set()
+
+    def start(self, **_: object) -> None:
+        self._slot = Slot(Database(self._database_url), self._post)
+
+    def work(self, identity: object = None) -> None:
+        if identity != self._identity and str(identity) not in self._strangers:
+            self._strangers.add(str(identity))
+            events.notice("A message is about another database. Give clients and workers the same --database.")
+        assert self._slot
+        try:
+            self._slot.work()
+        except ServiceError as error:
+            events.notice(str(error))
+
+    def close(self, **_: object) -> None:
+        if self._slot:
+            self._slot.close()

@@ -1,0 +1,44 @@
+"""A worker's log: one line for each event, on standard error, without passwords."""
+
+import json
+import logging
+from datetime import UTC, datetime
+
+from models.history import timestamp
+from models.urls import mask
+from scheduler import events
+
+
+def configure(worker: str, *, as_json: bool) -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_OneLine(worker, as_json))
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    logging.captureWarnings(True)
+    events.log.handlers.clear()
+    events.log.propagate = True
+    events.log.setLevel(logging.INFO)
+
+
+class _OneLine(logging.Formatter):
+    def __init__(self, worker: str, as_json: bool) -> None:
+        super().__init__()
+        self._worker, self._as_json = worker, as_json
+
+    def format(self, record: logging.LogRecord) -> str:
+        moment, level = timestamp(datetime.fromtimestamp(record.created, UTC)), record.levelname.lower()
+        event = mask(record.getMessage())
+        fields = {"worker": self._worker, **getattr(record, "fields", {})}
+        if record.exc_info:
+            fields["error"] = repr(record.exc_info[1])
+        fields = {
+            key: mask(value) if isinstance(value, str) else value for key, value in fields.items() if value is not None
+        }
+        if self._as_json:
+            return json.dumps({"time": moment, "level": level, "event": event, **fields})
+        pairs = " ".join(f"{key}={_bare(value)}" for key, value in fields.items())
+        return f"{moment} {level:7} {event if event.isprintable() else json.dumps(event)}  {pairs}"
+
+
+def _bare(value: object) -> str:
+    text = str(value)
+    return text if text.isprintable() and " " not in text else json.dumps(text)

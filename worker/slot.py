@@ -1,0 +1,142 @@
+"""The one execution path: claim, solve, verify, record. Celery workers and the local pool both run it."""
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from models.database import Database
+from puzzlemill.errors import ServiceError
+from puzzlemill.solvers import Catalogue
+from scheduler import events
+from scheduler.leases import MAX_ATTEMPTS, ClaimedRun, Lease, claim, renew
+from scheduler.offers import Offers
+from scheduler.record import record
+from scheduler.stopping import should_stop
+from scheduler.waiting import Outage
+from worker.supervisor import Outcome, Supervisor
+
+_CHUNK_SECONDS = 0.4
+"""A chunk is sized to take this long."""
+_SLICE_SECONDS = 1.0
+"""After this long, the runs of a chunk that have not started go back to the queue."""
+_LARGEST_CHUNK = 1000
+_LOOK_SECONDS = 0.4
+"""How often a busy slot asks whether its run is still wanted."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Post:
+    """What the slots of one worker have in common."""
+
+    worker: int
+    scope: Sequence[str] | int
+    """The queues to serve, or one batch."""
+    catalogue: Catalogue
+    plugins: Sequence[str]
+    lease_seconds: float
+    memory_share: int
+    """The memory limit of a run whose batch sets none."""
+    stopping: Callable[[], bool]
+
+
+class Slot:
+    """Solves one run at a time, in a solver process of its own."""
+
+    def __init__(self, database: Database, post: Post) -> None:
+        self._database, self._post = database, post
+        self._offers = Offers(database, post.catalogue, post.scope)
+        self._supervisor = Supervisor(post.plugins)
+        self._chunk_sizes: dict[int, int] = {}
+
+    def work(self) -> None:
+        """Solve runs until none is free or the worker stops."""
+        while not self._post.stopping() and (lease := self._claim()):
+            began = time.monotonic()
+            finished = self._work_on(lease)
+            rate = finished / (time.monotonic() - began)
+            size = min(int(rate * _CHUNK_SECONDS), 4 * finished, _LARGEST_CHUNK)
+            self._chunk_sizes[lease.offer.batch] = max(1, size)
+
+    def close(self) -> None:
+        self._supervisor.kill()
+
+    def _claim(self) -> Lease | None:
+        offers = self._offers.in_order()
+        self._chunk_sizes = {offer.batch: self._chunk_sizes.get(offer.batch, 1) for offer in offers}
+        for offer in offers:
+            size = self._chunk_sizes[offer.batch]
+            if lease := claim(self._database, offer, self._post.worker, size, self._post.lease_seconds):
+                self._offers.note_served(offer)
+                events.info("claimed", batch=offer.batch, run=lease.runs[0].id, runs=len(lease.runs))
+                return lease
+        return None
+
+    def _work_on(self, lease: Lease) -> int:
+        """See the chunk through, and return how many runs ended. However this ends, the lease is settled."""
+        supervisor, offer = self._supervisor, lease.offer
+        open_runs, outcomes, finished = lease.runs, list[Outcome](), 0
+        began = renewed = looked = time.monotonic()
+        try:
+            supervisor.begin(
+                lease.runs,
+                time_limit=offer.time_limit,
+                memory_limit=offer.memory_limit or self._post.memory_share,
+                target=offer.target,
+                seconds=_SLICE_SECONDS,
+            )
+            while supervisor.current and not self._post.stopping():
+                moment = time.monotonic()
+                outcomes += supervisor.poll()
+                if (run := supervisor.current) is None:
+                    break
+                with suppress(ServiceError):  # The run goes on while the database is away.
+                    if len(open_runs) > 1 and moment - began > _SLICE_SECONDS + 0.1:
+                        supervisor.keep_only_current()
+                        self._settle(lease, [other for other in open_runs if other is not run], outcomes)
+                        open_runs, outcomes, finished = [run], [], len(outcomes)
+                    if moment - renewed > self._post.lease_seconds / 4:
+                        renewed = moment
+                        self._renew(lease, run)
+                    if moment - looked > _LOOK_SECONDS:
+                        looked = moment
+                        target = offer.target if run.solver.randomised else None
+                        if should_stop(self._database, offer.batch, run.puzzle_id, target):
+                            supervisor.cancel()
+        finally:
+            if supervisor.current:
+                supervisor.kill()
+            self._settle_patiently(lease, open_runs, outcomes)
+        return finished + len(outcomes)
+
+    def _renew(self, lease: Lease, run: ClaimedRun) -> None:
+        if not renew(self._database, lease, self._post.lease_seconds):
+            events.info("lease lost", batch=lease.offer.batch, run=run.id)
+            self._supervisor.kill()
+
+    def _settle_patiently(self, lease: Lease, runs: Sequence[ClaimedRun], outcomes: Sequence[Outcome]) -> None:
+        """Results wait for a database that is away."""
+        outage = Outage(self._database)
+        while True:
+            try:
+                return self._settle(lease, runs, outcomes)
+            except ServiceError as error:
+                if self._post.stopping():
+                    raise
+                outage.endure(error)
+
+    def _settle(self, lease: Lease, runs: Sequence[ClaimedRun], outcomes: Sequence[Outcome]) -> None:
+        """Record the outcomes, and hand back the other runs."""
+        lost = [each for each in outcomes if each.lost and each.run.attempt < MAX_ATTEMPTS]
+        finished = [(each.run, each.result) for each in outcomes if each not in lost]
+        ended = {each.run.id for each in outcomes}
+        unstarted = [run for run in runs if run.id not in ended]
+        held = record(self._database, lease, finished, unstarted=unstarted, lost=[each.run for each in lost])
+        batch = lease.offer.batch
+        for run, result in finished if events.wanted() else ():
+            event = "finished" if run.id in held else "late result dropped"
+            events.info(event, batch=batch, run=run.id, status=result.status, length=result.length, error=result.error)
+        for each in lost:
+            events.info("attempt lost", batch=batch, run=each.run.id, error=each.result.error)
+        if returned := [run.id for run in unstarted if run.id in held]:
+            events.info("handed back", batch=batch, run=returned[0], runs=len(returned))
