@@ -24,6 +24,8 @@ class Parameter:
     @property
     def accepts(self) -> str:
         """The allowed values, in words."""
+        if isinstance(self.default, bool):
+            return "true or false"
         if isinstance(self.default, str):
             return " or ".join(self.choices) or "text"
         kind = "a whole number" if isinstance(self.default, int) else "a number"
@@ -31,6 +33,8 @@ class Parameter:
 
     def parse(self, text: str) -> Value | None:
         """The value, or None if it is not allowed."""
+        if isinstance(self.default, bool):
+            return {"true": True, "false": False}.get(text.lower())
         if isinstance(self.default, str):
             return text if text in self.choices or not self.choices else None
         try:
@@ -45,7 +49,7 @@ class Algorithm:
     """An entry of the catalogue."""
 
     summary: str
-    entry: str
+    entry: str = ""
     """`module:function`. It is called with the puzzle, a `Tracker`, the parameters and, if randomised, `seed`."""
     optimal: str = "no"
     randomised: bool = False
@@ -105,7 +109,31 @@ def common_algorithms(estimate: Parameter) -> dict[str, Algorithm]:
             optimal="yes",
             parameters={"heuristic": estimate},
         ),
+        "dfs": _randomised("Depth-first search with a visited set", "dfs:dfs"),
+        "mcts": _randomised(
+            "Monte Carlo tree search with UCB1",
+            "mcts:mcts",
+            exploration=Parameter(0.25, "the constant of UCB1; rewards go from 0 to 1", low=0, high=100),
+            rollout=Parameter(20, "the most moves in a rollout", low=0, high=100_000),
+        ),
+        "random": _randomised("Random legal moves until solved", "walk:random"),
+        "cut": _randomised(
+            "A random solution whose parts are shortened by random tries",
+            "cut:cut",
+            divider=Parameter(10, "the number of parts", low=1, high=1_000_000),
+            attempts=Parameter(1000, "the tries for each part", low=1, high=1_000_000_000),
+        ),
+        "random-bfs": _randomised(
+            "A random solution whose stretches are replaced by shortest paths",
+            "stretches:random_bfs",
+            window=Parameter(20, "the moves in a stretch", low=2, high=10_000),
+            nodes=Parameter(60_000, "a stretch stays if its search needs more", low=1, high=1_000_000_000),
+        ),
     }
+
+
+def _randomised(summary: str, entry: str, **parameters: Parameter) -> Algorithm:
+    return Algorithm(summary=summary, entry=f"puzzlemill.search.{entry}", randomised=True, parameters=parameters)
 
 
 @cache

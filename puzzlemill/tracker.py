@@ -70,6 +70,10 @@ class Tracker:
         self.offer(moves)
         self.raise_bound(len(moves))
 
+    def count(self, expanded: int, generated: int) -> None:
+        self.expanded += expanded
+        self.generated += generated
+
     def reserve(self, size: int) -> None:
         """Account for `size` more bytes, or raise `Stopped` if they are over the limit."""
         if self.memory + size > self.memory_limit:
@@ -96,6 +100,40 @@ class Tracker:
         finally:
             self._began, self._cpu_began = time.perf_counter() - seconds, time.process_time() - cpu_seconds
             self.time_limit = limit
+
+
+class Aside(Tracker):
+    """For a search on the side: its findings are its own, but its cost and its limits are the run's."""
+
+    def __init__(self, run: Tracker) -> None:
+        super().__init__(memory_limit=run.memory_limit - run.memory)
+        self._run = run
+
+    def check(self) -> None:
+        self._run.check()
+
+    def count(self, expanded: int, generated: int) -> None:
+        super().count(expanded, generated)
+        self._run.count(expanded, generated)
+
+    def reserve(self, size: int) -> None:
+        self._run.reserve(size)
+        super().reserve(size)
+
+    def release(self, size: int) -> None:
+        self._run.release(size)
+        super().release(size)
+
+
+@contextmanager
+def as_memory_allows(tracker: Tracker) -> Iterator[None]:
+    """A stage of a solver that may run out of memory without ending the run."""
+    try:
+        yield
+    except Stopped as stop:
+        if stop.status != Status.OUT_OF_MEMORY:
+            raise
+        tracker.cut_short = True
 
 
 current: ContextVar[Tracker | None] = ContextVar("tracker", default=None)

@@ -1,5 +1,6 @@
 """Breadth-first search. The nodes, in order of arrival, are the queue."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from puzzlemill.search.space import (
     QUOTA,
     Array,
     Board,
+    Space,
     Step,
     is_goal,
     prepare,
@@ -36,7 +38,12 @@ class _Wave(NamedTuple):
 
 
 def bfs(puzzle: Puzzle, tracker: Tracker) -> None:
-    board, start, name_moves = prepare(puzzle, tracker, "none")
+    breadth_first(prepare(puzzle, tracker, "none"), tracker)
+
+
+def breadth_first(space: Space, tracker: Tracker, *, most_nodes: float = math.inf) -> None:
+    """Search until there is an answer, or about `most_nodes` nodes."""
+    board, start, name_moves, _ = space
     store, head = NodeStore(tracker, board, start), np.zeros(1, np.int64)
     wave = _Wave(*(np.empty((_WAVE + board.branching) * width, np.int64) for width in (board.words, 1, 1, 1)))
     for reason in steps(tracker, lambda: _expand(board, store.nodes, head, wave)):
@@ -47,6 +54,8 @@ def bfs(puzzle: Puzzle, tracker: Tracker) -> None:
             tracker.unsolvable = True
             return
         tracker.raise_bound(store.nodes.depths[min(head[0], len(store) - 1)] + 1)
+        if len(store) >= most_nodes:
+            return
         if reason == FULL:
             store.grow()
 

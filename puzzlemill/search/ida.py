@@ -49,7 +49,7 @@ class _Stack(NamedTuple):
 
 
 def ida(puzzle: Puzzle, tracker: Tracker, *, heuristic: str) -> None:
-    board, start, name_moves = prepare(puzzle, tracker, heuristic)
+    board, start, name_moves, _ = prepare(puzzle, tracker, heuristic)
     store, bound = NodeStore(tracker, board, start), 1
     while bound < DEAD_END:
         tracker.raise_bound(bound)

@@ -65,8 +65,8 @@ def _store_line(typing: Any, array: Any, index: Any, line: Any) -> Any:
 
 
 @numba.extending.intrinsic  # type: ignore[untyped-decorator]
-def _or_lines(typing: Any, one: Any, other: Any) -> Any:
-    return _LINE(_LINE, _LINE), lambda context, builder, signature, args: builder.or_(*args)
+def _xor_lines(typing: Any, one: Any, other: Any) -> Any:
+    return _LINE(_LINE, _LINE), lambda context, builder, signature, args: builder.xor(*args)
 
 
 def _unary(operation: Callable[[Any, Any], Any]) -> Callable[[int], int]:
@@ -90,7 +90,7 @@ prefetch: Callable[[Ints, int], None] = _prefetch
 load_line: Callable[[Ints, int], _Line] = _load_line
 """The 64 bytes from `array[index]` on."""
 store_line: Callable[[Ints, int, _Line], None] = _store_line
-or_lines: Callable[[_Line, _Line], _Line] = _or_lines
+xor_lines: Callable[[_Line, _Line], _Line] = _xor_lines
 count_bits = _unary(lambda builder, word: builder.ctpop(word))
 lowest_bit = _unary(lambda builder, word: builder.cttz(word, ir.IntType(1)(0)))
 bit_length = _unary(lambda builder, word: builder.sub(word.type(64), builder.ctlz(word, ir.IntType(1)(0))))

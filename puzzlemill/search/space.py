@@ -1,7 +1,7 @@
 """What a family's kernel supplies, and how Python drives a compiled search.
 
 A state is `board.words` 64-bit words. A board is a `NamedTuple`, and its class selects the family's version of the
-three operations below (see `jit.implements`).
+operations below (see `jit.implements`).
 """
 
 import weakref
@@ -57,6 +57,11 @@ def estimate(board: Board, state: Ints) -> int:
     raise NotImplementedError
 
 
+def gap(board: Board, state: Ints, other: Ints) -> int:
+    """At most the number of moves from one state to the other."""
+    raise NotImplementedError
+
+
 class Space(NamedTuple):
     """A puzzle made ready for the kernels."""
 
@@ -64,6 +69,8 @@ class Space(NamedTuple):
     start: Array
     name_moves: Callable[[Iterable[int]], list[str]]
     """From move codes to the puzzle's notation."""
+    reversible: bool = True
+    """Whether every move can be undone."""
 
 
 def prepare(puzzle: Puzzle, tracker: Tracker, heuristic: str | None = None) -> Space:
@@ -98,6 +105,10 @@ def steps(tracker: Tracker, step: Callable[[], Step]) -> Iterator[int]:
     while True:
         tracker.check()
         reason, expanded, generated = step()
-        tracker.expanded += expanded
-        tracker.generated += generated
+        tracker.count(expanded, generated)
         yield reason
+
+
+def finish(tracker: Tracker, step: Callable[[], Step]) -> int:
+    """Call a resumable kernel until it returns for another reason than a pause."""
+    return next(reason for reason in steps(tracker, step) if reason != PAUSED)

@@ -24,7 +24,7 @@ def inspect(board, state, children, moves):
 def walk(puzzle, seed, heuristic=None, steps=60):
     """Walk the kernel and the rules side by side. Yields the rules' state and what the kernel says of it."""
     rng = random.Random(seed)
-    board, packed, name_moves = prepare(puzzle, Tracker(), heuristic)
+    board, packed, name_moves, _ = prepare(puzzle, Tracker(), heuristic)
     state = puzzle.start
     for _ in range(steps):
         children, moves = np.zeros(board.branching * board.words, np.int64), np.zeros(board.branching, np.int64)

@@ -35,7 +35,9 @@ class Stage(NamedTuple):
 def prepare(puzzle: Bloxorz, tracker: Tracker, heuristic: str | None) -> Space:
     grid, start = lay_out(puzzle)
     distances = measure(puzzle, grid, tracker, wanted=heuristic != "none")
-    return Space(Stage(len(start), 8, grid, distances), start, _name_moves)
+    return Space(
+        Stage(len(start), 8, grid, distances), start, _name_moves, reversible=not puzzle.buttons and puzzle.start.whole
+    )
 
 
 def _name_moves(codes: Iterable[int]) -> list[str]:
@@ -103,3 +105,9 @@ def is_goal(stage: Stage, state: Ints) -> bool:
 def relaxed_distance(stage: Stage, state: Ints) -> int:
     first, second = _cubes(state)
     return int(stage.distances.moves[entry(stage.grid, stage.distances, first, second)])
+
+
+@implements(space.gap, Stage)
+def gap(stage: Stage, state: Ints, other: Ints) -> int:
+    """A split can put the cubes anywhere in one move."""
+    return 0

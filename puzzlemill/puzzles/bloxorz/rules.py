@@ -116,14 +116,7 @@ class Bloxorz(Rules[Position]):
             raise IllegalMoveError("a move is U, D, L or R, with 1 or 2 in front for a loose cube")
         if state.whole != (move in STEPS):
             raise IllegalMoveError("the block is whole" if state.whole else "the block is split: name cube 1 or 2")
-        if state.whole:
-            moved = Position(*_roll(state, *STEPS[move]), state.flipped)
-            arrivals = [moved.first] if moved.upright else [moved.first, moved.second]
-        else:
-            (row, col), resting = (state.first, state.second) if move[0] == "1" else (state.second, state.first)
-            down, across = STEPS[move[1]]
-            arrivals = [(row + down, col + across)]
-            moved = Position(min(arrivals[0], resting), max(arrivals[0], resting), state.flipped)
+        moved, arrivals = arrival(state, move)
         self._check_support(moved)
 
         pressed = [self.buttons[cell] for cell in arrivals if cell in self.buttons]
@@ -219,6 +212,17 @@ class Bloxorz(Rules[Position]):
                 raise IllegalMoveError(f"a cube has no tile under it at {cell}")
             if tile == FRAGILE and state.upright:
                 raise IllegalMoveError(f"the block stands upright on the fragile tile at {cell}")
+
+
+def arrival(state: Position, move: str) -> tuple[Position, list[Cell]]:
+    """Where the move puts the cubes, whatever is there, and the cells on which one arrives."""
+    if state.whole:
+        moved = Position(*_roll(state, *STEPS[move]), state.flipped)
+        return moved, [moved.first] if moved.upright else [moved.first, moved.second]
+    (row, col), resting = (state.first, state.second) if move[0] == "1" else (state.second, state.first)
+    down, across = STEPS[move[1]]
+    cell = (row + down, col + across)
+    return Position(min(cell, resting), max(cell, resting), state.flipped), [cell]
 
 
 def _roll(state: Position, down: int, across: int) -> tuple[Cell, Cell]:

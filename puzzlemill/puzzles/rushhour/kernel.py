@@ -14,7 +14,7 @@ import numpy as np
 from puzzlemill.puzzles.rushhour.rules import RushHour
 from puzzlemill.search import space
 from puzzlemill.search.jit import Ints, implements, inline, kernel
-from puzzlemill.search.machine import at, bit_length, copy, count_bits, load_line, lowest_bit, or_lines, store_line
+from puzzlemill.search.machine import at, bit_length, copy, count_bits, load_line, lowest_bit, store_line, xor_lines
 from puzzlemill.search.space import Array, Space
 from puzzlemill.tracker import Tracker
 
@@ -114,7 +114,7 @@ def survey(lot: Lot, state: Ints) -> Ints:
     """The taken cells of each lane."""
     taken = load_line(lot.fixed, 0)
     for car in range(lot.cars):
-        taken = or_lines(taken, load_line(footprint(lot, car, position(state, car)), 0))
+        taken = xor_lines(taken, load_line(footprint(lot, car, position(state, car)), 0))
     store_line(lot.taken, 0, taken)
     return at(lot.taken, 0)
 
@@ -190,3 +190,13 @@ def blocking_cars(lot: Lot, state: Ints) -> int:
         taken |= footprint(lot, car, position(state, car))[lane]
     way_out = (1 << max(place, lot.goal) + lot.lengths[0]) - (1 << min(place, lot.goal))
     return 1 + count_bits(taken & way_out)
+
+
+@implements(space.gap, Lot)
+def displaced_cars(lot: Lot, state: Ints, other: Ints) -> int:
+    count = 0
+    for word in range(lot.words):
+        differing = state[word] ^ other[word]
+        differing |= differing >> 2
+        count += count_bits((differing | differing >> 1) & 0x1111111111111111)
+    return count

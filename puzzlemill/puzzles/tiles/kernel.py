@@ -38,13 +38,15 @@ class Tray(NamedTuple):
     """For each cell and tile, what that tile there adds to the estimate."""
     places: Array
     """For each tile, its goal row << 4 | goal column; for the blank, a row that no board has."""
-    tails: Array
-    """Scratch: one word for each column."""
+    scratch: Array
+    """A word for each cell."""
 
 
 def prepare(puzzle: Tiles, tracker: Tracker, heuristic: str | None) -> Space:
     tray = _tray(puzzle.rows, puzzle.cols, puzzle.goal.index(0), heuristic or "linear-conflict")
-    return Space(tray._replace(tails=np.empty(16, np.int64)), _pack(by_goal_cell(puzzle), tray.bits), name_moves)
+    return Space(
+        tray._replace(scratch=np.empty(len(puzzle.tiles), np.int64)), _pack(by_goal_cell(puzzle), tray.bits), name_moves
+    )
 
 
 def by_goal_cell(puzzle: Tiles) -> Layout:
@@ -119,7 +121,7 @@ def is_goal(tray: Tray, state: Ints) -> bool:
 @implements(space.estimate, Tray)
 def estimate(tray: Tray, state: Ints) -> int:
     """The tiles' costs, plus two moves for each tile that must leave its goal row or column to let others pass."""
-    cells, places, tails = tray.rows * tray.cols, at(tray.places, 0), at(tray.tails, 0)
+    cells, places, tails = tray.rows * tray.cols, at(tray.places, 0), at(tray.scratch, 0)
     total = 0
     for cell in range(cells):
         total += at(tray.costs, cell * cells)[_tile(tray, state, cell)]
@@ -140,6 +142,19 @@ def estimate(tray: Tray, state: Ints) -> int:
     for col in range(tray.cols):
         in_order += count_bits(tails[col])
     return total + 2 * (in_line - in_order)
+
+
+@implements(space.gap, Tray)
+def manhattan_between(tray: Tray, state: Ints, other: Ints) -> int:
+    cells, total = tray.rows * tray.cols, 0
+    for cell in range(cells):
+        tray.scratch[_tile(tray, other, cell)] = cell
+    for cell in range(cells):
+        tile = _tile(tray, state, cell)
+        if tile != tray.blank:
+            there = tray.scratch[tile]
+            total += abs(cell // tray.cols - there // tray.cols) + abs(cell % tray.cols - there % tray.cols)
+    return total
 
 
 @inline

@@ -20,7 +20,7 @@ from puzzlemill.puzzles.tiles.patterns import Layout, Patterns, layout_for, load
 from puzzlemill.puzzles.tiles.rules import Tiles
 from puzzlemill.search.jit import Ints, inline, kernel
 from puzzlemill.search.machine import at, count_bits, lowest_bit, prefetch, wrapping_add, wrapping_multiply
-from puzzlemill.search.space import EXHAUSTED, FOUND, PAUSED, Array, Step, allocate, steps
+from puzzlemill.search.space import EXHAUSTED, FOUND, PAUSED, Array, Step, allocate, finish
 from puzzlemill.tracker import Tracker
 
 _WAVE = 48
@@ -117,12 +117,7 @@ def _search(tracker: Tracker, guide: _Guide, start: Array, bound: int) -> list[i
     stack, top = allocate(tracker, 4 * _WAVE * (bound + 2) * _NODE), np.ones(1, np.int64)
     stack[:_NODE], entries = start, np.empty(8 * _WAVE, np.int64)
     wave = np.empty((4 * _WAVE + 1) * _NODE, np.int64)
-    if (
-        next(
-            each for each in steps(tracker, lambda: _advance(guide, stack, top, wave, entries, bound)) if each != PAUSED
-        )
-        != FOUND
-    ):
+    if finish(tracker, lambda: _advance(guide, stack, top, wave, entries, bound)) != FOUND:
         return None
     return [int(stack[_PATH]) >> 2 * move & 3 for move in range(min(bound, _KEPT_MOVES))]
 

@@ -148,7 +148,7 @@ def _graph(layout: Layout, tiles: int, rows: Array) -> _Graph:
             regions.append((taken, region))
     firsts, moves = [0], []
     for taken, region in regions:
-        for target, cell in ((target, cell) for target in region for cell in beside(target) if taken >> cell & 1):
+        for target, cell in [(free, tile) for free in region for tile in beside(free) if taken >> tile & 1]:
             after = taken ^ 1 << cell ^ 1 << target
             old, new = (taken & (1 << cell) - 1).bit_count(), (after & (1 << target) - 1).bit_count()
             moves.append(rows.item(after << 4 | cell) << 6 | old << 3 | new)

@@ -3,6 +3,7 @@
 from puzzlemill.puzzles.tiles.pattern_search import pattern_ida
 from puzzlemill.puzzles.tiles.patterns import MOST_CELLS
 from puzzlemill.puzzles.tiles.rules import Tiles
+from puzzlemill.search.auto import auto as general_auto
 from puzzlemill.search.ida import ida as general_ida
 from puzzlemill.tracker import Tracker
 
@@ -16,4 +17,4 @@ def ida(puzzle: Tiles, tracker: Tracker, *, heuristic: str) -> None:
 
 
 def auto(puzzle: Tiles, tracker: Tracker) -> None:
-    ida(puzzle, tracker, heuristic="patterns")
+    (pattern_ida if len(puzzle.tiles) <= MOST_CELLS else general_auto)(puzzle, tracker)

@@ -1,0 +1,123 @@
+"""`shorten`: delete moves from a random solution for as long as it still wins.
+
+A move is taken as "this car goes to this position". One car's moves within a window are deleted, and the rest is
+replayed, skipping whatever has become illegal. If the red car still gets out, the shorter path is kept. The cars
+take turns in random order, and the window halves from the whole path down to one move, until nothing changes.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from puzzlemill.puzzles.rushhour.kernel import Lot, footprint, position, slide_range, survey
+from puzzlemill.puzzles.rushhour.rules import RushHour
+from puzzlemill.search.chance import below
+from puzzlemill.search.jit import inline, kernel
+from puzzlemill.search.machine import at, load_line, store_line, xor_lines
+from puzzlemill.search.space import EXHAUSTED, PAUSED, Array, Space, Step, allocate, finish, prepare
+from puzzlemill.search.walk import Walker, new_walker, random_solution
+from puzzlemill.tracker import Tracker
+
+_LENGTH, _WINDOW, _TURN, _FIRST, _LENGTH_BEFORE = range(5)
+_QUOTA = 1_000_000
+
+
+class _Work(NamedTuple):
+    start: Array
+    path: Array
+    trial: Array
+    places: Array
+    """Each car's position during a replay."""
+    order: Array
+    dice: Array
+    cursor: Array
+
+
+def shorten(puzzle: RushHour, tracker: Tracker, *, seed: int) -> None:
+    space = prepare(puzzle, tracker)
+    walker = new_walker(space, seed)
+    if (path := random_solution(space, tracker, walker)) is not None:
+        tracker.details["start_length"] = len(path)
+        shorten_path(space, tracker, walker, path)
+
+
+def shorten_path(space: Space, tracker: Tracker, walker: Walker, path: Array) -> None:
+    """Offer the path, as short as it got before the end or a limit. It is changed in place."""
+    lot = space.board
+    assert isinstance(lot, Lot)
+    cursor = np.array([len(path), len(path), 0, 0, len(path)])
+    try:
+        trial, places = allocate(tracker, len(path), np.int16), np.empty(lot.cars, np.int64)
+        work = _Work(space.start, path, trial, places, np.arange(lot.cars), walker.dice, cursor)
+        finish(tracker, lambda: _delete_moves(lot, work))
+    finally:
+        tracker.offer(space.name_moves(path[: cursor[_LENGTH]].tolist()))
+
+
+@kernel
+def _delete_moves(lot: Lot, work: _Work) -> Step:
+    """Counts each replay as an expansion, and each move of one as a generated state."""
+    cursor, replays, moves = work.cursor, 0, 0
+    while moves < _QUOTA:
+        turn, first = cursor[_TURN], cursor[_FIRST]
+        if first >= cursor[_LENGTH]:
+            if not _next_turn(lot, cursor):
+                return EXHAUSTED, replays, moves
+            continue
+        if first == 0:
+            other = turn + below(work.dice, lot.cars - turn)
+            work.order[turn], work.order[other] = work.order[other], work.order[turn]
+        end = cursor[_FIRST] = first + cursor[_WINDOW]
+        if _moves_within(work, work.order[turn], first, min(end, cursor[_LENGTH])):
+            replays, moves = replays + 1, moves + cursor[_LENGTH]
+            length = _replay_without(lot, work, work.order[turn], first, end)
+            if length < cursor[_LENGTH]:
+                cursor[_LENGTH] = length
+                for index in range(length):
+                    work.path[index] = work.trial[index]
+    return PAUSED, replays, moves
+
+
+@inline
+def _next_turn(lot: Lot, cursor: Array) -> bool:
+    """On to the next car, window or round; false after a round that changed nothing."""
+    cursor[_FIRST], cursor[_TURN] = 0, (cursor[_TURN] + 1) % lot.cars
+    if not cursor[_TURN]:
+        cursor[_WINDOW] = min(cursor[_WINDOW], cursor[_LENGTH]) // 2
+    if not cursor[_WINDOW]:
+        if cursor[_LENGTH] == cursor[_LENGTH_BEFORE]:
+            return False
+        cursor[_WINDOW] = cursor[_LENGTH_BEFORE] = cursor[_LENGTH]
+    return True
+
+
+@inline
+def _moves_within(work: _Work, car: int, first: int, end: int) -> bool:
+    while first < end and work.path[first] >> 8 != car:
+        first += 1
+    return first < end
+
+
+@inline
+def _replay_without(lot: Lot, work: _Work, deleted: int, first: int, end: int) -> int:
+    """Write what is left of the path to `trial`. Returns its length, or the path's own if it does not win."""
+    taken, places, trial, length = survey(lot, at(work.start, 0)), at(work.places, 0), at(work.trial, 0), 0
+    for car in range(lot.cars):
+        places[car] = position(at(work.start, 0), car)
+    for index in range(work.cursor[_LENGTH] + 1):
+        low, high = slide_range(taken[lot.lanes[0]], places[0], lot.lengths[0])
+        if low <= lot.goal <= high:
+            trial[length] = places[0] << 4 | lot.goal
+            return length + 1
+        if index == work.cursor[_LENGTH]:
+            break
+        car, target = work.path[index] >> 8, work.path[index] & 15
+        low, high = slide_range(taken[at(lot.lanes, 0)[car]], places[car], at(lot.lengths, 0)[car])
+        if low <= target <= high and target != places[car] and not (car == deleted and first <= index < end):
+            change = xor_lines(
+                load_line(footprint(lot, car, places[car]), 0), load_line(footprint(lot, car, target), 0)
+            )
+            store_line(taken, 0, xor_lines(load_line(taken, 0), change))
+            trial[length], places[car] = car << 8 | places[car] << 4 | target, target
+            length += 1
+    return int(work.cursor[_LENGTH])
