@@ -1,18 +1,15 @@
 """The solvers beside the C++ baselines: `python -m benchmarks.solvers [PART...]`."""
 
-import os
-import sys
 from statistics import median
 
-from benchmarks.harness import baseline, main, report
+from benchmarks.harness import baseline, corpus, main, report
 from puzzlemill import load, solve
-from tests.corpus import CORPUS
 
 ROUNDS = 5
 
 
 def rush1000() -> None:
-    path = CORPUS / "rushhour/rush1000.txt"
+    path = corpus("rushhour/rush1000.txt")
     puzzles = load(path)
     for solver, target in (("bfs", 1.5), ("auto", 1.0)):
         ours, theirs = [], []
@@ -28,6 +25,4 @@ def rush1000() -> None:
 
 
 if __name__ == "__main__":
-    if "PUZZLEMILL_CORPUS" not in os.environ:
-        sys.exit("Skipped: PUZZLEMILL_CORPUS is not set")
     main({"rush1000": rush1000})

@@ -15,6 +15,7 @@ from cli.options import Options, settings
 from cli.terminal import errors, note
 from models.batches import Progress, progress_of, unanswered_puzzles
 from models.database import Database
+from models.restarts import best_so_far
 from puzzlemill.solvers import Catalogue
 from scheduler.stopping import cancel
 from scheduler.waiting import follow
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from scheduler.broker import Broker
 
 Attend = Callable[[Progress], None]
+_SHOWN_BESTS = 7
 
 
 def connect(url: str | None) -> "Broker | None":
@@ -82,6 +84,15 @@ def _dispatcher(database: Database, broker: "Broker | None") -> Attend:
 
 
 def _watch(database: Database, batch: int, attend: Attend) -> Progress:
+    def figures_of(progress: Progress) -> str:
+        lengths = best_so_far(database, batch, _SHOWN_BESTS) if progress.runs > progress.puzzles else []
+        if all(length is None for length in lengths):
+            return runs.tally(progress)
+        shown = ["-" if length is None else str(length) for length in lengths] + ["…"] * (
+            progress.puzzles > _SHOWN_BESTS
+        )
+        return f"best {' '.join(shown)}; {runs.tally(progress)}"
+
     title = "Solving" if database.in_memory else f"Batch {batch}"
     figures = TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, ratio=1))
     columns = (title, BarColumn(24), MofNCompleteColumn(), TimeElapsedColumn(), figures)
@@ -90,7 +101,7 @@ def _watch(database: Database, batch: int, attend: Attend) -> Progress:
     ) as bar:
         task = bar.add_task("", total=None)
         for progress in follow(database, batch, attend):
-            bar.update(task, total=progress.runs, completed=progress.done, description=runs.tally(progress))
+            bar.update(task, total=progress.runs, completed=progress.done, description=figures_of(progress))
     return progress
 
 

@@ -86,6 +86,15 @@ jobs_option = click.option(
     "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Local processes. Default: the usable cores."
 )
 
+plugin_option = click.option(
+    "--plugin",
+    "plugins",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False, resolve_path=True),
+    help="A Python file with solvers of your own; repeatable.",
+)
+PRIORITY = click.IntRange(-(2**31), 2**31)
+
 reading_options = together(
     click.option("--family", type=click.Choice(FAMILIES), help="Read files as this family only."),
     click.option("--input-format", metavar="NAME", help="Read files in this format only."),

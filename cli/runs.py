@@ -6,15 +6,18 @@ from typing import Any
 from rich.text import Text
 
 from cli.exports import export
-from cli.terminal import Cell, note, print_table, status_text
+from cli.terminal import Cell, note, print_table, say, status_text
 from models.batches import Progress
 from models.database import Database
 from models.filters import Filters
 from models.history import Record, records
+from models.restarts import Spread, spreads
 from models.summaries import by_solver
 from puzzlemill.wording import count_text, plural, puzzle_label, seconds_text
 
 LONGEST_TABLE = 200
+_LONGEST_SPREAD = 1000
+_SHOWN_RESTARTS = 30
 _SHOWN_MOVES = 60
 _MOST_REMARKS = 10
 
@@ -28,6 +31,11 @@ def print_batch(database: Database, progress: Progress, style: str) -> None:
     filters = Filters(batches=(progress.batch,))
     if style != "table":
         export_records(style, _records(database, filters, "oldest"))
+    elif progress.puzzles <= _LONGEST_SPREAD and (spread := spreads(database, progress.batch)):
+        if progress.runs <= _SHOWN_RESTARTS:
+            print_runs(list(_records(database, filters, "source")))
+            say("")
+        _print_spreads(spread, with_runs=not database.in_memory)
     elif progress.runs <= LONGEST_TABLE:
         print_runs(list(_records(database, filters, "source")))
     else:
@@ -65,6 +73,22 @@ def print_summary(database: Database, filters: Filters) -> None:
     ]
     print_table(["Family", "*Solver", "Status", ">Runs", ">Optimal", ">Mean length", ">Total time"], rows)
     note("This is a summary; --format jsonl, json or csv gives every run.", "dim")
+
+
+def _print_spreads(found: Sequence[Spread], *, with_runs: bool) -> None:
+    rows = [
+        [
+            puzzle_label(each.source, each.index, each.name),
+            each.spec,
+            f"{each.solved:,}/{each.runs:,}",
+            *map(count_text, (each.best, each.median, each.worst)),
+            f"{each.share_at_best:.1%}" if each.solved else "",
+            _plain(each.best_seed),
+            _plain(each.best_run if with_runs else None),
+        ]
+        for each in found
+    ]
+    print_table(["*Puzzle", "*Solver", ">Solved", ">Best", ">Median", ">Worst", ">At best", ">Best seed", ">Run"], rows)
 
 
 def label_of(record: Record) -> str:

@@ -52,6 +52,19 @@ def queue(text: str) -> str:
     return text
 
 
+def queues(text: str) -> list[str]:
+    return [queue(name) for name in text.split(",")]
+
+
+def slot_range(text: str) -> tuple[int, int]:
+    """The most and the fewest slots, given in either order; one number is the most."""
+    if match := re.fullmatch(r"([0-9]{1,3})(?:, ?([0-9]{1,3}))?", text):
+        fewest, most = sorted((int(match[1]), int(match[2] or 1)))
+        if most:
+            return most, fewest
+    raise click.BadParameter(f"{text!r} is not two numbers such as 8,1")
+
+
 def storable(text: str) -> str:
     """Text that any database takes, whatever bytes the shell passed."""
     return text.encode(errors="replace").decode()

@@ -6,6 +6,7 @@ import warnings
 
 from puzzlemill.errors import InputError, UsageError
 from puzzlemill.memory import fair_share
+from puzzlemill.plugins.plugin import Plugin, with_plugins
 from puzzlemill.puzzles.base import Puzzle
 from puzzlemill.result import Result
 from puzzlemill.solvers import resolve
@@ -40,15 +41,20 @@ def load(
 
 def solve(
     puzzle: Puzzle,
-    solver: str = "auto",
+    solver: str | Plugin = "auto",
     *,
     seed: int = 0,
     time_limit: float | None = 60,
     memory_limit: int | None = None,
 ) -> Result:
-    """Run a solver, written as on the command line, in this process. The limits are in seconds and bytes."""
-    fitting = resolve(solver)
+    """Run a solver in this process: a built-in one, written as on the command line, or a function of your own.
+
+    The limits are in seconds and bytes.
+    """
+    plugin = solver if isinstance(solver, Plugin) else None
+    name = solver if isinstance(solver, str) else solver.name
+    fitting = resolve(name, with_plugins([plugin.describe("")]) if plugin else None)
     if puzzle.family not in fitting:
-        raise UsageError(f"solver {solver} works on {', '.join(fitting)}, not on {puzzle.family}")
+        raise UsageError(f"solver {name} works on {', '.join(fitting)}, not on {puzzle.family}")
     tracker = Tracker(math.inf if time_limit is None else time_limit, memory_limit or fair_share(1))
-    return run(puzzle, fitting[puzzle.family], seed, tracker)
+    return run(puzzle, fitting[puzzle.family], seed, tracker, plugin)

@@ -33,5 +33,13 @@ class InputError(PuzzlemillError):
         return f"{self.path}:{self.line}: {self.cause}" if self.line else f"{self.path}: {self.cause}"
 
 
+class WrongSolutionError(PuzzlemillError):
+    """A solution goes wrong after these legal moves."""
+
+    def __init__(self, problem: str, moves: list[str] | None = None) -> None:
+        super().__init__(problem)
+        self.moves = moves or []
+
+
 class IllegalMoveError(PuzzlemillError):
     """A move can't be made in the given state."""

@@ -1,7 +1,11 @@
 """How much memory there really is for runs."""
 
-from contextlib import suppress
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from puzzlemill.tracker import Tracker
 
 _CGROUPS = Path("/sys/fs/cgroup")
 _USABLE = 0.8
@@ -14,6 +18,24 @@ def fair_share(processes: int) -> int:
 
     available = min([psutil.virtual_memory().available, *_container_room()])
     return max(_LEAST, int(available * _USABLE / processes))
+
+
+@contextmanager
+def measured(tracker: Tracker) -> Iterator[None]:
+    """For code that doesn't account for its own memory: on Linux, the growth of the process counts toward the peak."""
+    before = None
+    with suppress(OSError):
+        Path("/proc/self/clear_refs").write_text("5")  # Resets the high-water mark.
+        before = _high_water_mark()
+    try:
+        yield
+    finally:
+        if before is not None:
+            tracker.peak_memory = max(tracker.peak_memory, tracker.memory + _high_water_mark() - before)
+
+
+def _high_water_mark() -> int:
+    return 1024 * int(re.findall(rb"VmHWM:\s*(\d+)", Path("/proc/self/status").read_bytes())[0])
 
 
 def _container_room() -> list[int]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cache
 
 from puzzlemill.errors import PuzzlemillError
+from puzzlemill.plugins.plugin import Plugin
 from puzzlemill.puzzles.base import Puzzle
 from puzzlemill.result import Result, Status
 from puzzlemill.solvers import Solver, built_in
@@ -14,12 +15,12 @@ from puzzlemill.verifying import verify
 _SLOW_TO_VERIFY = 50_000
 
 
-def run(puzzle: Puzzle, solver: Solver, seed: int | None, tracker: Tracker) -> Result:
+def run(puzzle: Puzzle, solver: Solver, seed: int, tracker: Tracker, plugin: Plugin | None = None) -> Result:
     """The result of the run. A limit or a failure of the solver is a status, not an exception."""
     token = current.set(tracker)
     stopped, error = None, None
     try:
-        _search(puzzle, solver, seed, tracker)
+        _search(puzzle, solver, seed, tracker, plugin)
     except Stopped as stop:
         stopped = stop.status
     except MemoryError:
@@ -61,13 +62,15 @@ def conclude(puzzle: Puzzle, tracker: Tracker, stopped: Status | None, error: st
     )
 
 
-def _search(puzzle: Puzzle, solver: Solver, seed: int | None, tracker: Tracker) -> None:
+def _search(puzzle: Puzzle, solver: Solver, seed: int, tracker: Tracker, plugin: Plugin | None) -> None:
     if puzzle.is_goal(puzzle.start):
         tracker.offer_optimal([])
     elif obstacle := puzzle.obstacle():
         tracker.unsolvable, tracker.details["note"] = True, obstacle
+    elif plugin:
+        plugin.search(puzzle, tracker, solver.params, seed if solver.randomised else 0)
     else:
-        seeded = {"seed": seed or 0} if solver.randomised else {}
+        seeded = {"seed": seed} if solver.randomised else {}
         _entry(puzzle.family, solver.name)(puzzle, tracker, **solver.params, **seeded)
 
 

@@ -63,6 +63,14 @@ class Offers:
     def note_served(self, offer: Offer) -> None:
         self._served[offer.batch] = time.monotonic()
 
+    def withdraw(self, solver: str) -> None:
+        """Leave this solver's runs to others from now on."""
+        self._known.clear()
+        self._catalogue = {
+            family: {name: algorithm for name, algorithm in known.items() if name != solver}
+            for family, known in self._catalogue.items()
+        }
+
     def free_runs(self, offer: Offer, most: int) -> int:
         """How many runs this worker could claim, counting no further than `most`."""
         if not offer.solvers:

@@ -31,6 +31,10 @@ class Plan:
     seed: int = 0
     repeat: int = 1
 
+    @property
+    def randomised(self) -> bool:
+        return any(solver.randomised for fitting in self.solvers for solver in fitting.values())
+
     def solvers_for(self, family: str) -> list[Solver]:
         """A solver that was named twice counts once."""
         return list({fitting[family].spec: fitting[family] for fitting in self.solvers if family in fitting}.values())
@@ -43,7 +47,6 @@ class Plan:
 
         Going seed by seed lets every puzzle have its share of a budget.
         """
-        randomised = any(solver.randomised for fitting in self.solvers for solver in fitting.values())
         for _ in range(self.repeat):
-            for restart in range(self.restarts if randomised else 1):
+            for restart in range(self.restarts if self.randomised else 1):
                 yield self.seed + restart, restart == 0

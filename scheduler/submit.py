@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
-from models.bulk import Row, intern_rows
+from models.bulk import intern_rows
 from models.database import Database
 from models.tables import Puzzle, Solver
 from puzzlemill import solvers
@@ -38,7 +39,12 @@ def submit(database: Database, sources: Iterable[Source], plan: Plan, terms: Ter
     first = next(pages, None)
     if first is None:
         return None
-    draft, solver_ids = Draft(database, terms), _store_solvers(database, plan)
+    draft = Draft(database, terms)
+
+    @cache
+    def solver_ids(family: str) -> list[tuple[int, bool]]:
+        return [(store_solver(database, family, solver), solver.randomised) for solver in plan.solvers_for(family)]
+
     for page in chain([first], pages):
         with database.write() as connection:
             puzzle_ids = intern_rows(connection, Puzzle, _PuzzleRow._fields, [puzzle for puzzle, _ in page])
@@ -48,7 +54,7 @@ def submit(database: Database, sources: Iterable[Source], plan: Plan, terms: Ter
             NewRun(source_id, row.puzzle_id, solver_id, seed if randomised else 0)
             for seed, everyone in plan.rounds()
             for source_id, row, (puzzle, _) in zip(source_ids, rows, page, strict=True)
-            for solver_id, randomised in solver_ids[puzzle.family]
+            for solver_id, randomised in solver_ids(puzzle.family)
             if randomised or everyone
         )
     return draft.publish()
@@ -72,18 +78,9 @@ def _pages(sources: Iterable[Source]) -> Iterator[_Page]:
         yield page
 
 
-def _store_solvers(database: Database, plan: Plan) -> dict[str, list[tuple[int, bool]]]:
-    """For each family, the id of each solver and whether it is randomised."""
-    rows = [(family, solver, _solver_row(family, solver)) for family in FAMILIES for solver in plan.solvers_for(family)]
-    with database.write() as connection:
-        ids = intern_rows(connection, Solver, _SOLVER_COLUMNS, [row for _, _, row in rows])
-    found: dict[str, list[tuple[int, bool]]] = {}
-    for family, solver, row in rows:
-        found.setdefault(family, []).append((ids[row[0]], solver.randomised))
-    return found
-
-
-def _solver_row(family: str, solver: solvers.Solver) -> Row:
+def store_solver(database: Database, family: str, solver: solvers.Solver) -> int:
     params = json.dumps(solver.params, sort_keys=True)
     digest = digest_of(family, json.dumps([solver.name, params, solver.version, solver.plugin]))
-    return digest, family, solver.name, params, solver.spec, solver.version, solver.randomised, solver.plugin
+    row = (digest, family, solver.name, params, solver.spec, solver.version, solver.randomised, solver.plugin)
+    with database.write() as connection:
+        return intern_rows(connection, Solver, _SOLVER_COLUMNS, [row])[digest]

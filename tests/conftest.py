@@ -3,6 +3,7 @@ import os
 import pytest
 
 from tests.mill import ROOT, Mill
+from tests.samples import PLUGINS
 from tests.services import MissingService, PostgreSQL, Redis
 
 
@@ -55,7 +56,7 @@ def mill(request):
     """Both ways of running; the cluster has one worker of two slots."""
     mill = request.getfixturevalue(request.param)
     if request.param == "cluster":
-        mill.worker("--concurrency", "2")
+        mill.worker("--concurrency", "2", *PLUGINS)
     return mill
 
 

@@ -1,6 +1,7 @@
 """Boards of our own with known properties."""
 
 import random
+from pathlib import Path
 
 from puzzlemill.puzzles.tiles.rules import Tiles
 
@@ -23,3 +24,6 @@ def easy_boards(count):
 
 ENDLESS = shuffled_line(0, side=6)
 """No exact search finishes this."""
+
+PLUGINS = ("--plugin", Path(__file__).with_name("plugins.py"))
+WITH_PLUGINS = ("--board", ONE_MOVE, *PLUGINS)

@@ -9,7 +9,7 @@ from celery.worker import state
 
 from models.database import Database
 from models.schema import identity_of, open_database
-from puzzlemill.errors import ServiceError, UsageError
+from puzzlemill.errors import PuzzlemillError, ServiceError, UsageError
 from puzzlemill.memory import fair_share
 from puzzlemill.solvers import Catalogue
 from scheduler import events
@@ -114,7 +114,7 @@ class _PoolProcess:
         assert self._slot
         try:
             self._slot.work()
-        except ServiceError as error:
+        except PuzzlemillError as error:
             events.notice(str(error))
 
     def close(self, **_: object) -> None:

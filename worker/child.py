@@ -28,7 +28,7 @@ class ChildDied(Exception):
 class Child:
     """A `puzzlemill.process`. On Linux it dies with the thread that made it."""
 
-    def __init__(self, plugins: Sequence[str], *, quiet: bool = False) -> None:
+    def __init__(self, plugins: Sequence[str]) -> None:
         self._link, theirs = socket.socketpair()
         self._link.settimeout(_SEND_SECONDS)
         environment = {name: value for name, value in os.environ.items() if name not in _SECRET_VARIABLES}
@@ -51,7 +51,7 @@ class Child:
         for stream in (self._link, self._output):
             self._poller.register(stream, select.POLLIN)
         self._usage = psutil.Process(self._process.pid)
-        self._unread, self._tail, self._shown = bytearray(), b"", _SHOWN_OUTPUT if quiet else 0
+        self._unread, self._tail, self._shown = bytearray(), b"", 0
 
     @property
     def alive(self) -> bool:

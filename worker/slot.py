@@ -14,7 +14,7 @@ from scheduler.offers import Offers
 from scheduler.record import record
 from scheduler.stopping import should_stop
 from scheduler.waiting import Outage
-from worker.supervisor import Outcome, Supervisor
+from worker.supervisor import Outcome, PluginChangedError, Supervisor
 
 _CHUNK_SECONDS = 0.4
 """A chunk is sized to take this long."""
@@ -53,7 +53,11 @@ class Slot:
         """Solve runs until none is free or the worker stops."""
         while not self._post.stopping() and (lease := self._claim()):
             began = time.monotonic()
-            finished = self._work_on(lease)
+            try:
+                finished = self._work_on(lease)
+            except PluginChangedError as error:
+                self._offers.withdraw(error.name)
+                raise
             rate = finished / (time.monotonic() - began)
             size = min(int(rate * _CHUNK_SECONDS), 4 * finished, _LARGEST_CHUNK)
             self._chunk_sizes[lease.offer.batch] = max(1, size)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from puzzlemill import puzzles
+from puzzlemill.errors import UsageError
 from puzzlemill.process.protocol import Chunk, Kind, Task, pack, result_from
 from puzzlemill.result import Result, Status
 from puzzlemill.solving import conclude
@@ -23,7 +24,15 @@ _VERIFY_SECONDS_PER_MOVE = 2e-5
 _START_SECONDS = 120
 _MEMORY_SLACK = 24 << 20
 """What the interpreter and the allocator may hold beyond a run's own memory."""
-_WATCH_SECONDS = 0.02
+_WATCH_SECONDS = 0.05
+
+
+class PluginChangedError(UsageError):
+    """A new solver process has loaded other code than the worker did at its start."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(f"the plug-in {name} has changed since this process started; start it again")
+        self.name = name
 
 
 class Outcome(NamedTuple):
@@ -55,6 +64,7 @@ class Supervisor:
         self._plugins = plugins
         self._child, self._ready = Child(plugins), False
         self._runs: deque[ClaimedRun] = deque()
+        self._loaded: dict[str, str] = {}
         self._unsent: bytes | None = None
         self._watch, self._baseline, self._watched_at = _Watch(), 0, 0.0
         self._time_limit, self._memory_limit = math.inf, 0
@@ -90,6 +100,7 @@ class Supervisor:
         outcomes: list[Outcome] = []
         try:
             if self._ready and self._unsent:
+                self._check_plugins()
                 self._baseline, self._watch = self._child.private_memory(), _Watch()
                 self._child.send(self._unsent)
                 self._unsent = None
@@ -119,6 +130,11 @@ class Supervisor:
         self._child.kill()
         self._runs.clear()
 
+    def _check_plugins(self) -> None:
+        for run in self._runs:
+            if run.solver.plugin and self._loaded.get(run.solver.name) != run.solver.version:
+                raise PluginChangedError(run.solver.name)
+
     def _hear(self, kind: str, fields: list[Any]) -> list[Outcome]:
         watch = self._watch
         if kind == Kind.RESULT:
@@ -133,7 +149,7 @@ class Supervisor:
                 self._child.kill()
             return [Outcome(run, result)]
         if kind == Kind.READY:
-            self._ready = True
+            self._ready, self._loaded = True, {each["name"]: each["version"] for each in fields[0]}
         elif kind == Kind.PAUSE:
             watch.began = None
         elif kind == Kind.RESUME:

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from cli import options
+from cli import options, values
 
 
 @click.command()
@@ -25,6 +25,7 @@ def status(batch: str | None, limit: int, style: str) -> None:
 @click.command()
 @click.argument("batch")
 @options.jobs_option
+@options.plugin_option
 @options.format_option
 @options.service_options
 def wait(batch: str, **given: Any) -> None:
@@ -34,11 +35,72 @@ def wait(batch: str, **given: Any) -> None:
     """
     from cli.following import connect, see_through
     from models.batches import find_batch
-    from puzzlemill.solvers import built_in
+    from worker.plugins import catalogue_with
 
     database = options.database()
     found, broker = find_batch(database, batch), connect(options.settings().broker_url)
-    click.get_current_context().exit(0 if see_through(database, found, broker, given, built_in()) else 1)
+    answered = see_through(database, found, broker, given, catalogue_with(given["plugins"]))
+    click.get_current_context().exit(0 if answered else 1)
 
 
-COMMANDS = (status, wait)
+@click.command()
+@click.argument("batch")
+@options.service_options
+def cancel(batch: str) -> None:
+    """Stop a BATCH. Its finished results are kept."""
+    from cli.terminal import note
+    from models.batches import find_batch, is_finished, progress_of
+    from puzzlemill.result import Status
+    from puzzlemill.wording import plural
+    from scheduler import stopping
+
+    database = options.database()
+    found = find_batch(database, batch)
+    if is_finished(database, found):
+        note(f"Batch {found} has already finished.")
+        return
+    queued = stopping.cancel(database, found)
+    running = progress_of(database, found).counts[Status.RUNNING]
+    note(
+        f"Batch {found}: cancelled {plural(queued, 'queued run')}"
+        + (f"; {running:,} more will stop." if running else ".")
+    )
+
+
+@click.command()
+@click.argument("batch")
+@click.option("--time-limit", type=values.duration, metavar="TIME", help="For one run. Default: the batch's.")
+@click.option("--memory-limit", type=values.memory_size, metavar="SIZE", help="For one run. Default: the batch's.")
+@click.option("--budget", type=values.duration, metavar="TIME", help="Stop the new batch after this long.")
+@click.option("--priority", type=options.PRIORITY, metavar="N", help="Default: the batch's.")
+@click.option("--queue", type=values.queue, metavar="NAME", help="Default: the batch's.")
+@click.option("--detach", is_flag=True, help="Print the new batch's id and return.")
+@options.jobs_option
+@options.plugin_option
+@options.format_option
+@options.service_options
+def retry(batch: str, **given: Any) -> None:
+    """Try again the runs of a BATCH that ended without an answer.
+
+    They make a new batch, and the old results stay in the history.
+    """
+    from cli.following import connect, hand_over
+    from cli.terminal import note
+    from models.batches import find_batch
+    from scheduler.retry import retry
+    from worker.plugins import catalogue_with
+
+    database, catalogue = options.database(), catalogue_with(given["plugins"])
+    old, broker = find_batch(database, batch), connect(options.settings().broker_url)
+    changes = {
+        key: given[key]
+        for key in ("time_limit", "memory_limit", "budget", "priority", "queue")
+        if given[key] is not None
+    }
+    if (new := retry(database, old, catalogue, changes)) is None:
+        note(f"Batch {old} has no run to try again.")
+    elif not hand_over(database, new, broker, given, catalogue):
+        click.get_current_context().exit(1)
+
+
+COMMANDS = (status, wait, cancel, retry)

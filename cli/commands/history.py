@@ -47,9 +47,15 @@ def show(run: int, style: str) -> None:
     """Show a RUN: its board, its moves and its figures."""
     from cli.runs import export_records
     from cli.showing import print_run
+    from cli.terminal import note
     from models.history import find_run
+    from worker.repeating import NotRepeatableError, moves_of
 
     record, puzzle = find_run(options.database(), run)
+    try:
+        record["moves"] = moves_of(record, puzzle)
+    except NotRepeatableError as error:
+        note(f"{error}.", "yellow")
     if style == "table":
         print_run(record, puzzle)
     else:

@@ -7,6 +7,7 @@ import click
 from cli import options, values
 from cli.options import Options
 from puzzlemill.puzzles import FAMILIES
+from puzzlemill.solvers import Catalogue, resolve
 from scheduler.plan import Plan, Terms
 from scheduler.settings import DEFAULT_QUEUE
 
@@ -30,6 +31,22 @@ _run_options = options.together(
         "--time-limit", type=values.duration, default="60s", metavar="TIME", help="For one run. Default: 60s."
     ),
     click.option("--memory-limit", type=values.memory_size, metavar="SIZE", help="For one run. Default: a fair share."),
+    options.plugin_option,
+    click.option(
+        "--restarts", type=click.IntRange(1, 10**8), default=1, metavar="N", help="Runs of each randomised solver."
+    ),
+    click.option(
+        "--seed",
+        type=click.IntRange(-(2**62), 2**62),
+        default=0,
+        metavar="S",
+        help="The first restart's seed. Default: 0.",
+    ),
+    click.option("--repeat", type=click.IntRange(1, 10**8), metavar="N", help="Every run N times, never reused."),
+    click.option(
+        "--target", type=options.COUNT, metavar="L", help="Stop a puzzle's restarts at a solution this short."
+    ),
+    click.option("--budget", type=values.duration, metavar="TIME", help="Stop the batch after this long."),
     options.jobs_option,
     options.reading_options,
     options.format_option,
@@ -39,6 +56,10 @@ _run_options = options.together(
 @click.command()
 @_run_options
 @click.option("--name", type=values.storable, metavar="TEXT", help="A name for the batch.")
+@click.option("--priority", type=options.PRIORITY, default=0, metavar="N", help="Higher goes first. Default: 0.")
+@click.option(
+    "--queue", type=values.queue, default=DEFAULT_QUEUE, metavar="NAME", help="Only workers of this queue take it."
+)
 @click.option("--rerun", is_flag=True, help="Solve again what an identical earlier run has answered.")
 @click.option("--detach", is_flag=True, help="Print the batch id and return.")
 @options.service_options
@@ -49,8 +70,8 @@ def submit(**given: Any) -> None:
     """
     from cli.following import connect
 
-    plan = _plan(given)
-    _run(options.database(), connect(options.settings().broker_url), plan, given)
+    plan, catalogue = _plan(given)
+    _run(options.database(), connect(options.settings().broker_url), plan, catalogue, given)
 
 
 @click.command()
@@ -63,48 +84,57 @@ def solve(**given: Any) -> None:
     """
     from models.schema import scratch_database
 
-    plan = _plan(given)
-    _run(scratch_database(), None, plan, given)
+    plan, catalogue = _plan(given)
+    _run(scratch_database(), None, plan, catalogue, given)
 
 
-def _plan(given: Options) -> Plan:
-    from puzzlemill.solvers import resolve
+def _plan(given: Options) -> tuple[Plan, Catalogue]:
+    from cli.terminal import note
+    from worker.plugins import catalogue_with
 
-    return Plan(solvers=[resolve(spec) for spec in given["solvers"] or ["auto"]])
+    catalogue = catalogue_with(given["plugins"])
+    solvers = [resolve(spec, catalogue) for spec in given["solvers"] or ["auto"]]
+    plan = Plan(solvers=solvers, restarts=given["restarts"], seed=given["seed"], repeat=given["repeat"] or 1)
+    if plan.restarts > 1 and not plan.randomised:
+        note("--restarts has no effect: none of these solvers is randomised (see `puzzlemill solvers`).", "yellow")
+    return plan, catalogue
 
 
-def _run(database: "Database", broker: "Broker | None", plan: Plan, given: Options) -> None:
+def _run(database: "Database", broker: "Broker | None", plan: Plan, catalogue: Catalogue, given: Options) -> None:
     from cli.following import hand_over
     from cli.intake import Intake
     from cli.terminal import errors
-    from puzzlemill.solvers import built_in
     from scheduler.submit import submit
 
     terms = Terms(
         name=given.get("name"),
         queue=given.get("queue", DEFAULT_QUEUE),
+        priority=given.get("priority", 0),
+        target=given["target"],
+        budget=given["budget"],
         time_limit=given["time_limit"],
         memory_limit=given["memory_limit"],
-        reuse=not (database.in_memory or given["rerun"]),
+        reuse=not (database.in_memory or given["rerun"] or given["repeat"]),
     )
     intake = Intake(given["paths"], given["boards"], options.read_options(given))
     with errors.status("Reading"):
         batch = submit(database, intake, plan, terms)
     whole = intake.close(plan)
-    answered = batch is not None and hand_over(database, batch, broker, given, built_in())
+    answered = batch is not None and hand_over(database, batch, broker, given, catalogue)
     click.get_current_context().exit(0 if whole and answered else 1)
 
 
 @click.command()
 @click.option("--family", type=click.Choice(FAMILIES), help="Only the solvers of this family.")
+@options.plugin_option
 @options.format_option
 @options.debug_option
-def solvers(family: str | None, style: str) -> None:
+def solvers(family: str | None, plugins: tuple[str, ...], style: str) -> None:
     """List the solvers and their parameters."""
     from cli.catalogue import print_solvers
-    from puzzlemill.solvers import built_in
+    from worker.plugins import catalogue_with
 
-    print_solvers({name: known for name, known in built_in().items() if family in (None, name)}, style)
+    print_solvers({name: known for name, known in catalogue_with(plugins).items() if family in (None, name)}, style)
 
 
 COMMANDS = (submit, solve, solvers)

@@ -2,7 +2,7 @@
 
 import click
 
-from cli import options
+from cli import options, values
 from scheduler.settings import DEFAULT_QUEUE
 
 
@@ -10,21 +10,35 @@ from scheduler.settings import DEFAULT_QUEUE
 @click.option(
     "--concurrency", type=click.IntRange(1, 1024), metavar="N", help="Runs at once. Default: the usable cores."
 )
+@click.option("--autoscale", type=values.slot_range, metavar="MAX,MIN", help="Grow and shrink with the work, instead.")
+@click.option(
+    "--queue", "queues", type=values.queues, multiple=True, metavar="NAME", help="Repeatable. Default: default."
+)
+@options.plugin_option
 @click.option("--log-format", type=click.Choice(["text", "json"]), default="text", help="Default: text.")
 @options.service_options
-def worker(concurrency: int | None, log_format: str) -> None:
+def worker(
+    concurrency: int | None,
+    autoscale: tuple[int, int] | None,
+    queues: tuple[list[str], ...],
+    plugins: tuple[str, ...],
+    log_format: str,
+) -> None:
     """Run a Celery worker until it is told to stop."""
-    from puzzlemill.solvers import built_in
     from worker.celery_worker import run_worker
     from worker.local import usable_cores
+    from worker.plugins import catalogue_with
 
+    if autoscale and concurrency:
+        raise click.UsageError("give --concurrency or --autoscale, not both")
+    most, fewest = autoscale or (concurrency or usable_cores(), None)
     code = run_worker(
         options.settings(),
-        slots=concurrency or usable_cores(),
-        fewest_slots=None,
-        queues=[DEFAULT_QUEUE],
-        catalogue=built_in(),
-        plugins=(),
+        slots=most,
+        fewest_slots=fewest,
+        queues=sorted({name for names in queues for name in names}) or [DEFAULT_QUEUE],
+        catalogue=catalogue_with(plugins),
+        plugins=plugins,
         json_logs=log_format == "json",
     )
     click.get_current_context().exit(code)

@@ -15,6 +15,8 @@ from dataclasses import replace
 from functools import lru_cache
 
 from puzzlemill import puzzles
+from puzzlemill.plugins.loading import load_plugins
+from puzzlemill.plugins.plugin import Plugin
 from puzzlemill.process.protocol import Chunk, Kind, Task, pack
 from puzzlemill.result import Result, Status
 from puzzlemill.solvers import Solver
@@ -64,7 +66,8 @@ class ReportingTracker(Tracker):
 class Server:
     """Solves the chunks that arrive. SIGUSR1 cancels the run at hand and ends its chunk."""
 
-    def __init__(self, link: socket.socket) -> None:
+    def __init__(self, link: socket.socket, plugins: dict[str, Plugin]) -> None:
+        self._plugins = plugins
         self._link, self._tracker, self._cancelled = link, Tracker(), False
         signal.signal(signal.SIGUSR1, self._cancel)
 
@@ -90,7 +93,7 @@ class Server:
         self._tracker = ReportingTracker(self._link, chunk.time_limit, chunk.memory_limit)
         if self._cancelled:
             return Result(status=Status.CANCELLED)
-        result = run(puzzle, solver, task.seed, self._tracker)
+        result = run(puzzle, solver, task.seed, self._tracker, self._plugins[solver.name] if solver.plugin else None)
         return replace(result, moves=puzzle.to_canonical(result.moves)) if task.labels and result.moves else result
 
     def _cancel(self, *_: object) -> None:
@@ -118,8 +121,9 @@ def main() -> None:
     link = socket.socket(fileno=int(sys.argv[1]))
     link.set_inheritable(False)
     _die_with(int(sys.argv[2]))
-    server = Server(link)
-    link.sendall(pack(Kind.READY, {}, []))
+    loaded = load_plugins(sys.argv[3:])
+    server = Server(link, loaded.plugins)
+    link.sendall(pack(Kind.READY, loaded.descriptions, loaded.errors, loaded.warnings))
     server.serve()
 
 

@@ -11,7 +11,7 @@ class Kind(StrEnum):
     CHUNK = "chunk"
     """From the parent: the fields of a `Chunk`."""
     READY = "ready"
-    """The plug-ins that were loaded, and what went wrong with any."""
+    """The descriptions of the plug-ins that were loaded; what went wrong with named files; and with installed ones."""
     PAUSE = "pause"
     """The run's clock has stopped, for one-time work."""
     RESUME = "resume"

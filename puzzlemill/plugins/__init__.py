@@ -1,0 +1,1 @@
+"""Users' own solvers, in plain Python."""
