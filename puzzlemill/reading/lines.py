@@ -4,11 +4,14 @@ import csv
 import re
 from collections.abc import Callable, Iterable
 
+from puzzlemill.reading.format import Refusal
 from puzzlemill.reading.text import Line
 
 SEPARATORS = "\t;,|"
 MAX_ROW_LENGTH = 8192
 """No line of a 16x16 board comes near this, so a longer one is refused without being parsed."""
+HOPELESS_ROWS = 5000
+"""At a board of so many rows the file is given up, rather than searched for the board's end."""
 
 _DECORATION = re.compile(r"""[-=+_*~`:|,;"'\[\](){}\s\u2500-\u257f]*+""")
 _LETTER = re.compile(r"[^\W\d_]")
@@ -69,6 +72,11 @@ def quoted(text: str) -> str:
     """A short, printable excerpt for a message."""
     text = text.strip()
     return repr(text if len(text) <= 30 else text[:27] + "...")
+
+
+def given_up(line: int, cause: str) -> Refusal:
+    """The refusal to raise where the next puzzle is too far off to look for."""
+    return Refusal(line, f"{cause}; the rest of the file is not read")
 
 
 def _split(text: str, separator: str) -> list[str]:

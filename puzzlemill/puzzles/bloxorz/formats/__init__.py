@@ -3,11 +3,11 @@
 import re
 
 from puzzlemill.errors import UsageError
-from puzzlemill.puzzles.bloxorz.formats import testcase
+from puzzlemill.puzzles.bloxorz.formats import judge, terrain, testcase
 from puzzlemill.reading.lines import quoted
 from puzzlemill.reading.source import ReadOptions
 
-FORMATS = (testcase.FORMAT,)
+FORMATS = (testcase.FORMAT, terrain.FORMAT, judge.FORMAT)
 
 _CELL = r"[\[(]\s*+-?\d++\s*+,\s*+-?\d++\s*+[\])]"
 SOLUTION = re.compile(rf"(?:[12]?[UDLR][\s,;]*+)++|\[?\s*+(?:\[\s*+{_CELL}\s*+,\s*+{_CELL}\s*+\][\s,]*+){{2,}}+\]?")

@@ -1,0 +1,58 @@
+"""The online judges' form: `rows cols`, then `#` void, `.` normal, `E` fragile, `X` start and `O` goal.
+
+`0 0` ends the file. A line that starts with `# ` is a comment, unless it is a row with spaces between its cells.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from puzzlemill.puzzles.bloxorz.formats.drawing import Legend
+from puzzlemill.puzzles.bloxorz.rules import FRAGILE, GOAL, MAX_SIDE, NORMAL, VOID
+from puzzlemill.reading.format import Entry, Format, Refusal, attempt
+from puzzlemill.reading.grids import Grid, GridStyle, check_shape
+from puzzlemill.reading.source import ReadOptions
+from puzzlemill.reading.text import Line, Text
+
+_LEGEND = Legend(
+    tiles={"#": VOID, ".": NORMAL, "E": FRAGILE, "X": NORMAL, "O": GOAL},
+    start="X",
+    description="# for void, . for a tile, E for a fragile one, X for the start and O for the goal",
+)
+_END = (0, 0)
+
+
+def fit(head: Sequence[Line]) -> float:
+    grids = [grid for grid in _STYLE.first(head, 20) if grid.rows]
+    cells = "".join(grid.cells for grid in grids).upper()
+    if not grids or sum(map(cells.count, _LEGEND.tiles)) < 0.9 * len(cells):
+        return 0
+    if not grids[0].figures:
+        return 0.5 if "#" in cells and "X" in cells and "O" in cells else 0
+    return 1 if "#" in cells or grids[0].cells.upper().count("O") == 1 else 0.4
+
+
+def read(text: Text, options: ReadOptions) -> Iterator[Entry | Refusal]:
+    ended = False
+    for grid in _STYLE.grids(text.lines(), text.head):
+        ended = ended or any(figure.numbers == _END for figure in grid.figures)
+        if not ended:
+            yield attempt(grid.line, _parse, grid)
+        elif grid.rows:
+            raise Refusal(grid.rows[0].line, "a stage follows the line 0 0, which ends the file; remove that line")
+
+
+def _parse(grid: Grid) -> Entry:
+    if not grid.figures or len((size_line := grid.figures[-1]).numbers) != 2:
+        raise Refusal(grid.line, "a line with the rows and columns, such as 7 7, must come before the stage")
+    if max(size_line.numbers) > MAX_SIDE:
+        cause = "the stage is {}x{}; the limit is {limit}x{limit}".format(*size_line.numbers, limit=MAX_SIDE)
+        raise Refusal(size_line.line, cause)
+    check_shape(grid.rows, size_line.numbers, size_line.line)
+    return Entry(_LEGEND.stage([row._replace(cells=row.cells.upper()) for row in grid.rows]), grid.title)
+
+
+def _continues(grid: Grid, _block: Grid) -> bool:
+    return bool(grid.figures) and len(grid.rows) < grid.figures[-1].numbers[0]
+
+
+_STYLE = GridStyle(is_row=_LEGEND.resembles_row, continues=_continues, side=MAX_SIDE)
+FORMAT = Format(name="judge", fit=fit, read=read)
