@@ -1,4 +1,4 @@
-"""Telling the files that are plainly not puzzles. Each function says what the file is instead, or gives None."""
+"""Telling the files that are plainly not puzzles. Each judge says what the file is instead, or gives None."""
 
 import re
 from pathlib import PurePath
@@ -24,14 +24,24 @@ def judge_name(path: str) -> str | None:
     return next((kind for kind, names in _NAMES.items() if re.fullmatch(names, name, re.IGNORECASE | re.DOTALL)), None)
 
 
+def is_puzzle(text: Text) -> bool:
+    """Whether some format fits, even if the puzzle is damaged."""
+    return any(format.fit(text.head) > MIN_FIT for format in all_formats())
+
+
+def is_binary(text: Text) -> bool:
+    content = "\n".join(line.text for line in text.head).strip()
+    return len(_UNPRINTABLE.findall(content)) > len(content) / 50
+
+
 def judge_content(text: Text) -> str | None:
     """What the content gives away. A puzzle that only the options rule out is still a puzzle."""
-    if any(format.fit(text.head) > MIN_FIT for format in all_formats()):
+    if is_puzzle(text):
         return None
     content = "\n".join(line.text for line in text.head).strip()
     if not content and text.size <= CHUNK_BYTES:
         return "empty"
-    if len(_UNPRINTABLE.findall(content)) > len(content) / 50:
+    if is_binary(text):
         return "not text"
     if is_solution(content):
         return "a solution"

@@ -6,11 +6,11 @@ from itertools import accumulate
 
 from puzzlemill.reading.catalog import format_names
 from puzzlemill.reading.format import Entry, Format, Refusal
+from puzzlemill.reading.lines import MAX_NESTING, TOO_DEEP
 from puzzlemill.reading.source import ReadOptions
 from puzzlemill.reading.text import Line, Text
 
 MIN_FIT = 0.3
-MAX_NESTING = 20
 
 
 def best_fitting(head: Sequence[Line], formats: Sequence[Format], options: ReadOptions) -> list[Format]:
@@ -44,7 +44,7 @@ def unrecognised(text: Text, formats: Sequence[Format]) -> Refusal:
     """The refusal of a text that none of the formats fits."""
     brackets = re.findall(r"[][(){}]", "".join(line.text for line in text.head))
     if max(accumulate(1 if bracket in "[({" else -1 for bracket in brackets), default=0) > MAX_NESTING:
-        return Refusal(_first_line(text), f"brackets are nested deeper than the limit of {MAX_NESTING}")
+        return Refusal(_first_line(text), TOO_DEEP)
     cause = "not in a supported format"
     if len(formats) < len(format_names()):
         cause = f"not in the format {' or '.join(format.name for format in formats)}, which the options ask for"

@@ -3,15 +3,20 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from puzzlemill.reading.format import Refusal
 from puzzlemill.reading.lines import HOPELESS_ROWS, MAX_ROW_LENGTH, given_up, is_remark, quoted, words_in
 from puzzlemill.reading.text import Line
 
+_JUDGED_LINES = 600
 _MARGIN = " \t,;|[]"
-_UNDRAWN = str.maketrans({**dict.fromkeys(range(0x2500, 0x2580), "|"), **dict.fromkeys(map(ord, "\"'`"))})
+_UNDRAWN = {
+    **dict.fromkeys(range(0x2500, 0x2580), "|"),
+    **dict.fromkeys(map(ord, "\"'`")),
+    ord("\N{HORIZONTAL ELLIPSIS}"): "...",  # What a word processor makes of three dots.
+}
 _RULE = re.compile(r"\+[-=+]*\+|={3,}")
 _BETWEEN_CELLS = re.compile(r" *[,;|\t] *| +")
 _PARTED = re.compile(r"[^ \t,;|](?:[ \t,;|]++[^ \t,;|])++")
@@ -71,7 +76,7 @@ class GridStyle:
     def share(self, head: Sequence[Line]) -> float:
         """How much of the text is rows, from 0 to 1. A title counts a little against it."""
         rows, others = 0, 0.0
-        for row, is_row in self._judged(head):
+        for row, is_row in self._judged(head[:_JUDGED_LINES]):
             rows += is_row
             others += 0 if is_row or row.numbers else 1 / 4 if words_in(row.text) else 1
         return rows and rows / (rows + others)
@@ -93,8 +98,8 @@ class GridStyle:
 
     def first(self, head: Sequence[Line], count: int = 5) -> list[Grid]:
         """The first few grids of a head, to judge it by."""
-        blocks = self._blocks(head[:HOPELESS_ROWS], self._spacing(head))
-        return [block for _, block in zip(range(count), blocks, strict=False)]
+        blocks = self._blocks(head[:_JUDGED_LINES], self._spacing(head))
+        return list(islice(blocks, count))
 
     def _blocks(self, lines: Iterable[Line], spacing: int) -> Iterator[Grid]:
         block = Grid()
@@ -106,7 +111,7 @@ class GridStyle:
                 block.rows.append(row)
                 self._check_height(block)
             elif not row.numbers:
-                block.title = row.text[:100]
+                block.title = row.text[:100] if row.text.strip("#") else block.title
             elif len(block.figures) < 3:
                 block.figures.append(row)
             else:
@@ -117,7 +122,7 @@ class GridStyle:
 
     def _spacing(self, head: Sequence[Line]) -> int:
         """The empty lines after every row, which a double-spaced file has."""
-        pairs = pairwise(self._judged(head[:100]))
+        pairs = pairwise(self._judged(head[:_JUDGED_LINES]))
         return min((below.gap for (_, is_row), (below, follows) in pairs if is_row and follows), default=0)
 
     def _judged(self, lines: Iterable[Line]) -> Iterator[tuple[Row, bool]]:
@@ -150,6 +155,11 @@ def check_shape(rows: Sequence[Row], size: tuple[int, ...], size_line: int) -> N
             raise Refusal(row.line, f"the row has {len(row.cells)} cells, but the size line says {size[-1]}")
 
 
+def _is_comment(text: str, parted: bool) -> bool:
+    """Where `#` is a cell, a row can be all `#`, or `#` and dots with spaces between."""
+    return is_remark(text) and bool(text.strip("#")) and not (parted and ("." in text or text.endswith("#")))
+
+
 def _rows(lines: Iterable[Line]) -> Iterator[Row]:
     gap = 0
     for number, line in lines:
@@ -158,7 +168,7 @@ def _rows(lines: Iterable[Line]) -> Iterator[Row]:
             whole = whole[: remark.start()]
         text = whole.strip(_MARGIN)
         parted = _PARTED.fullmatch(text)
-        if not text or _RULE.fullmatch(text) or (is_remark(text) and not (parted and text.endswith("#"))):
+        if not text or _RULE.fullmatch(text) or _is_comment(text, bool(parted)):
             gap += 1
             continue
         cells = "".join(cell or " " for cell in _BETWEEN_CELLS.split(text)) if parted else text

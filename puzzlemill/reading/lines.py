@@ -10,6 +10,8 @@ from puzzlemill.reading.text import Line
 SEPARATORS = "\t;,|"
 MAX_ROW_LENGTH = 8192
 """No line of a 16x16 board comes near this, so a longer one is refused without being parsed."""
+MAX_NESTING = 20
+TOO_DEEP = f"brackets are nested deeper than the limit of {MAX_NESTING}"
 HOPELESS_ROWS = 5000
 """At a board of so many rows the file is given up, rather than searched for the board's end."""
 

@@ -10,7 +10,8 @@ from typing import IO, NamedTuple
 from puzzlemill.errors import InputError
 
 MAX_FILE_BYTES = 256 * 2**20
-MAX_LINE_LENGTH = 16 * 2**20
+MAX_LINE_LENGTH = 32 * 2**20
+"""Twice what a 500x500 stage takes with a button on every tile."""
 CHUNK_BYTES = 2**16
 
 # UTF-32 comes first because its little-endian mark begins like that of UTF-16.
@@ -53,20 +54,27 @@ class Text:
         self.head = [Line(number, text) for number, text in enumerate(lines, 1)]
         """The first lines, by which the format is recognised. A very long one is cut."""
 
-    def lines(self) -> Iterator[Line]:
-        """Every line, from the first. Only a chunk of the file is in memory at a time."""
-        number, unfinished = 1, io.StringIO()
+    def lines(self, cut_after: str = "") -> Iterator[Line]:
+        """Every line, from the first. Only a chunk of the file is in memory at a time.
+
+        A line longer than a chunk comes in pieces with one number, if it has any of the marks `cut_after`.
+        """
+        number, unfinished, length = 1, list[str](), 0
         for chunk in self._chunks():
             first, *others = chunk.split("\n")
-            unfinished.write(first)
-            if unfinished.tell() > MAX_LINE_LENGTH:
-                raise InputError(self.path, number, f"the line is over the limit of {MAX_LINE_LENGTH >> 20} MB")
+            unfinished.append(first)
+            length += len(first)
+            if length > MAX_LINE_LENGTH:
+                cause = f"the line is over the limit of {MAX_LINE_LENGTH >> 20} MB; the rest of the file is not read"
+                raise InputError(self.path, number, cause)
             if others:
-                yield from map(Line._make, enumerate([unfinished.getvalue(), *others[:-1]], number))
-                number, unfinished = number + len(others), io.StringIO()
-                unfinished.write(others[-1])
-        if unfinished.tell():
-            yield Line(number, unfinished.getvalue())
+                yield from map(Line._make, enumerate(["".join(unfinished), *others[:-1]], number))
+                number, unfinished, length = number + len(others), [others[-1]], len(others[-1])
+            elif cut := max(map(first.rfind, cut_after), default=-1) + 1:
+                yield Line(number, "".join(unfinished[:-1]) + first[:cut])
+                unfinished, length = [first[cut:]], len(first) - cut
+        if length:
+            yield Line(number, "".join(unfinished))
 
     def _chunks(self) -> Iterator[str]:
         errors = "surrogateescape" if self._encoding == "utf-8" else "replace"

@@ -68,7 +68,7 @@ def test_file_named_directly_is_refused_rather_than_skipped(name):
 
 def test_damaged_or_unsupported_puzzle_in_a_folder_is_refused_and_the_rest_is_read():
     write("set/1", "1 2\n3 3")
-    write("set/2", "AA..\nXX.B\n...B")
+    write("set/2", "#####\n#@$.#\n#####")
     write("set/3")
     assert kinds("set") == [("set/1", InputError), ("set/2", InputError), ("set/3", Source)]
 
@@ -141,7 +141,7 @@ def test_first_puzzle_comes_without_loading_the_file():
 
 
 def test_examples_cover_every_family_and_read_cleanly():
-    items = read(str(EXAMPLES))
+    items = read(*(str(EXAMPLES / family) for family in FAMILIES))
     assert {item.puzzle.family for item in items} == set(FAMILIES)
     assert not any(item.warnings or item.puzzle.obstacle() for item in items)
 
@@ -161,8 +161,7 @@ def test_mutated_file_gives_puzzles_or_refusals(example):
 def test_corpus_is_read_as_its_answers_say():
     items = read(str(CORPUS))
     found = {(item.path, item.index) for item in items if isinstance(item, Source)}
-    unsupported = {item.path for item in items if isinstance(item, InputError) and "supported format" in item.cause}
     for row in expected():
         path = str(CORPUS / row["file"])
-        assert path in unsupported or ((path, int(row["index"])) in found) == (row["answer"] != "invalid"), row
+        assert ((path, int(row["index"])) in found) == (row["answer"] != "invalid"), row
     assert len(found) > 1250

@@ -10,7 +10,7 @@ from puzzlemill.reading.source import ReadOptions
 FORMATS = (testcase.FORMAT, terrain.FORMAT, judge.FORMAT)
 
 _CELL = r"[\[(]\s*+-?\d++\s*+,\s*+-?\d++\s*+[\])]"
-SOLUTION = re.compile(rf"(?:[12]?[UDLR][\s,;]*+)++|\[?\s*+(?:\[\s*+{_CELL}\s*+,\s*+{_CELL}\s*+\][\s,]*+){{2,}}+\]?")
+SOLUTION = re.compile(rf"(?:[12]?[UDLR][\s,;]*+)++|\[?\s*+(?:\[\s*+{_CELL}\s*+,\s*+{_CELL}\s*+\][\s,]*+)++\]?")
 """Moves such as `U 1L`, or the path form."""
 
 

@@ -26,7 +26,7 @@ def fit(head: Sequence[Line]) -> float:
 
 def read(text: Text, options: ReadOptions) -> Iterator[Entry | Refusal]:
     for grid in _STYLE.grids(text.lines(), text.head):
-        if grid.cells.strip("-"):  # Dashes alone underline a title.
+        if grid.cells.strip("-"):
             yield attempt(grid.line, _parse, grid)
 
 
@@ -39,9 +39,9 @@ def _parse(grid: Grid) -> Entry:
 
 
 def _continues(grid: Grid, block: Grid) -> bool:
-    """A stage has one start and one goal."""
+    """A stage has one start and one goal. Dashes alone underline a title."""
     later = block.cells.upper()
-    return not any(mark in later and mark in grid.cells.upper() for mark in "ST")
+    return bool(grid.cells.strip("-")) and not any(mark in later and mark in grid.cells.upper() for mark in "ST")
 
 
 _STYLE = GridStyle(is_row=_LEGEND.resembles_row, continues=_continues, side=MAX_SIDE)

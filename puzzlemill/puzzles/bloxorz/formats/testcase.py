@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from puzzlemill.errors import InvalidPuzzleError
 from puzzlemill.puzzles.bloxorz.rules import MAX_SIDE, SPLIT, UPRIGHT_SPLIT, Bloxorz, Button, Cell, Target
 from puzzlemill.reading.format import Entry, Format, Refusal, attempt
-from puzzlemill.reading.lines import without_comment
+from puzzlemill.reading.lines import given_up, without_comment
 from puzzlemill.reading.scanner import Scanner
 from puzzlemill.reading.source import ReadOptions
 from puzzlemill.reading.text import MAX_LINE_LENGTH, Line, Text
@@ -23,6 +23,9 @@ _QUOTE = r"""["'\u2018\u2019\u201c\u201d]"""
 _TARGET = re.compile(rf"[(\[]{_NUMBER},{_NUMBER}(?:,\s*+{_QUOTE}(\w{{1,20}}){_QUOTE}\s*+)?[)\]]")
 _BUTTON_END = re.compile(r",?\s*+[)\]]")
 _OPENING = re.compile(r"\s*+(testcase(?![a-z]{1,2}\s+\w)[^\[]{0,200}+)", re.IGNORECASE)
+_MOST_COLONS = 2 * MAX_SIDE**2
+"""One for each tile and each button."""
+_TOO_MANY_TILES = f"the stage has more rows or columns than the limit of {MAX_SIDE}x{MAX_SIDE}"
 
 
 @dataclass
@@ -34,6 +37,7 @@ class _Case:
     """None if the `TESTCASE` line is missing."""
     body: list[str] = field(default_factory=list)
     length: int = 0
+    colons: int = 0
     ended: bool = False
 
 
@@ -64,8 +68,11 @@ def _cases(lines: Iterable[Line]) -> Iterator[_Case]:
         case.ended = text[-3:].upper() == "END" and not text[-4:-3].isalpha()
         case.body.append(text[:-3] if case.ended else text)
         case.length += len(text) + 1
+        case.colons += text.count(":")
         if case.length > MAX_LINE_LENGTH:
-            raise Refusal(case.line, f"the stage is far too long for the limit of {MAX_SIDE}x{MAX_SIDE}")
+            raise given_up(case.line, f"the stage's text is over the limit of {MAX_LINE_LENGTH >> 20} MB")
+        if case.colons > _MOST_COLONS:
+            raise given_up(case.line, _TOO_MANY_TILES)
         if case.ended:
             yield case
             case = None
@@ -108,14 +115,18 @@ class _StageParser:
 
     def _tiles(self) -> dict[Cell, int]:
         tiles: dict[Cell, int] = {}
+        rows, cols = set(), set()
         for _ in self._scanner.items("{}"):
             match = self._scanner.take(_TILE, "a tile such as (0,1):2")
             cell, tile = (int(match[1]), int(match[2])), int(match[3])
             if tiles.get(cell, tile) != tile:
                 self.warnings.append(f"the tile at {cell} is given twice; the later one counts")
             tiles[cell], self._offsets["tile", cell] = tile, match.start()
-            if len(tiles) > MAX_SIDE**2:
-                raise InvalidPuzzleError(f"the stage has more tiles than the limit of {MAX_SIDE}x{MAX_SIDE}")
+            if tile:
+                rows.add(cell[0])
+                cols.add(cell[1])
+            if len(rows) > MAX_SIDE or len(cols) > MAX_SIDE or len(tiles) > _MOST_COLONS:
+                raise InvalidPuzzleError(_TOO_MANY_TILES)
         return tiles
 
     def _cubes(self) -> tuple[Cell, Cell]:

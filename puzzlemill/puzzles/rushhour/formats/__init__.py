@@ -2,9 +2,12 @@
 
 import re
 
-from puzzlemill.puzzles.rushhour.formats import board_lines, course, course_xy
+from puzzlemill.puzzles.rushhour.formats import board_lines, course, course_xy, exit_grid, jams, letter_grid
 
-FORMATS = (course_xy.FORMAT, course.FORMAT, board_lines.FORMAT)
+FORMATS = (course_xy.FORMAT, course.FORMAT, board_lines.FORMAT, jams.FORMAT, letter_grid.FORMAT, exit_grid.FORMAT)
 
-SOLUTION = re.compile(r"\W*+car\W++move\b.*|(?:[a-z]\w*+(?:[+-]|[,;] ?[+-]?)\d++[\s,;]*+)++", re.IGNORECASE | re.DOTALL)
+SOLUTION = re.compile(
+    r"(?:[^\n]*+\n){0,5}?\W*+(?:car\W++move|move\W++car)\b.*|(?:[a-z]\w*+(?:[+-]|[,;] ?[+-]?)\d++[\s,;]*+)++",
+    re.IGNORECASE | re.DOTALL,
+)
 """A `car,move` table, or moves such as `A+2`."""

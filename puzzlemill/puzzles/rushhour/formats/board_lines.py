@@ -5,11 +5,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from math import isqrt
 
 from puzzlemill.errors import InvalidPuzzleError
-from puzzlemill.puzzles.rushhour.rules import MAX_SIDE, Car, RushHour
+from puzzlemill.puzzles.rushhour.formats.letters import find_cars
+from puzzlemill.puzzles.rushhour.rules import MAX_SIDE, RushHour
 from puzzlemill.reading.format import Entry, Format, Refusal, attempt
 from puzzlemill.reading.lines import (
     MAX_ROW_LENGTH,
@@ -26,15 +26,17 @@ _USUAL_LINE = re.compile(r"(?:[0-9]++ )?([A-Zox.]{25,256}+)(?: [0-9]++)?")
 _FIELD = re.compile(r"""[^\s,;|"']{9,}""")
 _STRANGER = re.compile(r"[^A-Za-z.]")
 _REMAINS = re.compile(r"AA|ooo|([A-Z])\1[o.x]|[o.x]([A-Z])\2")
-_NOT_CARS = frozenset("o.x")
+_FAINT = 0.35
+_NOT_CARS = "o.x"
 
 
 def fit(head: Sequence[Line]) -> float:
+    """Lines that mostly lack a car A are more likely the rows of a grid, though `--red` may name another car."""
     boards = [board for line in head for board in _boards_in(line.text)]
+    share = share_of_rows(head, lambda text: bool(_boards_in(text)))
+    reds = sum("AA" in board for board in boards)
     narrow = all(len(board) <= MAX_SIDE + 1 for board in boards)
-    if narrow and len(boards) > 1 and sum("AA" in board for board in boards) < 2:
-        return 0  # These are the rows of one grid of letters, not many tiny boards.
-    return share_of_rows(head, lambda text: bool(_boards_in(text)))
+    return share if 2 * reds > len(boards) or (reds and not narrow) else min(share, _FAINT)
 
 
 def read(text: Text, options: ReadOptions) -> Iterator[Entry | Refusal]:
@@ -54,8 +56,10 @@ def _boards_in(line: str) -> list[str]:
 def _resembles_board(field: str) -> bool:
     if len(_STRANGER.findall(field)) > len(field) / 10:
         return False
+    if "AA" in field and _USUAL_LINE.fullmatch(field):
+        return True
     doubled = len(re.findall(r"(.)\1", field))
-    has_gaps = not _NOT_CARS.isdisjoint(field)
+    has_gaps = any(gap in field for gap in _NOT_CARS)
     return doubled >= max(2, len(field) / 8) and (len(field) >= 25 or "AA" in field or (has_gaps and doubled >= 4))
 
 
@@ -68,15 +72,7 @@ def _parse(board: str, options: ReadOptions) -> Entry:
     rows, cols = _shape(len(board), options.size)
     if stranger := _STRANGER.search(board):
         raise InvalidPuzzleError(f"{quoted(stranger[0])} is not a car's letter, o or . (empty) or x (a wall)")
-    cars = {}
-    for name in dict.fromkeys(board):
-        if name not in _NOT_CARS:
-            first, last = board.find(name), board.rfind(name)
-            car = _car_between(first, last, cols)
-            cells = board[first : last + 1 : 1 if car.horizontal else cols]
-            if not car.length == cells.count(name) == board.count(name):
-                raise InvalidPuzzleError(f"the cells of car {name} are not one straight line")
-            cars[name] = car
+    cars = find_cars(board, cols, _NOT_CARS)
     walls = [divmod(wall.start(), cols) for wall in re.finditer("x", board)] if "x" in board else ()
     return Entry(RushHour.build(rows, cols, cars, red=options.red or "A", walls=walls))
 
@@ -90,12 +86,6 @@ def _shape(cells: int, size: tuple[int, int] | None) -> tuple[int, int]:
     if side * side != cells:
         raise InvalidPuzzleError(f"the board has {cells} cells, which is no square; for a rectangle, give --size")
     return side, side
-
-
-@lru_cache(maxsize=4096)
-def _car_between(first: int, last: int, cols: int) -> Car:
-    (top, left), (bottom, right) = divmod(first, cols), divmod(last, cols)
-    return Car(top, left, right - left + 1, True) if top == bottom else Car(top, left, bottom - top + 1, False)
 
 
 FORMAT = Format(name="rushhour-lines", fit=fit, read=read)

@@ -12,11 +12,12 @@ from puzzlemill.errors import InvalidPuzzleError
 from puzzlemill.puzzles.rushhour.formats.car_rows import CarRow, Header, resembles_car
 from puzzlemill.puzzles.rushhour.rules import MAX_SIDE, Car, RushHour
 from puzzlemill.reading.format import Entry, Refusal, attempt
-from puzzlemill.reading.lines import could_be_title, is_decoration, is_remark, share_of_rows
+from puzzlemill.reading.lines import HOPELESS_ROWS, could_be_title, given_up, is_decoration, is_remark, share_of_rows
 from puzzlemill.reading.source import ReadOptions
 from puzzlemill.reading.text import Line, Text
 
 _MAX_ROWS = MAX_SIDE**2
+_TOO_MANY = f"there are more cars than fit the limit of {MAX_SIDE}x{MAX_SIDE}"
 _HEADERS = 'car,orientation,col,row,length or car,orientation,"x,y",length'
 _CAR_ROW = re.compile(r"\W*+[a-z]\w*+\W++[hv]\W++\d++\W++\d++\W++\d", re.IGNORECASE)
 _SIZE_IN_NAME = re.compile(r"(?<![0-9])([1-9][0-9]?)x([1-9][0-9]?)(?![0-9])", re.IGNORECASE)
@@ -48,6 +49,8 @@ class CarTable:
         axes = self.axes(header.columns)
         if not axes:
             raise Refusal(header.line, f"the header lacks this format's position columns; headers are {_HEADERS}")
+        if len(lines) > _MAX_ROWS:
+            raise Refusal(lines[_MAX_ROWS].number, _TOO_MANY)
         listed = [header.parse(line, axes) for line in lines]
         names = {row.name for row in listed}
         red = options.red or ("x" if "x" in names and "X" not in names else "X")
@@ -78,8 +81,8 @@ def _tables(lines: Iterable[Line]) -> Iterator[tuple[Header | None, list[Line]]]
             header, rows = next_header, []
         elif _is_row(line.text) if header else _CAR_ROW.match(line.text) and not is_remark(line.text):
             rows.append(line)
-            if len(rows) > _MAX_ROWS:
-                raise Refusal(line.number, f"there are more cars than fit the limit of {MAX_SIDE}x{MAX_SIDE}")
+            if len(rows) > HOPELESS_ROWS:
+                raise given_up(rows[_MAX_ROWS].number, _TOO_MANY)
     if header or rows:
         yield header, rows
 

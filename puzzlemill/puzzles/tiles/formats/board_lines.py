@@ -5,12 +5,11 @@ A line may start with an index or with `name:`. The first line may be a size: `N
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from math import isqrt
 from statistics import fmean
 
-from puzzlemill.errors import InvalidPuzzleError
-from puzzlemill.puzzles.tiles.formats.boards import board_of_cells, board_of_rows, check_cells, is_complete
-from puzzlemill.puzzles.tiles.formats.rows import Cell, Row, is_row, split_row, stated_size
+from puzzlemill.puzzles.tiles.formats.boards import board_of_rows, board_of_run, is_complete
+from puzzlemill.puzzles.tiles.formats.json_lists import is_json
+from puzzlemill.puzzles.tiles.formats.rows import Cell, Row, is_column_header, is_row, split_row, stated_size
 from puzzlemill.puzzles.tiles.rules import MAX_SIDE
 from puzzlemill.reading.format import Entry, Format, Refusal, attempt
 from puzzlemill.reading.lines import MAX_ROW_LENGTH, share_of_rows, without_comment
@@ -21,6 +20,8 @@ _LABEL = re.compile(r"\s*+(?:([^:\[\]{}]{1,100}):|([0-9]{1,9})[.)](?=\s++[0-9]++
 
 
 def fit(head: Sequence[Line]) -> float:
+    if is_json(head):
+        return 0
     scores = [_likeness(rows) for _, rows in _boards(head) if not _size_line(rows)]
     return fmean(scores) * share_of_rows(head, _is_board) if scores else 0
 
@@ -34,7 +35,7 @@ def read(text: Text, options: ReadOptions) -> Iterator[Entry | Refusal]:
         elif len(rows) > 1:
             yield attempt(rows[0].line, _parse_rows, name, rows, options.goal)
         else:
-            yield attempt(rows[0].line, _parse_run, name, rows[0], size, indexed, options.goal)
+            yield attempt(rows[0].line, board_of_run, name, rows[0], size, options.goal, indexed=indexed)
 
 
 def _boards(lines: Iterable[Line]) -> Iterator[tuple[str | None, list[Row]]]:
@@ -48,7 +49,11 @@ def _boards(lines: Iterable[Line]) -> Iterator[tuple[str | None, list[Row]]]:
 
 def _is_board(text: str) -> bool:
     name, board = _split_label(text)
-    return is_row(board) and (not name or len(re.findall(r"[0-9]+", board[:MAX_ROW_LENGTH])) > 3 or is_row(text))
+    return (
+        is_row(board)
+        and not is_column_header(board)
+        and (not name or len(re.findall(r"[0-9]+", board[:MAX_ROW_LENGTH])) > 3 or is_row(text))
+    )
 
 
 def _split_label(text: str) -> tuple[str | None, str]:
@@ -68,41 +73,6 @@ def _parse_rows(name: str | None, rows: list[Row], goal: str | None) -> Entry:
     if not name and all(len(row.filled) == len(first.filled) - 1 for row in others) and is_complete(cells[1:]):
         name, first = str(cells[0]), first._replace(cells=first.filled[1:])
     return board_of_rows([first, *others], goal)._replace(name=name)
-
-
-def _parse_run(name: str | None, row: Row, size: tuple[int, int] | None, indexed: bool, goal: str | None) -> Entry:
-    check_cells(row)
-    cells = _with_blank(row, size)
-    rows, cols = size or (isqrt(len(cells)),) * 2
-    if len(cells) == rows * cols + 1 and len(cells) > 4 and not name:
-        if not (size or indexed) and is_complete(cells) and (other := _rectangle(len(cells))):
-            raise InvalidPuzzleError(
-                f"this may be a board of {len(cells)} cells, or a smaller one after an index; "
-                f"decide with --size, such as {other} or {rows}x{cols}"
-            )
-        name, cells = str(cells[0]), cells[1:]
-    if len(cells) != rows * cols or len(cells) < 4:
-        wanted = f"a {rows}x{cols} board" if size else "a square board; for a rectangle, give --size"
-        raise InvalidPuzzleError(f"the line has {len(cells)} cells, which do not make {wanted}")
-    return Entry(board_of_cells(rows, cols, cells, goal), name)
-
-
-def _with_blank(row: Row, size: tuple[int, int] | None) -> list[Cell]:
-    """The cells. An empty field is the blank if there is no other, and it lies between tiles or completes the board."""
-    filled = row.filled
-    if len(filled) == len(row.cells) or 0 in filled or not filled:
-        return filled
-    count = len(filled) + 1
-    if len(row.cells) == count == (size[0] * size[1] if size else isqrt(count) ** 2):
-        return [cell or 0 for cell in row.cells]
-    places = [place for place, cell in enumerate(row.cells) if cell]
-    return [cell or 0 for cell in row.cells[places[0] : places[-1] + 1]]
-
-
-def _rectangle(cells: int) -> str | None:
-    """A size with so many cells, if there is one."""
-    shapes = (f"{rows}x{cells // rows}" for rows in range(2, MAX_SIDE + 1) if rows < cells and cells % rows == 0)
-    return next(shapes, None)
 
 
 def _is_plainly_indexed(cells: list[Cell]) -> bool:

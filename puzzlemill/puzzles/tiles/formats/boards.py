@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from math import isqrt
 from typing import NamedTuple
 
 from puzzlemill.errors import InvalidPuzzleError, UsageError
@@ -11,6 +12,8 @@ from puzzlemill.puzzles.tiles.rules import MAX_SIDE, Layout, Tiles, named_goals
 from puzzlemill.reading.format import Entry, Refusal
 from puzzlemill.reading.lines import quoted
 from puzzlemill.reading.text import Line
+
+TOO_TALL = f"the grid has more rows than the limit of {MAX_SIDE}x{MAX_SIDE}"
 
 
 class Goal(NamedTuple):
@@ -44,6 +47,8 @@ def is_complete(cells: Sequence[Cell]) -> bool:
 
 def board_of_rows(rows: Sequence[Row], goal: str | None) -> Entry:
     """The board with these rows. One of them may leave the blank open."""
+    if len(rows) > 2 * MAX_SIDE:
+        raise Refusal(rows[0].line, TOO_TALL)
     for row in rows:
         check_cells(row)
     grid = [row.filled for row in rows]
@@ -71,6 +76,26 @@ def board_of_rows(rows: Sequence[Row], goal: str | None) -> Entry:
         raise Refusal(rows[error.part // width if isinstance(error.part, int) else 0].line, str(error)) from None
 
 
+def board_of_run(
+    name: str | None, row: Row, size: tuple[int, int] | None, goal: str | None, *, indexed: bool = False
+) -> Entry:
+    """The board with all its tiles in one row, perhaps after an index. `indexed` says that its neighbours have one."""
+    check_cells(row)
+    cells = _with_blank(row, size)
+    rows, cols = size or (isqrt(len(cells)),) * 2
+    if len(cells) == rows * cols + 1 and len(cells) > 4 and not name:
+        if not (size or indexed) and is_complete(cells) and (other := _rectangle(len(cells))):
+            raise InvalidPuzzleError(
+                f"this may be a board of {len(cells)} cells, or a smaller one after an index; "
+                f"decide with --size, such as {other} or {rows}x{cols}"
+            )
+        name, cells = str(cells[0]), cells[1:]
+    if len(cells) != rows * cols or len(cells) < 4:
+        wanted = f"a {rows}x{cols} board" if size else "a square board; for a rectangle, give --size"
+        raise InvalidPuzzleError(f"the line has {len(cells)} cells, which do not make {wanted}")
+    return Entry(board_of_cells(rows, cols, cells, goal), name)
+
+
 def board_of_cells(rows: int, cols: int, cells: Sequence[Cell], goal: str | None) -> Tiles:
     """The board with these checked cells. Raises `InvalidPuzzleError`."""
     layout, goal_rows = parse_goal(goal)
@@ -87,6 +112,24 @@ def check_cells(row: Row) -> None:
     for cell in row.cells:
         if cell and isinstance(cell, str):
             raise Refusal(row.line, f"{quoted(cell)} is not a tile; write a number, and 0 for the blank")
+
+
+def _with_blank(row: Row, size: tuple[int, int] | None) -> list[Cell]:
+    """The cells. An empty field is the blank if there is no other, and it lies between tiles or completes the board."""
+    filled = row.filled
+    if len(filled) == len(row.cells) or 0 in filled or not filled:
+        return filled
+    count = len(filled) + 1
+    if len(row.cells) == count == (size[0] * size[1] if size else isqrt(count) ** 2):
+        return [cell or 0 for cell in row.cells]
+    places = [place for place, cell in enumerate(row.cells) if cell]
+    return [cell or 0 for cell in row.cells[places[0] : places[-1] + 1]]
+
+
+def _rectangle(cells: int) -> str | None:
+    """A size with so many cells, if there is one."""
+    shapes = (f"{rows}x{cells // rows}" for rows in range(2, MAX_SIDE + 1) if rows < cells and cells % rows == 0)
+    return next(shapes, None)
 
 
 def _tiles(cells: Sequence[Cell]) -> list[int]:

@@ -7,27 +7,27 @@ end, and then a block is joined to the one before it unless it repeats that one'
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 
-from puzzlemill.puzzles.tiles.formats.boards import board_of_rows
-from puzzlemill.puzzles.tiles.formats.rows import Cell, Row, is_row, split_row, stated_size
+from puzzlemill.puzzles.tiles.formats.boards import TOO_TALL, board_of_rows, is_complete
+from puzzlemill.puzzles.tiles.formats.json_lists import is_json
+from puzzlemill.puzzles.tiles.formats.rows import Cell, Row, is_column_header, is_row, split_row, stated_size
 from puzzlemill.puzzles.tiles.rules import MAX_SIDE
 from puzzlemill.reading.format import Entry, Format, Refusal, attempt
-from puzzlemill.reading.lines import share_of_rows
+from puzzlemill.reading.lines import HOPELESS_ROWS, given_up, share_of_rows
 from puzzlemill.reading.source import ReadOptions
 from puzzlemill.reading.text import Line, Text
 
-_HOPELESS_HEIGHT = 4 * MAX_SIDE
-"""At a grid of so many rows the file is given up, rather than searched for the grid's end."""
-
 
 def fit(head: Sequence[Line]) -> float:
+    if is_json(head):
+        return 0
     share = share_of_rows(head, lambda text: is_row(text) and _is_numeric(split_row(Line(0, text))))
     return share and share * fmean(_likeness(_body(grid)) for grid in _grids(head))
 
 
 def read(text: Text, options: ReadOptions) -> Iterator[Entry | Refusal]:
     for grid in _grids(text.lines()):
-        if len(grid) >= _HOPELESS_HEIGHT:
-            raise Refusal(grid[0].line, f"the grid has more rows than the limit of {MAX_SIDE}x{MAX_SIDE}")
+        if _is_hopeless(grid):
+            raise given_up(grid[0].line, TOO_TALL)
         yield attempt(grid[0].line, _parse, grid, options.goal)
 
 
@@ -54,7 +54,7 @@ def _body(grid: list[Row]) -> list[Row]:
 def _grids(lines: Iterable[Line]) -> Iterator[list[Row]]:
     grid: list[Row] = []
     for block in _blocks(lines):
-        if grid and (len(grid) >= _HOPELESS_HEIGHT or _starts_anew(grid, block)):
+        if grid and (_is_hopeless(grid) or _starts_anew(grid, block)):
             yield grid
             grid = []
         grid += block
@@ -66,14 +66,24 @@ def _starts_anew(grid: list[Row], block: list[Row]) -> bool:
     """A new board repeats at least the tiles 1, 2 and 3, whereas a slip of the pen repeats one."""
     if len(grid) == 1 and stated_size(grid[0]):
         return False
-    seen, cells = set(_cells(_body(grid))), _cells(block)
+    seen, cells = set(_cells(_body(grid[: MAX_SIDE + 1]))), _cells(block)
+    stands_out = len(block) == 1 or len(block[1].filled) > 2
+    if stands_out and (size := stated_size(block[0])) and _is_size_after(size, grid):
+        return True
     return sum(cell in seen for cell in cells) >= min(3, len(cells)) or not any(map(_is_numeric, block))
+
+
+def _is_size_after(size: tuple[int, int], grid: list[Row]) -> bool:
+    """Whether the grid is whole, and these numbers could not be the tiles of one more row."""
+    cells = _cells(_body(grid[: MAX_SIDE + 1]))
+    following = range(len(cells), len(cells) + len(grid[-1].filled) + 1)
+    return len(cells) > 3 and is_complete(cells) and not all(number in following for number in size)
 
 
 def _blocks(lines: Iterable[Line]) -> Iterator[list[Row]]:
     block: list[Row] = []
     for line in lines:
-        row = split_row(line) if is_row(line.text) else None
+        row = split_row(line) if is_row(line.text) and (block or not is_column_header(line.text)) else None
         if block and (row is None or _may_end(block, row)):
             yield block
             block = []
@@ -87,7 +97,12 @@ def _may_end(block: list[Row], following: Row) -> bool:
     """Whether the block is a square by now, or what follows may be a size line."""
     width = len(block[-1].filled)
     height = len(block) - bool(stated_size(block[0]))
-    return 2 < width == height or height >= _HOPELESS_HEIGHT or len(following.filled) < min(3, width)
+    return 2 < width == height or _is_hopeless(block) or len(following.filled) < min(3, width)
+
+
+def _is_hopeless(rows: list[Row]) -> bool:
+    """Wide rows are slow to split, so fewer of them are followed."""
+    return len(rows) * max(len(rows[-1].cells), 2 * MAX_SIDE) > HOPELESS_ROWS * 2 * MAX_SIDE
 
 
 def _likeness(rows: list[Row]) -> float:

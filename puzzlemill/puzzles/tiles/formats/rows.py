@@ -1,6 +1,7 @@
 """One line of tiles, freed from its separators, quotes, brackets and borders. `#` starts a comment."""
 
 import re
+from string import ascii_uppercase
 from typing import NamedTuple
 
 from puzzlemill.reading.lines import MAX_ROW_LENGTH, SEPARATORS, could_be_title, is_decoration, without_comment
@@ -9,12 +10,13 @@ from puzzlemill.reading.text import Line
 Cell = int | str
 """A tile, with 0 for any spelling of the blank; or "" for an empty field; or the text of what is neither."""
 
-_BLANKS = ("-", "--", "_", "__", "x", "X", "xx", "XX", ".", "\N{EN DASH}", "\N{EM DASH}")
+_BLANKS = ("-", "--", "_", "__", "x", "X", "xx", "XX", ".", "\N{EN DASH}", "\N{EM DASH}", "null", "None")
 _COMMON_CELLS: dict[str, Cell] = {**dict.fromkeys(_BLANKS, 0), **{str(tile): tile for tile in range(257)}}
 _NUMBER = re.compile(r"([0-9]{1,9})(?:\.0*)?")
 _TOKEN = re.compile(r"""[^\s,;|/"'\[\](){}]+""")
 _UNDRAWN = str.maketrans(dict.fromkeys("│┃║", "|") | dict.fromkeys("\"'", " "))
 _BRACKETED_CELL = re.compile(r"\[( *[^\s,;\[\]]* *)\]")
+_HEADER_START = re.compile(r"\W*+[A-Za-z]")
 _OPENING = re.compile(r"\s*+[\[({][\[({\s]*+")
 
 
@@ -40,6 +42,15 @@ def is_row(text: str) -> bool:
     mostly_tiles = 2 * sum(token in _COMMON_CELLS for token in tokens) > len(tokens)
     all_short = len(tokens) > 1 and all(len(token) <= 2 for token in tokens)
     return mostly_tiles or all_short or not could_be_title(text)
+
+
+def is_column_header(text: str) -> bool:
+    """Whether the line names columns in order: `A,B,C`, or `c1,c2,c3`."""
+    names = [name.upper() for name in _TOKEN.findall(text[:MAX_ROW_LENGTH])] if _HEADER_START.match(text) else []
+    if len(names) < 2:
+        return False
+    letter, first = names[0][0], int(names[0][1:] == "1")
+    return names in (list(ascii_uppercase[: len(names)]), [f"{letter}{first + at}" for at in range(len(names))])
 
 
 def split_row(line: Line) -> Row:

@@ -1,0 +1,120 @@
+"""Boards drawn with one letter for each car."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+
+from puzzlemill.errors import InvalidPuzzleError
+from puzzlemill.puzzles.rushhour.rules import MAX_SIDE, Car, RushHour
+from puzzlemill.reading.format import Refusal
+from puzzlemill.reading.grids import Grid, GridStyle, Row, check_cells
+from puzzlemill.reading.lines import words_in
+
+_STRANGER = re.compile(r"[^\w.]|_")
+
+
+def find_cars(board: str, cols: int, not_cars: str) -> dict[str, Car]:
+    """The cars of a board that is written row after row. Raises `InvalidPuzzleError`, whose `part` is a car."""
+    cars = {}
+    for name in dict.fromkeys(board):
+        if name not in not_cars:
+            first, last = board.find(name), board.rfind(name)
+            car = _car_between(first, last, cols)
+            cells = board[first : last + 1 : 1 if car.horizontal else cols]
+            if not car.length == cells.count(name) == board.count(name):
+                raise InvalidPuzzleError(f"the cells of car {name} are not one straight line", name)
+            cars[name] = car
+    return cars
+
+
+def board_of_rows(rows: Sequence[Row], red: str, *, exit: str = "right", empty: str = ".", wall: str = "") -> RushHour:
+    """The board with these rows. Raises `Refusal`."""
+    check_cells(rows, _STRANGER, "a letter for a car and . for an empty cell")
+    widths = [len(row.cells) for row in rows]
+    cols = max(dict.fromkeys(widths), key=widths.count)
+    if max(len(rows), cols) > MAX_SIDE:
+        raise Refusal(rows[0].line, f"the board is {len(rows)}x{cols}; the limit is {MAX_SIDE}x{MAX_SIDE}")
+    for row in rows:
+        if len(row.cells) != cols:
+            raise Refusal(row.line, f"the row has {len(row.cells)} cells, but others have {cols}")
+    board = "".join(row.cells for row in rows)
+    walls = [divmod(cell, cols) for cell, letter in enumerate(board) if letter == wall]
+    try:
+        return RushHour.build(len(rows), cols, find_cars(board, cols, empty + wall), red=red, walls=walls, exit=exit)
+    except InvalidPuzzleError as error:
+        raise Refusal(rows[board.rfind(str(error.part)) // cols if error.part else 0].line, str(error)) from None
+
+
+def likeness(grid: Grid) -> float:
+    """The share of cells that are empty or in a car. Moves such as `UULL` have neither dots nor a red car."""
+    rows = [row.cells[: 8 * MAX_SIDE] for row in grid.rows[: 2 * MAX_SIDE]]
+    cells = "".join(rows)
+    if (
+        10 * len(re.findall(r"[^A-Za-z.]", cells)) > 3 * len(cells)
+        or not re.search(r"[A-Za-z]", cells)
+        or not re.search(r"\.|AA|XX|PP", cells)
+    ):
+        return 0
+    if 4 * sum(map(cells.count, {".", "o", *_straight_letters(rows)})) < len(cells):
+        return 0
+    around = zip(rows, ["", *rows], [*rows[1:], ""], strict=False)
+    return 1 - sum(_lone_cells(*three) for three in around) / sum(map(len, rows))
+
+
+def _straight_letters(rows: list[str]) -> set[str]:
+    """The letters that keep to one row or one column, as cars do and the letters of a list of words don't."""
+    places = defaultdict(list)
+    for down, row in enumerate(rows):
+        for across, letter in enumerate(row):
+            places[letter].append((down, across))
+    return {
+        letter
+        for letter, cells in places.items()
+        if letter.isalpha()
+        and 1 < len(cells) <= MAX_SIDE
+        and any(len(set(axis)) == 1 for axis in zip(*cells, strict=True))
+    }
+
+
+def _is_row(cells: str, above: str, below: str) -> bool:
+    """A title is mostly letters that no car could explain. Capitals as wide as the grid are a row all the same."""
+    cells = cells[: 8 * MAX_SIDE]
+    lone = _lone_cells(cells, above, below)
+    if _STRANGER.search(cells):
+        return 2 * lone <= len(cells) and bool(re.search(r"[A-Za-z.]", cells))
+    as_wide = len(cells) in (len(above), len(below)) and cells.isalpha() and cells.isupper()
+    return as_wide or cells == "K" or lone <= len(cells) / (3 if words_in(cells) else 2)
+
+
+def _lone_cells(cells: str, above: str, below: str) -> int:
+    """How many cells are neither empty nor next to their own letter."""
+    return sum(
+        cell != "."
+        and not (
+            cell.isalnum()
+            and cell in cells[at - 1 : at] + cells[at + 1 : at + 2] + above[at : at + 1] + below[at : at + 1]
+        )
+        for at, cell in enumerate(cells)
+    )
+
+
+def _continues(grid: Grid, block: Grid) -> bool:
+    """Up to a stated size, or while neither part is a whole square and no car comes again."""
+    if sizes := [figure.numbers for figure in grid.figures]:
+        exits = sum(row.cells == "K" for row in grid.rows)
+        return len(grid.rows) - exits < sizes[0][0] or block.cells == "K"
+    last, first = grid.rows[-1].cells, block.rows[0].cells
+    crossing = {upper for upper, lower in zip(last, first, strict=False) if upper == lower}
+    repeated = set(grid.cells) & set(block.cells) - crossing - set(".ox")
+    whole = len(grid.rows) >= len(last) and len(block.rows) >= len(first)
+    return len(last) == len(first) and not repeated and not whole
+
+
+@lru_cache(maxsize=4096)
+def _car_between(first: int, last: int, cols: int) -> Car:
+    (top, left), (bottom, right) = divmod(first, cols), divmod(last, cols)
+    return Car(top, left, right - left + 1, True) if top == bottom else Car(top, left, bottom - top + 1, False)
+
+
+STYLE = GridStyle(is_row=_is_row, continues=_continues, side=MAX_SIDE)

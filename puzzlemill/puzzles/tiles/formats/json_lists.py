@@ -1,0 +1,155 @@
+"""JSON lists: a board is a list of rows, or one flat list, and a file may hold a list of boards or one after another.
+
+The text is only split at its brackets, so a file of any length streams, and lists that Python or NumPy printed are
+read too. `#` starts a comment.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from puzzlemill.puzzles.tiles.formats.boards import TOO_TALL, board_of_rows, board_of_run, is_complete
+from puzzlemill.puzzles.tiles.formats.rows import Row, split_row
+from puzzlemill.puzzles.tiles.rules import MAX_SIDE
+from puzzlemill.reading.format import Entry, Format, Refusal, attempt
+from puzzlemill.reading.lines import HOPELESS_ROWS, MAX_NESTING, TOO_DEEP, given_up, quoted, without_comment
+from puzzlemill.reading.source import ReadOptions
+from puzzlemill.reading.text import Line, Text
+
+_PART = re.compile(r"[\[\]]|[^\[\]]+")
+_NESTED = re.compile(r"\[\s*+\[[\s\[]*+(?:[^\[\]\s,(){}]*+[\s,]++[^\[\]\s({]|\[|$)")
+_ONE_TILE_A_LINE = re.compile(r'\[ *\n\s*+"?\w*"?, *\n')
+_IS_OBJECT = re.compile(r'\{\s*+"[^"\n]*+"\s*+:')
+_LONGEST_LIST = 2**16
+
+
+@dataclass
+class _Board:
+    rows: list[Row]
+    name: str | None = None
+
+
+def is_json(head: Sequence[Line]) -> bool:
+    """Whether the head has nested lists or objects, of which a reader of lines would lose the shape."""
+    content = _content(head)
+    return bool(_NESTED.search(content) or _ONE_TILE_A_LINE.search(content) or _IS_OBJECT.search(content))
+
+
+def fit(head: Sequence[Line]) -> float:
+    content = _content(head)
+    if not is_json(head) or "{" in content or not re.search("[0-9]", content):
+        return 0
+    try:
+        boards = [board for board in islice(_boards(head), 3) if isinstance(board, _Board)]
+    except Refusal:
+        return 1
+    cells = [[cell for row in board.rows for cell in row.filled] for board in boards]
+    is_path = len(cells) > 1 and all(len(each) == 4 and not is_complete(each) for each in cells)
+    numbers = sum(isinstance(cell, int) for each in cells for cell in each)
+    return 0 if is_path or 2 * numbers < sum(map(len, cells)) else 1
+
+
+def read(text: Text, options: ReadOptions) -> Iterator[Entry | Refusal]:
+    for board in _boards(text.lines(cut_after="[]")):
+        yield board if isinstance(board, Refusal) else attempt(board.rows[0].line, _parse, board, options)
+
+
+def _content(head: Sequence[Line]) -> str:
+    return "\n".join(without_comment(line.text) for line in head)
+
+
+def _parse(board: _Board, options: ReadOptions) -> Entry:
+    if len(board.rows) == 1:
+        return board_of_run(board.name, board.rows[0], options.size, options.goal)
+    return board_of_rows(board.rows, options.goal)._replace(name=board.name)
+
+
+def _boards(lines: Iterable[Line]) -> Iterator[_Board | Refusal]:
+    lists = _Lists()
+    for line in lines:
+        yield from lists.feed(line)
+    if lists.depth:
+        yield Refusal(lists.rows[0].line if lists.rows else lists.began, "the file ends inside a list; a ] is missing")
+
+
+@dataclass
+class _Lists:
+    """The lists that are open. Only the innermost two matter: they are a row and its board."""
+
+    depth: int = 0
+    began: int = 0
+    """The line of the outermost."""
+    name: str | None = None
+    tiles: Line | None = None
+    """The text of the innermost list so far, unless it holds lists."""
+    rows: list[Row] = field(default_factory=list)
+    flat: bool = False
+    """Whether the innermost lists have turned out to be whole boards."""
+    spoiled: int = 0
+    """A line whose rest is passed over."""
+
+    def feed(self, line: Line) -> Iterator[_Board | Refusal]:
+        if line.number == self.spoiled:
+            return
+        for part in _PART.finditer(without_comment(line.text)):
+            try:
+                if part[0] == "[":
+                    yield from self._open(line.number)
+                elif part[0] == "]":
+                    yield from self._close(line.number)
+                else:
+                    self._add(Line(line.number, part[0]))
+            except Refusal as refusal:
+                if self.depth and self.began != line.number:
+                    raise given_up(line.number, refusal.cause) from None
+                self.depth, self.tiles, self.rows, self.spoiled = 0, None, [], line.number
+                yield refusal
+                return
+
+    def _open(self, line: int) -> Iterator[Refusal]:
+        if self.tiles and self.tiles.text.strip():
+            raise Refusal(line, f"a ] is missing after {quoted(self.tiles.text)}")
+        if self.tiles and self.rows:
+            yield Refusal(self.rows[0].line, "the board's list is not closed; a ] is missing")
+            self.rows, self.depth = [], self.depth - 1
+            self.began = line if self.depth == 1 else self.began
+        if not self.depth:
+            self.began, self.flat = line, False
+        self.depth, self.tiles = self.depth + 1, Line(line, "")
+        if self.depth > MAX_NESTING:
+            raise Refusal(line, TOO_DEEP)
+
+    def _close(self, line: int) -> Iterator[_Board]:
+        if not self.depth:
+            raise Refusal(line, "this ] closes no list")
+        if self.tiles:
+            self.rows.append(split_row(self.tiles))
+            self.flat = self.flat or (len(self.rows) == 2 and _are_boards(*self.rows))
+        if len(self.rows) > HOPELESS_ROWS:
+            raise Refusal(line, TOO_TALL)
+        if self.rows and (self.flat or not self.tiles or self.depth == 1):
+            name = self.name if self.depth == 1 else None
+            yield from [_Board([row]) for row in self.rows] if self.flat else [_Board(self.rows, name)]
+            self.rows = []
+        self.flat = self.flat and bool(self.tiles)
+        self.depth, self.tiles = self.depth - 1, None
+        self.name = self.name if self.depth else None
+
+    def _add(self, text: Line) -> None:
+        if self.tiles:
+            self.tiles = Line(self.tiles.number, f"{self.tiles.text} {text.text.strip()}")
+            if len(self.tiles.text) > _LONGEST_LIST:
+                raise Refusal(text.number, f"the list has more tiles than the limit of {MAX_SIDE}x{MAX_SIDE}")
+        elif not self.depth:
+            self.name = text.text[:100].strip(" \t,;:=\"'()") or self.name
+        elif text.text.strip(" \t,;\"'"):
+            raise Refusal(text.number, f"expected a list, not {quoted(text.text)}")
+
+
+def _are_boards(first: Row, second: Row) -> bool:
+    """Two boards share the tiles 1, 2 and 3 at least, whereas two rows share none."""
+    return len(first.filled) > 3 and len(set(first.filled) & set(second.filled)) >= 3
+
+
+FORMAT = Format(name="tile-json", fit=fit, read=read)
