@@ -6,9 +6,7 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 
-from puzzlemill.wording import printable
-
-_FORMULA_STARTS = ("=", "+", "-", "@")
+from puzzlemill.spreadsheet import as_text
 
 
 def export(style: str, fields: Sequence[str], records: Iterable[Mapping[str, object]]) -> None:
@@ -28,13 +26,12 @@ def export(style: str, fields: Sequence[str], records: Iterable[Mapping[str, obj
 
 
 def spreadsheet_cell(value: object) -> object:
-    """The value as a cell that no spreadsheet runs: an apostrophe goes before what could be taken for a formula."""
+    """The value as a cell that no spreadsheet runs."""
     if value is None or isinstance(value, int | float):
         return str(value).lower() if isinstance(value, bool) else value
     if isinstance(value, dict):
         value = json.dumps(value) if value else ""
-    text = printable(" ".join(map(str, value)) if isinstance(value, list | tuple) else _plain(value))
-    return "'" + text if text.lstrip().startswith(_FORMULA_STARTS) else text
+    return as_text(" ".join(map(str, value)) if isinstance(value, list | tuple) else _plain(value))
 
 
 def _plain(value: object) -> str:

@@ -7,7 +7,7 @@ from itertools import chain
 import click
 
 from cli.terminal import note
-from puzzlemill.errors import InputError
+from puzzlemill.errors import InputError, UsageError
 from puzzlemill.reading import ReadOptions, Skipped, Source, read_data, read_paths
 from puzzlemill.wording import plural, puzzle_label
 from scheduler.plan import Plan
@@ -19,13 +19,13 @@ _NAMED_FILES = 3
 class Intake:
     """Iterate once for the sources; then `close` prints the closing notes."""
 
-    def __init__(self, paths: Sequence[str], boards: Sequence[str], options: ReadOptions) -> None:
+    def __init__(self, paths: Sequence[str], boards: Sequence[str], options: ReadOptions, *, warn: bool = True) -> None:
         if not paths and not boards:
             raise click.UsageError("name a file, a folder, or - for standard input")
         typed = [read_data(board, "--board", options) for board in boards]
         self._items = chain(read_paths(paths, options), *typed)
         self._skipped: list[str] = []
-        self._warnings = 0
+        self._warn, self._warnings = warn, 0
         self.families: Counter[str] = Counter()
         self.refused = 0
 
@@ -38,11 +38,23 @@ class Intake:
                 self._skipped.append(item.path)
             else:
                 self.families[item.puzzle.family] += 1
-                for warning in item.warnings:
+                for warning in item.warnings if self._warn else ():
                     self._warnings += 1
                     if self._warnings <= _MOST_WARNINGS:
                         note(f"{puzzle_label(item.path, item.index, item.name)}: {warning}", "yellow")
                 yield item
+
+    def numbered(self, index: int) -> list[Source]:
+        """The puzzle at this place in each file. What is wrong with the others does not count."""
+        places, chosen, last = Counter[str](), [], None
+        for last in (item for item in self._items if not isinstance(item, Skipped)):
+            places[last.path] += 1
+            if places[last.path] == index:
+                chosen.append(last)
+        if not chosen and isinstance(last, Source):
+            raise UsageError(f"--index is {index}, but the last puzzle is number {max(places.values())}")
+        self._items = chain(chosen or filter(None, [last]))
+        return list(self)
 
     def close(self, plan: Plan | None = None) -> bool:
         """Whether there were puzzles, none was refused, and each has a solver in the plan."""
@@ -51,9 +63,7 @@ class Intake:
                 f"{plural(self._warnings - _MOST_WARNINGS, 'more warning')}; `submit --dry-run` lists them all.",
                 "yellow",
             )
-        if self._skipped:
-            named = ", ".join(self._skipped[:_NAMED_FILES]) + (", …" if len(self._skipped) > _NAMED_FILES else "")
-            note(f"Skipped {plural(len(self._skipped), 'file')} with no puzzle: {named}", "dim")
+        note_skipped(self._skipped, "puzzle")
         if not self.families and not self.refused:
             note("No puzzle was found.", "red")
         for fitting in plan.solvers if plan else ():
@@ -63,3 +73,9 @@ class Intake:
                 note(f"{spec} does not fit {' or '.join(unfit)}, so it skips {puzzles}.", "yellow")
         covered = not plan or all(plan.solvers_for(family) for family in self.families)
         return bool(self.families) and not self.refused and covered
+
+
+def note_skipped(paths: Sequence[str], wanted: str) -> None:
+    if paths:
+        named = ", ".join(paths[:_NAMED_FILES]) + (", …" if len(paths) > _NAMED_FILES else "")
+        note(f"Skipped {plural(len(paths), 'file')} with no {wanted}: {named}", "dim")

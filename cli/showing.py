@@ -1,12 +1,25 @@
 """Printing one run in full."""
 
+from cli.exports import export
 from cli.runs import label_of
-from cli.terminal import say
+from cli.terminal import note, say
 from models.history import Record
+from puzzlemill.explaining import explain
 from puzzlemill.puzzles.base import Puzzle
-from puzzlemill.wording import bytes_text, count_text, plural, printable, seconds_text
+from puzzlemill.reading import Source
+from puzzlemill.wording import bytes_text, count_text, plural, printable, puzzle_label, seconds_text
 
 _STEPS_A_LINE = 6
+
+
+def print_record(record: Record, puzzle: Puzzle, style: str, with_explanation: bool) -> None:
+    if style != "table":
+        fields = {**record, "explanation": explain(puzzle)} if with_explanation else dict(record)
+        export(style, list(fields), [fields])
+        return
+    print_run(record, puzzle)
+    if with_explanation:
+        say("\n" + explain(puzzle))
 
 
 def print_run(record: Record, puzzle: Puzzle) -> None:
@@ -18,6 +31,15 @@ def print_run(record: Record, puzzle: Puzzle) -> None:
     figures = {key: value for key, value in _figures(record).items() if value}
     width = max(map(len, figures))
     say("\n".join(printable(f"{key:{width}}  {value}") for key, value in figures.items()))
+
+
+def explained(sources: list[Source], style: str) -> list[Source]:
+    """Print why each puzzle can or can't be solved, and pass them on. Beside records, this goes to standard error."""
+    for source in sources:
+        label, puzzle = printable(puzzle_label(source.path, source.index, source.name)), source.puzzle
+        for line in f"{label}\n\n{puzzle.sketch(puzzle.start)}\n\n{explain(puzzle)}\n".split("\n"):
+            (say if style == "table" else note)(line)
+    return sources
 
 
 def _print_steps(moves: list[str]) -> None:

@@ -1,18 +1,43 @@
-"""Other ways than our own of writing a solution. Each family lists its own in `notations.NOTATIONS`."""
+"""The ways of writing a solution. Each family lists its own in `notations.NOTATIONS`, with `moves` last."""
 
 import reprlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from puzzlemill.errors import WrongSolutionError
+from puzzlemill.errors import UsageError, WrongSolutionError
 from puzzlemill.puzzles import family_module
 from puzzlemill.puzzles.base import Puzzle
+
+if TYPE_CHECKING:
+    from puzzlemill.reading.text import Line
+
+OUR_NOTATION = "moves"
+
+
+class Step(NamedTuple):
+    """One move of a solution file."""
+
+    move: str
+    """In our notation."""
+    written: str
+    """As the file has it."""
+    line: int
 
 
 @dataclass(frozen=True, kw_only=True)
 class Notation:
     name: str
+    """Its name for `--as`."""
+    suffix: str
+    """The ending of its files."""
+    write: Callable[[Any, Sequence[str]], str]
+    """From a puzzle and its solution to the text of a file."""
+    read: Callable[[Any, Sequence["Line"]], Iterable[Step] | None]
+    """From a puzzle and a file's lines to steps; None if the file is not in this notation.
+
+    It may raise `Refusal` where the text is damaged, or `WrongSolutionError` where a step can't be made.
+    """
     from_values: Callable[[Any, Sequence[Any]], list[str] | None] | None = None
     """From a plug-in's answer to moves; None if the answer is not in this notation."""
 
@@ -20,6 +45,14 @@ class Notation:
 def notations_of(puzzle: Puzzle) -> tuple[Notation, ...]:
     found: tuple[Notation, ...] = family_module(puzzle.family, "notations").NOTATIONS
     return found
+
+
+def find_notation(puzzle: Puzzle, name: str) -> Notation:
+    """Raises `UsageError` if the puzzle's family has none of this name."""
+    notations = {notation.name: notation for notation in notations_of(puzzle)}
+    if name not in notations:
+        raise UsageError(f"a {puzzle.family} solution can't be written as {name}; use --as {' or '.join(notations)}")
+    return notations[name]
 
 
 def moves_from_answer(puzzle: Puzzle, answer: object) -> list[str]:

@@ -62,20 +62,29 @@ _run_options = options.together(
 )
 @click.option("--rerun", is_flag=True, help="Solve again what an identical earlier run has answered.")
 @click.option("--detach", is_flag=True, help="Print the batch id and return.")
+@click.option("--dry-run", is_flag=True, help="Print what the files hold and how many runs would follow.")
 @options.service_options
 def submit(**given: Any) -> None:
     """Store a batch of puzzles, run it, and print the results.
 
     A PATH is a file, a folder, a glob, or - for standard input.
     """
+    plan, catalogue = _plan(given)
+    if given["dry_run"]:
+        from cli.intake import Intake
+        from cli.preview import preview
+
+        intake = Intake(given["paths"], given["boards"], options.read_options(given), warn=False)
+        click.get_current_context().exit(0 if preview(intake, plan, given["style"]) else 1)
+
     from cli.following import connect
 
-    plan, catalogue = _plan(given)
     _run(options.database(), connect(options.settings().broker_url), plan, catalogue, given)
 
 
 @click.command()
 @_run_options
+@click.option("--explain", is_flag=True, help="First show why each puzzle can or can't be solved.")
 @options.debug_option
 def solve(**given: Any) -> None:
     """Solve puzzles on this machine, storing nothing.
@@ -103,6 +112,7 @@ def _plan(given: Options) -> tuple[Plan, Catalogue]:
 def _run(database: "Database", broker: "Broker | None", plan: Plan, catalogue: Catalogue, given: Options) -> None:
     from cli.following import hand_over
     from cli.intake import Intake
+    from cli.showing import explained
     from cli.terminal import errors
     from scheduler.submit import submit
 
@@ -117,8 +127,9 @@ def _run(database: "Database", broker: "Broker | None", plan: Plan, catalogue: C
         reuse=not (database.in_memory or given["rerun"] or given["repeat"]),
     )
     intake = Intake(given["paths"], given["boards"], options.read_options(given))
+    sources = explained(list(intake), given["style"]) if given.get("explain") else intake
     with errors.status("Reading"):
-        batch = submit(database, intake, plan, terms)
+        batch = submit(database, sources, plan, terms)
     whole = intake.close(plan)
     answered = batch is not None and hand_over(database, batch, broker, given, catalogue)
     click.get_current_context().exit(0 if whole and answered else 1)

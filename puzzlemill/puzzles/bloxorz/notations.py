@@ -1,14 +1,71 @@
-"""The path form: the two cubes' cells at the start, after each move, and once more after a split."""
+"""Our moves, and the path form: the two cubes' cells at the start, after each move, and once more after a split."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from operator import index
 from typing import Any
 
 from puzzlemill.errors import IllegalMoveError, WrongSolutionError
-from puzzlemill.notation import Notation
+from puzzlemill.notation import Notation, Step
 from puzzlemill.puzzles.bloxorz.rules import MOVES, Bloxorz, Cell, Position, arrival
+from puzzlemill.reading.format import Refusal
+from puzzlemill.reading.lines import is_decoration, quoted, without_comment, words_in
+from puzzlemill.reading.moves import direction_notation
+from puzzlemill.reading.text import Line
 
 Entry = tuple[Cell, Cell]
+
+_NUMBER = r"([+-]?[0-9]{1,9})"
+_CELL = re.compile(rf"[(\[]\s*+{_NUMBER}\s*+[,;\s]\s*+{_NUMBER}\s*+[)\]]")
+_BETWEEN_CELLS = re.compile(r"""(?:[][(),;"'\s]|(?<=\n) *+[0-9]++[.:,;\t ])*+""")
+_LABEL = re.compile(r"[^][(:=]{1,100}+[:=]")
+
+
+def _write(stage: Bloxorz, moves: Sequence[str]) -> str:
+    states = [stage.start]
+    for move in moves:
+        states += stage.phases(states[-1], move)
+    return "[" + ",\n ".join(str([state.first, state.second]) for state in states) + "]\n"
+
+
+def _read(stage: Bloxorz, lines: Sequence[Line]) -> Iterator[Step] | None:
+    kept = [_without_words(line.text) for line in lines]
+    text = "\n".join(["", *kept])
+    if not _CELL.search(text):
+        return None
+    return _steps(stage, list(_cells(text)))
+
+
+def _without_words(line: str) -> str:
+    text = without_comment(line)
+    if label := _LABEL.match(text):
+        text = text[label.end() :]
+    is_title = words_in(text.title()) and len(_CELL.findall(text)) < 2
+    return "" if is_title or (is_decoration(text) and not re.search(r"[][()]", text)) else text
+
+
+def _cells(text: str) -> Iterator[tuple[Cell, int]]:
+    """Each cell with its line. The text starts with a line end."""
+    place, line = 0, 0
+    for match in [*_CELL.finditer(text), None]:
+        end = match.start() if match else len(text)
+        clean = _BETWEEN_CELLS.match(text, place, end)
+        if clean and clean.end() < end:
+            line += text.count("\n", place, clean.end())
+            raise Refusal(line, f"expected a cell such as (0, 1), not {quoted(text[clean.end() : end])}")
+        line += text.count("\n", place, end)
+        if match:
+            yield (int(match[1]), int(match[2])), line
+            place, line = match.end(), line + match[0].count("\n")
+
+
+def _steps(stage: Bloxorz, cells: list[tuple[Cell, int]]) -> Iterator[Step]:
+    if len(cells) % 2:
+        raise Refusal(cells[-1][1], "the path has an odd number of cells; each entry needs two: [(0, 0), (0, 1)]")
+    pairs = zip(cells[::2], cells[1::2], strict=True)
+    entries = [(min(one, other), max(one, other)) for (one, _), (other, _) in pairs]
+    for place, move in _moves_along(stage, entries):
+        yield Step(move, f"to {list(entries[place])}", cells[2 * place][1])
 
 
 def _from_values(stage: Bloxorz, values: Sequence[Any]) -> list[str] | None:
@@ -17,10 +74,11 @@ def _from_values(stage: Bloxorz, values: Sequence[Any]) -> list[str] | None:
         entries = [(first, second) for first, second in cells]
     except (TypeError, ValueError):
         return None
-    return _moves_along(stage, entries)
+    return [move for _, move in _moves_along(stage, entries)]
 
 
-def _moves_along(stage: Bloxorz, entries: list[Entry]) -> list[str]:
+def _moves_along(stage: Bloxorz, entries: list[Entry]) -> Iterator[tuple[int, str]]:
+    """Each move, after the place of the entry that it leads to."""
     state, moves, place = stage.start, list[str](), 1
     if entries[:1] != [stage.cubes]:
         raise WrongSolutionError(f"the path must begin at the start, {list(stage.cubes)}")
@@ -37,8 +95,8 @@ def _moves_along(stage: Bloxorz, entries: list[Entry]) -> list[str]:
         if len(phases) > 1 and entries[place + 1 : place + 2] != [state[:2]]:
             raise WrongSolutionError(f"{step}: it splits the block, so the next entry must be {list(state[:2])}", moves)
         moves.append(move)
+        yield place, move
         place += len(phases)
-    return moves
 
 
 def _move_to(state: Position, entry: Entry) -> str | None:
@@ -47,4 +105,7 @@ def _move_to(state: Position, entry: Entry) -> str | None:
     )
 
 
-NOTATIONS = (Notation(name="path", from_values=_from_values),)
+NOTATIONS = (
+    Notation(name="path", suffix=".txt", write=_write, read=_read, from_values=_from_values),
+    direction_notation(pieces="12"),
+)

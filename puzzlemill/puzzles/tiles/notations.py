@@ -1,5 +1,5 @@
-"""Other ways of writing a solution."""
+"""The ways of writing a solution."""
 
-from puzzlemill.notation import Notation
+from puzzlemill.reading.moves import direction_notation
 
-NOTATIONS: tuple[Notation, ...] = ()
+NOTATIONS = (direction_notation(),)

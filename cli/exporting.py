@@ -1,0 +1,40 @@
+"""Writing the best solutions of a batch into a folder."""
+
+from collections import Counter
+from pathlib import Path
+
+from cli.files import write_files
+from cli.terminal import note
+from models.best_runs import best_runs, with_puzzles
+from models.database import Database
+from puzzlemill.errors import UsageError
+from puzzlemill.notation import OUR_NOTATION, notations_of
+from puzzlemill.pairing import Place, file_stems
+from puzzlemill.wording import plural
+from worker.repeating import NotRepeatableError, moves_of
+
+
+def export_batch(database: Database, batch: int, folder: Path, form: str, force: bool) -> bool:
+    """Whether there were solutions, and each could be written."""
+    if folder.exists() and not folder.is_dir():
+        raise UsageError(f"{folder} is a file; name a folder")
+    found = best_runs(database, batch)
+    stems = file_stems([Place(best.path, best.number) for best in found])
+    stem_of = {best.run: stem for best, stem in zip(found, stems, strict=True) if best.run}
+    contents, lacking = {}, Counter[str]()
+    for record, puzzle in with_puzzles(database, list(stem_of)):
+        notations = {notation.name: notation for notation in notations_of(puzzle)}
+        notation = notations.get(form, notations[OUR_NOTATION])
+        lacking[puzzle.family] += form not in notations
+        try:
+            text = notation.write(puzzle, moves_of(record, puzzle) or [])
+        except NotRepeatableError as error:
+            note(f"{error}.", "red")
+        else:
+            contents[folder / (stem_of[record["run"] or 0] + notation.suffix)] = text.encode()
+    write_files(contents, force)
+    for family, count in (+lacking).items():
+        note(f"{family} has no {form} form, so {plural(count, 'solution')} went out as {OUR_NOTATION}.", "yellow")
+    unsolved = f"; no solution for {plural(len(found) - len(stem_of), 'puzzle')}" if len(found) > len(stem_of) else ""
+    note(f"Wrote {plural(len(contents), 'solution')} of batch {batch} to {folder}{unsolved}.")
+    return 0 < len(contents) == len(stem_of)

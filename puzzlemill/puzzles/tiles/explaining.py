@@ -1,0 +1,35 @@
+"""The parity test, step by step."""
+
+from puzzlemill.puzzles.tiles.rules import Tiles, named_goals
+
+
+def explain(board: Tiles) -> str:
+    """For each tile the count of smaller tiles after it, their sum, X, and whether sum + X is even."""
+    parity, highest = board.parity(), len(board.tiles)
+    usual = board.goal == named_goals(*board.size)["blank-last"]
+    ranking = (
+        f"The blank counts as the highest tile, {highest}."
+        if usual
+        else "A tile, or the blank, counts as smaller if it comes earlier in this goal."
+    )
+    blank = f"{highest} (blank)" if usual else "blank"
+    total = sum(parity.smaller_after.values())
+    (row, col), (goal_row, goal_col) = (divmod(layout.index(0), board.cols) for layout in (board.tiles, board.goal))
+    distance = abs(row - goal_row) + abs(col - goal_col)
+    return "\n".join(
+        [
+            f"Solvability for the goal {board.goal_name}. {ranking}",
+            "",
+            f"{'Tile i':>11}  Smaller tiles after it",
+            *(f"{tile or blank:>11}  {count}" for tile, count in parity.smaller_after.items()),
+            "",
+            f"sum = {total}",
+            f"X = {parity.x}: the blank is an {_parity(distance)} distance ({distance}) from its goal cell",
+            f"sum + X = {total + parity.x}, which is {_parity(total + parity.x)}: "
+            f"the board is {board.obstacle() or 'solvable'}",
+        ]
+    )
+
+
+def _parity(number: int) -> str:
+    return "odd" if number % 2 else "even"

@@ -1,0 +1,189 @@
+"""Solutions are read as people write them, and what we write is read back."""
+
+import csv
+import io
+import random
+from dataclasses import replace
+from pathlib import PurePath
+
+import pytest
+
+from puzzlemill.errors import InputError
+from puzzlemill.explaining import explain
+from puzzlemill.notation import find_notation, notations_of
+from puzzlemill.pairing import Matcher, Place, file_stems
+from puzzlemill.reading.solutions import replay
+from puzzlemill.reading.text import Text
+from puzzlemill.verifying import verify
+from tests import boards
+from tests.unit.test_reading_formats import COURSE, COURSE_XY, source
+from tests.unit.test_reading_properties import mutated
+
+CAR_PARK, UPWARD = source(COURSE).puzzle, source(COURSE_XY).puzzle
+TILES = source("1 2 3/0 4 6/7 5 8").puzzle
+SPLITTER = source(
+    "TESTCASE [{(0,0):2, (0,1):2, (0,2):2, (2,0):2, (2,1):2, (2,2):2, (2,3):3}, [(0,0),(0,0)],"
+    " {(0,2):[3,[(2,0),(2,2)]]}] END"
+).puzzle
+PATH = "[[(0, 0), (0, 0)],\n [(0, 1), (0, 2)],\n [(2, 0), (2, 2)],\n [(2, 1), (2, 2)],\n [(2, 3), (2, 3)]]\n"
+ODD_NAMES = [
+    "=1+1",
+    "'=1+1",
+    "-",
+    "@a",
+    "a b",
+    "a,b",
+    "a;=b",
+    'say "hi"',
+    "\x1b[31m",
+    "A+1",
+    "#",
+    "7",
+    "car",
+    "Bus",
+    "é",
+]
+
+
+def play(puzzle, data):
+    return replay(puzzle, Text(io.BytesIO(data if isinstance(data, bytes) else data.encode()), "answer"))
+
+
+def walk(puzzle, rng):
+    state, moves = puzzle.start, []
+    while len(moves) < 30 and (legal := puzzle.legal_moves(state)):
+        moves.append(rng.choice(legal))
+        state = puzzle.apply(state, moves[-1])
+    return moves
+
+
+RIGHT = [
+    (CAR_PARK, "A+3 X+4", 2),
+    (CAR_PARK, '["A+3", "X+4"]', 2),
+    (CAR_PARK, "1. a+3\n2. x +4", 2),
+    (CAR_PARK, "Solution: A+3, X+4.", 2),
+    (UPWARD, "A+3\nX+4", 2),
+    (CAR_PARK, "car,move\nA,3\nX,4", 2),
+    (UPWARD, "car,move\nA,-3\nX,4", 2),
+    (UPWARD, "A,-3\nX,4", 2),
+    (UPWARD, 'step;Move;CAR\n1;\N{MINUS SIGN}3;"A"\n;;\n2;+4,0;X', 2),
+    (CAR_PARK, "car\tmove\nA\t1\nA\t2\nX\t4.0", 3),
+    (CAR_PARK, '{"length": 2, "moves": ["A+3", "X+4"]}', 2),
+    (TILES, "R D R", 3),
+    (TILES, "RDR", 3),
+    (TILES, "rdr", 3),
+    (TILES, "3\nStep 1: Right\nStep 2: down\nStep 3: RIGHT", 3),
+    (TILES, "R -> D -> R  # shortest", 3),
+    (SPLITTER, "R 1R R", 3),
+    (SPLITTER, "R1RR", 3),
+    (SPLITTER, PATH, 3),
+    (SPLITTER, "path = " + PATH.replace("\n", "").replace("(", "[").replace(")", "]"), 3),
+]
+
+
+@pytest.mark.parametrize(("puzzle", "text", "length"), RIGHT)
+def test_right_solution_in_any_spelling(puzzle, text, length):
+    titled = text if text.startswith("{") else f"sep=,\nWeek 2, by Ada\n# first try\n\n{text}\n,,\nDone in time\n"
+    for data in (text, text.encode("utf-16"), titled.replace("\n", "\r\n").replace(" ", "\xa0").encode("utf-8-sig")):
+        verdict = play(puzzle, data).verdict
+        assert (verdict.problem, verdict.length) == (None, length)
+
+
+@pytest.mark.parametrize(
+    ("puzzle", "text", "line", "problem"),
+    [
+        (CAR_PARK, "A+1\nX+4", 2, "move 2 (X+4) is illegal: car X is blocked by car A"),
+        (CAR_PARK, "A+3 Q+1 X+4", 1, "move 2 (Q+1) is illegal: there is no car Q"),
+        (CAR_PARK, "A+3\nB1\nX+4", 2, "move 2 (B1) is illegal"),
+        (UPWARD, "car,move\n\nA,3\nX,4", 3, "move 1 (A,3) is illegal: car A would leave the board"),
+        (CAR_PARK, "car,move\nA,3", None, "the goal is not reached after 1 move"),
+        (TILES, "R\nQ\nD\nR", 2, "move 2 (Q) is illegal"),
+        (TILES, "RDRR", 1, "move 4 (R) is illegal: the blank would leave the board"),
+        (TILES, "RQDR", 1, "move 2 (Q) is illegal"),
+        (TILES, "", None, "the goal is not reached after 0 moves"),
+        (SPLITTER, "R R", 1, "move 2 (R) is illegal: the block is split"),
+        (SPLITTER, PATH.replace("(2, 1)", "(1, 1)"), None, "move 2 (to [(1, 1), (2, 2)]) is illegal"),
+    ],
+)
+def test_wrong_solution_names_its_first_illegal_move(puzzle, text, line, problem):
+    played = play(puzzle, text)
+    assert (played.line, played.verdict.problem[: len(problem)]) == (line, problem)
+
+
+@pytest.mark.parametrize(
+    ("puzzle", "data", "message"),
+    [
+        (CAR_PARK, "car,move\nA,three\nX,4", "answer:2: expected a car and a whole number"),
+        (SPLITTER, PATH.replace("(2, 1)", "(2, ?)"), "answer:4: expected a cell"),
+        (TILES, b"PK\3\4" + bytes(range(200)), "answer: this is not text"),
+        (TILES, '{"a":' * 5000, "answer: a solution in JSON"),
+    ],
+    ids=range(4),
+)
+def test_damaged_solution_is_refused(puzzle, data, message):
+    with pytest.raises(InputError) as caught:
+        play(puzzle, data)
+    assert str(caught.value).startswith(message)
+
+
+@pytest.mark.parametrize("family", boards.SMALL)
+def test_written_moves_are_read_back_and_damaged_ones_never_crash(family):
+    for seed in range(40):
+        rng, puzzle = random.Random(seed), boards.SMALL[family](seed)
+        if family == "rushhour":
+            names = rng.sample([*ODD_NAMES, *"abcAB"], len(puzzle.cars))
+            puzzle = replace(puzzle, y_up=bool(seed % 2), names=tuple(names))
+        moves = walk(puzzle, rng)
+        for notation in notations_of(puzzle):
+            text = notation.write(puzzle, moves)
+            assert play(puzzle, text).verdict == verify(puzzle, moves), text
+            try:
+                outcome = play(puzzle, mutated(text.encode(), rng)).notation
+            except InputError as error:
+                outcome = error.cause
+            assert outcome
+
+
+def test_course_table_has_no_formula_and_keeps_its_numbers():
+    puzzle = replace(UPWARD, names=("X", "=1+1", "B"))
+    text = find_notation(puzzle, "course-csv").write(puzzle, ["=1+1+3", "X+4"])
+    assert list(csv.reader(io.StringIO(text))) == [["car", "move"], ["'=1+1", "-3"], ["X", "4"]]
+
+
+def test_path_has_an_extra_entry_after_a_split():
+    assert find_notation(SPLITTER, "path").write(SPLITTER, ["R", "1R", "R"]) == PATH
+
+
+def test_explanation_gives_each_count_the_sum_and_x():
+    lines = [" ".join(line.split()) for line in explain(source("1 2 3/4 5 0/8 7 6").puzzle).splitlines()]
+    assert lines[3:12] == ["1 0", "2 0", "3 0", "4 0", "5 0", "6 0", "7 1", "8 2", "9 (blank) 3"]
+    assert lines[13:15] == ["sum = 6", "X = 1: the blank is an odd distance (1) from its goal cell"]
+    assert lines[15].startswith("sum + X = 7, which is odd: the board is unsolvable for the goal blank-last; it can")
+
+
+def test_file_names_are_safe_distinct_and_lead_back_to_their_puzzles():
+    paths = ["a.txt", "a.csv", "A.txt", "a-2.txt", "w1/b.txt", "w2/b.txt", "w1.txt", "../\x1b*?.txt", "-", "é" * 200]
+    places = [*(Place(path, 1) for path in paths), *(Place("a.json", number) for number in range(1, 12))]
+    stems = file_stems(places)
+    assert len({stem.casefold() for stem in stems}) == len(places)
+    assert all(stem.replace("-", "").replace("_", "").isalnum() and len(stem.encode()) < 250 for stem in stems)
+    matcher = Matcher(places)
+    assert all(position in matcher.matches(PurePath(f"{stem}.txt")) for position, stem in enumerate(stems))
+
+
+@pytest.mark.parametrize(
+    ("name", "positions"),
+    [
+        ("Board6x6_1.csv", [0]),
+        ("ada/board6x6_10_final.CSV", [1]),
+        ("output-6x6_01.csv", [0]),
+        ("ada/Board6x6_1/output.csv", [0]),
+        ("jams-2.txt", [3]),
+        ("tricky.txt", [3]),
+        ("jams-3.txt", []),
+        ("Board6x6_2.csv", []),
+    ],
+)
+def test_solution_is_paired_by_its_name(name, positions):
+    places = [Place("p/Board6x6_1.csv", 1), Place("p/Board6x6_10.csv", 1), Place("jams", 1), Place("jams", 2, "Tricky")]
+    assert Matcher(places).matches(PurePath(name)) == positions
