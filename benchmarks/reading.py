@@ -67,7 +67,7 @@ def limits() -> None:
             began, cpu = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
             done = mill.run("submit", "input", "--dry-run", code=1, preexec_fn=cap_memory)
             seconds, cpu = time.perf_counter() - began, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - cpu
-            assert "limit" in done.stderr, done.stderr
+            assert "limit" in done.stderr or "16x16" in done.stderr, done.stderr
             report(
                 f"refusing {name}", f"{seconds:.2f} s ({cpu:.2f} s of CPU) under a 1 GB cap", "under 2 s", seconds < 2
             )

@@ -21,6 +21,7 @@ _RULE = re.compile(r"\+[-=+]*\+|={3,}")
 _BETWEEN_CELLS = re.compile(r" *[,;|\t] *| +")
 _PARTED = re.compile(r"[^ \t,;|](?:[ \t,;|]++[^ \t,;|])++")
 _NUMBERS = re.compile(r"([0-9]{1,9})(?:\.0)?(?:[ \t,;|xX\u00d7]++([0-9]{1,9})(?:\.0)?)?")
+_TITLE_OR_RULE = re.compile(r"([^\W\d_])(?!\1)[a-z]{2}|\s|[A-Z]\W?[0-9]+$|^[-=_*~#]+$")
 _TRAILING_REMARK = re.compile(r"\s#+ +[^\W\d_]{2}")
 
 
@@ -82,10 +83,10 @@ class GridStyle:
         return rows and rows / (rows + others)
 
     def grids(self, lines: Iterable[Line], head: Sequence[Line]) -> Iterator[Grid]:
-        """Each grid. A title or a line of numbers always starts a new one; an empty line may."""
+        """Each grid. A line of numbers always starts a new one; a title or an empty line may."""
         grid = None
         for block in self._blocks(lines, self._spacing(head)):
-            if grid and not (block.title or block.figures) and self.continues(grid, block):
+            if grid and block.rows and not block.figures and self.continues(grid, block):
                 grid.rows += block.rows
                 grid.warnings[:] = [f"the rows from line {block.line} on are read as part of the grid above them"]
                 self._check_height(grid)
@@ -136,6 +137,11 @@ class GridStyle:
     def _check_height(self, grid: Grid) -> None:
         if len(grid.rows) > HOPELESS_ROWS:
             raise given_up(grid.line, f"the grid has more rows than the limit of {self.side}x{self.side}")
+
+
+def fills_the_width(cells: str, above: str, below: str) -> bool:
+    """Whether a line is as wide as its neighbour and is neither a title nor a rule: a row, however damaged."""
+    return len(cells) in (len(above), len(below)) and not _TITLE_OR_RULE.search(cells)
 
 
 def check_cells(rows: Iterable[Row], stranger: re.Pattern[str], legend: str) -> None:

@@ -19,6 +19,9 @@ _DECORATION = re.compile(r"""[-=+_*~`:|,;"'\[\](){}\s\u2500-\u257f]*+""")
 _LETTER = re.compile(r"[^\W\d_]")
 _WORD = re.compile(r"\b[^\W\d_][^\W\d_A-Z]{2,}\b")
 _REMARK = re.compile(r'[\s"]*#+(?:\s|$)')
+_COMMENT = re.compile(r"#(?!N/A|NAME\?|(?:DIV/0|REF|VALUE|NUM|NULL)!)")
+"""A spreadsheet's error value starts none: it stands where a cell should."""
+_NUMBER = re.compile(r"[+-]?\d{1,9}(?:\.\d{0,9}|,0{1,2})?(?:[Ee]\+0\d)?")
 _TITLE_WEIGHT = 1 / 4
 
 
@@ -34,7 +37,16 @@ def is_remark(text: str) -> bool:
 
 def without_comment(text: str) -> str:
     """The line up to its `#`, for the formats in which that starts a comment."""
-    return text.partition("#")[0]
+    comment = _COMMENT.search(text) if "#" in text else None
+    return text[: comment.start()] if comment else text
+
+
+def whole_number(field: str) -> int | None:
+    """The number, also as a spreadsheet may have formatted it: `2.0`, `2,00` or `2E+00`."""
+    if not _NUMBER.fullmatch(field):
+        return None
+    number = float(field.replace(",", "."))
+    return int(number) if number.is_integer() else None
 
 
 def could_be_title(text: str) -> bool:

@@ -74,7 +74,7 @@ def test_class_table_shows_every_student_and_every_file(local):
 def test_exported_solutions_verify_and_overwrite_nothing(local):
     files = {"a/6x6.csv": COURSE.replace("A", "=1+1"), "b/6x6.csv": COURSE_XY, "x.txt": TERRAIN.replace("-", "o")}
     for name, content in {**files, "x.json": f"{ONE_MOVE}\n{UNSOLVABLE}\n1 2/3 0"}.items():
-        local.write(f"set/{HOSTILE}", content)
+        local.write(f"set/{name}", content)
     runs = local.records("submit", "set", "--solver", "bfs", "--solver", "dfs", "--jobs", 1)
     shortest = [run["length"] for run in runs if run["solver"] == "bfs"]
     for form in ("moves", "course-csv", "path"):
@@ -125,7 +125,7 @@ def in_terminal(mill, *arguments):
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
 def test_control_characters_and_markup_in_names_stay_text(local):
-    puzzle = local.write(f"set/{name}.csv", COURSE.replace("A,", f'"{HOSTILE}",'))
+    puzzle = local.write(f"set/{HOSTILE}.csv", COURSE.replace("A,", f'"{HOSTILE}",'))
     answer = local.write(f"class/{HOSTILE}/{HOSTILE}.csv", f"car,move\n{HOSTILE},-1")
     for command in [
         ("submit", "set", "--dry-run"),

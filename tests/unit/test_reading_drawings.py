@@ -1,13 +1,15 @@
 """Jams, grids of letters, JSON lists and drawn stages give the board that was written, or say what is wrong."""
 
 import json
+import re
 
 import pytest
 
 from puzzlemill.errors import InputError
-from puzzlemill.reading import Source
+from puzzlemill.reading import Source, format_names
 from puzzlemill.reading.lines import HOPELESS_ROWS
 from puzzlemill.reading.text import CHUNK_BYTES, MAX_LINE_LENGTH
+from tests.mill import ROOT
 from tests.unit.test_reading_formats import CARS, COURSE, EIGHT, STAGE, cars_of, read, refusal, source
 
 JAM = "Rush-1\n6\n0 2 h 2\n3 0 v 3\n4 5 h 2\n.\n"
@@ -45,6 +47,9 @@ def parted(text, separator):
         lambda text: "".join(f'"{line}",,\n' for line in text.splitlines()),
         lambda text: f"sep=,\nWeek 2 homework\n# 1 2 3\n,,,\n{text}\n,,,\nGood luck\n",
         lambda text: f"Puzzle\n{text}",
+        lambda text: f"A00\n{text}",
+        lambda text: f"Tools\n{text}",
+        lambda text: f"Board1\n{text}",
         lambda text: f"LEVEL 1\n=======\n{text}",
         lambda text: f"Easy\n----\n\n{text}",
         lambda text: f"```\n{text}```\n",
@@ -180,6 +185,11 @@ def test_two_long_rows_are_one_board():
         (LETTERS.replace("....BB", "....AA"), "6: the cells of car A are not one straight line"),
         (LETTERS.lower(), "1: there is no red car A; if it has another name, give that with --red"),
         ("XX" + "." * 15 + "\n" + ("." * 17 + "\n") * 16, "1: the board is 17x17; the limit is 16x16"),
+        (LETTERS + "?????.", "7: '?' is not a cell"),
+        (f"6\n{LETTERS}......", "1: the size line says 6 rows, but the grid has 7"),
+        (TERRAIN + "xxxxxx", "4: 'x' is not a cell"),
+        (TERRAIN + "oooxo", "4: 'x' is not a cell"),
+        ("[[1],[2],[3],[0]]", "1: the board is 4x1"),
         (EXIT.replace("K", ""), "1: there is no exit"),
         (EXIT.replace("K", "").replace("BB", "BBK"), "8: the exit K is not in line with the red car P"),
         (EXIT.replace("BB", "BBK"), "8: there is more than one exit K"),
@@ -201,6 +211,16 @@ def test_two_long_rows_are_one_board():
 )
 def test_refusal_gives_file_line_and_cause(text, message):
     assert refusal(text).startswith(f"board.txt:{message}")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [(ROWS + "1 2 3/4 5 6/7 0 8", "outside the lists"), ("Start\n1 2\n0 3\nGoal:\n0 1\n2 3", "give --goal")],
+)
+def test_tiles_that_are_not_read_as_a_board_are_reported(text, cause):
+    board, refused = read(text)
+    assert board.index == 1
+    assert cause in refused.cause
 
 
 def test_stage_after_the_closing_line_is_not_dropped_in_silence():
@@ -246,3 +266,11 @@ def test_largest_stage_is_read_from_one_line():
     [item] = read(f"TESTCASE [{tiles}, [(0, 0), (0, 0)], {{}}] END")
     assert isinstance(item, Source)
     assert item.puzzle.tiles == tiles
+
+
+def test_documented_examples_are_read_as_their_format():
+    page = (ROOT / "docs" / "formats.md").read_text()
+    examples = dict(re.findall(r"### `(\S+)`.*?```\w+\n(.*?)```", page, re.DOTALL))
+    assert set(examples) == set(format_names())
+    for name, example in examples.items():
+        assert {item.format for item in read(example)} == {name}

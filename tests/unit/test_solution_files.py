@@ -65,6 +65,7 @@ RIGHT = [
     (UPWARD, "A+3\nX+4", 2),
     (CAR_PARK, "car,move\nA,3\nX,4", 2),
     (UPWARD, "car,move\nA,-3\nX,4", 2),
+    (UPWARD, "car,move\nA,(3)\nX,4E+00\nTotal,2", 2),
     (UPWARD, "A,-3\nX,4", 2),
     (UPWARD, 'step;Move;CAR\n1;\N{MINUS SIGN}3;"A"\n;;\n2;+4,0;X', 2),
     (CAR_PARK, "car\tmove\nA\t1\nA\t2\nX\t4.0", 3),

@@ -9,13 +9,12 @@ from typing import NamedTuple
 from puzzlemill.notation import OUR_NOTATION, Notation, Step
 from puzzlemill.puzzles.rushhour.rules import RushHour, parse_move
 from puzzlemill.reading.format import Refusal
-from puzzlemill.reading.lines import SEPARATORS, is_decoration, is_remark, quoted, split_fields, words_in
+from puzzlemill.reading.lines import SEPARATORS, is_decoration, is_remark, quoted, split_fields, whole_number, words_in
 from puzzlemill.reading.moves import BOUNDARY, listed_steps
 from puzzlemill.reading.text import Line
 from puzzlemill.spreadsheet import as_text
 
 _SIGNS = "-+\N{MINUS SIGN}\N{EN DASH}"
-_DISTANCE = re.compile(rf"'?([{_SIGNS}]?) ?([0-9]{{1,9}})(?:[.,]0+)?")
 _HEADER_LINES = 50
 
 
@@ -46,6 +45,11 @@ def _names(board: RushHour) -> dict[str, str]:
 
 def _signed(sign: str, digits: str) -> int:
     return int(digits) if sign in ("", "+") else -int(digits)
+
+
+def _distance(field: str) -> int | None:
+    """Also with a typographic minus, an apostrophe in front, or an accountant's brackets."""
+    return whole_number(re.sub(r"[(\u2212\u2013]", "-", field.strip("' )")))
 
 
 def _write_moves(board: RushHour, moves: Sequence[str]) -> str:
@@ -96,7 +100,7 @@ def _headless(lines: Sequence[Line], names: dict[str, str]) -> _Columns | None:
     others = sum(not (is_remark(line.text) or words_in(line.text)) for line in lines)
     for separator in SEPARATORS:
         rows = (split_fields(line.text, separator) for line in lines)
-        moves = sum(len(row) > 1 and row[0] in names and bool(_DISTANCE.fullmatch(row[1])) for row in rows)
+        moves = sum(len(row) > 1 and row[0] in names and _distance(row[1]) is not None for row in rows)
         if moves and 2 * moves >= others:
             return _Columns(separator)
     return None
@@ -107,13 +111,13 @@ def _rows(board: RushHour, lines: Sequence[Line], columns: _Columns) -> Iterator
     for number, text in lines:
         fields = dict(enumerate(split_fields(text, columns.separator)))
         car, move = fields.get(columns.car, ""), fields.get(columns.move, "")
-        distance = _DISTANCE.fullmatch(move)
-        if car not in names and (is_remark(text) or words_in(car.title() or text)):
+        distance = _distance(move)
+        if car not in names and (is_remark(text) or words_in(car if distance else text.title())):
             continue
-        if not (car and distance):
+        if not car or distance is None:
             raise Refusal(number, f"expected a car and a whole number, such as A,-1, not {quoted(text)}")
         name = names.get(car, car)
-        yield Step(f"{name}{_signed(distance[1], distance[2]) * _course_sign(board, name):+d}", f"{car},{move}", number)
+        yield Step(f"{name}{distance * _course_sign(board, name):+d}", f"{car},{move}", number)
 
 
 NOTATIONS = (

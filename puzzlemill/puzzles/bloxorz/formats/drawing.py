@@ -1,12 +1,12 @@
 """A stage drawn with one character for each tile."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from puzzlemill.puzzles.bloxorz.rules import GOAL, MAX_SIDE, Bloxorz, Cell, Position
 from puzzlemill.reading.format import Refusal
-from puzzlemill.reading.grids import Row, check_cells
+from puzzlemill.reading.grids import Row, check_cells, fills_the_width
 from puzzlemill.reading.lines import words_in
 
 
@@ -18,11 +18,14 @@ class Legend:
     start: str
     description: str
 
-    def resembles_row(self, cells: str, _above: str = "", _below: str = "") -> bool:
-        """Whether the cells are mostly this format's, in whatever case."""
-        folded = cells.upper()
-        known = sum(folded.count(symbol) for symbol in {symbol.upper() for symbol in self.tiles})
-        return known >= 0.75 * len(cells) if words_in(cells) else 2 * known >= len(cells)
+    def resembles_row(self, cells: str, above: str, below: str) -> bool:
+        """Whether the cells are mostly this format's, in whatever case. A word such as `Tools` is not."""
+        known = _count(cells, self.tiles)
+        if known < len(cells) and words_in(cells):
+            floor = [symbol for symbol, tile in self.tiles.items() if tile != GOAL and symbol.upper() != self.start]
+            return 2 * _count(cells, floor) > len(cells)
+        rows_beside = (row if _count(row, self.tiles) == len(row) else "" for row in (above, below))
+        return 2 * known >= len(cells) or fills_the_width(cells, *rows_beside)
 
     def stage(self, rows: Sequence[Row]) -> Bloxorz:
         """The stage, with (0, 0) at the top left. Two adjacent starts are a lying block."""
@@ -39,6 +42,10 @@ class Legend:
         if len(goals) > 1:
             raise _repeated("goal", goals, rows)
         return Bloxorz.build({cell: self.tiles[symbol] for cell, symbol in symbols.items()}, (starts[0], starts[-1]))
+
+
+def _count(cells: str, symbols: Iterable[str]) -> int:
+    return sum(map(cells.upper().count, {symbol.upper() for symbol in symbols}))
 
 
 def _repeated(part: str, cells: list[Cell], rows: Sequence[Row]) -> Refusal:

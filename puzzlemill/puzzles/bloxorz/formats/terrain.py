@@ -21,7 +21,8 @@ def fit(head: Sequence[Line]) -> float:
     marks = cells.count("S") + cells.count("T")
     known = marks + cells.count("O") + cells.count("-")
     plain = "O" in cells and (marks or "-" in cells or len(cells) > 1000)
-    return _STYLE.share(head) * 0.95 if (plain or marks == known == 2) and known >= 0.85 * len(cells) else 0
+    enough = (0.7 if marks == 2 else 0.85) * len(cells)
+    return _STYLE.share(head) * 0.95 if (plain or marks == known == 2) and known >= enough else 0
 
 
 def read(text: Text, options: ReadOptions) -> Iterator[Entry | Refusal]:
@@ -41,7 +42,8 @@ def _parse(grid: Grid) -> Entry:
 def _continues(grid: Grid, block: Grid) -> bool:
     """A stage has one start and one goal. Dashes alone underline a title."""
     later = block.cells.upper()
-    return bool(grid.cells.strip("-")) and not any(mark in later and mark in grid.cells.upper() for mark in "ST")
+    drawn = bool(grid.cells.strip("-") and later.strip("-"))
+    return drawn and not any(mark in later and mark in grid.cells.upper() for mark in "ST")
 
 
 _STYLE = GridStyle(is_row=_LEGEND.resembles_row, continues=_continues, side=MAX_SIDE)

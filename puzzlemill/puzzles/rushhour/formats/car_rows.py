@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from puzzlemill.reading.format import Refusal
-from puzzlemill.reading.lines import MAX_ROW_LENGTH, SEPARATORS, is_remark, quoted, split_fields
+from puzzlemill.reading.lines import MAX_ROW_LENGTH, SEPARATORS, is_remark, quoted, split_fields, whole_number
 from puzzlemill.reading.text import Line
 
 _SYNONYMS = {"column": "col", "n": "size"}
 _HORIZONTAL = {"h": True, "horizontal": True, "v": False, "vertical": False}
 _PADDING = " \"'()\N{LEFT DOUBLE QUOTATION MARK}\N{RIGHT DOUBLE QUOTATION MARK}"
-_NUMBER = re.compile(r"([+-]?[0-9]{1,9})(?:\.0+)?")
 _SIZE = re.compile(r"([0-9]{1,9})(?:\.0+| ?x ?([0-9]{1,9}))?")
 
 
@@ -44,7 +43,7 @@ class Header:
             return None
         for separator in SEPARATORS + " ":
             names = [name.strip(_PADDING + "#") for field in split_fields(text, separator) for name in _parts(field)]
-            if {"car", "orientation", "length"} <= set(names):
+            if {"car", "orientation"} <= set(names) and not {"length", "row", "col", "x"}.isdisjoint(names):
                 return cls(line=line.number, separator=separator, columns=[_SYNONYMS.get(name, name) for name in names])
         return None
 
@@ -58,9 +57,9 @@ class Header:
             return fields[column]
 
         def number(column: str) -> int:
-            if not (match := _NUMBER.fullmatch(value(column).strip(_PADDING))):
+            if (found := whole_number(value(column).strip(_PADDING))) is None:
                 raise Refusal(line.number, f"{column} is {quoted(value(column))}; it must be a whole number")
-            return int(match[1])
+            return found
 
         horizontal = _HORIZONTAL.get(value("orientation").strip(_PADDING).lower())
         if horizontal is None:
@@ -79,7 +78,7 @@ class Header:
 def resembles_car(text: str) -> bool:
     """Whether the line has a car's three numbers, or an orientation, or little but numbers."""
     tokens = re.findall(r"[^\s,;|\"'()]+", text[:MAX_ROW_LENGTH].lower())
-    numbers = sum(1 for token in tokens if _NUMBER.fullmatch(token))
+    numbers = sum(1 for token in tokens if whole_number(token) is not None)
     oriented = not _HORIZONTAL.keys().isdisjoint(tokens)
     return not is_remark(text) and (numbers >= 3 or (oriented and len(tokens) <= 5) or 0 < len(tokens) < 2 * numbers)
 

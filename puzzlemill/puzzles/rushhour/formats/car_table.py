@@ -49,6 +49,10 @@ class CarTable:
         axes = self.axes(header.columns)
         if not axes:
             raise Refusal(header.line, f"the header lacks this format's position columns; headers are {_HEADERS}")
+        if "length" not in header.columns:
+            raise Refusal(header.line, f"the header lacks the column length; headers are {_HEADERS}")
+        if not lines:
+            raise Refusal(header.line, "no car follows the header")
         if len(lines) > _MAX_ROWS:
             raise Refusal(lines[_MAX_ROWS].number, _TOO_MANY)
         listed = [header.parse(line, axes) for line in lines]

@@ -26,8 +26,9 @@ def _parse(grid: Grid, red: str | None) -> Entry:
     if not grid.rows:
         raise Refusal(grid.line, "no grid follows this number")
     cells, warnings = grid.cells, grid.warnings
-    if grid.figures and len((size_line := grid.figures[-1]).numbers) == 2:
-        check_shape(grid.rows, size_line.numbers, size_line.line)
+    for figure in grid.figures[-1:]:
+        if len(figure.numbers) == 2 or figure.numbers[0] == len(grid.rows[0].cells):  # Else it numbers the board.
+            check_shape(grid.rows, figure.numbers, figure.line)
     if grid.figures and not red and "X" not in cells and "P" in cells:
         raise Refusal(grid.line, "the grid has a size line but no exit K, so the red car may be P or A; give --red")
     red = red or ("X" if "X" in cells else "A")

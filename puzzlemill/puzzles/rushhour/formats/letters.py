@@ -8,7 +8,7 @@ from functools import lru_cache
 from puzzlemill.errors import InvalidPuzzleError
 from puzzlemill.puzzles.rushhour.rules import MAX_SIDE, Car, RushHour
 from puzzlemill.reading.format import Refusal
-from puzzlemill.reading.grids import Grid, GridStyle, Row, check_cells
+from puzzlemill.reading.grids import Grid, GridStyle, Row, check_cells, fills_the_width
 from puzzlemill.reading.lines import words_in
 
 _STRANGER = re.compile(r"[^\w.]|_")
@@ -78,13 +78,14 @@ def _straight_letters(rows: list[str]) -> set[str]:
 
 
 def _is_row(cells: str, above: str, below: str) -> bool:
-    """A title is mostly letters that no car could explain. Capitals as wide as the grid are a row all the same."""
+    """A title is mostly letters that no car could explain."""
     cells = cells[: 8 * MAX_SIDE]
     lone = _lone_cells(cells, above, below)
     if _STRANGER.search(cells):
-        return 2 * lone <= len(cells) and bool(re.search(r"[A-Za-z.]", cells))
-    as_wide = len(cells) in (len(above), len(below)) and cells.isalpha() and cells.isupper()
-    return as_wide or cells == "K" or lone <= len(cells) / (3 if words_in(cells) else 2)
+        like_cars = 2 * lone <= len(cells) and bool(re.search(r"[A-Za-z.]", cells))
+    else:
+        like_cars = cells == "K" or lone <= len(cells) / (3 if words_in(cells) else 2)
+    return like_cars or (fills_the_width(cells, above, below) and "." in above + below)
 
 
 def _lone_cells(cells: str, above: str, below: str) -> int:
@@ -92,7 +93,7 @@ def _lone_cells(cells: str, above: str, below: str) -> int:
     return sum(
         cell != "."
         and not (
-            cell.isalnum()
+            cell.isalpha()
             and cell in cells[at - 1 : at] + cells[at + 1 : at + 2] + above[at : at + 1] + below[at : at + 1]
         )
         for at, cell in enumerate(cells)

@@ -4,6 +4,7 @@ An empty line may part two grids, or stand within one. So the rows are first cut
 end, and then a block is joined to the one before it unless it repeats that one's tiles.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 
@@ -16,6 +17,8 @@ from puzzlemill.reading.lines import HOPELESS_ROWS, given_up, share_of_rows
 from puzzlemill.reading.source import ReadOptions
 from puzzlemill.reading.text import Line, Text
 
+_GOAL_TITLE = re.compile(r"\W*+(?:goal|target|final)(?: (?:state|board|position))?\W*+", re.IGNORECASE)
+
 
 def fit(head: Sequence[Line]) -> float:
     if is_json(head):
@@ -25,10 +28,23 @@ def fit(head: Sequence[Line]) -> float:
 
 
 def read(text: Text, options: ReadOptions) -> Iterator[Entry | Refusal]:
-    for grid in _grids(text.lines()):
+    goal_titles: list[int] = []
+    previous = None
+    for grid in _grids(_noting_goal_titles(text.lines(), goal_titles)):
         if _is_hopeless(grid):
             raise given_up(grid[0].line, TOO_TALL)
-        yield attempt(grid[0].line, _parse, grid, options.goal)
+        if previous and any(previous < line < grid[0].line for line in goal_titles):
+            yield Refusal(grid[0].line, "this is a goal, which is not read from a file; remove it and give --goal")
+        else:
+            yield attempt(grid[0].line, _parse, grid, options.goal)
+        previous = grid[-1].line
+
+
+def _noting_goal_titles(lines: Iterable[Line], latest: list[int]) -> Iterator[Line]:
+    for line in lines:
+        if _GOAL_TITLE.fullmatch(line.text):
+            latest[:] = [*latest[-2:], line.number]
+        yield line
 
 
 def _parse(grid: list[Row], goal: str | None) -> Entry:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from puzzlemill.puzzles.tiles.formats.boards import TOO_TALL, board_of_rows, board_of_run, is_complete
-from puzzlemill.puzzles.tiles.formats.rows import Row, split_row
+from puzzlemill.puzzles.tiles.formats.rows import Row, is_row, split_row
 from puzzlemill.puzzles.tiles.rules import MAX_SIDE
 from puzzlemill.reading.format import Entry, Format, Refusal, attempt
 from puzzlemill.reading.lines import HOPELESS_ROWS, MAX_NESTING, TOO_DEEP, given_up, quoted, without_comment
@@ -18,7 +18,7 @@ from puzzlemill.reading.source import ReadOptions
 from puzzlemill.reading.text import Line, Text
 
 _PART = re.compile(r"[\[\]]|[^\[\]]+")
-_NESTED = re.compile(r"\[\s*+\[[\s\[]*+(?:[^\[\]\s,(){}]*+[\s,]++[^\[\]\s({]|\[|$)")
+_NESTED = re.compile(r"\[\s*+\[\s*+(?:[^\[\]\s,(){}]*+[\s,]++[^\[\]\s({]|[0-9]++\],|\[|$)")
 _ONE_TILE_A_LINE = re.compile(r'\[ *\n\s*+"?\w*"?, *\n')
 _IS_OBJECT = re.compile(r'\{\s*+"[^"\n]*+"\s*+:')
 _LONGEST_LIST = 2**16
@@ -142,6 +142,8 @@ class _Lists:
             if len(self.tiles.text) > _LONGEST_LIST:
                 raise Refusal(text.number, f"the list has more tiles than the limit of {MAX_SIDE}x{MAX_SIDE}")
         elif not self.depth:
+            if is_row(text.text) and len(split_row(text).filled) > 2:
+                raise Refusal(text.number, "these tiles are outside the lists; write every board of a file in one way")
             self.name = text.text[:100].strip(" \t,;:=\"'()") or self.name
         elif text.text.strip(" \t,;\"'"):
             raise Refusal(text.number, f"expected a list, not {quoted(text.text)}")

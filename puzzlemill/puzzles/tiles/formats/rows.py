@@ -4,7 +4,14 @@ import re
 from string import ascii_uppercase
 from typing import NamedTuple
 
-from puzzlemill.reading.lines import MAX_ROW_LENGTH, SEPARATORS, could_be_title, is_decoration, without_comment
+from puzzlemill.reading.lines import (
+    MAX_ROW_LENGTH,
+    SEPARATORS,
+    could_be_title,
+    is_decoration,
+    whole_number,
+    without_comment,
+)
 from puzzlemill.reading.text import Line
 
 Cell = int | str
@@ -12,7 +19,6 @@ Cell = int | str
 
 _BLANKS = ("-", "--", "_", "__", "x", "X", "xx", "XX", ".", "\N{EN DASH}", "\N{EM DASH}", "null", "None")
 _COMMON_CELLS: dict[str, Cell] = {**dict.fromkeys(_BLANKS, 0), **{str(tile): tile for tile in range(257)}}
-_NUMBER = re.compile(r"([0-9]{1,9})(?:\.0*)?")
 _TOKEN = re.compile(r"""[^\s,;|/"'\[\](){}]+""")
 _UNDRAWN = str.maketrans(dict.fromkeys("│┃║", "|") | dict.fromkeys("\"'", " "))
 _BRACKETED_CELL = re.compile(r"\[( *[^\s,;\[\]]* *)\]")
@@ -39,7 +45,7 @@ def is_row(text: str) -> bool:
     if is_decoration(text):
         return False
     tokens = _TOKEN.findall(text[:MAX_ROW_LENGTH])
-    mostly_tiles = 2 * sum(token in _COMMON_CELLS for token in tokens) > len(tokens)
+    mostly_tiles = 2 * sum(isinstance(_cell(token), int) for token in tokens) > len(tokens)
     all_short = len(tokens) > 1 and all(len(token) <= 2 for token in tokens)
     return mostly_tiles or all_short or not could_be_title(text)
 
@@ -78,7 +84,8 @@ def stated_size(row: Row) -> tuple[int, int] | None:
 def _cell(field: str) -> Cell:
     if field in _COMMON_CELLS:
         return _COMMON_CELLS[field]
-    return int(number[1]) if (number := _NUMBER.fullmatch(field)) else field
+    number = whole_number(field)
+    return field if number is None or field[0] in "+-" else number
 
 
 def _without_frame(text: str) -> str:
