@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from cli.commands import batches, files, history, solving, workers
+from cli.commands import answers, batches, database, files, history, pages, solving, tables, workers
 from cli.options import debugging, service_options
 from puzzlemill.errors import InputError, PuzzlemillError
 from puzzlemill.version import __version__
@@ -54,7 +54,7 @@ def program() -> None:
     """Solve folders of Rush Hour, sliding-tile and Bloxorz puzzles, here or on a cluster, and keep the history."""
 
 
-for _module in (solving, batches, history, files, workers):
+for _module in (solving, batches, history, answers, pages, files, workers, tables, database):
     for _command in _module.COMMANDS:
         program.add_command(_command)
 

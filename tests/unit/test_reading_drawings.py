@@ -223,6 +223,10 @@ def test_tiles_that_are_not_read_as_a_board_are_reported(text, cause):
     assert cause in refused.cause
 
 
+def test_size_line_of_no_rows_is_refused():
+    assert read(JUDGE + "0 7")[1].cause.startswith("no stage follows this size line")
+
+
 def test_stage_after_the_closing_line_is_not_dropped_in_silence():
     first, second = read(JUDGE + "0 0\n" + JUDGE)
     assert (first.index, second.line) == (1, 8)

@@ -46,6 +46,8 @@ def _parse(grid: Grid) -> Entry:
     if max(size_line.numbers) > MAX_SIDE:
         cause = "the stage is {}x{}; the limit is {limit}x{limit}".format(*size_line.numbers, limit=MAX_SIDE)
         raise Refusal(size_line.line, cause)
+    if not grid.rows:
+        raise Refusal(size_line.line, "no stage follows this size line; the file ends with 0 0")
     check_shape(grid.rows, size_line.numbers, size_line.line)
     return Entry(_LEGEND.stage([row._replace(cells=row.cells.upper()) for row in grid.rows]), grid.title)
 
