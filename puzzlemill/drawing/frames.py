@@ -1,0 +1,81 @@
+"""A solution as a stream of changes, seen through a window that follows the action on a large board."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from puzzlemill.drawing.scene import Look, Place, Point, scene_of
+from puzzlemill.puzzles.base import Puzzle
+from puzzlemill.wording import plural, printable
+
+LARGEST_WINDOW = (40, 28)
+MOVE_SECONDS = 0.5
+"""At speed 1."""
+
+Corner = tuple[int, int]
+
+
+class Frame(NamedTuple):
+    changes: dict[Hashable, Place]
+    """The pieces that are not where the last frame had them; in the first frame, those not at home."""
+    corner: Corner
+    """The window's top left cell."""
+    caption: str
+
+
+class Replay:
+    """Moves played from `state`, by default the start. It can be gone through any number of times."""
+
+    def __init__(
+        self, puzzle: Puzzle, moves: Sequence[str], *, state: Any = None, window: tuple[int, int] = LARGEST_WINDOW
+    ) -> None:
+        self.puzzle, self.moves, self.scene = puzzle, moves, scene_of(puzzle)
+        self.width, self.height = min(self.scene.width, window[0]), min(self.scene.height, window[1])
+        self._start = puzzle.start if state is None else state
+
+    def __iter__(self) -> Iterator[Frame]:
+        scene, state = self.scene, self._start
+        places = scene.places(state)
+        corner = self._following((0, 0), scene.focus(state, state)) if scene.focus else (0, 0)
+        yield Frame(dict(places), corner, self._caption(0, state))
+        for number, move in enumerate(self.moves, 1):
+            earlier, before = state, places
+            state = self.puzzle.apply(state, move)
+            places = scene.places(state)
+            changes = {key: scene.pieces[key].home for key in before if key not in places}
+            changes.update((key, place) for key, place in places.items() if place != before.get(key))
+            if scene.focus:
+                corner = self._following(corner, scene.focus(earlier, state))
+            elif changes:
+                corner = self._following(corner, next(iter(changes.values()))[:2])
+            yield Frame(changes, corner, self._caption(number, state))
+
+    def homes(self) -> dict[Hashable, Place]:
+        return {key: piece.home for key, piece in self.scene.pieces.items()}
+
+    def floor_in(self, corner: Corner) -> Iterator[tuple[Corner, Look]]:
+        left, top = corner
+        for y in range(top, top + self.height):
+            for x in range(left, left + self.width):
+                if look := self.scene.floor.get((x, y)):
+                    yield (x, y), look
+
+    def _following(self, corner: Corner, focus: Point) -> Corner:
+        return (
+            _scrolled(corner[0], focus[0], self.width, self.scene.width),
+            _scrolled(corner[1], focus[1], self.height, self.scene.height),
+        )
+
+    def _caption(self, number: int, state: Any) -> str:
+        total = len(self.moves)
+        solved = number == total and self.puzzle.is_goal(state)
+        if not number:
+            return "Solved at the start" if solved else f"Start: {plural(total, 'move')} to go"
+        return f"Move {number:,} of {total:,}: {printable(self.moves[number - 1])}" + (". Solved" if solved else "")
+
+
+def _scrolled(first: int, focus: float, shown: int, whole: int) -> int:
+    """The window stays until the focus nears its edge, and then centres on it."""
+    edge = shown // 6
+    if first + edge <= focus < first + shown - edge - 1:
+        return first
+    return max(0, min(int(focus) - shown // 2, whole - shown))

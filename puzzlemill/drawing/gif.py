@@ -1,0 +1,147 @@
+"""A solution as an animated GIF, written frame by frame with only what changed."""
+
+import math
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+
+from PIL import GifImagePlugin, Image, ImageDraw
+
+from puzzlemill.drawing.frames import MOVE_SECONDS, Corner, Replay
+from puzzlemill.drawing.scene import ACCENT, CAPTION, GROUND, MARGIN, Place, mix
+from puzzlemill.drawing.sprites import Sprites, font
+from puzzlemill.puzzles.base import Puzzle
+
+_FOOTER = 40
+_TICK = 20
+"""Milliseconds: the shortest delay that browsers keep to."""
+_MOST_GLIDING_MOVES = 200
+_GLIDE_FRAMES = 5
+
+Region = tuple[int, int, int, int]
+"""Left, top, right and bottom, in pixels."""
+
+
+def animated_gif(puzzle: Puzzle, moves: Sequence[str], speed: float = 1) -> Iterator[bytes]:
+    """The parts of a file that plays the moves over and over."""
+    replay = Replay(puzzle, moves)
+    canvas = _Canvas(replay)
+    move_time = 1000 * MOVE_SECONDS / speed
+    between = min(_GLIDE_FRAMES, int(move_time / 4 / _TICK)) if len(moves) <= _MOST_GLIDING_MOVES else 0
+    for number, frame in enumerate(replay):
+        if not number:
+            canvas.move(frame.changes)
+            yield from canvas.opening(frame.corner, frame.caption, max(1000, move_time))
+            continue
+        yield canvas.footer(frame.caption, number / len(moves))
+        rest = move_time - _TICK
+        if frame.corner == canvas.corner:
+            for places in list(_on_the_way(canvas, frame.changes, between)):
+                yield canvas.board(canvas.move(places), 2 * _TICK)
+                rest -= 2 * _TICK
+        region = canvas.move(frame.changes)
+        if frame.corner != canvas.corner:
+            region = canvas.scroll(frame.corner)
+        yield canvas.board(region, 2000 if number == len(moves) else rest)
+    yield b";"
+
+
+def _on_the_way(canvas: "_Canvas", ends: Mapping[Hashable, Place], count: int) -> Iterator[dict[Hashable, Place]]:
+    starts = {key: canvas.places[key] for key in ends if canvas.pieces[key].glides}
+    for step in range(1, count + 1 if starts else 0):
+        share = (1 - math.cos(math.pi * step / (count + 1))) / 2
+        yield {key: _between(start, ends[key], share) for key, start in starts.items()}
+
+
+def _between(start: Place, end: Place, share: float) -> Place:
+    shown = start.shown if share < 0.5 else end.shown
+    return Place(start.x + (end.x - start.x) * share, start.y + (end.y - start.y) * share, shown)
+
+
+class _Canvas:
+    """Knows where everything is, and encodes any region of the picture."""
+
+    def __init__(self, replay: Replay) -> None:
+        self._replay, self.pieces, self.places = replay, replay.scene.pieces, replay.homes()
+        self._cell = max(22, min(80, 720 // replay.width, 400 // replay.height))
+        self._sprites = Sprites(self._cell)
+        self._width = max(240, round((replay.width + 2 * MARGIN) * self._cell))
+        self._height = round((replay.height + 2 * MARGIN) * self._cell)
+        self._left = (self._width - replay.width * self._cell) // 2
+        self._palette = self._chosen_palette()
+        self.corner: Corner = (0, 0)
+        self._floor = Image.new("RGB", (0, 0))
+
+    def opening(self, corner: Corner, caption: str, delay: float) -> Iterator[bytes]:
+        picture = Image.new("RGB", (self._width, self._height + _FOOTER))
+        picture.paste(self._painted(self.scroll(corner)))
+        picture.paste(self._painted_footer(caption, 0), (0, self._height))
+        header, _ = GifImagePlugin.getheader(self._indexed(picture), info={"loop": 0, "optimize": False})
+        yield from header
+        yield self._encoded(picture, 0, 0, delay)
+
+    def scroll(self, corner: Corner) -> Region:
+        self.corner, self._floor = corner, Image.new("RGB", (self._width, self._height), GROUND)
+        for (x, y), look in self._replay.floor_in(corner):
+            self._sprites.paste(self._floor, look, *self._pixel(Place(x, y)))
+        return 0, 0, self._width, self._height
+
+    def move(self, changes: Mapping[Hashable, Place]) -> Region:
+        """Returns the region that must be painted again."""
+        touched = [
+            self._sprites.bounds(self.pieces[key].look, *self._pixel(place))
+            for key, new in changes.items()
+            for place in (self.places[key], new)
+            if place.shown
+        ]
+        self.places.update(changes)
+        lefts, tops, rights, bottoms = zip(*touched or [(0, 0, 1, 1)], strict=True)
+        left, top = min(max(min(lefts), 0), self._width - 1), min(max(min(tops), 0), self._height - 1)
+        return left, top, max(min(max(rights), self._width), left + 1), max(min(max(bottoms), self._height), top + 1)
+
+    def board(self, region: Region, delay: float) -> bytes:
+        return self._encoded(self._painted(region), *region[:2], delay)
+
+    def footer(self, caption: str, progress: float) -> bytes:
+        return self._encoded(self._painted_footer(caption, progress), 0, self._height, _TICK)
+
+    def _painted(self, region: Region) -> Image.Image:
+        picture = self._floor.crop(region)
+        left, top = self._pixel(Place(0, 0))
+        first_x, first_y = (region[0] - left) / self._cell - 1, (region[1] - top) / self._cell - 1
+        last_x, last_y = (region[2] - left) / self._cell + 1, (region[3] - top) / self._cell + 1
+        for place, (look, _, _) in zip(self.places.values(), self.pieces.values(), strict=True):
+            if place.shown and first_x - look.width < place.x < last_x and first_y - look.height < place.y < last_y:
+                x, y = self._pixel(place)
+                self._sprites.paste(picture, look, x - region[0], y - region[1])
+        return picture
+
+    def _painted_footer(self, caption: str, progress: float) -> Image.Image:
+        picture = Image.new("RGB", (self._width, _FOOTER), GROUND)
+        pen, margin = ImageDraw.Draw(picture), round(MARGIN * self._cell)
+        pen.rectangle((margin, 0, self._width - margin, 2), mix(GROUND, CAPTION, 0.15))
+        if progress:
+            pen.rectangle((margin, 0, margin + (self._width - 2 * margin) * progress, 2), ACCENT)
+        self._sprites.write(picture, caption, font(15), CAPTION, (self._width // 2, 26))
+        return picture
+
+    def _pixel(self, place: Place) -> tuple[int, int]:
+        x, y = place.x - self.corner[0], place.y - self.corner[1] + MARGIN
+        return self._left + round(x * self._cell), round(y * self._cell)
+
+    def _chosen_palette(self) -> Image.Image:
+        """One palette for all frames, from a sample of everything that can appear."""
+        looks = dict.fromkeys([*self._replay.scene.floor.values(), *(piece.look for piece in self.pieces.values())])
+        sample = Image.new("RGB", (max(self._width, len(looks) * self._cell), 2 * self._cell + _FOOTER), GROUND)
+        for number, look in enumerate(looks):
+            self._sprites.paste(sample, look, number * self._cell, self._cell // 2)
+        sample.paste(self._painted_footer("Move 1234567890", 0.5), (0, 2 * self._cell))
+        return sample.quantize(256, Image.Quantize.MAXCOVERAGE)
+
+    def _indexed(self, picture: Image.Image) -> Image.Image:
+        return picture.quantize(palette=self._palette, dither=Image.Dither.NONE)
+
+    def _encoded(self, picture: Image.Image, left: int, top: int, delay: float) -> bytes:
+        duration = min(max(_TICK, round(delay)), 600_000)
+        parts = GifImagePlugin.getdata(self._indexed(picture), (left, top), duration=duration, disposal=1)
+        encoded = b"".join(parts)
+        parts.clear()  # Pillow keeps the list on a class, which only the cycle collector frees.
+        return encoded

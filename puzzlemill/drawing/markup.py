@@ -1,0 +1,83 @@
+"""Looks as SVG elements. They use no ids and no styles, so any number of pictures can share a page."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from html import escape
+
+from puzzlemill.drawing.frames import Corner, Replay
+from puzzlemill.drawing.scene import GROUND, MARGIN, Box, Circle, Line, Look, Place, Shape
+from puzzlemill.wording import printable
+
+CELL = 100
+"""In SVG units."""
+
+
+def units(length: float) -> int:
+    return round(length * CELL)
+
+
+def opening(replay: Replay, footer: int = 0) -> str:
+    """The root, the ground and the window, which `</svg>` must each close, with `footer` units free below."""
+    width, height, margin = units(replay.width + 2 * MARGIN), units(replay.height + 2 * MARGIN), units(MARGIN)
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height + footer}" role="img" '
+        f'aria-label="{escape(replay.scene.title)}" font-family="system-ui,Helvetica,Arial,sans-serif" '
+        'font-weight="600" text-anchor="middle" stroke-linecap="round" stroke-linejoin="round">'
+        f'<rect width="{width}" height="{height + footer}" rx="{margin}" fill="{GROUND}"/>'
+        f'<svg width="{width}" height="{height}" viewBox="-{margin} -{margin} {width} {height}">'
+    )
+
+
+def placed(place: Place) -> str:
+    """The attributes of a group."""
+    return f'transform="translate({units(place.x)} {units(place.y)})"' + ("" if place.shown else ' opacity="0"')
+
+
+def scrolled_to(corner: Corner) -> Place:
+    """Where the whole board goes for the window to have this corner."""
+    return Place(-corner[0], -corner[1])
+
+
+def floor(replay: Replay, corners: Iterable[Corner]) -> Iterator[str]:
+    """As much of the floor as these windows show."""
+    cells: dict[Look, dict[Corner, None]] = defaultdict(dict)
+    for corner in corners:
+        for cell, look in replay.floor_in(corner):
+            cells[look][cell] = None
+    for look, its_cells in cells.items():
+        for shape in look.shapes:
+            yield _repeated(shape, its_cells)
+        if look.label:
+            yield from (_label(look, x, y) for x, y in its_cells)
+
+
+def drawn(look: Look) -> str:
+    return "".join(_repeated(shape, [(0, 0)]) for shape in look.shapes) + _label(look, 0, 0)
+
+
+def _repeated(shape: Shape, cells: Iterable[Corner]) -> str:
+    """One path, with the shape in each cell. A box gets its round corners from its stroke."""
+    match shape:
+        case Box(left, top, width, height, colour, radius):
+            start, stroke, fill = (left + radius, top + radius), 2 * radius, colour
+            across, down = units(width - stroke), units(height - stroke)
+            outline = f"h{across}v{down}h{-across}z"
+        case Circle(middle, level, radius, colour, stroke):
+            start, fill, size = (middle - radius, level), "none" if stroke else colour, units(radius)
+            outline = f"a{size} {size} 0 0 0 {2 * size} 0a{size} {size} 0 0 0 {-2 * size} 0z"
+        case Line(points, colour, stroke):
+            start, fill = points[0], "none"
+            steps = ((points[at][0] - x, points[at][1] - y) for at, (x, y) in enumerate(points[:-1], 1))
+            outline = "".join(f"l{units(x)} {units(y)}" for x, y in steps)
+    path = "".join(f"M{units(x + start[0])} {units(y + start[1])}{outline}" for x, y in cells)
+    return f'<path d="{path}" fill="{fill}" stroke="{colour}" stroke-width="{units(stroke)}"/>'
+
+
+def _label(look: Look, x: int, y: int) -> str:
+    if not look.label:
+        return ""
+    middle, baseline = x + look.width / 2, y + look.height / 2 - 0.035 + 0.36 * look.font_size
+    return (
+        f'<text x="{units(middle)}" y="{units(baseline)}" font-size="{units(look.font_size)}" fill="{look.ink}">'
+        f"{escape(printable(look.label))}</text>"
+    )

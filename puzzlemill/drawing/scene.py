@@ -1,0 +1,119 @@
+"""How a family describes its pictures. Lengths are in cells; x goes right and y down."""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from puzzlemill.puzzles import family_module
+from puzzlemill.puzzles.base import Puzzle
+
+GROUND = "#171d29"
+CAPTION = "#d5dcea"
+ACCENT = "#5fd39a"
+MARGIN = 0.3
+"""Around the cells, in a picture."""
+
+Point = tuple[float, float]
+
+
+class Box(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+    colour: str
+    radius: float = 0.08
+
+
+class Circle(NamedTuple):
+    x: float
+    y: float
+    radius: float
+    colour: str
+    stroke: float = 0
+    """The thickness of a ring; 0 fills it."""
+
+
+class Line(NamedTuple):
+    points: tuple[Point, ...]
+    colour: str
+    stroke: float
+
+
+Shape = Box | Circle | Line
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Look:
+    """What a thing looks like, from its top left cell. Things that look alike should share one."""
+
+    shapes: tuple[Shape, ...]
+    """Back to front. They may reach up to one cell beyond the thing's own cells."""
+    colour: str
+    """Stands for the shapes in a terminal."""
+    plain: str
+    """Stands for each of its cells where there is no colour."""
+    sign: str = ""
+    """Written on it in a terminal only, for a symbol among the shapes."""
+    label: str = ""
+    ink: str = "#171d29"
+    """The colour of the label and the sign."""
+    label_size: float = 0.4
+    width: int = 1
+    height: int = 1
+
+    @property
+    def font_size(self) -> float:
+        """Small enough for the label to fit."""
+        return min(self.label_size, 1.05 * self.width / max(len(self.label), 1))
+
+
+class Place(NamedTuple):
+    x: float
+    y: float
+    shown: bool = True
+
+
+class Piece(NamedTuple):
+    """A thing that moves, or comes and goes."""
+
+    look: Look
+    home: Place
+    glides: bool = True
+    """Whether it is seen on its way from one place to the next."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scene:
+    title: str
+    """For those who can't see it."""
+    width: int
+    height: int
+    floor: Mapping[tuple[int, int], Look]
+    """What never changes, by x and y."""
+    pieces: Mapping[Hashable, Piece]
+    """Back to front."""
+    places: Callable[[Any], Mapping[Hashable, Place]]
+    """The frame of a state: where its pieces are. Those left out are at home."""
+    focus: Callable[[Any, Any], Point] | None = None
+    """Given the states before and after a move, what to keep in view. By default, a piece that moved."""
+
+
+def scene_of(puzzle: Puzzle) -> Scene:
+    scene: Scene = family_module(puzzle.family, "drawing").scene(puzzle)
+    return scene
+
+
+def mix(colour: str, other: str, share: float) -> str:
+    """The colour with this share of the other in it."""
+    pairs = zip(bytes.fromhex(colour[1:]), bytes.fromhex(other[1:]), strict=True)
+    return "#" + bytes(round(own + (added - own) * share) for own, added in pairs).hex()
+
+
+def slab(colour: str, width: int = 1, height: int = 1, *, gap: float = 0.05, radius: float = 0.1) -> tuple[Box, Box]:
+    """A face over a darker front edge."""
+    across, down = width - 2 * gap, height - 2 * gap
+    return (
+        Box(gap, gap, across, down, mix(colour, "#000000", 0.3), radius),
+        Box(gap, gap, across, down - 0.07, colour, radius),
+    )

@@ -1,0 +1,113 @@
+"""A state, or a whole solution, as SVG."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from html import escape
+from itertools import pairwise
+from typing import Any
+
+from puzzlemill.drawing import markup
+from puzzlemill.drawing.frames import MOVE_SECONDS, Corner, Replay
+from puzzlemill.drawing.markup import units
+from puzzlemill.drawing.scene import ACCENT, CAPTION, MARGIN, Place
+from puzzlemill.puzzles.base import Puzzle
+
+_GLIDE = 0.6
+"""The share of a move's time in which things are on their way."""
+_PAUSE = 5
+"""Moves' worth of time, shared between the start and the end."""
+_MOST_CAPTIONS = 500
+"""A browser updates every caption all the time, so a longer solution has only the bar."""
+
+Track = list[tuple[int, Place]]
+"""Each frame at which a place changes, and the new place."""
+
+
+def still_svg(puzzle: Puzzle, state: Any = None) -> str:
+    """One state, by default the start. It fills the width that it is given."""
+    replay = Replay(puzzle, (), state=state)
+    (frame,) = replay
+    places, (left, top) = replay.homes() | frame.changes, frame.corner
+    pieces = (
+        f"<g {markup.placed(place)}>{markup.drawn(replay.scene.pieces[key].look)}</g>"
+        for key, place in places.items()
+        if place.shown and left - 1 <= place.x < left + replay.width and top - 1 <= place.y < top + replay.height
+    )
+    board = "".join([*markup.floor(replay, [frame.corner]), *pieces])
+    return f"{markup.opening(replay)}<g {markup.placed(markup.scrolled_to(frame.corner))}>{board}</g></svg></svg>"
+
+
+def animated_svg(puzzle: Puzzle, moves: Sequence[str], speed: float = 1) -> Iterator[str]:
+    """The parts of a file that plays the moves over and over, with no script."""
+    replay = Replay(puzzle, moves)
+    tracks: dict[Hashable, Track] = defaultdict(list)
+    corners: list[tuple[int, Corner]] = []
+    for number, frame in enumerate(replay):
+        for key, place in frame.changes.items():
+            tracks[key].append((number, place))
+        if not corners or frame.corner != corners[-1][1]:
+            corners.append((number, frame.corner))
+    clock, text_size = _Clock(len(moves), speed), units(max(0.2, (replay.width + 1) / 26))
+    yield markup.opening(replay, footer=round(2.2 * text_size))
+    yield clock.group([(number, markup.scrolled_to(corner)) for number, corner in corners], glides=True)
+    yield from markup.floor(replay, dict.fromkeys(corner for _, corner in corners))
+    for key, piece in replay.scene.pieces.items():
+        track = tracks.get(key, [])
+        yield clock.group(track if track and not track[0][0] else [(0, piece.home), *track], piece.glides)
+        yield markup.drawn(piece.look) + "</g>"
+    yield "</g></svg>"
+    yield from _footer(replay, clock, text_size)
+    yield "</svg>\n"
+
+
+class _Clock:
+    """Writes animations that all last one loop."""
+
+    def __init__(self, moves: int, speed: float) -> None:
+        self._beats = moves + _PAUSE
+        self._timing = f'dur="{self._beats * MOVE_SECONDS / speed:.3f}s" repeatCount="indefinite"'
+
+    def animation(self, attribute: str, keys: list[tuple[float, object]], *, smooth: bool = True) -> str:
+        """`keys` are frame numbers with values. The first value holds from the start, and the last to the end."""
+        times = ";".join(["0", *(f"{(frame + 1) / self._beats:.7f}".rstrip("0") for frame, _ in keys), "1"])
+        values = ";".join(str(value) for _, value in (keys[0], *keys, keys[-1]))
+        element = 'animateTransform type="translate"' if attribute == "transform" else "animate"
+        mode = "" if smooth else ' calcMode="discrete"'
+        return f'<{element} attributeName="{attribute}" values="{values}" keyTimes="{times}"{mode} {self._timing}/>'
+
+    def group(self, track: Track, glides: bool) -> str:
+        """The opening of a group that follows the track."""
+        spots = [(frame, f"{units(place.x)} {units(place.y)}") for frame, place in track]
+        opacities = [(frame, str(int(place.shown))) for frame, place in track]
+        return (
+            f"<g {markup.placed(track[0][1])}>"
+            + self._changing("transform", spots, glides)
+            + self._changing("opacity", opacities, smooth=True)
+        )
+
+    def _changing(self, attribute: str, values: list[tuple[int, str]], smooth: bool) -> str:
+        keys: list[tuple[float, object]] = []
+        for (_, old), (frame, new) in pairwise(values):
+            if old != new:
+                keys += [(frame, old), (frame + (_GLIDE if smooth else 0.01), new)]
+        return self.animation(attribute, keys, smooth=smooth) if keys else ""
+
+
+def _footer(replay: Replay, clock: _Clock, size: int) -> Iterator[str]:
+    top, left, width = units(replay.height + 2 * MARGIN), units(MARGIN), units(replay.width)
+    progress = clock.animation("width", [(1, 0), (len(replay.moves) + 1, width)])
+    bar = f'x="{left}" y="{top}" height="{size // 5}" rx="{size // 10}"'
+    yield f'<rect {bar} width="{width}" fill="{CAPTION}" opacity=".15"/><rect {bar} fill="{ACCENT}">{progress}</rect>'
+    yield f'<g transform="translate({left + width // 2} {top + round(1.5 * size)})" font-size="{size}" '
+    yield f'font-weight="400" fill="{CAPTION}">'
+    if not 0 < len(replay.moves) <= _MOST_CAPTIONS:
+        yield f"<text>{len(replay.moves):,} moves</text></g>"
+        return
+    for number, frame in enumerate(replay):
+        keys: list[tuple[float, object]] = [(number - 1, "none")] if number else []
+        keys.append((number, "inline"))
+        if number < len(replay.moves):
+            keys.append((number + 1, "none"))
+        showing = clock.animation("display", keys, smooth=False)
+        yield f'<text display="{keys[0][1]}">{escape(frame.caption)}{showing}</text>'
+    yield "</g>"

@@ -1,0 +1,98 @@
+"""A solution as characters: coloured for a terminal, or plain."""
+
+from collections.abc import Hashable, Iterator, Mapping
+from typing import NamedTuple
+
+from rich.cells import cell_len
+from rich.segment import Segment
+from rich.style import Style
+
+from puzzlemill.drawing.frames import Corner, Replay
+from puzzlemill.drawing.scene import GROUND, Look, Place
+from puzzlemill.wording import printable
+
+_CELL_SIZES = ((7, 3), (5, 2), (4, 1))
+"""Columns and lines of one cell, with the gap to its left."""
+
+
+class _Character(NamedTuple):
+    text: str
+    ink: str
+    paper: str
+
+
+def window_for(columns: int, lines: int) -> tuple[int, int]:
+    """The most cells that fit in so much of a terminal."""
+    across, down = _CELL_SIZES[-1]
+    return max(1, (columns - 1) // across), max(1, lines // down)
+
+
+def coloured_frames(replay: Replay, columns: int, lines: int) -> Iterator[tuple[list[list[Segment]], str]]:
+    """Each frame's lines, as large as fits, and its caption."""
+    fitting = (size for size in _CELL_SIZES if replay.width * size[0] < columns and replay.height * size[1] <= lines)
+    across, down = next(fitting, _CELL_SIZES[-1])
+    places = replay.homes()
+    for frame in replay:
+        places.update(frame.changes)
+        grid = [[_Character(" ", GROUND, GROUND)] * (replay.width * across + 1) for _ in range(replay.height * down)]
+        for x, y, look in _in_view(replay, frame.corner, places):
+            _paint(grid, look, x * across + 1, y * down, look.width * across - 1, look.height * down)
+        yield [_segments(line) for line in grid], frame.caption
+
+
+def plain_frames(replay: Replay) -> Iterator[tuple[list[str], str]]:
+    """Each frame's lines, and its caption."""
+    places = replay.homes()
+    widest = max(cell_len(printable(piece.look.plain)) for piece in replay.scene.pieces.values())
+    for frame in replay:
+        places.update(frame.changes)
+        grid = [[" " * widest] * replay.width for _ in range(replay.height)]
+        for left, top, look in _in_view(replay, frame.corner, places):
+            text = printable(look.plain)
+            for y in range(max(top, 0), min(top + look.height, replay.height)):
+                for x in range(max(left, 0), min(left + look.width, replay.width)):
+                    grid[y][x] = " " * (widest - cell_len(text)) + text
+        yield [" ".join(line).rstrip() for line in grid], frame.caption
+
+
+def _in_view(replay: Replay, corner: Corner, places: Mapping[Hashable, Place]) -> Iterator[tuple[int, int, Look]]:
+    """Back to front, with cells counted from the window's corner."""
+    left, top = corner
+    for (x, y), look in replay.floor_in(corner):
+        yield x - left, y - top, look
+    for place, (look, _, _) in zip(places.values(), replay.scene.pieces.values(), strict=True):
+        x, y = round(place.x) - left, round(place.y) - top
+        if place.shown and -look.width < x < replay.width and -look.height < y < replay.height:
+            yield x, y, look
+
+
+def _paint(grid: list[list[_Character]], look: Look, left: int, top: int, width: int, height: int) -> None:
+    """A block of colour. Its first line is a little low, which parts it from the block above."""
+    letters = _fitted(printable(look.label or look.sign), width)
+    for line in range(height):
+        if letters and line == height // 2:
+            before = (width - len(letters)) // 2
+            texts = [" "] * before + letters + [" "] * (width - before - len(letters))
+            characters = [_Character(text, look.ink, look.colour) for text in texts]
+        elif line == 0:
+            characters = [_Character("▆" if height > 1 else "▇", look.colour, GROUND)] * width
+        else:
+            characters = [_Character(" ", look.ink, look.colour)] * width
+        if 0 <= top + line < len(grid):
+            row = grid[top + line]
+            for column in range(max(left, 0), min(left + width, len(row))):
+                row[column] = characters[column - left]
+
+
+def _fitted(text: str, width: int) -> list[str]:
+    """One string for each column; the second column of a wide letter is empty."""
+    columns: list[str] = []
+    for letter in text:
+        if len(columns) + cell_len(letter) > width:
+            break
+        columns += [letter, ""][: cell_len(letter)]
+    return columns
+
+
+def _segments(line: list[_Character]) -> list[Segment]:
+    return list(Segment.simplify(Segment(text, Style.parse(f"bold {ink} on {paper}")) for text, ink, paper in line))
