@@ -22,6 +22,10 @@ def print_record(record: Record, puzzle: Puzzle, style: str, with_explanation: b
         say("\n" + explain(puzzle))
 
 
+def title_of(record: Record) -> str:
+    return f"{label_of(record)}, solved by {record['spec']} in run {record['run']}"
+
+
 def print_run(record: Record, puzzle: Puzzle) -> None:
     say(printable(f"Run {record['run']} of batch {record['batch']}: {label_of(record)}"))
     say(f"{record['family']}, {record['size']}, goal {record['goal']}\n")

@@ -1,5 +1,6 @@
 """Looking at past runs."""
 
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -9,6 +10,8 @@ from cli.commands.files import NOTATIONS, output_options
 
 _SORTS = ("newest", "oldest", "source", "length", "time", "slowest", "expanded", "memory")
 _LONGEST_LISTING = 1000
+_PICTURES = ("svg", "gif", "html")
+_FORMS = (*NOTATIONS, *_PICTURES)
 
 
 @click.command()
@@ -40,38 +43,72 @@ def history(sort: str, limit: int | None, style: str, **given: Any) -> None:
             note("There are more; raise --limit to see them.", "dim")
 
 
+def _speed(text: str) -> float:
+    with suppress(ValueError):
+        if 0.05 <= float(text) <= 1000:
+            return float(text)
+    raise click.BadParameter(f"{text!r} is not a number from 0.05 to 1000")
+
+
 @click.command()
 @click.argument("run", type=options.ID)
-@click.option("--as", "form", type=click.Choice(NOTATIONS), help="Write only the solution, in this form.")
+@click.option("--as", "form", type=click.Choice(_FORMS), help="Write only the solution, in this form.")
+@click.option("--play", is_flag=True, help="Animate the solution in the terminal.")
+@click.option("--speed", type=_speed, metavar="X", help="Of --play, svg, gif and html. Default: 1, two moves a second.")
 @click.option("--explain", is_flag=True, help="Also show why the puzzle can or can't be solved.")
 @output_options
 @options.format_option
 @options.service_options
-def show(run: int, form: str | None, explain: bool, output: str | None, force: bool, style: str) -> None:
-    """Show a RUN: its board, its moves and its figures."""
-    from cli.files import deliver
-    from cli.showing import print_record
+def show(
+    run: int,
+    form: str | None,
+    play: bool,
+    speed: float | None,
+    explain: bool,
+    output: str | None,
+    force: bool,
+    style: str,
+) -> None:
+    """Show a RUN: its board, its moves and its figures; or replay it."""
+    from cli import showing
     from cli.terminal import note
     from models.history import find_run
-    from puzzlemill.notation import find_notation
     from worker.repeating import NotRepeatableError, moves_of
 
-    if form and (explain or style != "table"):
-        raise click.UsageError("--as writes the solution alone; leave out --explain and --format")
+    if play and (form or output):
+        raise click.UsageError("--play is for the terminal, and --as and -o are for files; choose one")
+    if (form or play) and (explain or style != "table"):
+        raise click.UsageError(
+            f"{'--as writes' if form else '--play shows'} the solution alone; leave out --explain and --format"
+        )
     if output and not form:
-        raise click.UsageError(f"-o writes a solution; choose its form with --as {'|'.join(NOTATIONS)}")
+        raise click.UsageError(f"-o writes a solution; choose its form with --as {'|'.join(_FORMS)}")
+    if speed and not (play or form in _PICTURES):
+        raise click.UsageError(f"--speed needs --play, or --as {'|'.join(_PICTURES)}")
     record, puzzle = find_run(options.database(), run)
     try:
         record["moves"] = moves_of(record, puzzle)
     except NotRepeatableError as error:
         note(f"{error}.", "yellow")
-    if not form:
-        print_record(record, puzzle, style, explain)
-    elif record["moves"] is None:
-        note(f"Run {run} has no moves to write; its status is {record['status']}.", "red")
+    if not (form or play):
+        showing.print_record(record, puzzle, style, explain)
+    elif (moves := record["moves"]) is None:
+        note(f"Run {run} has no moves to {'play' if play else 'write'}; its status is {record['status']}.", "red")
         click.get_current_context().exit(1)
+    elif form is None:
+        from cli import playing
+
+        playing.play(puzzle, moves, showing.title_of(record), speed or 1)
+    elif form in _PICTURES:
+        from cli.pictures import deliver_parts, picture
+
+        parts = picture(form, puzzle, moves, showing.title_of(record), speed or 1)
+        deliver_parts(parts, output, force, binary=form == "gif")
     else:
-        deliver(find_notation(puzzle, form).write(puzzle, record["moves"]), output, force)
+        from cli.files import deliver
+        from puzzlemill.notation import find_notation
+
+        deliver(find_notation(puzzle, form).write(puzzle, moves), output, force)
 
 
 COMMANDS = (history, show)

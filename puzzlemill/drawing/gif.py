@@ -120,7 +120,7 @@ class _Canvas:
         pen.rectangle((margin, 0, self._width - margin, 2), mix(GROUND, CAPTION, 0.15))
         if progress:
             pen.rectangle((margin, 0, margin + (self._width - 2 * margin) * progress, 2), ACCENT)
-        self._sprites.write(picture, caption, font(15), CAPTION, (self._width // 2, 26))
+        self._sprites.write(picture, caption, font(16), CAPTION, (self._width // 2, 26))
         return picture
 
     def _pixel(self, place: Place) -> tuple[int, int]:
@@ -134,7 +134,7 @@ class _Canvas:
         for number, look in enumerate(looks):
             self._sprites.paste(sample, look, number * self._cell, self._cell // 2)
         sample.paste(self._painted_footer("Move 1234567890", 0.5), (0, 2 * self._cell))
-        return sample.quantize(256, Image.Quantize.MAXCOVERAGE)
+        return sample.quantize(256, Image.Quantize.MEDIANCUT)
 
     def _indexed(self, picture: Image.Image) -> Image.Image:
         return picture.quantize(palette=self._palette, dither=Image.Dither.NONE)

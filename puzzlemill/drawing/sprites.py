@@ -23,7 +23,7 @@ class Sprites:
         """`cell` is in pixels."""
         self._cell = cell
         self._drawn: dict[Look, tuple[Image.Image, int, int]] = {}
-        self._letters: dict[tuple[str, Font], tuple[Image.Image, float]] = {}
+        self._letters: dict[tuple[str, Font], tuple[Image.Image, int]] = {}
 
     def paste(self, picture: Image.Image, look: Look, x: int, y: int) -> None:
         sprite, left, top = self._sprite(look)
@@ -36,16 +36,16 @@ class Sprites:
     def write(self, picture: Image.Image, text: str, face: Font, colour: str, at: tuple[int, int]) -> None:
         """`at` is the middle of the baseline. Laying out every caption afresh would take most of a GIF's time."""
         letters = [self._letter(letter, face) for letter in text]
-        x = at[0] - sum(advance for _, advance in letters) / 2
+        x = at[0] - sum(advance for _, advance in letters) // 2
         for mask, advance in letters:
-            picture.paste(colour, (round(x) - 2, at[1] - 20), mask)
+            picture.paste(colour, (x - 2, at[1] - 20), mask)
             x += advance
 
-    def _letter(self, letter: str, face: Font) -> tuple[Image.Image, float]:
+    def _letter(self, letter: str, face: Font) -> tuple[Image.Image, int]:
         if (letter, face) not in self._letters:
             mask = Image.new("L", (24, 28))
             ImageDraw.Draw(mask).text((2, 20), letter, 255, face, anchor="ls")
-            self._letters[letter, face] = mask, face.getlength(letter)
+            self._letters[letter, face] = mask, round(face.getlength(letter)) + 2 * (letter == " ")
         return self._letters[letter, face]
 
     def _sprite(self, look: Look) -> tuple[Image.Image, int, int]:

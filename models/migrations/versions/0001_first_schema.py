@@ -10,6 +10,29 @@ down_revision = None
 
 INTEGER = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 TIME = sa.DateTime(timezone=True)
+RESULTS_VIEW = """
+CREATE VIEW results AS
+SELECT
+    runs.id AS run, runs.batch_id AS batch, batches.name AS batch_name,
+    sources.path AS source, sources.number AS source_index, sources.name AS name,
+    puzzles.digest AS puzzle, puzzles.family AS family, puzzles.size AS size, puzzles.goal AS goal,
+    solvers.name AS solver, solvers.params AS params, solvers.spec AS spec, solvers.version AS solver_version,
+    CASE WHEN solvers.randomised THEN runs.seed END AS seed,
+    runs.status AS status, runs.length AS length, runs.optimal AS optimal, runs.lower_bound AS lower_bound,
+    runs.expanded AS expanded, runs.generated AS generated,
+    runs.solve_seconds AS solve_seconds, runs.cpu_seconds AS cpu_seconds, runs.peak_memory_bytes AS peak_memory_bytes,
+    workers.name AS worker, workers.host AS host, workers.processor AS processor,
+    coalesce(workers.version, batches.version) AS version,
+    runs.attempts AS attempts, runs.reused_from IS NOT NULL AS reused, coalesce(runs.reused_from, runs.id) AS original,
+    batches.submitted_at AS submitted_at, runs.finished_at AS finished_at, runs.error AS error
+FROM runs
+JOIN batches ON batches.id = runs.batch_id
+JOIN sources ON sources.id = runs.source_id
+JOIN puzzles ON puzzles.id = runs.puzzle_id
+JOIN solvers ON solvers.id = runs.solver_id
+LEFT JOIN workers ON workers.id = runs.worker_id
+WHERE batches.submitted_at IS NOT NULL
+"""
 
 
 def upgrade() -> None:
@@ -147,4 +170,5 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_sources"),
     )
     op.create_index("ix_sources_batch", "sources", ["batch_id", "id"], unique=False)
+    op.execute(RESULTS_VIEW)
     op.bulk_insert(identity, [{"token": secrets.token_hex(8)}])

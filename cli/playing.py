@@ -1,0 +1,46 @@
+"""Playing a solution in the terminal."""
+
+import time
+from collections.abc import Iterable, Sequence
+
+from rich.console import Console, Group
+from rich.live import Live
+from rich.segment import SegmentLines
+from rich.text import Text
+
+from cli.terminal import results, say
+from puzzlemill.drawing.frames import MOVE_SECONDS, Replay
+from puzzlemill.drawing.text import coloured_frames, plain_frames, window_for
+from puzzlemill.puzzles.base import Puzzle
+from puzzlemill.wording import printable
+
+_OTHER_LINES = 4
+"""The title, the caption, the line between it and the board, and the prompt."""
+
+
+def play(puzzle: Puzzle, moves: Sequence[str], title: str, speed: float) -> None:
+    """In place on a terminal. Anywhere else the frames follow each other, with no waiting."""
+    console = results()
+    if not console.is_terminal or console.is_dumb_terminal:
+        say(printable(title))
+        for lines, caption in plain_frames(Replay(puzzle, moves)):
+            say("\n".join(["", caption, *lines]))
+        return
+    console.print(Text(printable(title), "bold"), no_wrap=True, overflow="ellipsis")
+    due = time.monotonic()
+    with Live(console=console, auto_refresh=False, redirect_stdout=False, redirect_stderr=False) as live:
+        for number, frame in enumerate(_frames(console, puzzle, moves)):
+            time.sleep(max(0, due - time.monotonic()))
+            live.update(frame, refresh=True)
+            due = time.monotonic() + MOVE_SECONDS / speed * (1 if number else 2)
+
+
+def _frames(console: Console, puzzle: Puzzle, moves: Sequence[str]) -> Iterable[Group]:
+    room = console.width, console.height - _OTHER_LINES
+    replay = Replay(puzzle, moves, window=window_for(*room))
+    if console.no_color or console.color_system not in ("256", "truecolor"):
+        for lines, caption in plain_frames(replay):
+            yield Group(*(Text(line, no_wrap=True) for line in (*lines, "", caption)))
+    else:
+        for segments, caption in coloured_frames(replay, *room):
+            yield Group(SegmentLines(segments, new_lines=True), Text("\n" + caption, no_wrap=True))

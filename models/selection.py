@@ -1,0 +1,39 @@
+"""The runs that figures are made from: work that was done once counts once, however often it was reused."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Select, SQLColumnExpression, func, select
+
+from models.database import Database
+from models.quantiles import teach_sqlite
+from models.tables import Run
+
+
+@contextmanager
+def analysing(database: Database) -> Iterator[Connection]:
+    """A connection that is set up for sorting and grouping the whole history."""
+    with database.read() as connection:
+        if database.is_sqlite:
+            teach_sqlite(connection)
+        else:
+            connection.exec_driver_sql("SET LOCAL work_mem = '128MB'; SET LOCAL jit = off")
+        yield connection
+
+
+def counted_once(
+    runs: Select[*tuple[Any, ...]],
+    where: Sequence[ColumnElement[bool]],
+    within: Sequence[SQLColumnExpression[Any]] = (),
+) -> list[Select[*tuple[Any, ...]]]:
+    """Two queries to be united: the matching originals, and one copy of each original that does not match.
+
+    Runs that differ in something of `within`, an expression on `runs`, never stand for each other.
+    """
+    scopes: list[ColumnElement[Any]] = [scope.label(f"scope_{number}") for number, scope in enumerate(within)]
+    copies = select(Run.id, Run.reused_from, *scopes).where(*where, Run.reused_from.is_not(None)).subquery()
+    same = [scope == copies.c[label.name] for scope, label in zip(within, scopes, strict=True)]
+    original = select(Run.id).where(Run.id == copies.c.reused_from, *where, *same).correlate(copies)
+    stand_ins = select(func.min(copies.c.id)).where(~original.exists()).group_by(*list(copies.c)[1:])
+    return [runs.where(*where, Run.reused_from.is_(None)), runs.where(Run.id.in_(stand_ins))]
