@@ -1,11 +1,12 @@
 """How much memory there really is for runs."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from puzzlemill.tracker import Tracker
+from puzzlemill.result import Status
+from puzzlemill.tracker import Stopped, Tracker
 
 _CGROUPS = Path("/sys/fs/cgroup")
 _USABLE = 0.8
@@ -21,17 +22,29 @@ def fair_share(processes: int) -> int:
 
 
 @contextmanager
-def measured(tracker: Tracker) -> Iterator[None]:
-    """For code that doesn't account for its own memory: on Linux, the growth of the process counts toward the peak."""
+def measured(tracker: Tracker) -> Iterator[Callable[[], None]]:
+    """For code that doesn't account for its own memory: on Linux, the growth of the process counts toward the peak.
+
+    Yields a check that raises `Stopped` once that is over the limit.
+    """
     before = None
     with suppress(OSError):
         Path("/proc/self/clear_refs").write_text("5")  # Resets the high-water mark.
-        before = _high_water_mark()
+        before = _high_water_mark() - tracker.memory
+
+    def note_peak() -> int:
+        peak = 0 if before is None else _high_water_mark() - before
+        tracker.peak_memory = max(tracker.peak_memory, peak)
+        return peak
+
+    def check() -> None:
+        if note_peak() > tracker.memory_limit:
+            raise Stopped(Status.OUT_OF_MEMORY)
+
     try:
-        yield
+        yield check
     finally:
-        if before is not None:
-            tracker.peak_memory = max(tracker.peak_memory, tracker.memory + _high_water_mark() - before)
+        note_peak()
 
 
 def _high_water_mark() -> int:

@@ -116,6 +116,11 @@ def common_algorithms(estimate: Parameter) -> dict[str, Algorithm]:
             exploration=Parameter(0.25, "the constant of UCB1; rewards go from 0 to 1", low=0, high=100),
             rollout=Parameter(20, "the most moves in a rollout", low=0, high=100_000),
         ),
+        "beam": _randomised(
+            "Beam search",
+            "beam:beam",
+            width=Parameter(10_000, "the states kept at each depth", low=1, high=100_000_000),
+        ),
         "random": _randomised("Random legal moves until solved", "walk:random"),
         "cut": _randomised(
             "A random solution whose parts are shortened by random tries",

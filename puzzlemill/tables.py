@@ -5,6 +5,7 @@ A file is the table's bytes, then their CRC-32 and their length. Processes map i
 
 import mmap
 import os
+import pkgutil
 import struct
 import zlib
 from collections.abc import Callable
@@ -14,6 +15,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from puzzlemill.cache import cache_folder
+from puzzlemill.puzzles import FAMILIES, family_module
 from puzzlemill.tracker import one_time
 
 _TRAILER = struct.Struct("<QQ")
@@ -27,6 +29,19 @@ def table_path(name: str) -> Path:
 
 def stored_tables() -> list[Path]:
     return sorted(cache_folder("tables").glob("*.table"))
+
+
+def clear_tables() -> None:
+    """Remove the tables, and what an interrupted build left. Processes that have one mapped keep it."""
+    for path in [*stored_tables(), *cache_folder("tables").glob("*.partial")]:
+        with FileLock(path.with_suffix(".lock")):
+            path.unlink(missing_ok=True)
+
+
+def build_tables(size: str, progress: Callable[[float], None]) -> list[str]:
+    """Build ahead of time what the families' `TABLE_BUILDER`s offer, and return the tables' names."""
+    builders = [getattr(family_module(family, "solvers"), "TABLE_BUILDER", None) for family in FAMILIES]
+    return [pkgutil.resolve_name(builder)(size, progress) for builder in builders if builder]
 
 
 def load_table(name: str, build: Callable[[], memoryview]) -> memoryview:

@@ -1,6 +1,7 @@
 """Breadth-first search. The nodes, in order of arrival, are the queue."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from puzzlemill.search.space import (
     Board,
     Space,
     Step,
+    estimate,
     is_goal,
     prepare,
     steps,
@@ -43,25 +45,44 @@ def bfs(puzzle: Puzzle, tracker: Tracker) -> None:
 
 def breadth_first(space: Space, tracker: Tracker, *, most_nodes: float = math.inf) -> None:
     """Search until there is an answer, or about `most_nodes` nodes."""
-    board, start, name_moves, _ = space
-    store, head = NodeStore(tracker, board, start), np.zeros(1, np.int64)
-    wave = _Wave(*(np.empty((_WAVE + board.branching) * width, np.int64) for width in (board.words, 1, 1, 1)))
-    for reason in steps(tracker, lambda: _expand(board, store.nodes, head, wave)):
+    store = NodeStore(tracker, space.board, space.start)
+    for reason, depth in spread(space.board, tracker, store, most_nodes):
         if reason == FOUND:
-            tracker.offer_optimal(name_moves(store.path_to(len(store) - 1)))
-            return
-        if reason == EXHAUSTED:
+            tracker.offer_optimal(space.name_moves(store.path_to(len(store) - 1)))
+        elif reason == EXHAUSTED:
             tracker.unsolvable = True
-            return
-        tracker.raise_bound(store.nodes.depths[min(head[0], len(store) - 1)] + 1)
-        if len(store) >= most_nodes:
+        else:
+            tracker.raise_bound(depth + 1)
+
+
+def any_within(space: Space, tracker: Tracker, bound: int, most_nodes: float) -> bool | None:
+    """Whether a solution has at most `bound` moves; if so, a shortest is offered. None if it takes more nodes to tell.
+
+    Only the states that the estimate leaves within the bound are kept.
+    """
+    store = NodeStore(tracker, space.board, space.start)
+    reason, _ = list(spread(space.board, tracker, store, most_nodes, bound))[-1]
+    if reason == FOUND:
+        tracker.offer_optimal(space.name_moves(store.path_to(len(store) - 1)))
+    return reason == FOUND if reason in (FOUND, EXHAUSTED) else None
+
+
+def spread(
+    board: Board, tracker: Tracker, store: NodeStore, most_nodes: float, bound: int | None = None
+) -> Iterator[tuple[int, int]]:
+    """Search from the store's nodes. Yields why the kernel returned, and the depth that it is expanding."""
+    head = np.zeros(1, np.int64)
+    wave = _Wave(*(np.empty((_WAVE + board.branching) * width, np.int64) for width in (board.words, 1, 1, 1)))
+    for reason in steps(tracker, lambda: _expand(board, store.nodes, head, wave, bound)):
+        yield reason, store.nodes.depths.item(min(head.item(), len(store) - 1))
+        if reason in (FOUND, EXHAUSTED) or len(store) >= most_nodes:
             return
         if reason == FULL:
             store.grow()
 
 
 @kernel
-def _expand(board: Board, nodes: Nodes, head: Array, wave: _Wave) -> Step:
+def _expand(board: Board, nodes: Nodes, head: Array, wave: _Wave, bound: int | None) -> Step:
     """Expand nodes from `head[0]` on. A goal that is found is the last node."""
     words, first, generated = board.words, head[0], 0
     moves, parents, hashes = at(wave.moves, 0), at(wave.parents, 0), at(wave.hashes, 0)
@@ -82,9 +103,10 @@ def _expand(board: Board, nodes: Nodes, head: Array, wave: _Wave) -> Step:
         for index in range(count):
             child, parent = at(wave.children, index * words), parents[index]
             found = locate(nodes, child, words, hashes[index])
-            if found < 0:
+            depth = at(nodes.depths, parent)[0] + 1
+            if found < 0 and (bound is None or depth + estimate(board, child) <= bound):
                 new = add(nodes, child, words, hashes[index], ~found)
-                link(nodes, new, parent, moves[index], at(nodes.depths, parent)[0] + 1)
+                link(nodes, new, parent, moves[index], depth)
                 if is_goal(board, child):
                     return FOUND, parent + 1 - first, generated + index + 1
         generated += count

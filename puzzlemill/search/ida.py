@@ -50,9 +50,11 @@ class _Stack(NamedTuple):
 
 def ida(puzzle: Puzzle, tracker: Tracker, *, heuristic: str) -> None:
     board, start, name_moves, _ = prepare(puzzle, tracker, heuristic)
-    store, bound = NodeStore(tracker, board, start), 1
+    store, bound = NodeStore(tracker, board, start), tracker.lower_bound or 1
     while bound < DEAD_END:
         tracker.raise_bound(bound)
+        if tracker.proved:
+            return
         stack = _new_stack(tracker, board, start, bound)
         if _iterate(tracker, board, store, stack, bound):
             levels = np.arange(1, stack.cursor[0] + 1)

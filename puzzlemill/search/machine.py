@@ -122,9 +122,15 @@ def equal(one: Ints, other: Ints, words: int) -> bool:
 
 
 @inline
-def hash_state(state: Ints, words: int) -> int:
-    """31 well-mixed bits."""
+def signature(state: Ints, words: int) -> int:
+    """64 bits, of which the high ones are the best mixed."""
     mixed = wrapping_multiply(state[0], GOLDEN)
     for word in range(1, words):
         mixed = wrapping_multiply(mixed ^ shift_down(mixed, 32) ^ state[word], GOLDEN)
-    return shift_down(wrapping_multiply(mixed ^ shift_down(mixed, 32), GOLDEN), 33)
+    return wrapping_multiply(mixed ^ shift_down(mixed, 32), GOLDEN)
+
+
+@inline
+def hash_state(state: Ints, words: int) -> int:
+    """31 bits."""
+    return shift_down(signature(state, words), 33)

@@ -64,7 +64,7 @@ class NodeStore:
     def path_to(self, node: int) -> list[int]:
         """The codes of the moves from the start."""
         codes = []
-        while node:
+        while self.nodes.depths.item(node):
             codes.append(self.nodes.moves.item(node))
             node = self.nodes.parents.item(node)
         return codes[::-1]

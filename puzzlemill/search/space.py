@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from puzzlemill.puzzles import family_module
 from puzzlemill.puzzles.base import Puzzle
-from puzzlemill.search.jit import Ints
+from puzzlemill.search.jit import Ints, implements
 from puzzlemill.tracker import Tracker, one_time
 
 Array = NDArray[Any]
@@ -62,6 +62,19 @@ def gap(board: Board, state: Ints, other: Ints) -> int:
     raise NotImplementedError
 
 
+def niche(board: Board, state: Ints) -> int:
+    """A number under 256 that states with different prospects tend not to share. A beam spreads itself over them."""
+    raise NotImplementedError
+
+
+def moves_like_its_board(wrapper: type) -> None:
+    """For a board that wraps another, as its field `board`, to give it a new estimate or goal."""
+
+    @implements(successors, wrapper)
+    def _successors(outer: Any, state: Ints, after: int, children: Ints, moves: Ints) -> int:
+        return successors(outer.board, state, after, children, moves)
+
+
 class Space(NamedTuple):
     """A puzzle made ready for the kernels."""
 
@@ -74,7 +87,10 @@ class Space(NamedTuple):
 
 
 def prepare(puzzle: Puzzle, tracker: Tracker, heuristic: str | None = None) -> Space:
-    """The puzzle's search space, with the named estimate or the family's usual one. With "none" it may be 0."""
+    """The puzzle's search space, with the named estimate or the family's usual one.
+
+    With "none" the estimate may be 0, and with "beam" it need not be admissible.
+    """
     return _preparer(puzzle.family)(puzzle, tracker, heuristic)
 
 

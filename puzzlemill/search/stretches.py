@@ -14,7 +14,7 @@ from puzzlemill.puzzles.base import Puzzle
 from puzzlemill.search.best_first import best_first
 from puzzlemill.search.jit import Ints, implements
 from puzzlemill.search.machine import at, equal
-from puzzlemill.search.space import Array, Board, Space, estimate, gap, is_goal, prepare, successors
+from puzzlemill.search.space import Array, Board, Space, estimate, gap, is_goal, moves_like_its_board, prepare
 from puzzlemill.search.trail import without_loops
 from puzzlemill.search.walk import Walker, first_solution, new_walker, states_along
 from puzzlemill.tracker import Aside, Tracker
@@ -68,9 +68,7 @@ def _shortest(board: Board, tracker: Tracker, start: Array, known: list[Any], no
     return aside.best or []
 
 
-@implements(successors, Toward)
-def _successors(toward: Toward, state: Ints, after: int, children: Ints, moves: Ints) -> int:
-    return successors(toward.board, state, after, children, moves)
+moves_like_its_board(Toward)
 
 
 @implements(is_goal, Toward)

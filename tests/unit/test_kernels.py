@@ -21,6 +21,10 @@ def inspect(board, state, children, moves):
     return count, is_goal(board, at(state, 0)), estimate(board, at(state, 0))
 
 
+def estimates(family):
+    return built_in()[family]["astar"].parameters["heuristic"].choices
+
+
 def walk(puzzle, seed, heuristic=None, steps=60):
     """Walk the kernel and the rules side by side. Yields the rules' state and what the kernel says of it."""
     rng = random.Random(seed)
@@ -60,7 +64,7 @@ def test_every_estimate_is_admissible(family):
     for seed in range(60):
         puzzle = boards.SMALL[family](seed)
         distances = distances_to_goal(puzzle, most_states=3000)
-        for heuristic in built_in()[family]["astar"].parameters["heuristic"].choices if distances else ():
+        for heuristic in estimates(family) if distances else ():
             for state, _, _, _, left in walk(puzzle, seed, heuristic):
                 assert left <= distances.get(state, DEAD_END), (seed, heuristic)
                 informative += left > 1
@@ -72,7 +76,12 @@ def test_optimal_solvers_agree_with_each_other_and_with_plain_search(family):
     statuses = set()
     for seed in range(120):
         puzzle = boards.SMALL[family](seed)
-        results = [solve(puzzle, solver) for solver in ("bfs", "astar", "bnb", "ida", "auto")]
+        guided = [f"{name}:heuristic={each}" for name in ("astar", "ida") for each in estimates(family)[1:]]
+        results = [
+            solve(puzzle, solver)
+            for solver in ("bfs", "astar", "bnb", "ida", "auto", *guided)
+            if "misplaced" not in solver or seed < 20
+        ]
         answers = {(result.status, result.length, result.optimal) for result in results}
         assert len(answers) == 1, (seed, results)
         status, length, optimal = answers.pop()

@@ -111,3 +111,8 @@ def relaxed_distance(stage: Stage, state: Ints) -> int:
 def gap(stage: Stage, state: Ints, other: Ints) -> int:
     """A split can put the cubes anywhere in one move."""
     return 0
+
+
+@implements(space.niche, Stage)
+def first_cube(stage: Stage, state: Ints) -> int:
+    return _cubes(state)[0] & 255

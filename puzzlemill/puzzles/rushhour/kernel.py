@@ -16,7 +16,7 @@ from puzzlemill.search import space
 from puzzlemill.search.jit import Ints, implements, inline, kernel
 from puzzlemill.search.machine import at, bit_length, copy, count_bits, load_line, lowest_bit, store_line, xor_lines
 from puzzlemill.search.space import Array, Space
-from puzzlemill.tracker import Tracker
+from puzzlemill.tracker import Tracker, one_time
 
 COLUMNS = 16
 """The lane of the first column."""
@@ -42,6 +42,16 @@ class Lot(NamedTuple):
 
 
 def prepare(puzzle: RushHour, tracker: Tracker, heuristic: str | None) -> Space:
+    if heuristic in ("chains", "patterns"):
+        with one_time():
+            from puzzlemill.puzzles.rushhour import chains, patterns
+        return chains.guided(puzzle) if heuristic == "chains" else patterns.guided(puzzle, tracker)
+    lot, start = lay_out(puzzle)
+    return Space(lot, start, partial(name_moves, puzzle))
+
+
+def lay_out(puzzle: RushHour) -> tuple[Lot, Array]:
+    """The board and the start."""
     count = len(puzzle.cars)
     lot = Lot(
         words=(count + 15) // 16,
@@ -56,8 +66,8 @@ def prepare(puzzle: RushHour, tracker: Tracker, heuristic: str | None) -> Space:
         movers=np.empty(count, np.int64),
     )
     start = np.zeros(lot.words, np.int64)
-    _lay_out(lot, start, *puzzle.size, np.fromiter(chain(*puzzle.cars, *puzzle.walls), np.int64))
-    return Space(lot, start, partial(name_moves, puzzle))
+    _fill(lot, start, *puzzle.size, np.fromiter(chain(*puzzle.cars, *puzzle.walls), np.int64))
+    return lot, start
 
 
 def goal_position(puzzle: RushHour) -> int:
@@ -71,7 +81,7 @@ def name_moves(puzzle: RushHour, codes: Iterable[int]) -> list[str]:
 
 
 @kernel
-def _lay_out(lot: Lot, start: Array, rows: int, cols: int, numbers: Array) -> None:
+def _fill(lot: Lot, start: Array, rows: int, cols: int, numbers: Array) -> None:
     """`numbers` has the four fields of each `Car`, then the row and column of each wall."""
     for lane in range(32):
         lot.fixed[lane] = -1 << (cols if lane < COLUMNS else rows)
@@ -200,3 +210,8 @@ def displaced_cars(lot: Lot, state: Ints, other: Ints) -> int:
         differing |= differing >> 2
         count += count_bits((differing | differing >> 1) & 0x1111111111111111)
     return count
+
+
+@implements(space.niche, Lot)
+def red_position(lot: Lot, state: Ints) -> int:
+    return state[0] & 15

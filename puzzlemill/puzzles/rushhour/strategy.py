@@ -1,26 +1,76 @@
-"""`auto` on Rush Hour."""
+"""`auto` on Rush Hour. Its stages are measured in work, not time, so that its result repeats."""
+
+from itertools import count
+from typing import TYPE_CHECKING
 
 from puzzlemill.puzzles.rushhour.rules import RushHour
 from puzzlemill.puzzles.rushhour.shorten import shorten_path
-from puzzlemill.search.best_first import best_first
-from puzzlemill.search.bfs import breadth_first
-from puzzlemill.search.space import prepare
+from puzzlemill.search.bfs import any_within, breadth_first
+from puzzlemill.search.space import Space, prepare
 from puzzlemill.search.walk import new_walker, random_solution
-from puzzlemill.tracker import Tracker, as_memory_allows
+from puzzlemill.tracker import Tracker, as_memory_allows, one_time
+
+if TYPE_CHECKING:
+    from puzzlemill.puzzles.rushhour.plan import Prover
 
 _SHORT_SEARCH = 500_000
-_RESTARTS = 50
+_RESTARTS = 48
+_RANDOM_MOVES = 4_000_000
+_FIRST_NODES, _FIRST_EFFORT, _GROWTH = 1_000_000, 1.0, 4
 
 
 def auto(puzzle: RushHour, tracker: Tracker) -> None:
+    """A short exact search, then a good solution, then two provers in turn, each given more while it is ahead.
+
+    Search wins where a few cars must move often, and the plan model where many move seldom.
+    """
     space = prepare(puzzle, tracker)
     with as_memory_allows(tracker):
         breadth_first(space, tracker, most_nodes=_SHORT_SEARCH)
     if tracker.proved:
         return
-    walker = new_walker(space, 0)
+    with as_memory_allows(tracker):
+        _shorten_restarts(space, tracker)
+    search, planner = _Search(puzzle, tracker), None
+    for turn in count():
+        if planner is None or search.bound >= planner.bound:
+            search.work("patterns" if turn else "chains", _FIRST_NODES * _GROWTH**turn)
+        if tracker.proved:
+            return
+        planner = planner or _planner(puzzle, tracker)
+        planner.work(_FIRST_EFFORT * _GROWTH**turn)
+
+
+def _shorten_restarts(space: Space, tracker: Tracker) -> None:
+    walker, allowance = new_walker(space, 0), _RANDOM_MOVES
     for _ in range(_RESTARTS):
-        if (path := random_solution(space, tracker, walker, most_moves=1 << 21)) is None:
-            break
+        if allowance <= 0 or tracker.proved or (path := random_solution(space, tracker, walker, allowance)) is None:
+            return
+        allowance -= len(path)
         shorten_path(space, tracker, walker, path)
-    best_first(space, tracker, bounding=True)
+
+
+class _Search:
+    """Breadth-first searches within a rising bound, pruned by an estimate."""
+
+    def __init__(self, puzzle: RushHour, tracker: Tracker) -> None:
+        self._puzzle, self._tracker = puzzle, tracker
+        self.bound = tracker.lower_bound or 1
+        """What this search has shown by itself; -1 once it has run out of memory."""
+
+    def work(self, heuristic: str, most_nodes: int) -> None:
+        tracker, bound, self.bound = self._tracker, self.bound, -1
+        with as_memory_allows(tracker):
+            space = prepare(self._puzzle, tracker, heuristic)
+            if tracker.best is None:
+                breadth_first(prepare(self._puzzle, tracker), tracker, most_nodes=most_nodes)
+            while not tracker.proved and tracker.best and any_within(space, tracker, bound, most_nodes) is False:
+                bound += 1
+                tracker.raise_bound(bound)
+            self.bound = max(bound, tracker.lower_bound or 0) if tracker.best is None else bound
+
+
+def _planner(puzzle: RushHour, tracker: Tracker) -> "Prover":
+    with one_time():
+        from puzzlemill.puzzles.rushhour.plan import Prover
+    return Prover(puzzle, tracker)

@@ -13,7 +13,7 @@ import numpy as np
 from puzzlemill.puzzles.tiles.rules import Layout, Tiles
 from puzzlemill.search import space
 from puzzlemill.search.jit import Ints, implements, inline
-from puzzlemill.search.machine import at, copy, count_bits, equal
+from puzzlemill.search.machine import at, copy, count_bits, equal, lowest_bit, wrapping_add, wrapping_multiply
 from puzzlemill.search.space import Array, Space
 from puzzlemill.tracker import Tracker
 
@@ -29,15 +29,14 @@ class Tray(NamedTuple):
     bits: int
     blank: int
     """The blank's goal cell, and so its number."""
-    conflicts: bool
-    """Whether the estimate adds linear conflicts."""
+    conflict: int
+    """What each linear conflict adds to the estimate."""
     goal: Array
     neighbours: Array
     """For each cell and direction, the cell there, or -1."""
-    costs: Array
-    """For each cell and tile, what that tile there adds to the estimate."""
-    places: Array
-    """For each tile, its goal row << 4 | goal column; for the blank, a row that no board has."""
+    terms: Array
+    """For each cell and tile, 16 bits each: what the tile adds there; if that is its goal row, the bit of its goal
+    column; and if that is its goal column, the bit of its goal row."""
     scratch: Array
     """A word for each cell."""
 
@@ -68,14 +67,19 @@ def neighbours_of(rows: int, cols: int) -> Array:
 def _tray(rows: int, cols: int, blank: int, heuristic: str) -> Tray:
     row, col = np.divmod(np.arange(rows * cols), cols)
     costs = abs(row[:, None] - row) + abs(col[:, None] - col)
-    costs[:, blank] = 0
-    places = row << 4 | col
-    places[blank] = -1
+    conflict = 2 if heuristic == "linear-conflict" else 0
+    if heuristic == "misplaced":
+        costs = np.minimum(costs, 1)
+    elif heuristic == "beam":
+        # Far tiles weigh more than their distance, or the beam leaves stragglers that are dear to fetch at the end.
+        power, conflict = (1.2, 22) if rows * cols <= 25 else (1.35, 28)
+        costs = np.round(8 * costs**power).astype(np.int64)
+    in_row, in_col = (row[:, None] == row).astype(np.int64), (col[:, None] == col).astype(np.int64)
+    terms = costs + conflict * (in_row + in_col) | in_row << 16 + col | in_col << 32 + row
+    terms[:, blank] = 0
     bits = 4 if rows * cols <= 16 else 8
     goal = _pack(range(rows * cols), bits)
-    costs = (costs > 0 if heuristic == "misplaced" else costs).astype(np.uint8).ravel()
-    conflicts = heuristic == "linear-conflict"
-    return Tray(len(goal), 4, rows, cols, bits, blank, conflicts, goal, neighbours_of(rows, cols), costs, places, goal)
+    return Tray(len(goal), 4, rows, cols, bits, blank, conflict, goal, neighbours_of(rows, cols), terms.ravel(), goal)
 
 
 def _pack(tiles: Iterable[int], bits: int) -> Array:
@@ -96,11 +100,21 @@ def _flip(tray: Tray, state: Ints, cell: int, change: int) -> None:
     state[bit >> 6] ^= change << (bit & 63)
 
 
+@implements(space.niche, Tray)
+def blank_cell(tray: Tray, state: Ints) -> int:
+    """Finds the first field that is zero after an exclusive or with the blank's number in every field."""
+    ones, word = 0x1111111111111111 if tray.bits == 4 else 0x0101010101010101, 0
+    while True:
+        others = state[word] ^ wrapping_multiply(ones, tray.blank)
+        zeros = wrapping_add(others, -ones) & ~others & ones << tray.bits - 1
+        if zeros:
+            return 64 * word + lowest_bit(zeros) >> lowest_bit(tray.bits)
+        word += 1
+
+
 @implements(space.successors, Tray)
 def successors(tray: Tray, state: Ints, after: int, children: Ints, moves: Ints) -> int:
-    blank = count = 0
-    while _tile(tray, state, blank) != tray.blank:
-        blank += 1
+    blank, count = blank_cell(tray, state), 0
     for move in range(4):
         cell = at(tray.neighbours, 4 * blank)[move]
         if cell >= 0 and move != after ^ 1:
@@ -120,28 +134,24 @@ def is_goal(tray: Tray, state: Ints) -> bool:
 
 @implements(space.estimate, Tray)
 def estimate(tray: Tray, state: Ints) -> int:
-    """The tiles' costs, plus two moves for each tile that must leave its goal row or column to let others pass."""
-    cells, places, tails = tray.rows * tray.cols, at(tray.places, 0), at(tray.scratch, 0)
-    total = 0
-    for cell in range(cells):
-        total += at(tray.costs, cell * cells)[_tile(tray, state, cell)]
-    if not tray.conflicts:
-        return total
+    """The tiles' costs, plus a conflict for each tile that must leave its goal row or column to let others pass.
+
+    Every tile in a goal line is charged a conflict, and those of the longest run that is in order get it back.
+    """
+    cells, terms, tails = tray.rows * tray.cols, at(tray.terms, 0), at(tray.scratch, 0)
+    total = in_order = cell = 0
     for col in range(tray.cols):
         tails[col] = 0
-    in_line = in_order = 0
-    for row in range(tray.rows):
+    for _ in range(tray.rows):
         row_tails = 0
         for col in range(tray.cols):
-            place = places[_tile(tray, state, row * tray.cols + col)]
-            in_row, in_col = place >> 4 == row, (place & 15 == col) & (place >= 0)
-            row_tails = _extend(row_tails, in_row << (place & 15))
-            tails[col] = _extend(tails[col], in_col << (place >> 4 & 15))
-            in_line += in_row + in_col
+            term = terms[cell * cells + _tile(tray, state, cell)]
+            total, cell = total + (term & 0xFFFF), cell + 1
+            row_tails, tails[col] = _extend(row_tails, term & 0xFFFF0000), _extend(tails[col], term & -1 << 32)
         in_order += count_bits(row_tails)
     for col in range(tray.cols):
         in_order += count_bits(tails[col])
-    return total + 2 * (in_line - in_order)
+    return total - tray.conflict * in_order
 
 
 @implements(space.gap, Tray)

@@ -8,6 +8,7 @@ The third has each view's distance for each group, a byte each, then the depth, 
 The fourth has the first 32 moves; the rest of a solution comes from a short second search.
 """
 
+import math
 from collections.abc import Iterator
 from functools import cache
 from itertools import product
@@ -42,8 +43,8 @@ class _Guide(NamedTuple):
     longest: int
 
 
-def pattern_ida(puzzle: Tiles, tracker: Tracker) -> None:
-    """Solve a solvable board optimally."""
+def pattern_ida(puzzle: Tiles, tracker: Tracker, most_nodes: float = math.inf) -> None:
+    """Solve a solvable board optimally, from the tracker's bound on. No iteration begins after `most_nodes` nodes."""
     rows, cols, cells, directions = _orientation(puzzle.rows, puzzle.cols, puzzle.goal.index(0))
     layout = layout_for(rows, cols, cells[puzzle.goal.index(0)])
     guide = _guide(layout)
@@ -51,8 +52,11 @@ def pattern_ida(puzzle: Tiles, tracker: Tracker) -> None:
     for cell, tile in enumerate(by_goal_cell(puzzle)):
         board[cells[cell]] = cells[tile]
     start, length = _node(guide, layout, board)
+    length = max(length, tracker.lower_bound or 0)
     while True:
         tracker.raise_bound(length)
+        if tracker.proved or tracker.generated > most_nodes:
+            return
         if (moves := _search(tracker, guide, start, length)) is not None:
             break
         length += 2

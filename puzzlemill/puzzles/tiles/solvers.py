@@ -15,3 +15,5 @@ ALGORITHMS["ida"] = replace(
     parameters={"heuristic": heuristic("patterns", "linear-conflict", "manhattan", "misplaced")},
 )
 ALGORITHMS["auto"] = replace(ALGORITHMS["auto"], entry="puzzlemill.puzzles.tiles.strategy:auto")
+
+TABLE_BUILDER = "puzzlemill.puzzles.tiles.patterns:build"

@@ -1,0 +1,65 @@
+"""Look-up tables."""
+
+import click
+
+from cli import options
+
+
+@click.group(invoke_without_command=True)
+@options.format_option
+@options.debug_option
+def tables(style: str) -> None:
+    """List, build or clear this machine's look-up tables."""
+    context = click.get_current_context()
+    if not context.invoked_subcommand:
+        context.invoke(list_tables, style=style)
+
+
+@tables.command("list")
+@options.format_option
+def list_tables(style: str) -> None:
+    """List the tables in the cache."""
+    from cli.exports import export
+    from cli.terminal import note, print_table
+    from puzzlemill.tables import stored_tables
+    from puzzlemill.wording import bytes_text
+
+    sizes = {path: path.stat().st_size for path in stored_tables()}
+    if style != "table":
+        found = ({"name": path.stem, "bytes": size, "path": str(path)} for path, size in sizes.items())
+        export(style, ("name", "bytes", "path"), found)
+    elif sizes:
+        print_table(
+            ["Table", ">Size", "*Folder"],
+            ([path.stem, bytes_text(size), str(path.parent)] for path, size in sizes.items()),
+        )
+    else:
+        note("There is no table yet. Small ones are built when a solver first needs them.")
+
+
+@tables.command()
+@click.argument("size", type=click.Choice(["small", "large"]), default="small")
+@options.debug_option
+def build(size: str) -> None:
+    """Build the 15-puzzle's tables now. The large ones are used whenever they are there."""
+    from rich.progress import Progress
+
+    from cli.terminal import errors, note
+    from puzzlemill.tables import build_tables
+
+    with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
+        task = bar.add_task(f"Building the {size} tables", total=1)
+        names = build_tables(size, lambda share: bar.update(task, completed=share))
+    note(f"Ready: {', '.join(names)}")
+
+
+@tables.command()
+@options.debug_option
+def clear() -> None:
+    """Remove all tables."""
+    from puzzlemill.tables import clear_tables
+
+    clear_tables()
+
+
+COMMANDS = (tables,)

@@ -1,0 +1,130 @@
+"""A stronger blocker estimate: it follows the blockers of blockers.
+
+A car that must leave a cell and has only one way to go makes every car on that way move too. If it has two ways, and
+each holds a car that nothing else has counted, one more car must move.
+"""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from puzzlemill.puzzles.rushhour import kernel as rush
+from puzzlemill.puzzles.rushhour.kernel import COLUMNS, Lot, lay_out, name_moves, position, slide_range
+from puzzlemill.puzzles.rushhour.rules import RushHour
+from puzzlemill.search import space
+from puzzlemill.search.jit import Ints, implements, inline
+from puzzlemill.search.space import DEAD_END, Array, Space, moves_like_its_board
+
+_FORCED, _CHOSEN = 1, 2
+
+
+class Chained(NamedTuple):
+    words: int
+    branching: int
+    board: Lot
+    owners: Array
+    """Scratch: the car on each row << 4 | column, or -1."""
+    marks: Array
+    """Scratch: whether each car has been counted, and why."""
+    queue: Array
+    """Scratch: the cars that must move, each as car << 16 | 1 + its target on each side, a byte each."""
+
+
+def guided(puzzle: RushHour) -> Space:
+    lot, start = lay_out(puzzle)
+    scratch = (np.empty(size, np.int64) for size in (256, lot.cars, lot.cars))
+    return Space(Chained(lot.words, lot.branching, lot, *scratch), start, partial(name_moves, puzzle))
+
+
+moves_like_its_board(Chained)
+
+
+@implements(space.is_goal, Chained)
+def is_goal(outer: Chained, state: Ints) -> bool:
+    return rush.is_goal(outer.board, state)
+
+
+@implements(space.estimate, Chained)
+def chained_blockers(outer: Chained, state: Ints) -> int:
+    lot = outer.board
+    if rush.is_goal(lot, state):
+        return 0
+    _note_owners(outer, state)
+    outer.marks[0] = _FORCED
+    end = _force(outer, state, 0, lot.goal, 0)
+    head = choices = 0
+    while head < end:
+        car, low, high = _ways_out(outer, state, head)
+        head += 1
+        if low < 0 and high < 0:
+            return DEAD_END
+        if low < 0 or high < 0:
+            end = _force(outer, state, car, max(low, high), end)
+    for index in range(end):
+        car, low, high = _ways_out(outer, state, index)
+        if min(low, high) >= 0 and _fresh(outer, state, car, low, False) and _fresh(outer, state, car, high, False):
+            _fresh(outer, state, car, low, True)
+            _fresh(outer, state, car, high, True)
+            choices += 1
+    return 1 + end + choices
+
+
+@inline
+def _cell(lane: int, place: int) -> int:
+    return lane << 4 | place if lane < COLUMNS else place << 4 | lane & 15
+
+
+@inline
+def _note_owners(outer: Chained, state: Ints) -> None:
+    for cell in range(256):
+        outer.owners[cell] = -1
+    for car in range(outer.board.cars):
+        outer.marks[car] = 0
+        for place in range(position(state, car), position(state, car) + outer.board.lengths[car]):
+            outer.owners[_cell(outer.board.lanes[car], place)] = car
+
+
+@inline
+def _way(lot: Lot, state: Ints, car: int, target: int) -> range:
+    """The cells of its lane that the car enters on its way to the target."""
+    place, length = position(state, car), lot.lengths[car]
+    return range(target, place) if target < place else range(place + length, target + length)
+
+
+@inline
+def _force(outer: Chained, state: Ints, car: int, target: int, end: int) -> int:
+    """Queue the uncounted cars on this car's way, and return the queue's new length."""
+    lot = outer.board
+    for cell in _way(lot, state, car, target):
+        other = outer.owners[_cell(lot.lanes[car], cell)]
+        if other >= 0 and not outer.marks[other]:
+            if lot.lanes[other] != lot.lanes[car]:
+                low, high = (lot.lanes[car] & 15) - lot.lengths[other], (lot.lanes[car] & 15) + 1
+            elif target < position(state, car):
+                low, high = target - lot.lengths[other], -1
+            else:
+                low, high = -1, target + lot.lengths[car]
+            outer.marks[other], outer.queue[end] = _FORCED, other << 16 | max(low, -1) + 1 << 8 | high + 1
+            end += 1
+    return end
+
+
+@inline
+def _ways_out(outer: Chained, state: Ints, index: int) -> tuple[int, int, int]:
+    """A queued car and its two targets; -1 for one that an edge or a wall rules out."""
+    lot, entry = outer.board, outer.queue[index]
+    car, low, high = entry >> 16, (entry >> 8 & 255) - 1, (entry & 255) - 1
+    lowest, highest = slide_range(lot.fixed[lot.lanes[car]], position(state, car), lot.lengths[car])
+    return car, low if low >= lowest else -1, high if high <= highest else -1
+
+
+@inline
+def _fresh(outer: Chained, state: Ints, car: int, target: int, claim: bool) -> bool:
+    """Whether the way needs a car that no other count could rest on. With `claim`, its cars are then spoken for."""
+    found = False
+    for cell in _way(outer.board, state, car, target):
+        other = outer.owners[_cell(outer.board.lanes[car], cell)]
+        if other >= 0 and not outer.marks[other]:
+            found, outer.marks[other] = True, _CHOSEN * claim
+    return found

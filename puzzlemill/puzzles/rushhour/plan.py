@@ -1,0 +1,95 @@
+"""`plan`: solutions and lower bounds from the CP-SAT model of `plan_model`."""
+
+import math
+from concurrent.futures import ThreadPoolExecutor, wait
+
+from ortools.sat.python import cp_model
+
+from puzzlemill.memory import measured
+from puzzlemill.puzzles.rushhour.plan_model import PlanModel
+from puzzlemill.puzzles.rushhour.rules import RushHour
+from puzzlemill.tracker import Tracker
+
+_POLL_SECONDS = 0.05
+
+
+def plan(puzzle: RushHour, tracker: Tracker, *, moves: int, prove: bool) -> None:
+    """The shortest solution with at most `moves` moves for each car; then, if wanted, the proof or a shorter one."""
+    model = PlanModel(puzzle, [moves] * len(puzzle.cars), ghosts=False)
+    solver = _new_solver()
+    _solve(solver, model, tracker, _Offers(model, tracker))
+    if prove:
+        Prover(puzzle, tracker).work()
+
+
+class Prover:
+    """Raises the lower bound: solves the model with ghosts, gives those cars more moves, and solves again."""
+
+    def __init__(self, puzzle: RushHour, tracker: Tracker) -> None:
+        self._puzzle, self._tracker = puzzle, tracker
+        self._moves = [1] * len(puzzle.cars)
+        self.bound = 0
+        """What this prover has shown by itself."""
+
+    def work(self, effort: float = math.inf) -> None:
+        """Until the proof is done, or a round ends beyond this much of CP-SAT's deterministic time."""
+        while effort > 0 and not self._tracker.proved:
+            effort -= self._round()
+
+    def _round(self) -> float:
+        tracker, model, solver = self._tracker, PlanModel(self._puzzle, self._moves, ghosts=True), _new_solver()
+        if tracker.best is not None:
+            model.model.add(model.length < len(tracker.best))
+        if _solve(solver, model, tracker) == cp_model.INFEASIBLE:
+            tracker.unsolvable = tracker.best is None
+            tracker.raise_bound(len(tracker.best or ()))
+            return 0
+        self.bound = round(solver.objective_value)
+        tracker.raise_bound(self.bound)
+        ghosts = model.ghosts(solver)
+        if not ghosts:
+            tracker.offer(model.solution(solver))
+        for car in ghosts:
+            self._moves[car] += 1 + self._moves[car] // 2
+        return 0.02 + solver.deterministic_time
+
+
+class _Offers(cp_model.CpSolverSolutionCallback):
+    def __init__(self, model: PlanModel, tracker: Tracker) -> None:
+        super().__init__()
+        self._model, self._tracker = model, tracker
+
+    def on_solution_callback(self) -> None:
+        self._tracker.offer(self._model.solution(self))
+
+
+def _new_solver() -> cp_model.CpSolver:
+    """One thread, so that a run takes one core and repeats exactly. The model has no useful linear relaxation."""
+    solver = cp_model.CpSolver()
+    solver.parameters.num_workers = 1
+    solver.parameters.optimize_with_core = True
+    solver.parameters.linearization_level = 0
+    solver.parameters.catch_sigint_signal = False
+    return solver
+
+
+def _solve(
+    solver: cp_model.CpSolver, model: PlanModel, tracker: Tracker, offers: _Offers | None = None
+) -> cp_model.CpSolverStatus:
+    """To optimality or infeasibility, on a thread, while this one watches the limits."""
+    tracker.check()
+    with measured(tracker) as check_memory, ThreadPoolExecutor(1) as thread:
+        solving = thread.submit(solver.solve, model.model, offers)
+        try:
+            while not wait([solving], _POLL_SECONDS).done:
+                tracker.check()
+                check_memory()
+        finally:
+            while not solving.done():
+                solver.stop_search()
+                wait([solving], _POLL_SECONDS)
+    status = solving.result()
+    if status not in (cp_model.OPTIMAL, cp_model.INFEASIBLE):
+        raise RuntimeError(f"CP-SAT ended as {solver.status_name(status)}")
+    tracker.count(solver.num_conflicts, solver.num_branches)
+    return status
