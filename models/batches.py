@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection, SQLColumnExpression, and_, func, select
+from sqlalchemy import ColumnElement, Connection, SQLColumnExpression, and_, bindparam, func, select
 
 from models.clock import now
 from models.database import Database
@@ -68,9 +68,12 @@ def has_runs(batch: int | SQLColumnExpression[int], *statuses: Status) -> Column
     return select(Run.id).where(Run.batch_id == batch, Run.status.in_(statuses)).correlate(Batch).exists()
 
 
+_UNFINISHED = select(has_runs(bindparam("batch"), *UNFINISHED))
+
+
 def is_finished(database: Database, batch: int) -> bool:
     with database.read() as connection:
-        return not connection.scalar(select(has_runs(batch, *UNFINISHED)))
+        return not connection.scalar(_UNFINISHED, {"batch": batch})
 
 
 def unanswered_puzzles(database: Database, progress: Progress) -> int:

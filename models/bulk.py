@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Sequence
+from functools import lru_cache
 from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Dialect
 
 from models.clock import now
 from models.tables import Base
@@ -42,7 +43,7 @@ def intern_rows(
         )
         wanted = "SELECT value FROM json_each(?)"
     else:
-        given = _postgresql_rows(connection, model, columns)
+        given = _postgresql_rows(connection.dialect, model, columns)
         connection.exec_driver_sql(f"{insert} {given} ON CONFLICT DO NOTHING", (json.dumps(rows),))
         wanted = "SELECT json_array_elements_text(%s::json)"
     query = f"SELECT digest, id FROM {table} WHERE digest IN ({wanted})"
@@ -53,22 +54,27 @@ def update_rows(
     connection: Connection, model: type[Base], columns: Sequence[str], rows: Sequence[Row], *, stamp: str
 ) -> None:
     """Set these columns, and the column `stamp` to the time. Each row has the columns' values, then the id."""
-    table = model.__tablename__
-    moment = now().compile(connection, compile_kwargs={"literal_binds": True})
-    start = f"UPDATE {table} SET {stamp} = {moment}, ({_listed(columns)})"
+    statement = _update_statement(connection.dialect, model, tuple(columns), stamp)
     if connection.dialect.name == "sqlite":
-        connection.exec_driver_sql(f"{start} = ({_marks(columns)}) WHERE id = ?", list(map(tuple, rows)))
-        return
+        connection.exec_driver_sql(statement, list(map(tuple, rows)))
+    else:
+        connection.exec_driver_sql(statement, (json.dumps(rows),))
+
+
+@lru_cache(maxsize=16)
+def _update_statement(dialect: Dialect, model: type[Base], columns: tuple[str, ...], stamp: str) -> str:
+    table, moment = model.__tablename__, now().compile(dialect=dialect, compile_kwargs={"literal_binds": True})
+    start = f"UPDATE {table} SET {stamp} = {moment}, ({_listed(columns)})"
+    if dialect.name == "sqlite":
+        return f"{start} = ({_marks(columns)}) WHERE id = ?"
     values = ", ".join(f'given."{column}"' for column in columns)
-    given = _postgresql_rows(connection, model, [*columns, "id"])
-    connection.exec_driver_sql(
-        f"{start} = ROW({values}) FROM ({given}) given WHERE {table}.id = given.id", (json.dumps(rows),)
-    )
+    given = _postgresql_rows(dialect, model, [*columns, "id"])
+    return f"{start} = ROW({values}) FROM ({given}) given WHERE {table}.id = given.id"
 
 
-def _postgresql_rows(connection: Connection, model: type[Base], columns: Sequence[str]) -> str:
+def _postgresql_rows(dialect: Dialect, model: type[Base], columns: Sequence[str]) -> str:
     """A query for the rows in one JSON parameter, which the driver sends much sooner than an array per column."""
-    kinds = [model.__table__.columns[column].type.compile(connection.dialect) for column in columns]
+    kinds = [model.__table__.columns[column].type.compile(dialect) for column in columns]
     fields = (f'(item->>{at})::{kinds[at]} AS "{column}"' for at, column in enumerate(columns))
     return f"SELECT {', '.join(fields)} FROM jsonb_array_elements(%s::jsonb) item"
 

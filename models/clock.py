@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import DateTime, Dialect, Float, TypeDecorator, literal
+from sqlalchemy import BindParameter, DateTime, Dialect, Float, TypeDecorator, literal
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
@@ -27,8 +27,8 @@ class _Now(FunctionElement[datetime]):
     inherit_cache = True
 
 
-def now(plus_seconds: float = 0) -> FunctionElement[datetime]:
-    return _Now(literal(float(plus_seconds), Float))
+def now(plus_seconds: float | BindParameter[float] = 0) -> FunctionElement[datetime]:
+    return _Now(plus_seconds if isinstance(plus_seconds, BindParameter) else literal(float(plus_seconds), Float))
 
 
 @compiles(_Now, "sqlite")

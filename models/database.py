@@ -15,6 +15,13 @@ from puzzlemill.errors import ServiceError, UsageError
 
 IN_MEMORY = "sqlite://"
 _BUSY_SECONDS = 120
+_REMEDIES = {
+    "disk": "free some space, and then `puzzlemill wait` finishes any batch that was under way",
+    "readonly": "make the file and its folder writable, or name another with --database",
+    "unable to open": "make the file and its folder writable, or name another with --database",
+    "too many clients": "raise PostgreSQL's max_connections, or run fewer slots",
+    "Connection refused": "is PostgreSQL running there?",
+}
 _POSTGRESQL_DEFAULTS = {
     "connect_timeout": "5",
     "application_name": "puzzlemill",
@@ -55,6 +62,9 @@ class Database:
         with self._write_lock, self._connection() as connection, connection.begin():
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                # Otherwise a process that is frozen in a transaction would keep its runs locked beyond their lease.
+                connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '10s'")
             yield connection
 
     def close(self) -> None:
@@ -70,7 +80,8 @@ class Database:
             raise
         except (exc.DBAPIError, self.engine.dialect.loaded_dbapi.Error) as error:
             cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
-            raise ServiceError(mask(f"can't use the database {self}: {cause}")) from error
+            remedy = next((f"; {remedy}" for sign, remedy in _REMEDIES.items() if sign in cause), "")
+            raise ServiceError(mask(f"can't use the database {self}: {cause}{remedy}")) from error
 
 
 def _default_url() -> URL:
@@ -86,6 +97,8 @@ def _parse(text: str) -> URL:
     except (exc.ArgumentError, ValueError):
         raise UsageError("--database is not like sqlite:///runs.db or postgresql://user:password@host/name") from None
     if url.get_backend_name() == "sqlite":
+        if "uri" in url.query:
+            raise UsageError("--database takes a plain path for SQLite, as in sqlite:///runs.db")
         return url.set(drivername="sqlite")
     return url.set(drivername="postgresql+psycopg", query={**_POSTGRESQL_DEFAULTS, **url.query})
 

@@ -32,6 +32,7 @@ def celery_app(url: str) -> Any:
         task_publish_retry=False,
         task_default_queue=queue_name("default"),
         worker_prefetch_multiplier=1,
+        worker_lost_wait=0.5,
         worker_enable_prefetch_count_reduction=False,
         worker_cancel_long_running_tasks_on_connection_loss=False,
         broker_connection_retry_on_startup=True,

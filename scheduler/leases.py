@@ -2,9 +2,10 @@
 
 import secrets
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, select, update
+from sqlalchemy import Executable, Float, bindparam, select, update
 
 from models.clock import now
 from models.database import Database
@@ -37,9 +38,49 @@ class Lease:
     runs: list[ClaimedRun]
 
     @property
-    def held(self) -> list[ColumnElement[bool]]:
-        """Selects the runs that are still this lease's."""
-        return [Run.batch_id == self.offer.batch, Run.status == Status.RUNNING, Run.lease == self.token]
+    def key(self) -> dict[str, int]:
+        """The parameters of HELD."""
+        return {"batch": self.offer.batch, "token": self.token}
+
+
+# These statements are built once: building one costs more than running it.
+HELD = (Run.batch_id == bindparam("batch"), Run.status == Status.RUNNING, Run.lease == bindparam("token"))
+"""Selects the runs that are still a lease's."""
+_EXPIRY = now(bindparam("seconds", type_=Float))
+_RENEW = update(Run).where(*HELD).values(lease_expires_at=_EXPIRY)
+_DETAILS = (
+    select(
+        *(Run.id, Run.attempts, Run.puzzle_id, Run.solver_id, Run.seed),
+        select(Puzzle.family).where(Puzzle.id == Run.puzzle_id).scalar_subquery(),
+        select(Puzzle.content).where(Puzzle.id == Run.puzzle_id).scalar_subquery(),
+        select(Source.labels).where(Source.id == Run.source_id).scalar_subquery(),
+    )
+    .where(*HELD)
+    .order_by(Run.position)
+)
+
+
+@lru_cache(maxsize=64)
+def _claim_statements(solvers: tuple[int, ...] | None) -> tuple[Executable, Executable, Executable]:
+    """To look at the head of the queue, to take it alone, and to take a chunk."""
+    free = select(Run.id).where(Run.batch_id == bindparam("batch"), Run.status == Status.QUEUED)
+    if solvers is not None:
+        free = free.where(Run.solver_id.in_(solvers))
+    free = free.order_by(Run.position).with_for_update(skip_locked=True)
+    # The sum keeps this test out of the planner's estimates, so that it always walks the queue's index.
+    chunk = free.where(Run.attempts + 0 < 1).limit(bindparam("most")).correlate(None)
+    take = update(Run).values(
+        status=Status.RUNNING,
+        attempts=Run.attempts + 1,
+        worker_id=bindparam("worker"),
+        lease=bindparam("token"),
+        lease_expires_at=_EXPIRY,
+    )
+    return (
+        free.add_columns(Run.attempts).limit(1),
+        take.where(Run.id == bindparam("head")),
+        take.where(Run.id.in_(chunk)),
+    )
 
 
 def claim(database: Database, offer: Offer, worker: int, most: int, seconds: float) -> Lease | None:
@@ -49,26 +90,18 @@ def claim(database: Database, offer: Offer, worker: int, most: int, seconds: flo
     """
     if not offer.solvers:
         return None
-    token = secrets.randbits(63)
-    free = select(Run.id).where(*offer.claimable).order_by(Run.position).with_for_update(skip_locked=True)
+    look, take_one, take_chunk = _claim_statements(tuple(offer.solvers) if offer.missing else None)
+    lease = Lease(token=secrets.randbits(63), offer=offer, runs=[])
+    terms = {**lease.key, "worker": worker, "seconds": seconds}
     with database.write() as connection:
-        head = connection.execute(free.add_columns(Run.attempts).limit(1)).first()
+        head = connection.execute(look, lease.key).first()
         if head is None:
             return None
-        # The sum keeps this test out of the planner's estimates, so that it always walks the queue's index.
-        chosen = (
-            Run.id == head.id
-            if head.attempts
-            else Run.id.in_(free.where(Run.attempts + 0 < 1).limit(most).correlate(None))
-        )
-        taken = update(Run).where(chosen).values(status=Status.RUNNING, attempts=Run.attempts + 1, worker_id=worker)
-        connection.execute(taken.values(lease=token, lease_expires_at=now(seconds)))
-        content = select(Puzzle.content).where(Puzzle.id == Run.puzzle_id).scalar_subquery()
-        family = select(Puzzle.family).where(Puzzle.id == Run.puzzle_id).scalar_subquery()
-        labels = select(Source.labels).where(Source.id == Run.source_id).scalar_subquery()
-        details = select(Run.id, Run.attempts, Run.puzzle_id, Run.solver_id, Run.seed, family, content, labels)
-        lease = Lease(token=token, offer=offer, runs=[])
-        rows = connection.execute(details.where(*lease.held).order_by(Run.position)).all()
+        if head.attempts or most == 1:
+            connection.execute(take_one, {**terms, "head": head.id})
+        else:
+            connection.execute(take_chunk, {**terms, "most": most})
+        rows = connection.execute(_DETAILS, lease.key).all()
     for id, attempt, puzzle_id, solver_id, *rest in rows:
         lease.runs.append(ClaimedRun._make((id, attempt, puzzle_id, solver_id, offer.solvers[solver_id], *rest)))
     return lease if rows else None
@@ -77,4 +110,4 @@ def claim(database: Database, offer: Offer, worker: int, most: int, seconds: flo
 def renew(database: Database, lease: Lease, seconds: float) -> bool:
     """Extend the lease; false if it has passed to someone else."""
     with database.write() as connection:
-        return connection.execute(update(Run).where(*lease.held).values(lease_expires_at=now(seconds))).rowcount > 0
+        return connection.execute(_RENEW, {**lease.key, "seconds": seconds}).rowcount > 0

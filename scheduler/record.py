@@ -10,12 +10,13 @@ from models.database import Database
 from models.tables import RESULT_COLUMNS, Run
 from models.urls import mask
 from puzzlemill.result import Result, Status
-from scheduler.leases import ClaimedRun, Lease
+from scheduler.leases import HELD, ClaimedRun, Lease
 from scheduler.stopping import at_target, cancel_restarts_at_target
 
 LONG_SOLUTION = 1000
 """A longer solution is kept only if its seed would not give it again, or if it is its puzzle's best."""
 _LONGEST_ERROR = 2000
+_LOCK = select(Run.id).where(*HELD).with_for_update()
 
 Finished = tuple[ClaimedRun, Result]
 
@@ -34,7 +35,7 @@ def record(
     verified and canonical. Calling this again after a failure is safe.
     """
     with database.write() as connection:
-        held = set(connection.scalars(select(Run.id).where(*lease.held).with_for_update()).all())
+        held = set(connection.scalars(_LOCK, lease.key).all())
         accepted = [(run, result) for run, result in finished if run.id in held]
         forgotten = _moves_to_forget(connection, accepted)
         rows = [(*_row(result, run.id not in forgotten), None, None, run.id) for run, result in accepted]

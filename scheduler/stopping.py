@@ -5,7 +5,7 @@ Queued runs are cancelled here. A running one is stopped by its holder, which as
 
 from collections.abc import Collection
 
-from sqlalchemy import ColumnElement, Connection, Select, or_, select, update
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, select, update
 
 from models.batches import IS_OPEN, IS_STOPPED
 from models.clock import now
@@ -14,6 +14,7 @@ from models.tables import Batch, Run, Solver
 from puzzlemill.result import Status
 
 _PAGE = 10_000
+_STOPPED = select(IS_STOPPED).where(Batch.id == bindparam("batch"))
 
 
 def cancel(database: Database, batch: int) -> int:
@@ -46,9 +47,9 @@ def at_target(batch: int, puzzle: int, target: int) -> ColumnElement[bool]:
 
 def should_stop(database: Database, batch: int, puzzle: int, target: int | None) -> bool:
     """Whether a running run is no longer wanted. `target` is None for a run that is not a restart."""
-    reasons = [IS_STOPPED] if target is None else [IS_STOPPED, at_target(batch, puzzle, target)]
     with database.read() as connection:
-        return bool(connection.scalar(select(or_(*reasons)).where(Batch.id == batch)))
+        stopped = connection.scalar(_STOPPED, {"batch": batch})
+        return bool(stopped or (target is not None and connection.scalar(select(at_target(batch, puzzle, target)))))
 
 
 def _cancel(connection: Connection, batch: int, *which: ColumnElement[bool], limit: int | None = None) -> int:

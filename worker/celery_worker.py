@@ -55,8 +55,8 @@ def run_worker(
     )
     pool_process = _PoolProcess(settings.database_url, identity_of(database), post)
 
-    def work(*arguments: object, **_: object) -> None:
-        pool_process.work(*arguments[:1])
+    def work(identity: str) -> None:
+        pool_process.work(identity)
 
     def on_ready(**_: object) -> None:
         events.info("ready", slots=slots, queues=",".join(queues), database=str(database), broker=str(broker))
@@ -66,7 +66,8 @@ def run_worker(
         stop_flag[0] = 1
 
     app = celery_app(settings.broker_url)
-    app.task(name=WORK_TASK, typing=False)(work)
+    app.conf.broker_transport = "worker.transport:Transport"
+    app.task(name=WORK_TASK)(work)
     signals.setup_logging.connect(lambda **_: None, weak=False)
     signals.worker_ready.connect(on_ready)
     signals.worker_shutting_down.connect(on_stopping)
@@ -107,9 +108,9 @@ class _PoolProcess:
     def start(self, **_: object) -> None:
         self._slot = Slot(Database(self._database_url), self._post)
 
-    def work(self, identity: object = None) -> None:
-        if identity != self._identity and str(identity) not in self._strangers:
-            self._strangers.add(str(identity))
+    def work(self, identity: str) -> None:
+        if identity != self._identity and identity not in self._strangers:
+            self._strangers.add(identity)
             events.notice("A message is about another database. Give clients and workers the same --database.")
         assert self._slot
         try:

@@ -21,7 +21,7 @@ _CHUNK_SECONDS = 0.4
 _SLICE_SECONDS = 1.0
 """After this long, the runs of a chunk that have not started go back to the queue."""
 _LARGEST_CHUNK = 1000
-_LOOK_SECONDS = 0.4
+_LOOK_SECONDS = 0.55
 """How often a busy slot asks whether its run is still wanted."""
 
 

@@ -18,7 +18,7 @@ from scheduler import events
 from scheduler.leases import ClaimedRun
 from worker.child import Child, ChildDied
 
-_GRACE_SECONDS = 1.0
+_GRACE_SECONDS = 0.8
 """How long after its limit, or a cancel, a solver is killed if it has not stopped by itself."""
 _VERIFY_SECONDS_PER_MOVE = 2e-5
 _START_SECONDS = 120

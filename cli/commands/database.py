@@ -1,0 +1,55 @@
+"""Looking after the database."""
+
+from datetime import datetime
+
+import click
+
+from cli import options, values
+
+
+@click.group()
+@options.service_options
+def db() -> None:
+    """Upgrade or prune the database."""
+
+
+@db.command()
+@options.service_options
+def upgrade() -> None:
+    """Bring the schema up to this program's version. Stop older workers first."""
+    from cli.terminal import note
+    from models.schema import REVISION, open_database
+
+    database = open_database(options.settings().database_url, upgrade=True)
+    database.close()
+    note(f"The database {database} is at schema {REVISION}.")
+
+
+@db.command()
+@click.option("--batch", "batches", multiple=True, metavar="BATCH", help="Delete this batch; repeatable.")
+@click.option(
+    "--older-than", type=values.moment, metavar="WHEN", help="Delete batches older than an age (90d) or a date."
+)
+@click.option("--dry-run", is_flag=True, help="Only say what would be deleted.")
+@click.option("--yes", is_flag=True, help="Don't ask.")
+@options.service_options
+def prune(batches: tuple[str, ...], older_than: datetime | None, dry_run: bool, yes: bool) -> None:
+    """Delete what interrupted submissions left, and any finished batches that you name."""
+    from cli.terminal import note
+    from models.batches import find_batch
+    from puzzlemill.wording import plural
+    from scheduler import pruning
+
+    database = options.database()
+    chosen = pruning.choose(database, [find_batch(database, batch) for batch in batches], older_than)
+    described = f"{plural(sum(chosen.values()), 'run')} of {plural(len(chosen), 'batch')}"
+    if dry_run:
+        note(f"This would delete {described}.")
+        return
+    if chosen and not yes and not click.confirm(f"Delete {described} for good?", err=True):
+        raise click.Abort
+    drafts = pruning.prune(database, list(chosen))
+    note(f"Deleted {described}, and {plural(drafts, 'interrupted submission')}.")
+
+
+COMMANDS = (db,)
