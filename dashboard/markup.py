@@ -1,0 +1,49 @@
+"""What the templates of the report and of the web page have in common."""
+
+from datetime import UTC, datetime
+from importlib.resources import files
+
+from jinja2 import Environment, StrictUndefined
+
+from puzzlemill import drawing, wording
+from puzzlemill.version import __version__
+
+
+def equip(environment: Environment) -> Environment:
+    """Add the filters, and escape every value that a template does not mark as safe."""
+    environment.autoescape = environment.trim_blocks = environment.lstrip_blocks = True
+    environment.undefined = StrictUndefined
+    environment.filters.update(
+        bytes=wording.bytes_text,
+        clipped=clipped,
+        figure=wording.count_text,
+        moment=_moment_text,
+        plural=wording.plural,
+        seconds=wording.seconds_text,
+    )
+    environment.globals.update(puzzle_label=wording.puzzle_label, version=__version__)
+    return environment
+
+
+def stylesheet() -> str:
+    return asset("style.css") + drawing.PLAYER_STYLE
+
+
+def script(*more: str) -> str:
+    """What sorts tables and runs players, and then these files."""
+    return "\n".join([drawing.PLAYER_SCRIPT, *map(asset, ("sorting.js", *more))])
+
+
+def clipped(text: str, most: int = 120) -> str:
+    """Users' text without control characters and, if it is too long, without its middle."""
+    text = wording.printable(text)
+    return text if len(text) <= most else f"{text[: most // 3]}…{text[most // 3 - most + 1 :]}"
+
+
+def asset(name: str) -> str:
+    return files("dashboard").joinpath("static", name).read_text(encoding="utf-8")
+
+
+def _moment_text(moment: datetime | str) -> str:
+    moment = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
+    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC"

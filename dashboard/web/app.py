@@ -1,0 +1,104 @@
+"""The Flask application: its routes, its headers, and what it shows when something fails."""
+
+from datetime import timedelta
+
+from flask import Flask, Response, render_template, request
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException, NotFound, RequestEntityTooLarge
+from werkzeug.routing import IntegerConverter
+
+from dashboard import markup
+from dashboard.web import batches, guard, runs, solving
+from dashboard.web.access import Access
+from dashboard.web.backend import Backend
+from models.schema import identity_of
+from models.urls import mask
+from puzzlemill.errors import PuzzlemillError, ServiceError
+from puzzlemill.wording import bytes_text
+from scheduler import events
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+_FIELD_BYTES = 64 << 10
+
+
+class _Id(IntegerConverter):
+    """A number that fits a database's column."""
+
+    regex = "[1-9][0-9]{0,17}"
+
+
+def create_app(backend: Backend, access: Access) -> Flask:
+    app = Flask("dashboard", static_folder=None)
+    app.config.update(
+        BACKEND=backend,
+        ACCESS=access,
+        SECRET_KEY=access.cookie_key(),
+        SESSION_COOKIE_NAME="puzzlemill",
+        SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_REFRESH_EACH_REQUEST=False,
+        PERMANENT_SESSION_LIFETIME=timedelta(days=30),
+        MAX_CONTENT_LENGTH=solving.MOST_BYTES + _FIELD_BYTES,
+        MAX_FORM_MEMORY_SIZE=solving.MOST_BYTES + _FIELD_BYTES,
+    )
+    markup.equip(app.jinja_env)
+    app.url_map.converters["id"] = _Id
+    for module in (guard, batches, runs, solving):
+        app.register_blueprint(module.routes)
+    app.register_error_handler(Exception, _error_page)
+    app.after_request(_add_headers)
+    assets = {
+        "page.css": (markup.stylesheet(), "text/css"),
+        "page.js": (markup.script("live.js", "solve.js"), "text/javascript"),
+        "icon.svg": (markup.asset("icon.svg"), "image/svg+xml"),
+    }
+
+    @app.get("/assets/<name>")
+    def asset(name: str) -> ResponseReturnValue:
+        if name not in assets:
+            raise NotFound
+        content, media_type = assets[name]
+        response = Response(content, mimetype=media_type, headers={"Cache-Control": "no-cache"})
+        response.add_etag()
+        return response.make_conditional(request)
+
+    @app.get("/health")
+    def health() -> ResponseReturnValue:
+        try:
+            identity_of(backend.database)
+        except ServiceError:
+            return Response("the database is away\n", 503, mimetype="text/plain")
+        return Response("ok\n", mimetype="text/plain")
+
+    return app
+
+
+def _add_headers(response: Response) -> Response:
+    for name, value in _HEADERS.items():
+        response.headers.setdefault(name, value)
+    return response
+
+
+def _error_page(error: Exception) -> ResponseReturnValue:
+    headers = []
+    if isinstance(error, RequestEntityTooLarge):
+        code, title = 413, "That is too large"
+        message = f"The page takes up to {bytes_text(solving.MOST_BYTES)}. Give larger files to `puzzlemill submit`."
+    elif isinstance(error, HTTPException):
+        code, title, message = error.code or 500, error.name.capitalize(), error.description or ""
+        headers = error.get_headers()
+    elif isinstance(error, ServiceError):
+        code, title, message = 503, "The database is away", f"{error}. Reload this page when it is back."
+    elif isinstance(error, PuzzlemillError):
+        code, title, message = 400, "Bad request", f"{error}."
+    else:
+        events.notice(f"{request.method} {request.path} failed: {error!r}")
+        code, title = 500, "Something went wrong"
+        message = "This is a fault in Puzzlemill. The server's log names it."
+    return render_template("error.html", title=title, message=mask(message)), code, headers

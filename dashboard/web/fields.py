@@ -1,0 +1,32 @@
+"""Reading the fields of a form or a query string. What is wrong with one is raised as `UsageError`."""
+
+import re
+from collections.abc import Collection
+
+from flask import request
+
+from puzzlemill.errors import UsageError
+
+_LONGEST = 2000
+LARGEST_NUMBER = 10**15
+
+
+def text(name: str) -> str | None:
+    value = request.values.get(name, "").strip()
+    if len(value) > _LONGEST or "\0" in value:
+        raise UsageError(f"{name} must be plain text of at most {_LONGEST:,} characters")
+    return value or None
+
+
+def number(name: str, least: int = 1, most: int = LARGEST_NUMBER) -> int | None:
+    value = text(name)
+    if value is not None and not (re.fullmatch(r"-?[0-9]{1,18}", value) and least <= int(value) <= most):
+        raise UsageError(f"{name.replace('_', ' ')} must be a whole number from {least:,} to {most:,}")
+    return None if value is None else int(value)
+
+
+def choice(name: str, choices: Collection[str]) -> str | None:
+    value = text(name)
+    if value is not None and value not in choices:
+        raise UsageError(f"{name} must be one of {', '.join(choices)}")
+    return value

@@ -1,0 +1,58 @@
+"""Applying the rules of `access` to every request, and signing in."""
+
+import re
+
+from flask import Blueprint, abort, current_app, redirect, render_template, request, session, url_for
+from flask.typing import ResponseReturnValue
+
+from dashboard.web.access import Access, is_cross_site
+
+routes = Blueprint("guard", __name__)
+_OPEN_TO_ALL = ("asset", "health", "guard.sign_in")
+_OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
+_CHALLENGE = {"WWW-Authenticate": 'Bearer realm="puzzlemill"'}
+
+
+@routes.before_app_request
+def check() -> ResponseReturnValue | None:
+    access, host = _access(), request.headers.get("Host", "")
+    if not access.knows_host(host):
+        message = "This server does not answer to that host name. Start it with --allow-host NAME to add one.\n"
+        return message, 400, {"Content-Type": "text/plain"}
+    reading = request.method in ("GET", "HEAD")
+    if not reading and is_cross_site(host, request.headers.get("Origin"), request.headers.get("Sec-Fetch-Site")):
+        abort(403, "This request came from another site, so nothing was done.")
+    if access.token is None or request.endpoint in _OPEN_TO_ALL or session.get("signed_in") or _has_token():
+        return None
+    return _sign_in_page(request.full_path.removesuffix("?") if reading else "/", wrong=False)
+
+
+@routes.route("/sign-in", methods=["GET", "POST"])
+def sign_in() -> ResponseReturnValue:
+    if _access().token is None:
+        return redirect("/", 303)
+    target = request.form.get("next", "/")
+    if not _access().accepts(request.form.get("token", "").strip()):
+        return _sign_in_page(target, wrong=request.method == "POST")
+    session.permanent = session["signed_in"] = True
+    return redirect(target if _OWN_PATH.fullmatch(target) else "/", 303)
+
+
+@routes.post("/sign-out")
+def sign_out() -> ResponseReturnValue:
+    session.clear()
+    return redirect(url_for(".sign_in"), 303)
+
+
+def _access() -> Access:
+    access: Access = current_app.config["ACCESS"]
+    return access
+
+
+def _has_token() -> bool:
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    return scheme.lower() == "bearer" and _access().accepts(token.strip())
+
+
+def _sign_in_page(target: str, *, wrong: bool) -> ResponseReturnValue:
+    return render_template("sign_in.html", target=target, wrong=wrong), 401, _CHALLENGE

@@ -1,0 +1,235 @@
+"""The web page and the report, in headless Chromium."""
+
+import re
+import signal
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser import chromium, fetch, serving, watched_page
+from tests.mill import EXAMPLES, Mill, family_of
+from tests.samples import ONE_MOVE, PLUGINS, easy_boards
+from tests.services import until
+
+THREE_MOVES = [1, 2, 3, 4, 5, 6, 7, 8, 9, "", 11, 12, 13, 10, 14, 15]
+MARKUP = "<img src=x onerror=alert(1)>$\\frac$"
+TOKEN = "correct-horse-battery"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture(scope="module")
+def site(browser, tmp_path_factory):
+    with Mill(tmp_path_factory.mktemp("site")) as mill:
+        mill.url = serving(mill, *PLUGINS).url
+        yield mill
+
+
+@pytest.fixture
+def page(browser):
+    with watched_page(browser) as opened:
+        yield opened
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def solve(page, solver="bfs"):
+    page.get_by_role("combobox", name="Solver").select_option(solver)
+    button(page, "Solve").click()
+
+
+def type_board(page, url, tiles):
+    page.goto(f"{url}/solve")
+    for cell, tile in zip(page.locator("[name=cell]").all(), tiles, strict=True):
+        cell.fill(str(tile))
+
+
+def paste(page, url, text):
+    page.goto(f"{url}/solve")
+    page.get_by_label("Paste text").check()
+    page.get_by_label("Puzzle text").fill(text)
+
+
+def step_to_the_end(page):
+    """Returns the number of steps, having checked that only the last one solves the puzzle."""
+    heading = page.get_by_role("heading", name="Solved in")
+    expect(heading).to_be_visible()
+    moves = int(re.search(r"\d+", heading.inner_text())[0])
+    for _ in range(moves):
+        assert "Solved" not in page.get_by_role("status").inner_text()
+        button(page, "Step forward").press("Enter")
+    assert "Solved" in page.get_by_role("status").inner_text()
+    return moves
+
+
+def tiles_as_drawn(page):
+    """The numbers on the board in reading order."""
+    return page.locator(".player text").evaluate_all(
+        """(texts) => texts.map((text) => [text.getBoundingClientRect(), Number(text.textContent)])
+        .sort(([a], [b]) => (Math.abs(a.y - b.y) > 5 ? a.y - b.y : a.x - b.x)).map(([, tile]) => tile)"""
+    )
+
+
+def test_typed_board_is_solved_and_stepped_to_the_goal(page, site):
+    type_board(page, site.url, THREE_MOVES)
+    solve(page)
+    expect(page.get_by_role("heading", name="Solved in 3 moves")).to_be_visible()
+    assert tiles_as_drawn(page) == [tile for tile in THREE_MOVES if tile]
+    assert step_to_the_end(page) == 3
+    until(lambda: tiles_as_drawn(page) == list(range(1, 16)))
+
+
+@pytest.mark.parametrize("example", ["rushhour/market-day-6x6.csv", "bloxorz/stages.txt"])
+def test_uploaded_file_is_solved_and_stepped_to_the_goal(page, site, example):
+    page.goto(f"{site.url}/solve")
+    page.get_by_label("Upload a file").check()
+    page.get_by_label("Puzzle file").set_input_files(EXAMPLES / example)
+    solve(page)
+    if "stages" in example:
+        expect(page.get_by_role("heading", name="Best solutions")).to_be_visible()
+        page.locator("tbody a").last.click()
+    assert step_to_the_end(page) > 5
+
+
+def test_unsolvable_board_says_why(page, site):
+    type_board(page, site.url, [*range(1, 14), 15, 14, 0])
+    solve(page)
+    expect(page.get_by_role("heading", name="This puzzle has no solution")).to_be_visible()
+    expect(page.locator(".verdict > p")).to_contain_text("for the goal blank-last")
+    page.get_by_text("Why", exact=True).click()
+    expect(page.get_by_text("which is odd")).to_be_visible()
+
+
+def test_refused_board_keeps_what_was_typed(page, site):
+    typed = [1, 1, *THREE_MOVES[2:]]
+    type_board(page, site.url, typed)
+    solve(page, "astar")
+    expect(page.get_by_role("alert")).to_contain_text("typed board")
+    assert [cell.input_value() for cell in page.locator("[name=cell]").all()] == list(map(str, typed))
+    expect(page.get_by_role("combobox", name="Solver")).to_have_value("astar")
+
+
+def test_solve_page_and_player_work_by_keyboard(page, site):
+    def tab_to(target):
+        for _ in range(30):
+            page.keyboard.press("Tab")
+            if target.evaluate("(element) => element.matches(':focus-visible')"):
+                return
+        pytest.fail(f"Tab never reaches {target}")
+
+    page.goto(f"{site.url}/solve")
+    tab_to(page.get_by_label("Row 1, column 1"))
+    page.keyboard.type(" ".join(map(str, THREE_MOVES)))
+    tab_to(page.get_by_role("combobox", name="Solver"))
+    page.keyboard.type("bfs")
+    tab_to(button(page, "Solve"))
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name="Solved in 3 moves")).to_be_visible()
+    tab_to(button(page, "Play"))
+    page.keyboard.press("Space")
+    expect(page.get_by_role("status")).to_contain_text("Solved")
+    page.keyboard.press("Shift+Tab")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("status")).to_contain_text("2 of 3")
+
+
+def test_batch_is_watched_to_its_end_without_reloading(page, site):
+    paste(page, site.url, ONE_MOVE)
+    page.get_by_text("Solver settings").click()
+    page.get_by_label("Restarts").fill("4")
+    page.get_by_label("Parameters").fill("only=3")
+    solve(page, "gated")
+    expect(page.locator(".progress")).to_contain_text("3 of 4 runs done")
+    assert "1 of 1" in fetch(f"{site.url}/workers")[1]
+    site.write("gate", "")
+    expect(page.locator(".progress")).to_contain_text("finished")
+    page.get_by_role("img", name="Restart lengths").evaluate("(image) => image.decode()")
+
+
+def test_puzzle_named_with_html_shows_as_text(page, site):
+    page.goto(f"{site.url}/solve")
+    page.get_by_label("Upload a file").check()
+    upload = {"name": "<img src=x>.txt", "mimeType": "text/plain", "buffer": ONE_MOVE.encode()}
+    page.get_by_label("Puzzle file").set_input_files(upload)
+    solve(page)
+    expect(page.get_by_role("heading", level=1)).to_have_text(upload["name"])
+    for path in ("batches", "runs", f"batches/{site.query('SELECT max(id) FROM batches')[0][0]}"):
+        page.goto(f"{site.url}/{path}")
+        expect(page.locator("tbody th").first).to_contain_text(upload["name"])
+        assert not page.locator("img[src=x]").count()
+
+
+def test_form_of_another_site_is_refused(page, site):
+    before = site.count("true")
+    form = f'<form method="post" action="{site.url}/solve"><input name="text" value="{ONE_MOVE}"><button>Go</button>'
+    page.goto((site.folder / site.write("other-site.html", form)).as_uri())
+    with page.expect_response(f"{site.url}/solve") as answer:
+        button(page, "Go").click()
+    assert answer.value.status == 403
+    assert site.count("true") == before
+
+
+def test_report_works_with_no_network(browser, local):
+    local.write(f"{MARKUP}.txt", easy_boards(3))
+    solvers = ("--solver", "bfs", "--solver", "dfs", "--restarts", 5, "--jobs", 1)
+    records = local.records("submit", f"{MARKUP}.txt", *solvers, "--name", MARKUP)
+    local.run("report", "last", "-o", "report.html", "--plots", "plots", "--plot-format", "svg", "--plot-format", "png")
+    assert (local.folder / "plots/cactus.png").read_bytes().startswith(b"\x89PNG")
+    assert "<svg" in (local.folder / "plots/scatter.svg").read_text()
+
+    with watched_page(browser, offline=True) as page:
+        requests = []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto((local.folder / "report.html").as_uri())
+        expect(page.get_by_role("heading", level=1)).to_contain_text(MARKUP)
+        expect(page.locator("tbody th").first).to_contain_text(MARKUP)
+        assert page.locator("img").evaluate_all("(all) => all.map((image) => image.naturalWidth > 0)") == [True] * 8
+        shortest = sorted(record["length"] for record in records if record["solver"] == "bfs")
+        for order in (shortest, shortest[::-1]):
+            page.get_by_role("button", name="Best").press("Enter")
+            assert page.locator("tbody td:nth-child(2)").all_inner_texts() == [f"{length}*" for length in order]
+        page.get_by_role("slider").first.press("End")
+        expect(page.get_by_role("status").first).to_contain_text("Solved")
+    assert [url for url in requests if not url.startswith("data:")] == [page.url]
+
+
+def test_signed_in_visitor_solves_through_a_broker_and_a_worker(page, cluster, redis):
+    url = serving(cluster, "--token", TOKEN).url
+    page.goto(f"{url}/solve")
+    page.get_by_label("Token").fill(TOKEN)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name="Solve a puzzle")).to_be_visible()
+    paste(page, url, ONE_MOVE)
+    solve(page)
+    expect(page.locator(".verdict")).to_contain_text("puzzlemill worker")
+    worker = cluster.worker()
+    assert step_to_the_end(page) == 1
+    expect(page.locator(".figures")).to_contain_text(worker.name)
+
+    redis.stop()
+    paste(page, url, ONE_MOVE)
+    solve(page)
+    expect(page.get_by_role("alert")).to_contain_text("can't use the broker")
+    expect(page.get_by_label("Puzzle text")).to_have_value(ONE_MOVE)
+    assert redis.password not in page.content()
+    assert cluster.count("true") == 1
+
+
+def test_own_pool_leaves_detached_batches_and_hands_back_its_run_when_stopped(local):
+    detached = local.detach("--board", ONE_MOVE, "--solver", "bfs")
+    server = serving(local, *PLUGINS)
+    assert fetch(f"{server.url}/solve", {"text": ONE_MOVE, "solver": "gated"})[0] == 303
+    until(lambda: list(local.folder.glob("waiting-*")))
+    assert f"puzzlemill wait {detached}" in fetch(f"{server.url}/batches/{detached}")[1]
+    processes = family_of(server)
+    server.send_signal(signal.SIGTERM)
+    assert server.wait() == 0
+    assert not any(process.is_running() for process in processes)
+    assert local.count("status = 'queued'") == 2
+    assert not local.records("workers")

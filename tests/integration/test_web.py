@@ -1,0 +1,179 @@
+"""The web page's guards, limits and failures. Nothing here listens on any address."""
+
+import html
+import io
+import re
+
+import pytest
+
+from dashboard.web.access import Access
+from dashboard.web.app import create_app
+from dashboard.web.backend import BUDGET_SECONDS, MOST_MEMORY, Backend
+from models.batches import newest_batches
+from models.database import Database
+from models.schema import open_database
+from models.tables import Batch
+from puzzlemill.errors import UsageError
+from tests.batches import store
+from tests.samples import ONE_MOVE, easy_boards
+
+TOKEN = "correct-horse-battery"
+BEARER = {"Authorization": f"Bearer {TOKEN}"}
+FORM = {"text": ONE_MOVE}
+
+
+@pytest.fixture
+def stored(tmp_path):
+    database = open_database(f"sqlite:///{tmp_path / 'runs.db'}")
+    yield database
+    database.close()
+
+
+def visitor(database, **access):
+    return create_app(Backend(database), Access(**access)).test_client()
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"address": "0.0.0.0"}, {"address": ""}, {"address": "mill.test"}, {"names": ("mill.test",)}, {"token": "short"}],
+)
+def test_page_is_never_opened_to_others_without_a_good_token(settings):
+    with pytest.raises(UsageError, match="PUZZLEMILL_TOKEN"):
+        Access(**settings)
+
+
+@pytest.mark.parametrize(
+    ("host", "on_loopback", "when_shared"),
+    [
+        ("127.0.0.1:8000", 200, 200),
+        ("LOCALHOST", 200, 200),
+        ("[::1]:8000", 200, 200),
+        ("192.0.2.7:8000", 400, 200),
+        ("mill.test", 400, 200),
+        ("other.test", 400, 400),
+        ("localhost.other.test", 400, 400),
+        ("localhost:80@other.test", 400, 400),
+    ],
+)
+def test_only_known_host_names_are_answered(stored, host, on_loopback, when_shared):
+    shared = visitor(stored, address="0.0.0.0", token=TOKEN, names=("mill.test",))
+    assert visitor(stored).get("/batches", headers={"Host": host}).status_code == on_loopback
+    assert shared.get("/batches", headers={"Host": host, **BEARER}).status_code == when_shared
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Origin": "http://other.test"}, 403),
+        ({"Origin": "http://localhost:9"}, 403),
+        ({"Origin": "null"}, 403),
+        ({"Sec-Fetch-Site": "same-site"}, 403),
+        ({"Origin": "http://localhost", "Sec-Fetch-Site": "same-origin"}, 303),
+    ],
+)
+def test_only_the_pages_own_forms_are_taken(stored, headers, status):
+    assert visitor(stored).post("/solve", data=FORM, headers=headers).status_code == status
+    assert len(newest_batches(stored, None)) == (status == 303)
+
+
+def test_token_guards_every_route_but_the_harmless(stored):
+    client = visitor(stored, token=TOKEN)
+    answered = {
+        rule.rule
+        for rule in client.application.url_map.iter_rules()
+        for method in rule.methods
+        if client.open(re.sub("<.*?>", "1", rule.rule), method=method).status_code != 401
+    }
+    assert answered == {"/health", "/assets/<name>", "/sign-in"}
+    assert client.get("/runs", headers={"Authorization": f"Bearer {TOKEN}é"}).status_code == 401
+    assert client.get("/runs", headers=BEARER).status_code == 200
+
+
+def test_signing_in_lasts_until_signing_out_and_leads_to_no_other_site(stored):
+    client = visitor(stored, token=TOKEN)
+    assert client.post("/sign-in", data={"token": "wrong"}).status_code == 401
+    answer = client.post("/sign-in", data={"token": TOKEN, "next": "//other.test"})
+    assert answer.location == "/"
+    assert "HttpOnly" in answer.headers["Set-Cookie"]
+    assert client.get("/runs").status_code == 200
+    client.post("/sign-out")
+    assert client.get("/runs").status_code == 401
+
+
+@pytest.mark.parametrize(
+    ("form", "message"),
+    [
+        ({"text": easy_boards(101)}, "more than the 100 puzzles"),
+        ({"text": easy_boards(2), "solver": "random", "restarts": "501"}, "1,002 runs"),
+        ({**FORM, "restarts": "1001"}, "from 1 to 1,000"),
+        ({**FORM, "time_limit": "61"}, "from 1 to 60"),
+        ({**FORM, "solver": "shorten"}, "does not fit tiles"),
+        ({**FORM, "solver": "astar", "parameters": "weight=0"}, "weight must be"),
+        ({"text": easy_boards(3) + "1 2 3 4 5 6 7 7 0\n"}, "pasted text:4"),
+        ({"text": " "}, "paste a puzzle"),
+        ({"input": "file"}, "No file is chosen"),
+        ({"input": "grid", "cell": [""] * 16}, "16 blanks"),
+        ({"input": "grid", "side": "3", "cell": [*"1234x6780"]}, "Row 2, column 2 has x"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_wrong_or_excessive_request_is_explained_and_stores_nothing(stored, form, message):
+    answer = visitor(stored).post("/solve", data=form)
+    assert answer.status_code == 400
+    assert message in answer.text
+    assert form.get("text", "") in html.unescape(answer.text)
+    assert not newest_batches(stored, None)
+
+
+def test_large_upload_is_refused(stored):
+    body = b'--b\r\nContent-Disposition: form-data; name="file"; filename="a"\r\n\r\n' + b"#" * (2 << 20) + b"\r\n--b--"
+    answer = visitor(stored).post("/solve", data=io.BytesIO(body), content_type="multipart/form-data; boundary=b")
+    assert answer.status_code == 413
+    assert "puzzlemill submit" in answer.text
+
+
+def test_batch_of_the_page_is_bounded_in_time_and_memory_and_can_be_cancelled(stored):
+    client = visitor(stored)
+    client.post("/solve", data=FORM)
+    with stored.read() as connection:
+        batch = connection.execute(Batch.__table__.select()).one()
+    assert batch.time_limit == 60
+    assert batch.memory_limit <= MOST_MEMORY
+    assert (batch.stop_at - batch.submitted_at).total_seconds() == pytest.approx(BUDGET_SECONDS)
+    client.post(f"/batches/{batch.id}/cancel")
+    assert "The run was cancelled" in client.get("/runs/1").text
+
+
+def test_history_is_filtered_and_paged(database):
+    store(database, easy_boards(60), "bfs", "astar")
+    client = visitor(database)
+
+    def runs(query):
+        return [int(run) for run in re.findall(r'href="/runs/(\d+)"', client.get(f"/runs?{query}").text)]
+
+    assert "solver=astar&amp;page=2" in client.get("/runs?solver=astar").text
+    assert runs("solver=astar") + runs("solver=astar&page=2") == list(range(120, 0, -2))
+    assert runs("batch=1&family=tiles&status=queued&source=*.txt&since=1h&sort=oldest")[:2] == [1, 2]
+    assert not runs("status=solved")
+    for query in ("page=0", f"batch={'9' * 30}", "source=%00", "sort=x", "solver=a:b"):
+        assert client.get(f"/runs?{query}").status_code == 400
+    for path in ("batches/2", "batches/1?page=9", "batches/1/plots/cactus.svg", "runs/999", f"runs/{'9' * 30}"):
+        assert client.get(f"/{path}").status_code == 404
+
+
+def test_database_that_is_away_gives_a_page_without_its_password(postgresql):
+    url = postgresql.url("never_created")
+    client = visitor(Database(url))
+    for answer in (client.get("/batches"), client.get("/health"), client.post("/solve", data=FORM)):
+        assert answer.status_code == 503
+        assert "is away" in answer.text
+        assert postgresql.password not in answer.text
+
+
+def test_fault_shows_no_traceback(stored, monkeypatch):
+    monkeypatch.setattr("dashboard.web.batches.activity", lambda _: 1 / 0)
+    answer = visitor(stored).get("/workers")
+    assert answer.status_code == 500
+    assert "fault in Puzzlemill" in answer.text
+    assert "ZeroDivisionError" not in answer.text
+    assert "default-src 'none'" in answer.headers["Content-Security-Policy"]
