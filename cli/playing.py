@@ -15,7 +15,7 @@ from puzzlemill.puzzles.base import Puzzle
 from puzzlemill.wording import printable
 
 _OTHER_LINES = 4
-"""The title, the caption, the line between it and the board, and the prompt."""
+"""The title, the caption, the board's lower edge, and the prompt."""
 
 
 def play(puzzle: Puzzle, moves: Sequence[str], title: str, speed: float) -> None:
@@ -43,4 +43,4 @@ def _frames(console: Console, puzzle: Puzzle, moves: Sequence[str]) -> Iterable[
             yield Group(*(Text(line, no_wrap=True) for line in (*lines, "", caption)))
     else:
         for segments, caption in coloured_frames(replay, *room):
-            yield Group(SegmentLines(segments, new_lines=True), Text("\n" + caption, no_wrap=True))
+            yield Group(SegmentLines(segments, new_lines=True), Text(caption, no_wrap=True))

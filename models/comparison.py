@@ -11,7 +11,7 @@ from models.database import Database
 from models.filters import Filters, conditions
 from models.selection import analysing, counted_once
 from models.sides import Side, caveats
-from models.tables import Run, Source
+from models.tables import Run, Solver, Source, Worker
 from puzzlemill.result import UNFINISHED, Status
 
 _UNSOLVABLE = 1 << 40
@@ -109,7 +109,8 @@ def _pairs(where: list[ColumnElement[bool]], a: Side, b: Side) -> CTE:
 
 def _totals(pairs: CTE) -> Select[*tuple[Any, ...]]:
     a, b, a_seconds, b_seconds = pairs.c.a, pairs.c.b, pairs.c.a_seconds, pairs.c.b_seconds
-    timed = and_(a_seconds + b_seconds >= 0, or_(pairs.c.a_work != pairs.c.b_work, a_seconds != b_seconds))
+    other_runs = or_(pairs.c.a_work != pairs.c.b_work, func.abs(a_seconds - b_seconds) > _SHORTEST_TIME)
+    timed = and_(a_seconds + b_seconds >= 0, other_runs)
     counted = {
         "puzzles": (a + b).is_not(None),
         "only_a": b.is_(None),
@@ -118,8 +119,8 @@ def _totals(pairs: CTE) -> Select[*tuple[Any, ...]]:
         "losses": a > b,
         "both_solved": and_(a < _UNSOLVABLE, b < _UNSOLVABLE),
         "timed": timed,
-        "a_faster": a_seconds < b_seconds,
-        "b_faster": a_seconds > b_seconds,
+        "a_faster": and_(a_seconds < b_seconds, other_runs),
+        "b_faster": and_(a_seconds > b_seconds, other_runs),
     }
     over, under = (case((time < _SHORTEST_TIME, _SHORTEST_TIME), else_=time) for time in (b_seconds, a_seconds))
     return select(
@@ -152,6 +153,9 @@ def _differences(rows: Sequence[Row[*tuple[Any, ...]]], a: Side, b: Side) -> Ite
 
 
 def _caveats(connection: Connection, where: list[ColumnElement[bool]]) -> list[str]:
-    used = select(Run.worker_id, Run.solver_id).where(*where, Run.length.is_not(None)).distinct()
+    """The runs are only read again if the history has anything to warn of."""
+    if not caveats(connection, connection.scalars(select(Worker.id)), connection.scalars(select(Solver.id))):
+        return []
+    used = select(Run.worker_id, Run.solver_id).where(*where, Run.length + 0 >= 0).distinct()  # No index helps.
     rows = connection.execute(used).all()
     return caveats(connection, (row.worker_id for row in rows), (row.solver_id for row in rows))

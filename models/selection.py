@@ -15,11 +15,20 @@ from models.tables import Run
 def analysing(database: Database) -> Iterator[Connection]:
     """A connection that is set up for sorting and grouping the whole history."""
     with database.read() as connection:
-        if database.is_sqlite:
-            teach_sqlite(connection)
-        else:
+        if not database.is_sqlite:
             connection.exec_driver_sql("SET LOCAL work_mem = '128MB'; SET LOCAL jit = off")
-        yield connection
+            yield connection
+            return
+        teach_sqlite(connection)
+        # SQLite sorts in pieces as large as its cache. Small ones fit the processor's, and threads can share them.
+        usual = connection.exec_driver_sql("PRAGMA cache_size").scalar_one()
+        connection.exec_driver_sql("PRAGMA threads = 2").close()
+        connection.exec_driver_sql("PRAGMA cache_size = -2000")
+        try:
+            yield connection
+        finally:
+            if not connection.invalidated:
+                connection.exec_driver_sql(f"PRAGMA cache_size = {usual}")
 
 
 def counted_once(
@@ -32,7 +41,7 @@ def counted_once(
     Runs that differ in something of `within`, an expression on `runs`, never stand for each other.
     """
     scopes: list[ColumnElement[Any]] = [scope.label(f"scope_{number}") for number, scope in enumerate(within)]
-    copies = select(Run.id, Run.reused_from, *scopes).where(*where, Run.reused_from.is_not(None)).subquery()
+    copies = select(Run.id, Run.reused_from, *scopes).where(Run.reused_from.is_not(None), *where).subquery()
     same = [scope == copies.c[label.name] for scope, label in zip(within, scopes, strict=True)]
     original = select(Run.id).where(Run.id == copies.c.reused_from, *where, *same).correlate(copies)
     stand_ins = select(func.min(copies.c.id)).where(~original.exists()).group_by(*list(copies.c)[1:])

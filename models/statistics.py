@@ -1,12 +1,27 @@
 """Figures of groups of runs."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Double, Row, Select, Subquery, cast, func, select, true, union_all
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Double,
+    Row,
+    Select,
+    Subquery,
+    case,
+    cast,
+    func,
+    select,
+    true,
+    union_all,
+)
 from sqlalchemy.orm import InstrumentedAttribute, aliased
 
+from models.batches import IS_OPEN, has_runs
 from models.database import Database
 from models.filters import Filters, conditions
 from models.quantiles import median_and_p90
@@ -28,6 +43,7 @@ GROUPINGS: dict[str, tuple[InstrumentedAttribute[Any], InstrumentedAttribute[Any
 }
 """A column of `runs`, and what to look up in the row that it names."""
 _DIFFER_IN_A_COPY = ("batch", "source")
+_FEW_PUZZLES = 50_000
 _MEASURES = (Run.status, Run.optimal, Run.length, Run.solve_seconds, Run.expanded, Run.peak_memory_bytes)
 
 
@@ -60,7 +76,8 @@ def stats(database: Database, filters: Filters, by: Sequence[str] = ("solver",))
     with analysing(database) as connection:
         runs = _runs(connection, filters, by)
         keys = [runs.c[name] for name in by]
-        figures = select(*keys, *_figures(connection, runs)).group_by(*keys)
+        values = (_value(name, runs.c[name]).label(name) for name in by)
+        figures = select(*values, *_figures(connection, runs)).group_by(*keys)
         if "puzzle" in by:
             grouped = figures.add_columns(func.min(runs.c.source_id).label("source_id")).subquery()
             figures = select(grouped, Source.path, Source.number, Source.name)
@@ -71,7 +88,7 @@ def stats(database: Database, filters: Filters, by: Sequence[str] = ("solver",))
 
 
 def _runs(connection: Connection, filters: Filters, by: Sequence[str]) -> Subquery:
-    keys = {name: _key(name) for name in by}
+    keys = {name: _key(connection, name) for name in by}
     runs = select(*(key.label(name) for name, key in keys.items()), *_MEASURES).select_from(Run)
     if "puzzle" in by:
         runs = runs.add_columns(Run.source_id)
@@ -79,20 +96,37 @@ def _runs(connection: Connection, filters: Filters, by: Sequence[str]) -> Subque
     return union_all(*counted_once(_with_best(connection, runs), conditions(connection, filters), within)).subquery()
 
 
-def _key(name: str) -> Any:
+def _key(connection: Connection, name: str) -> Any:
+    """What runs are sorted by. Solvers are few, so the first id with the same value stands in for the slower text."""
     own, other = GROUPINGS[name]
-    return own if other is None else select(other).where(other.class_.id == own).correlate(Run).scalar_subquery()
+    if other is None:
+        return own
+    if other.class_ is not Solver:
+        return select(other).where(other.class_.id == own).correlate(Run).scalar_subquery()
+    alike = defaultdict(list)
+    for id, value in connection.execute(select(Solver.id, other)):
+        alike[value].append(id)
+    merged = [(own.in_(others), first) for first, *others in alike.values() if others]
+    return case(*merged, else_=own) if merged else own
+
+
+def _value(name: str, key: ColumnElement[Any]) -> ColumnElement[Any]:
+    other = GROUPINGS[name][1]
+    if other is None or other.class_ is not Solver:
+        return key
+    return select(other).where(Solver.id == key).scalar_subquery()
 
 
 def _with_best(connection: Connection, runs: Select[*tuple[Any, ...]]) -> Select[*tuple[Any, ...]]:
-    """Adds the shortest known length. SQLite is quicker to look each up, and PostgreSQL to join them all."""
+    """Adds the shortest known length. With many puzzles, SQLite is quicker to look each up than to join them all."""
     other = aliased(Run)
     known = [other.length.is_not(None)]
     drafts = connection.scalars(select(Batch.id).where(Batch.submitted_at.is_(None))).all()
     if drafts:
         known.append(other.batch_id.not_in(drafts))
     shortest = select(func.min(other.length).label("best")).where(*known)
-    if connection.dialect.name == "sqlite":
+    few_puzzles = (connection.scalar(select(func.max(Puzzle.id))) or 0) <= _FEW_PUZZLES
+    if connection.dialect.name == "sqlite" and not few_puzzles:
         return runs.add_columns(shortest.where(other.puzzle_id == Run.puzzle_id).scalar_subquery().label("best"))
     bests = shortest.add_columns(other.puzzle_id).group_by(other.puzzle_id).cte("bests")
     return runs.add_columns(bests.c.best).outerjoin(bests, bests.c.puzzle_id == Run.puzzle_id)
@@ -102,7 +136,7 @@ def _figures(connection: Connection, runs: Subquery) -> list[Any]:
     length, best = runs.c.length, runs.c.best
     return [
         func.count().label("runs"),
-        *(func.count().filter(runs.c.status == status.value).label(status.value) for status in Status),
+        *(func.count().filter(runs.c.status == status.value).label(status.value) for status in _statuses(connection)),
         func.count().filter(runs.c.optimal == true()).label("optimal"),
         median_and_p90(connection, runs.c.solve_seconds).label("seconds"),
         median_and_p90(connection, runs.c.expanded).label("expanded"),
@@ -111,6 +145,13 @@ def _figures(connection: Connection, runs: Subquery) -> list[Any]:
         func.avg(cast(length - best, Double).op("/")(func.nullif(best, 0)), type_=Double).label("mean_gap"),
         func.count().filter(length == best).label("at_best"),
     ]
+
+
+def _statuses(connection: Connection) -> list[Status]:
+    """Those worth counting: an index tells at once which no run has. While a batch is open, any may appear."""
+    if connection.scalar(select(select(Batch.id).where(IS_OPEN).exists())):
+        return list(Status)
+    return [each for each in Status if connection.scalar(select(Batch.id).where(has_runs(Batch.id, each)).limit(1))]
 
 
 def _stats(row: Row[*tuple[Any, ...]], by: Sequence[str]) -> Stats:
@@ -124,7 +165,7 @@ def _stats(row: Row[*tuple[Any, ...]], by: Sequence[str]) -> Stats:
     }
     return Stats(
         group={name: fields[name] for name in by},
-        counts={status: fields[status.value] for status in Status},
+        counts={status: fields.get(status.value, 0) for status in Status},
         **{name: fields[name] for name in ("runs", "optimal", "mean_length", "mean_gap", "at_best")},
         **quantiles,
     )

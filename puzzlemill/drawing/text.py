@@ -37,7 +37,7 @@ def coloured_frames(replay: Replay, columns: int, lines: int) -> Iterator[tuple[
         grid = [[_Character(" ", GROUND, GROUND)] * (replay.width * across + 1) for _ in range(replay.height * down)]
         for x, y, look in _in_view(replay, frame.corner, places):
             _paint(grid, look, x * across + 1, y * down, look.width * across - 1, look.height * down)
-        yield [_segments(line) for line in grid], frame.caption
+        yield [*map(_segments, grid), [Segment("▀" * len(grid[0]), Style(color=GROUND))]], frame.caption
 
 
 def plain_frames(replay: Replay) -> Iterator[tuple[list[str], str]]:

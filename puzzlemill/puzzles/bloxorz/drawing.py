@@ -100,7 +100,7 @@ def scene(puzzle: Bloxorz) -> Scene:
 @cache
 def _tile(kind: int, button: int | None, bridge: bool) -> Look:
     looks: dict[int, tuple[str, tuple[Shape, ...], str, str]] = {
-        FRAGILE: (_WOOD, _CRACKS, "", "="),
+        FRAGILE: (_WOOD, _CRACKS, "~~", "="),
         NORMAL: (_BRIDGE if bridge else _STONE, (), "", "#"),
         GOAL: (ACCENT, _HOLE, "[]", "G"),
     }
