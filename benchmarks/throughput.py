@@ -49,6 +49,7 @@ def timed_submit(mill: Mill, *arguments: object) -> tuple[float, int]:
 
 
 def rate(mill: Mill) -> float:
+    """Over the whole command: starting, reading, storing, solving and printing."""
     boards = easy_boards(BOARDS + 3000, 0)
     mill.run("submit", mill.write("warm.txt", "\n".join(boards[BOARDS:])))
     seconds, _ = timed_submit(mill, mill.write("boards.txt", "\n".join(boards[:BOARDS])))

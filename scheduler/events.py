@@ -1,20 +1,26 @@
 """What happens to runs and workers, as log records. The front end decides how they look."""
 
 import logging
+from collections.abc import Iterable, Mapping
+from itertools import islice
 
 log = logging.getLogger("puzzlemill")
+_LINES_A_RECORD = 20
+"""Few enough that a pipe takes them in one piece, between other processes' lines."""
 
 
 def info(event: str, **fields: object) -> None:
     """Routine: only a worker's log shows it."""
-    log.info(event, extra={"fields": fields})
+    log.info(event, extra={"lines": [fields]})
+
+
+def info_each(event: str, lines: Iterable[Mapping[str, object]]) -> None:
+    """The same event for many runs. A record for each would cost as much as solving an easy puzzle."""
+    remaining = iter(lines)
+    while log.isEnabledFor(logging.INFO) and (some := list(islice(remaining, _LINES_A_RECORD))):
+        log.info(event, extra={"lines": some})
 
 
 def notice(message: str, **fields: object) -> None:
     """A sentence that a waiting user should see too."""
-    log.warning(message, extra={"fields": fields})
-
-
-def wanted() -> bool:
-    """Whether anything shows routine events."""
-    return log.isEnabledFor(logging.INFO)
+    log.warning(message, extra={"lines": [fields]})

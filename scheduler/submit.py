@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from itertools import chain
+from itertools import takewhile
+from threading import Event
 from typing import NamedTuple
 
 from models.bulk import intern_rows
@@ -39,24 +41,35 @@ def submit(database: Database, sources: Iterable[Source], plan: Plan, terms: Ter
     first = next(pages, None)
     if first is None:
         return None
-    draft = Draft(database, terms)
+    draft, abandoned = Draft(database, terms), Event()
 
     @cache
     def solver_ids(family: str) -> list[tuple[int, bool]]:
         return [(store_solver(database, family, solver), solver.randomised) for solver in plan.solvers_for(family)]
 
-    for page in chain([first], pages):
+    def store(page: _Page) -> None:
         with database.write() as connection:
             puzzle_ids = intern_rows(connection, Puzzle, _PuzzleRow._fields, [puzzle for puzzle, _ in page])
             rows = [NewSource(puzzle_ids[puzzle.digest], *place) for puzzle, place in page]
             source_ids = draft.add_sources(connection, rows)
         draft.add_runs(
             NewRun(source_id, row.puzzle_id, solver_id, seed if randomised else 0)
-            for seed, everyone in plan.rounds()
+            for seed, everyone in takewhile(lambda _: not abandoned.is_set(), plan.rounds())
             for source_id, row, (puzzle, _) in zip(source_ids, rows, page, strict=True)
             for solver_id, randomised in solver_ids(puzzle.family)
             if randomised or everyone
         )
+
+    # One page is read while the database takes the one before.
+    with ThreadPoolExecutor(1) as writer:
+        try:
+            storing = writer.submit(store, first)
+            for page in pages:
+                storing.result()
+                storing = writer.submit(store, page)
+            storing.result()
+        finally:
+            abandoned.set()
     return draft.publish()
 
 

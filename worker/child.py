@@ -30,6 +30,7 @@ class Child:
 
     def __init__(self, plugins: Sequence[str]) -> None:
         self._link, theirs = socket.socketpair()
+        theirs.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 20)  # Room for the results of a moment.
         self._link.settimeout(_SEND_SECONDS)
         environment = {name: value for name, value in os.environ.items() if name not in _SECRET_VARIABLES}
         # One hash seed keeps the order of a plug-in's sets the same on every worker.

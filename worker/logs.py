@@ -27,16 +27,22 @@ class _OneLine(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         moment, level = timestamp(datetime.fromtimestamp(record.created, UTC)), record.levelname.lower()
         event = mask(record.getMessage())
-        fields = {"worker": self._worker, **getattr(record, "fields", {})}
-        if record.exc_info:
-            fields["error"] = repr(record.exc_info[1])
-        fields = {
-            key: mask(value) if isinstance(value, str) else value for key, value in fields.items() if value is not None
-        }
-        if self._as_json:
-            return json.dumps({"time": moment, "level": level, "event": event, **fields})
-        pairs = " ".join(f"{key}={_bare(value)}" for key, value in fields.items())
-        return f"{moment} {level:7} {event if event.isprintable() else json.dumps(event)}  {pairs}"
+        failure = {"error": repr(record.exc_info[1])} if record.exc_info else {}
+        lines = []
+        for given in getattr(record, "lines", [{}]):
+            fields = {
+                "worker": self._worker,
+                **{key: value for key, value in given.items() if value is not None},
+                **failure,
+            }
+            if "error" in fields:
+                fields["error"] = mask(fields["error"])
+            if self._as_json:
+                lines.append(json.dumps({"time": moment, "level": level, "event": event, **fields}))
+            else:
+                pairs = " ".join([f"{key}={_bare(value)}" for key, value in fields.items()])
+                lines.append(f"{moment} {level:7} {event if event.isprintable() else json.dumps(event)}  {pairs}")
+        return "\n".join(lines)
 
 
 def _bare(value: object) -> str:

@@ -137,9 +137,13 @@ class Slot:
         unstarted = [run for run in runs if run.id not in ended]
         held = record(self._database, lease, finished, unstarted=unstarted, lost=[each.run for each in lost])
         batch = lease.offer.batch
-        for run, result in finished if events.wanted() else ():
-            event = "finished" if run.id in held else "late result dropped"
-            events.info(event, batch=batch, run=run.id, status=result.status, length=result.length, error=result.error)
+        for event, stored in (("finished", True), ("late result dropped", False)):
+            lines = (
+                {"batch": batch, "run": run.id, "status": result.status, "length": result.length, "error": result.error}
+                for run, result in finished
+                if (run.id in held) == stored
+            )
+            events.info_each(event, lines)
         for each in lost:
             events.info("attempt lost", batch=batch, run=each.run.id, error=each.result.error)
         if returned := [run.id for run in unstarted if run.id in held]:

@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from puzzlemill import puzzles
@@ -46,13 +47,16 @@ class _Watch:
     """The parent's view of the run at hand, from which it makes a result if it has to kill the child."""
 
     def __init__(self) -> None:
-        self.account = Tracker()
         self.began: float | None = time.monotonic()
         """None while the run's clock is stopped."""
         self.cpu_began: float | None = None
         self.cancelled_at = math.inf
         self.warned = False
         """A run is killed at the second look that finds it overdue: the first may follow a pause of this process."""
+
+    @cached_property
+    def account(self) -> Tracker:
+        return Tracker()
 
     @property
     def seconds(self) -> float:
@@ -113,7 +117,7 @@ class Supervisor:
         except (TypeError, ValueError, LookupError):
             outcomes += self._abort(Status.ERROR, "the solver process sent nonsense to the worker")
         if outcomes and len(self._runs) > 16:
-            time.sleep(0.002)  # Results that gather cost less than one wake-up each.
+            time.sleep(0.008)  # Results that gather cost less than one wake-up each.
         return outcomes
 
     def keep_only_current(self) -> None:

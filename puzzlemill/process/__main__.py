@@ -17,7 +17,7 @@ from functools import lru_cache
 from puzzlemill import puzzles
 from puzzlemill.plugins.loading import load_plugins
 from puzzlemill.plugins.plugin import Plugin
-from puzzlemill.process.protocol import Chunk, Kind, Task, pack
+from puzzlemill.process.protocol import Chunk, Kind, Task, pack, result_fields
 from puzzlemill.result import Result, Status
 from puzzlemill.solvers import Solver
 from puzzlemill.solving import run
@@ -84,7 +84,7 @@ class Server:
             at_target = chunk.target is not None and result.length is not None and result.length <= chunk.target
             going_on = number < len(chunk.tasks) and not (self._cancelled or at_target)
             going_on = going_on and time.monotonic() < chunk.closes_at
-            self._link.sendall(pack(Kind.RESULT, vars(result), going_on))
+            self._link.sendall(pack(Kind.RESULT, result_fields(result), going_on))
             if not going_on:
                 return
 

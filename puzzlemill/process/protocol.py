@@ -45,9 +45,18 @@ class Chunk(NamedTuple):
     """No further task is started after this `time.monotonic()`."""
 
 
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+
 def pack(kind: Kind, *fields: object) -> bytes:
-    return json.dumps([kind, *fields], separators=(",", ":")).encode() + b"\n"
+    return _encode([kind, *fields]).encode() + b"\n"
 
 
-def result_from(fields: dict[str, Any]) -> Result:
-    return Result(**{**fields, "status": Status(fields["status"])})
+def result_fields(result: Result) -> list[Any]:
+    return list(vars(result).values())
+
+
+def result_from(fields: list[Any]) -> Result:
+    named = dict(zip(Result.__annotations__, fields, strict=True))
+    named["status"] = Status(named["status"])
+    return Result(**named)

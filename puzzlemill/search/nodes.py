@@ -1,5 +1,6 @@
 """The states that a search has seen, numbered in order of arrival, with the way to each."""
 
+import weakref
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,8 @@ from puzzlemill.search.space import NO_MOVE, Array, Board, allocate, enlarged
 from puzzlemill.tracker import Stopped, Tracker
 
 _FIRST_CAPACITY = 4096
+_OTHER_BYTES = 26
+"""Of a node, beside its state."""
 _MOST_NODES = 1 << 30
 
 
@@ -30,14 +33,18 @@ class NodeStore:
 
     def __init__(self, tracker: Tracker, board: Board, start: Array) -> None:
         self._tracker, self._words = tracker, board.words
+        # The first arrays are small, and are accounted for together because most searches never outgrow them.
+        size = _FIRST_CAPACITY * (8 * board.words + _OTHER_BYTES)
+        tracker.reserve(size)
         self.nodes = Nodes(
-            allocate(tracker, _FIRST_CAPACITY * board.words),
-            allocate(tracker, _FIRST_CAPACITY, np.int32),
-            allocate(tracker, _FIRST_CAPACITY, np.int16),
-            allocate(tracker, _FIRST_CAPACITY, np.int32),
-            allocate(tracker, 2 * _FIRST_CAPACITY, zeroed=True),
+            np.empty(_FIRST_CAPACITY * board.words, np.int64),
+            np.empty(_FIRST_CAPACITY, np.int32),
+            np.empty(_FIRST_CAPACITY, np.int16),
+            np.empty(_FIRST_CAPACITY, np.int32),
+            np.zeros(2 * _FIRST_CAPACITY, np.int64),
             np.zeros(1, np.int64),
         )
+        weakref.finalize(self.nodes.used, tracker.release, size)
         _plant(self.nodes, start)
 
     def __len__(self) -> int:
@@ -46,7 +53,7 @@ class NodeStore:
     def grow(self) -> None:
         """Make more room, or raise `Stopped` with the nodes unharmed."""
         tracker, old = self._tracker, len(self.nodes.parents)
-        node_size = 8 * self._words + 26
+        node_size = 8 * self._words + _OTHER_BYTES
         largest_copy = old * max(8 * self._words, 16)
         fits = old + (tracker.memory_limit - tracker.memory - largest_copy) / node_size
         capacity = int(min(old * (4 if old < 1 << 18 else 2), fits, _MOST_NODES))
