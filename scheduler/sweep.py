@@ -1,6 +1,6 @@
 """Recovery. Every worker and every waiting client sweeps, so no daemon has to."""
 
-from sqlalchemy import select, update
+from sqlalchemy import func, select, update
 
 from models.batches import IS_OPEN, IS_STOPPED, has_runs
 from models.clock import now
@@ -18,6 +18,8 @@ _SURVEY = select(
     IS_STOPPED,
     has_runs(Batch.id, *UNFINISHED),
 ).where(IS_OPEN)
+_JUST_RESTARTED = select(func.pg_postmaster_start_time() > now(-3))
+"""Nobody could renew a lease while the server was down, so their holders get a moment to do so, or to record."""
 
 
 def sweep(database: Database) -> None:
@@ -42,6 +44,8 @@ def _take_back(database: Database, batch: int) -> None:
     freed = update(Run).where(Run.id.in_(expired)).values(lease=None, lease_expires_at=None).returning(Run.id)
     error = f"lost {MAX_ATTEMPTS} times: each worker that took it died or stopped renewing its lease"
     with database.write() as connection:
+        if not database.is_sqlite and connection.scalar(_JUST_RESTARTED):
+            return
         failing = freed.where(Run.attempts >= MAX_ATTEMPTS).values(status=Status.ERROR, error=error, finished_at=now())
         failed = connection.scalars(failing).all()
         queuing = freed.where(Run.attempts < MAX_ATTEMPTS).values(status=Status.QUEUED, worker_id=None)

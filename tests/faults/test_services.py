@@ -6,6 +6,7 @@ import os
 import resource
 import signal
 import sys
+import time
 
 import psutil
 import pytest
@@ -73,13 +74,14 @@ def test_doubled_and_malformed_messages_do_no_harm(cluster, redis):
 
 def test_a_finished_solution_waits_for_postgresql(tmp_path, redis):
     with PostgreSQL() as server, Mill(tmp_path, database=server.new_database(), broker=redis.url) as mill:
-        worker = audited(mill, lease=60).worker(*PLUGINS)
+        worker = audited(mill, lease=3).worker(*PLUGINS)
         client = mill.start("submit", *GATED)
         waiting_solver(mill)
         server.stop(signal.SIGQUIT)
         open_gate(mill)
         until(lambda: logged(worker, "Waiting") and "Waiting" in client.log.read_text())
         assert "can't use the database" in mill.run("status", code=2).stderr
+        time.sleep(3)  # Past the lease.
         server.start()
         assert client.wait(60) == 0
         assert {(record["status"], record["attempts"]) for record in mill.records("history")} == {("solved", 1)}
