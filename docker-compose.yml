@@ -47,6 +47,27 @@ services:
       start_period: 30s
     restart: unless-stopped
 
+  web:
+    build: .
+    # Inside its container the page listens on every address, so it needs a token.
+    command: [puzzlemill, serve, --host, 0.0.0.0, --port, "8000"]
+    init: true
+    environment:
+      PUZZLEMILL_DATABASE_URL: postgresql://puzzlemill:${POSTGRES_PASSWORD}@postgres:5432/puzzlemill
+      PUZZLEMILL_BROKER_URL: redis://:${REDIS_PASSWORD}@redis:6379/0
+      PUZZLEMILL_TOKEN: ${PUZZLEMILL_TOKEN:?set PUZZLEMILL_TOKEN}
+      no_proxy: 127.0.0.1
+    ports: ["127.0.0.1:${WEB_PORT:-8000}:8000"]
+    volumes: ["cache:/var/cache/puzzlemill"]
+    depends_on:
+      postgres: { condition: service_healthy }
+      redis: { condition: service_healthy }
+    healthcheck:
+      test: [CMD, python, -c, "from urllib.request import urlopen; urlopen('http://127.0.0.1:8000/health', timeout=10)"]
+      interval: 30s
+      start_period: 30s
+    restart: unless-stopped
+
 volumes:
   data:
   cache:

@@ -61,7 +61,7 @@ def print_stats(found: Sequence[Stats], by: Sequence[str], style: str) -> None:
         *(">Runs", ">Solved", "*Others", ">Median", ">90%", ">Nodes", ">Memory", ">Gap"),
     ]
     print_table(headers, map(_stats_row, found[:LONGEST_TABLE]))
-    note("Nodes and memory are medians. Gap is the mean excess over the best known length.", "dim")
+    note("Nodes: the median. Memory: the peak. Gap: mean excess over the best known.", "dim")
     if len(found) > LONGEST_TABLE:
         note_more(LONGEST_TABLE)
 
@@ -81,6 +81,6 @@ def _stats_row(stats: Stats) -> list[Cell]:
         seconds_text(stats.median_seconds),
         seconds_text(stats.p90_seconds),
         "" if stats.median_expanded is None else f"{stats.median_expanded:,.0f}",
-        bytes_text(stats.median_memory_bytes),
+        bytes_text(stats.peak_memory_bytes),
         "" if stats.mean_gap is None else f"{stats.mean_gap:,.1%}",
     ]

@@ -26,7 +26,7 @@ _MARKERS = "os^DvPX*"
 MOST_SOLVERS = len(_COLOURS)
 _CURVE_POINTS = 400
 _MARKED_POINTS = 40
-_BINS = 40
+_MOST_BINS = 40
 _WIDE_RANGE = 20
 """Lengths that differ by more than this factor get a logarithmic axis."""
 _SHORTEST_SECONDS = 1e-6
@@ -90,7 +90,7 @@ def scatter(axes: Axes, pair: tuple[str, str], points: Sequence[Point]) -> None:
             line(edge, color=_GREY, linewidth=0.8, linestyle="--")
         axes.plot(*placed[~by_both].T, "x", color=_COLOURS[1], label="solved by one")
     axes.set(xscale="log", yscale="log", xlim=(low, high), ylim=(low, high))
-    axes.set(xlabel=f"Time of {clipped(pair[0], 44)}", ylabel=f"Time of {clipped(pair[1], 28)}")
+    axes.set(xlabel=f"Time of {clipped(pair[0], 44)}", ylabel=f"Time of {clipped(pair[1], 30)}")
     for axis in (axes.xaxis, axes.yaxis):
         _label_logarithmic(axis, _time_text)
     _legend(axes)
@@ -100,10 +100,11 @@ def histogram(axes: Axes, restarts: Mapping[str, Restarts], looks: Mapping[str, 
     lengths = [length for each in restarts.values() for length in each.lengths]
     least, most = min(lengths), max(lengths)
     wide = _is_wide(least, most)
+    bins = min(_MOST_BINS, 5 + 2 * math.isqrt(max(each.lengths.total() for each in restarts.values())))
     if wide:
-        edges = np.unique(np.geomspace(least, most + 1, _BINS + 1).round()) - 0.5
+        edges = np.unique(np.geomspace(least, most + 1, bins + 1).round()) - 0.5
     else:
-        width = math.ceil((most - least + 1) / _BINS)
+        width = math.ceil((most - least + 1) / bins)
         edges = np.arange(least, most + width + 1, width, dtype=np.float64) - 0.5
     for spec, each in restarts.items():
         counts, _ = np.histogram(list(each.lengths), edges, weights=list(each.lengths.values()))
@@ -158,8 +159,8 @@ def _is_wide(least: int, most: int) -> bool:
 def _legend(axes: Axes) -> None:
     handles, labels = axes.get_legend_handles_labels()
     labels = [clipped(label, 56) for label in labels]
-    columns = max(1, min(4, 60 // (max(map(len, labels), default=0) + 7)))
-    axes.figure.legend(handles, labels, loc="outside lower center", ncols=columns, frameon=False)
+    columns = max(1, min(4, 68 // (max(map(len, labels), default=0) + 7)))
+    axes.figure.legend(handles, labels, loc="outside lower center", ncols=columns, frameon=False, fontsize=9)
 
 
 def _label_whole(axis: Axis) -> None:

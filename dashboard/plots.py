@@ -106,7 +106,7 @@ def _scatter(pair: tuple[str, str], points: Sequence[charts.Point]) -> Plot:
         caption += f" This is an even sample: {len(sample):,} of {len(points):,} puzzles."
     return Plot(
         name="scatter",
-        title=f"{clipped(pair[0], 18)} against {clipped(pair[1], 18)}",
+        title="Two solvers, puzzle by puzzle",
         caption=caption,
         draw=partial(charts.scatter, pair=pair, points=sample),
     )

@@ -61,8 +61,8 @@ class Stats:
     p90_seconds: float | None
     median_expanded: float | None
     p90_expanded: float | None
-    median_memory_bytes: float | None
-    p90_memory_bytes: float | None
+    peak_memory_bytes: int | None
+    """The most that any one run needed."""
     mean_length: float | None
     mean_gap: float | None
     """How much longer a solution is than its puzzle's shortest in the whole history: 0.25 is a quarter longer."""
@@ -83,7 +83,8 @@ def stats(database: Database, filters: Filters, by: Sequence[str] = ("solver",))
             figures = select(grouped, Source.path, Source.number, Source.name)
             figures = figures.join(Source, Source.id == grouped.c.source_id)
         rows = connection.execute(figures).all()
-    rows = sorted(rows, key=lambda row: [(value is None, value) for value in row[: len(by)]])
+    order = ["source_id" if name == "puzzle" else name for name in by]
+    rows = sorted(rows, key=lambda row: [(getattr(row, name) is None, getattr(row, name)) for name in order])
     return [_stats(row, by) for row in rows if row.runs]
 
 
@@ -140,7 +141,7 @@ def _figures(connection: Connection, runs: Subquery) -> list[Any]:
         func.count().filter(runs.c.optimal == true()).label("optimal"),
         median_and_p90(connection, runs.c.solve_seconds).label("seconds"),
         median_and_p90(connection, runs.c.expanded).label("expanded"),
-        median_and_p90(connection, runs.c.peak_memory_bytes).label("memory_bytes"),
+        func.max(runs.c.peak_memory_bytes).label("peak_memory_bytes"),
         cast(func.avg(length), Double).label("mean_length"),
         func.avg(cast(length - best, Double).op("/")(func.nullif(best, 0)), type_=Double).label("mean_gap"),
         func.count().filter(length == best).label("at_best"),
@@ -160,12 +161,15 @@ def _stats(row: Row[*tuple[Any, ...]], by: Sequence[str]) -> Stats:
         fields["puzzle"] = puzzle_label(row.path, row.number, row.name)
     quantiles: dict[str, Any] = {
         f"{kind}_{measure}": value
-        for measure in ("seconds", "expanded", "memory_bytes")
+        for measure in ("seconds", "expanded")
         for kind, value in zip(("median", "p90"), fields[measure] or (None, None), strict=True)
     }
     return Stats(
         group={name: fields[name] for name in by},
         counts={status: fields.get(status.value, 0) for status in Status},
-        **{name: fields[name] for name in ("runs", "optimal", "mean_length", "mean_gap", "at_best")},
+        **{
+            name: fields[name]
+            for name in ("runs", "optimal", "peak_memory_bytes", "mean_length", "mean_gap", "at_best")
+        },
         **quantiles,
     )

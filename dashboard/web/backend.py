@@ -11,7 +11,7 @@ from flask import current_app
 from models.batches import Progress
 from models.database import Database
 from models.workers import live_workers
-from puzzlemill.errors import PuzzlemillError
+from puzzlemill.errors import PuzzlemillError, ServiceError
 from puzzlemill.memory import fair_share
 from puzzlemill.reading import Source
 from puzzlemill.result import Status
@@ -122,7 +122,11 @@ class Backend:
 
     def _sweep(self, pool: LocalPool | None = None) -> None:
         while not self._stop.wait(_ROUND_SECONDS):
-            sweep(self.database)
+            try:
+                sweep(self.database)
+            except ServiceError as error:  # The pool's runs go on while the database is away.
+                events.notice(f"Waiting: {error}")
+                continue
             if pool:
                 pool.attend(_NO_BATCH)
 

@@ -26,6 +26,7 @@ MOST_PUZZLES = 100
 MOST_RUNS = 1000
 MOST_SECONDS = 60
 _SIDES = ("3", "4", "5")
+_TYPED = "typed board"
 _SHOWN_PROBLEMS = 8
 _SHOWN_WARNINGS = 3
 _LARGER_WORK = "`puzzlemill submit` takes any number"
@@ -88,10 +89,14 @@ def _read() -> tuple[list[Source], list[str]]:
     """The puzzles, and why any were refused."""
     data, path = _input()
     items = list(islice(read_data(data, path, _read_options()), MOST_PUZZLES + 1))
-    refusals = [str(item) for item in items if isinstance(item, InputError)]
+    refusals = [_refusal_text(item) for item in items if isinstance(item, InputError)]
     if len(items) > MOST_PUZZLES and not refusals:
-        raise UsageError(f"{path} has more than the {MOST_PUZZLES} puzzles that the page takes; {_LARGER_WORK}")
+        raise UsageError(f"There are more than the {MOST_PUZZLES} puzzles that the page takes; {_LARGER_WORK}")
     return [item for item in items if isinstance(item, Source)], refusals
+
+
+def _refusal_text(refusal: InputError) -> str:
+    return f"Line {refusal.line}: {refusal.cause}" if refusal.line and refusal.path != _TYPED else refusal.cause
 
 
 def _input() -> tuple[bytes | str, str]:
@@ -99,7 +104,7 @@ def _input() -> tuple[bytes | str, str]:
     upload, pasted = request.files.get("file"), request.form.get("text", "")
     way = fields.choice("input", ("grid", "text", "file")) or ("file" if upload else "text")
     if way == "grid":
-        return _typed_board(), "typed board"
+        return _typed_board(), _TYPED
     if way == "text":
         if not pasted.strip():
             raise UsageError("The text is empty; paste a puzzle into it")

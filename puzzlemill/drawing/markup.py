@@ -17,7 +17,7 @@ def units(length: float) -> int:
 
 
 def opening(replay: Replay, footer: int = 0) -> str:
-    """The root, the ground and the window, which `</svg>` must each close, with `footer` units free below."""
+    """Opens two `<svg>`: the root, with `footer` units free below the board, and the window that clips it."""
     width, height, margin = units(replay.width + 2 * MARGIN), units(replay.height + 2 * MARGIN), units(MARGIN)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height + footer}" role="img" '

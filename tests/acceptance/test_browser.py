@@ -88,7 +88,7 @@ def test_typed_board_is_solved_and_stepped_to_the_goal(page, site):
 @pytest.mark.parametrize("example", ["rushhour/market-day-6x6.csv", "bloxorz/stages.txt"])
 def test_uploaded_file_is_solved_and_stepped_to_the_goal(page, site, example):
     page.goto(f"{site.url}/solve")
-    page.get_by_label("Upload a file").check()
+    page.get_by_label("Upload file").check()
     page.get_by_label("Puzzle file").set_input_files(EXAMPLES / example)
     solve(page)
     if "stages" in example:
@@ -110,7 +110,7 @@ def test_refused_board_keeps_what_was_typed(page, site):
     typed = [1, 1, *THREE_MOVES[2:]]
     type_board(page, site.url, typed)
     solve(page, "astar")
-    expect(page.get_by_role("alert")).to_contain_text("typed board")
+    expect(page.get_by_role("alert")).to_contain_text("1 appears twice")
     assert [cell.input_value() for cell in page.locator("[name=cell]").all()] == list(map(str, typed))
     expect(page.get_by_role("combobox", name="Solver")).to_have_value("astar")
 
@@ -154,7 +154,7 @@ def test_batch_is_watched_to_its_end_without_reloading(page, site):
 
 def test_puzzle_named_with_html_shows_as_text(page, site):
     page.goto(f"{site.url}/solve")
-    page.get_by_label("Upload a file").check()
+    page.get_by_label("Upload file").check()
     upload = {"name": "<img src=x>.txt", "mimeType": "text/plain", "buffer": ONE_MOVE.encode()}
     page.get_by_label("Puzzle file").set_input_files(upload)
     solve(page)

@@ -4,14 +4,20 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 
 import pytest
 import yaml
 
+from tests.browser import fetch
 from tests.mill import COMMAND, EXAMPLES, ROOT, Mill
-from tests.services import MissingService, PostgreSQL, Redis, postgresql_program, until
+from tests.services import MissingService, PostgreSQL, Redis, free_port, postgresql_program, until
 
-SECRETS = {"POSTGRES_PASSWORD": "pg-secret", "REDIS_PASSWORD": "redis-secret"}
+SECRETS = {
+    "POSTGRES_PASSWORD": "pg-secret",
+    "REDIS_PASSWORD": "redis-secret",
+    "PUZZLEMILL_TOKEN": "a-token-for-the-page",
+}
 
 
 def compose_config(environment):
@@ -34,10 +40,11 @@ def services():
     return yaml.safe_load(done.stdout)["services"]
 
 
-def test_passwords_must_come_from_the_environment():
-    done = compose_config({})
+@pytest.mark.parametrize("missing", SECRETS)
+def test_secrets_must_come_from_the_environment(missing):
+    done = compose_config({name: value for name, value in SECRETS.items() if name != missing})
     assert done.returncode
-    assert "_PASSWORD" in done.stderr
+    assert missing in done.stderr
 
 
 def test_ports_are_on_loopback_and_workers_can_be_scaled(services):
@@ -56,13 +63,23 @@ def test_the_services_own_commands_make_a_healthy_cluster(services, tmp_path):
     ):
         assert created["POSTGRES_USER"] == postgresql.user
         postgresql.new_database(created["POSTGRES_DB"])
-        for name, value in services["worker"]["environment"].items():
-            address = value.replace("postgres:5432", f"127.0.0.1:{postgresql.port}")
-            mill.environment[name] = address.replace("redis:6379", f"127.0.0.1:{redis.port}")
+        port = free_port()
+        on_loopback = {
+            "postgres:5432": f"127.0.0.1:{postgresql.port}",
+            "redis:6379": f"127.0.0.1:{redis.port}",
+            "0.0.0.0": "127.0.0.1",
+            "8000": str(port),
+        }
+
+        def native(text):
+            return re.sub("|".join(map(re.escape, on_loopback)), lambda match: on_loopback[match[0]], text)
+
+        assert services["worker"]["environment"].items() <= services["web"]["environment"].items()
+        mill.environment |= {name: native(value) for name, value in services["web"]["environment"].items()}
 
         def healthy(service, *address):
-            _, name, *arguments = services[service]["healthcheck"]["test"]
-            found = COMMAND if name == "puzzlemill" else postgresql_program(name)
+            _, name, *arguments = map(native, services[service]["healthcheck"]["test"])
+            found = {"puzzlemill": COMMAND, "python": sys.executable}.get(name) or postgresql_program(name)
             environment = services[service]["environment"] | mill.environment
             return not subprocess.run(
                 [found, *address, *arguments], env=environment, capture_output=True, check=False
@@ -71,6 +88,11 @@ def test_the_services_own_commands_make_a_healthy_cluster(services, tmp_path):
         assert healthy("postgres", "--port", str(postgresql.port))
         assert healthy("redis", "-p", str(redis.port))
         assert not healthy("worker")
-        mill.start(*services["worker"]["command"][1:])
-        until(lambda: healthy("worker"))
+        assert not healthy("web")
+        for service in ("worker", "web"):
+            mill.start(*map(native, services[service]["command"][1:]))
+        until(lambda: healthy("worker") and healthy("web"))
         assert {record["status"] for record in mill.records("submit", EXAMPLES / "tiles")} == {"solved"}
+        page = f"http://127.0.0.1:{port}/batches/1"
+        assert fetch(page)[0] == 401
+        assert "fifteen.txt" in fetch(page, Authorization=f"Bearer {SECRETS['PUZZLEMILL_TOKEN']}")[1]

@@ -60,10 +60,10 @@ def test_stats_equal_figures_worked_out_independently(database):
                 for name, pair in {
                     "solve_seconds": (each.median_seconds, each.p90_seconds),
                     "expanded": (each.median_expanded, each.p90_expanded),
-                    "peak_memory_bytes": (each.median_memory_bytes, each.p90_memory_bytes),
                 }.items():
                     values = known(runs, name)
                     assert pair == (pytest.approx(numpy.percentile(values, [50, 90])) if values else (None, None))
+                assert each.peak_memory_bytes == max(known(runs, "peak_memory_bytes"), default=None)
                 gaps = [run.length / shortest[run.puzzle] - 1 for run in runs if run.length]
                 assert each.mean_gap == (pytest.approx(fmean(gaps)) if gaps else None)
                 assert each.mean_length == (pytest.approx(fmean(known(runs, "length"))) if gaps else None)
@@ -174,3 +174,13 @@ def test_the_view_has_every_published_run(database):
         assert rows.all() == [
             (run.id, run.solver, run.source, run.length, run.work, run.work != run.id) for run in history
         ]
+
+
+def test_a_large_history_is_summed_up_like_a_small_one(database, monkeypatch):
+    made_up(database)
+    (small,) = stats(database, Filters(), [])
+    monkeypatch.setattr("models.quantiles._LONGEST_PLAIN_SORT", 0)
+    monkeypatch.setattr("models.statistics._FEW_PUZZLES", 0)
+    (large,) = stats(database, Filters(), [])
+    for name in ("median_seconds", "p90_seconds", "median_expanded", "p90_expanded", "mean_gap"):
+        assert getattr(large, name) == pytest.approx(getattr(small, name))

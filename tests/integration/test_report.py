@@ -50,7 +50,7 @@ def test_only_plots_with_data_are_shown_and_the_scatter_can_be_chosen(database):
     gallery = gallery_of(database, batch, ("astar:weight=2", "bfs"))
     assert (names(gallery), gallery.pair) == (["cactus", "scatter"], ("astar:weight=2.0", "bfs"))
     assert b"solved by one" in gallery.plots[1].render("svg")
-    with pytest.raises(UsageError, match="choose from astar:weight=2.0, bfs, ida"):
+    with pytest.raises(UsageError, match=r"choose from astar:weight=2\.0, bfs, ida"):
         gallery_of(database, batch, ("bfs", "dfs"))
 
 

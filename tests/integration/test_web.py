@@ -109,7 +109,7 @@ def test_signing_in_lasts_until_signing_out_and_leads_to_no_other_site(stored):
         ({**FORM, "time_limit": "61"}, "from 1 to 60"),
         ({**FORM, "solver": "shorten"}, "does not fit tiles"),
         ({**FORM, "solver": "astar", "parameters": "weight=0"}, "weight must be"),
-        ({"text": easy_boards(3) + "1 2 3 4 5 6 7 7 0\n"}, "pasted text:4"),
+        ({"text": easy_boards(3) + "1 2 3 4 5 6 7 7 0\n"}, "Line 4: tile 7 appears twice"),
         ({"text": " "}, "paste a puzzle"),
         ({"input": "file"}, "No file is chosen"),
         ({"input": "grid", "cell": [""] * 16}, "16 blanks"),
