@@ -1,5 +1,7 @@
 """The `puzzlemill` command, and what every command does about errors and signals."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -60,6 +62,9 @@ for _module in (solving, batches, history, answers, pages, files, workers, table
 
 
 def main() -> None:
+    # Collections that find nothing would take a quarter of a short command: while it imports, and as it exits.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:

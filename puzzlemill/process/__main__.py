@@ -118,6 +118,7 @@ def _die_with(parent: int) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)
     link = socket.socket(fileno=int(sys.argv[1]))
     link.set_inheritable(False)
     _die_with(int(sys.argv[2]))
