@@ -8,7 +8,7 @@ run: .venv/installed
 	@$(BIN)/puzzlemill solve examples
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses 3 $(ARGS)
+	$(BIN)/pytest --numprocesses 4 --dist worksteal $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

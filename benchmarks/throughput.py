@@ -13,7 +13,7 @@ from tests.mill import ROOT, Mill, family_of
 from tests.samples import ONE_MOVE
 from tests.services import until
 
-BOARDS = 50_000
+BOARDS, ROUNDS = 50_000, 3
 
 
 def easy_boards(count: int, seed: int) -> list[str]:
@@ -58,21 +58,27 @@ def rate(mill: Mill) -> float:
 
 
 def sqlite() -> None:
-    with local() as mill:
-        runs = rate(mill)
-    report("50,000 easy boards on SQLite", f"{runs:,.0f} runs/s", "3,000 runs/s", runs >= 3000)
+    rates = []
+    for _ in range(ROUNDS):
+        with local() as mill:
+            rates.append(rate(mill))
+    report("50,000 easy boards on SQLite", f"{median(rates):,.0f} runs/s", "3,000 runs/s", median(rates) >= 3000)
 
 
 def celery() -> None:
+    ours, plain = map(median, zip(*(both_rates() for _ in range(ROUNDS)), strict=True))
+    measured = f"{ours:,.0f} runs/s, one task and commit each {plain:,.0f} runs/s: {ours / plain:.1f} times"
+    report("50,000 easy boards on Celery and PostgreSQL", measured, "10 times", ours >= 10 * plain)
+
+
+def both_rates() -> tuple[float, float]:
     with cluster() as mill:
         workers = [mill.worker(), mill.worker()]
         ours = rate(mill)
         for worker in workers:
             worker.terminate()
             worker.wait()
-        plain = plain_rate(mill)
-    measured = f"{ours:,.0f} runs/s, one task and commit each {plain:,.0f} runs/s: {ours / plain:.1f} times"
-    report("50,000 easy boards on Celery and PostgreSQL", measured, "10 times", ours >= 10 * plain)
+        return ours, plain_rate(mill)
 
 
 def plain_rate(mill: Mill) -> float:

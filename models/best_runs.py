@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import func, select
 
 from models.database import Database
-from models.history import Record, _joined, _record
+from models.history import Record, record_of, record_query
 from models.tables import Run, Source
 from puzzlemill import puzzles
 from puzzlemill.puzzles.base import Puzzle
@@ -36,6 +36,6 @@ def with_puzzles(database: Database, runs: list[int]) -> Iterator[tuple[Record, 
     """These runs, each with its puzzle as the source had it. No transaction stays open while the caller works."""
     for first in range(0, len(runs), _PAGE):
         with database.read() as connection:
-            rows = connection.execute(_joined().where(Run.id.in_(runs[first : first + _PAGE]))).all()
+            rows = connection.execute(record_query().where(Run.id.in_(runs[first : first + _PAGE]))).all()
         for row in rows:
-            yield _record(row), puzzles.decode(row.family, row.content, row.labels)
+            yield record_of(row), puzzles.decode(row.family, row.content, row.labels)

@@ -94,17 +94,17 @@ def records(
         if limit:
             page = select(Run.id).where(*where).order_by(*_ORDERS[sort]).limit(limit).offset(offset)
             where = [Run.id.in_(page.correlate(None))]
-        query = _joined().where(*where).order_by(*_ORDERS[sort])
-        yield from map(_record, connection.execution_options(yield_per=500).execute(query))
+        query = record_query().where(*where).order_by(*_ORDERS[sort])
+        yield from map(record_of, connection.execution_options(yield_per=500).execute(query))
 
 
 def find_run(database: Database, run: int) -> tuple[Record, Rules]:
     """A run, and its puzzle as the source had it."""
     with database.read() as connection:
-        row = connection.execute(_joined().where(*conditions(connection, Filters(runs=(run,))))).first()
+        row = connection.execute(record_query().where(*conditions(connection, Filters(runs=(run,))))).first()
     if row is None:
         raise UsageError(f"there is no run {run}; `puzzlemill history` lists them")
-    record = _record(row)
+    record = record_of(row)
     return record, _puzzle(record["family"], row.content, row.labels)
 
 
@@ -112,7 +112,8 @@ def timestamp(moment: datetime) -> str:
     return moment.isoformat(timespec="milliseconds")
 
 
-def _joined() -> Select[*tuple[Any, ...]]:
+def record_query() -> Select[*tuple[Any, ...]]:
+    """Selects what `record_of` takes."""
     fields: list[ColumnElement[Any]] = [
         (_FIELDS[name] if name in _FIELDS else getattr(Run, name)).label(name) for name in _NAMES
     ]
@@ -127,7 +128,7 @@ def _joined() -> Select[*tuple[Any, ...]]:
     )
 
 
-def _record(row: Sequence[Any]) -> Record:
+def record_of(row: Sequence[Any]) -> Record:
     *values, randomised, content, labels = row
     fields: Any = dict(zip(_NAMES, values, strict=True))
     if fields["moves"] is not None:

@@ -16,7 +16,7 @@ from puzzlemill.result import Status
 from puzzlemill.version import __version__
 from scheduler import events
 from scheduler.broker import Broker
-from scheduler.settings import DEFAULT_QUEUE
+from scheduler.settings import worker_command
 
 _AGAIN_SECONDS = 2
 _PATIENCE_SECONDS = 10
@@ -56,7 +56,7 @@ class Dispatcher:
     def _why(self, progress: Progress) -> str:
         everyone = live_workers(self._database)
         workers = [worker for worker in everyone if progress.queue in worker.queues]
-        command = "puzzlemill worker" + (f" --queue {progress.queue}" if progress.queue != DEFAULT_QUEUE else "")
+        command = worker_command(progress.queue)
         listeners = None
         with suppress(ServiceError):
             listeners = self._broker.listeners()

@@ -13,3 +13,8 @@ class Settings:
     """Without one, runs execute on this machine."""
     lease_seconds: float = 30.0
     """How long a claim outlives its holder."""
+
+
+def worker_command(queue: str) -> str:
+    """What a user types to serve the queue."""
+    return "puzzlemill worker" + (f" --queue {queue}" if queue != DEFAULT_QUEUE else "")

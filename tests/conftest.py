@@ -10,6 +10,7 @@ from tests.services import MissingService, PostgreSQL, Redis
 def pytest_configure():
     for name in ("DATABASE_URL", "BROKER_URL", "LEASE_SECONDS"):
         os.environ.pop(f"PUZZLEMILL_{name}", None)
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each of hundreds of commands compiles its source again.
     os.environ["PUZZLEMILL_CACHE_DIR"] = str(ROOT / ".pytest_cache" / "puzzlemill")
 
 

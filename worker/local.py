@@ -65,11 +65,15 @@ class LocalPool:
             thread.join()
         self._presence.leave()
 
-    def attend(self, progress: Progress) -> None:
-        """Raise what ended a slot, or that the runs that are left need a solver that this pool lacks."""
+    def keep_alive(self) -> None:
+        """Show that the pool is alive, or raise what ended a slot."""
         if self._failure:
             raise self._failure
         self._presence.keep_alive()
+
+    def attend(self, progress: Progress) -> None:
+        """`keep_alive`, and raise an error if the runs that are left need a solver that this pool lacks."""
+        self.keep_alive()
         for offer in self._offers.in_order() if not progress.counts[Status.RUNNING] else ():
             if offer.missing and not self._offers.free_runs(offer, 1) and _none_running(self._database, offer.batch):
                 solver = offer.missing[0]

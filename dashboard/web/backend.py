@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from flask import current_app
@@ -14,10 +13,9 @@ from models.workers import live_workers
 from puzzlemill.errors import PuzzlemillError, ServiceError
 from puzzlemill.memory import fair_share
 from puzzlemill.reading import Source
-from puzzlemill.result import Status
 from scheduler import events
 from scheduler.plan import Plan, Terms
-from scheduler.settings import DEFAULT_QUEUE
+from scheduler.settings import DEFAULT_QUEUE, worker_command
 from scheduler.submit import submit
 from scheduler.sweep import sweep
 from worker.local import LocalPool, usable_cores
@@ -31,18 +29,6 @@ OWN_QUEUE = "web"
 BUDGET_SECONDS = 600
 MOST_MEMORY = 2 << 30
 _ROUND_SECONDS = 1.0
-_NO_BATCH = Progress(
-    batch=0,
-    name=None,
-    queue=OWN_QUEUE,
-    priority=0,
-    puzzles=0,
-    runs=0,
-    counts=dict.fromkeys(Status, 1),
-    submitted_at=datetime.fromtimestamp(0, UTC),
-    finished_at=None,
-)
-"""What the pool attends to, since it waits for no batch in particular. One that it can't run ends at its budget."""
 
 
 class Backend:
@@ -88,7 +74,7 @@ class Backend:
             return None if progress.queue == self._queue else f"puzzlemill wait {progress.batch}"
         if any(progress.queue in worker.queues for worker in live_workers(self.database)):
             return None
-        return "puzzlemill worker" + (f" --queue {progress.queue}" if progress.queue != DEFAULT_QUEUE else "")
+        return worker_command(progress.queue)
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -128,7 +114,7 @@ class Backend:
                 events.notice(f"Waiting: {error}")
                 continue
             if pool:
-                pool.attend(_NO_BATCH)
+                pool.keep_alive()
 
 
 def backend() -> Backend:

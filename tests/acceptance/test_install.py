@@ -49,6 +49,8 @@ def test_the_installed_command_runs_beside_modules_with_our_names(way, checkout,
             mill.worker("--concurrency", "2")
         records = mill.records("submit", EXAMPLES / "rushhour", "--solver", "bfs")
         assert [record["status"] for record in records] == ["solved"] * 5
+        if way == "wheel":
+            assert "market-day-6x6.csv" in mill.run("report", "last").stdout
         script = "import json, puzzlemill; print(json.dumps(puzzlemill.__file__))"
         location = subprocess.check_output([command.with_name("python"), "-c", script], cwd=mill.folder)
         assert json.loads(location).startswith(str(tmp_path))
