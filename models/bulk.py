@@ -44,7 +44,7 @@ def intern_rows(
         wanted = "SELECT value FROM json_each(?)"
     else:
         given = _postgresql_rows(connection.dialect, model, columns)
-        connection.exec_driver_sql(f"{insert} {given} ON CONFLICT DO NOTHING", (json.dumps(rows),))
+        connection.exec_driver_sql(f"{insert} {given} ON CONFLICT DO NOTHING", (json.dumps(rows), len(rows)))
         wanted = "SELECT json_array_elements_text(%s::json)"
     query = f"SELECT digest, id FROM {table} WHERE digest IN ({wanted})"
     return dict(map(tuple, connection.exec_driver_sql(query, (json.dumps(digests),)).all()))
@@ -58,7 +58,7 @@ def update_rows(
     if connection.dialect.name == "sqlite":
         connection.exec_driver_sql(statement, list(map(tuple, rows)))
     else:
-        connection.exec_driver_sql(statement, (json.dumps(rows),))
+        connection.exec_driver_sql(statement, (json.dumps(rows), len(rows)))
 
 
 @lru_cache(maxsize=16)
@@ -73,10 +73,13 @@ def _update_statement(dialect: Dialect, model: type[Base], columns: tuple[str, .
 
 
 def _postgresql_rows(dialect: Dialect, model: type[Base], columns: Sequence[str]) -> str:
-    """A query for the rows in one JSON parameter, which the driver sends much sooner than an array per column."""
+    """A query for the rows in one JSON parameter, which the driver sends much sooner than an array per column.
+
+    The second parameter is their number. The planner would assume a hundred, and scan a whole table to update one.
+    """
     kinds = [model.__table__.columns[column].type.compile(dialect) for column in columns]
     fields = (f'(item->>{at})::{kinds[at]} AS "{column}"' for at, column in enumerate(columns))
-    return f"SELECT {', '.join(fields)} FROM jsonb_array_elements(%s::jsonb) item"
+    return f"SELECT {', '.join(fields)} FROM jsonb_array_elements(%s::jsonb) item LIMIT %s"
 
 
 def _listed(columns: Sequence[str]) -> str:

@@ -16,8 +16,10 @@ from scheduler.stopping import should_stop
 from scheduler.waiting import Outage
 from worker.supervisor import Outcome, PluginChangedError, Supervisor
 
-_CHUNK_SECONDS = 0.4
-"""A chunk is sized to take this long."""
+_CHUNK_SECONDS, _LONGEST_CHUNK_SECONDS = 0.4, 0.9
+"""A chunk is sized to take the first, or up to the second while the database is slow."""
+_OVERHEAD_SHARE = 0.05
+"""What recording a chunk may cost, beside solving it, before chunks grow."""
 _SLICE_SECONDS = 1.0
 """After this long, the runs of a chunk that have not started go back to the queue."""
 _LARGEST_CHUNK = 1000
@@ -40,6 +42,12 @@ class Post:
     stopping: Callable[[], bool]
 
 
+def chunk_size(finished: int, *, solving: float, recording: float) -> int:
+    """How many runs to claim after a chunk that took these seconds. A busy database gets fewer, larger claims."""
+    seconds = min(max(_CHUNK_SECONDS, recording / _OVERHEAD_SHARE), _LONGEST_CHUNK_SECONDS)
+    return max(1, min(int(finished * seconds / solving), 4 * finished, _LARGEST_CHUNK))
+
+
 class Slot:
     """Solves one run at a time, in a solver process of its own."""
 
@@ -52,15 +60,11 @@ class Slot:
     def work(self) -> None:
         """Solve runs until none is free or the worker stops."""
         while not self._post.stopping() and (lease := self._claim()):
-            began = time.monotonic()
             try:
-                finished = self._work_on(lease)
+                self._chunk_sizes[lease.offer.batch] = self._work_on(lease)
             except PluginChangedError as error:
                 self._offers.withdraw(error.name)
                 raise
-            rate = finished / (time.monotonic() - began)
-            size = min(int(rate * _CHUNK_SECONDS), 4 * finished, _LARGEST_CHUNK)
-            self._chunk_sizes[lease.offer.batch] = max(1, size)
 
     def close(self) -> None:
         self._supervisor.kill()
@@ -77,7 +81,7 @@ class Slot:
         return None
 
     def _work_on(self, lease: Lease) -> int:
-        """See the chunk through, and return how many runs ended. However this ends, the lease is settled."""
+        """See the chunk through, and return the size for the next. However this ends, the lease is settled."""
         supervisor, offer = self._supervisor, lease.offer
         open_runs, outcomes, finished = lease.runs, list[Outcome](), 0
         began = renewed = looked = time.monotonic()
@@ -108,10 +112,11 @@ class Slot:
                         if should_stop(self._database, offer.batch, run.puzzle_id, target):
                             supervisor.cancel()
         finally:
+            ended = time.monotonic()
             if supervisor.current:
                 supervisor.kill()
             self._settle_patiently(lease, open_runs, outcomes)
-        return finished + len(outcomes)
+        return chunk_size(finished + len(outcomes), solving=ended - began, recording=time.monotonic() - ended)
 
     def _renew(self, lease: Lease, run: ClaimedRun) -> None:
         if not renew(self._database, lease, self._post.lease_seconds):

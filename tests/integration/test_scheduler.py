@@ -9,10 +9,11 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from models.batches import newest_batches, progress_of
+from models.bulk import update_rows
 from models.filters import Filters
 from models.history import records
 from models.schema import MIGRATIONS, REVISION
-from models.tables import Base
+from models.tables import Base, Run
 from puzzlemill import Result, Status
 from puzzlemill.reading import ReadOptions, read_data
 from puzzlemill.solvers import resolve
@@ -23,6 +24,7 @@ from scheduler.submit import submit
 from scheduler.sweep import sweep
 from tests.batches import GAVE_UP, store, take
 from tests.samples import easy_boards
+from worker.slot import chunk_size
 
 EXPIRED = -1
 
@@ -124,3 +126,21 @@ def test_history_filters(database):
         ({"since": datetime.now(UTC) + hour}, 0),
     ]:
         assert len(runs(database, **filters)) == count, filters
+
+
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+def test_recording_one_run_does_not_scan_the_table(database):
+    store(database, easy_boards(1), "dfs", restarts=3000)
+    scans = "SELECT seq_scan FROM pg_stat_xact_user_tables WHERE relname = 'runs'"
+    with database.write() as connection:
+        connection.exec_driver_sql("ANALYZE runs")
+        before = connection.exec_driver_sql(scans).scalar_one()
+        update_rows(connection, Run, ["status"], [("gave_up", 1)], stamp="finished_at")
+        assert connection.exec_driver_sql(scans).scalar_one() == before
+    assert len(runs(database, statuses=("gave_up",))) == 1
+
+
+def test_chunks_grow_when_the_database_is_slow_and_still_fit_their_slice():
+    sizes = [chunk_size(4, solving=0.44, recording=seconds) for seconds in (0.001, 0.03, 5)]
+    assert sizes == [3, 5, 8]
+    assert chunk_size(1, solving=20, recording=5) == 1
