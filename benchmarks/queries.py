@@ -3,6 +3,9 @@
 import os
 import subprocess
 import time
+from functools import partial
+from statistics import median
+from timeit import repeat
 from typing import NamedTuple
 
 from sqlalchemy import insert
@@ -97,9 +100,7 @@ COMMANDS = {
 
 def measure(name: str, mill: Mill, shape: Shape) -> None:
     for command, most in COMMANDS.items():
-        began = time.perf_counter()
-        mill.run(*command.split())
-        seconds = time.perf_counter() - began
+        seconds = median(repeat(partial(mill.run, *command.split()), number=1, repeat=3))
         target = (f"{most} s", seconds <= most) if most else ()
         report(f"{name}, {shape.name}", f"{command}: {seconds:.2f} s", *target)
 

@@ -5,7 +5,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
-from sqlalchemy import CTE, ColumnElement, Connection, Row, Select, and_, case, func, or_, select, true, union_all
+from sqlalchemy import (
+    CTE,
+    ColumnElement,
+    Connection,
+    Double,
+    Row,
+    Select,
+    and_,
+    case,
+    func,
+    or_,
+    select,
+    true,
+    union_all,
+)
 
 from models.database import Database
 from models.filters import Filters, conditions
@@ -93,7 +107,7 @@ def _pairs(where: list[ColumnElement[bool]], a: Side, b: Side) -> CTE:
         side.label("side"),
         score.label("score"),
         Run.solve_seconds,
-        func.coalesce(Run.reused_from, Run.id).label("work"),
+        func.coalesce(Run.reused_from, Run.id).cast(Double).label("work"),
     )
     runs = union_all(*counted_once(columns, [or_(a.runs, b.runs), *where], within=[side])).subquery()
     figures: list[Any] = [func.min(runs.c.source_id).label("source_id")]

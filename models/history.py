@@ -81,6 +81,8 @@ _FIELDS: dict[str, SQLColumnExpression[Any]] = {
     "version": func.coalesce(Worker.version, Batch.version),
     "submitted_at": Batch.submitted_at,
 }
+_LONGEST_PAGE = 2000
+"""Up to this many records are fetched at once: PostgreSQL plans a cursor for its first rows, and never in parallel."""
 _NAMES = tuple(Record.__annotations__)
 _puzzle = lru_cache(maxsize=8)(puzzles.decode)
 
@@ -95,7 +97,9 @@ def records(
             page = select(Run.id).where(*where).order_by(*_ORDERS[sort]).limit(limit).offset(offset)
             where = [Run.id.in_(page.correlate(None))]
         query = record_query().where(*where).order_by(*_ORDERS[sort])
-        yield from map(record_of, connection.execution_options(yield_per=500).execute(query))
+        if not limit or limit > _LONGEST_PAGE:
+            query = query.execution_options(yield_per=500)
+        yield from map(record_of, connection.execute(query))
 
 
 def find_run(database: Database, run: int) -> tuple[Record, Rules]:

@@ -5,16 +5,22 @@ import math
 import sqlite3
 from typing import Any, cast
 
-from sqlalchemy import JSON, ColumnElement, Connection, SQLColumnExpression, func, literal_column
+from sqlalchemy import JSON, BigInteger, ColumnElement, Connection, SQLColumnExpression, func, literal_column
 
 _SHARES = (0.5, 0.9)
-_LONGEST_PLAIN_SORT = 20_000
+_LONGEST_PLAIN_TEXT = 100_000
+"""Beyond this, NumPy repays the time that it takes to load."""
 
 
-def median_and_p90(connection: Connection, values: SQLColumnExpression[Any]) -> ColumnElement[Any]:
-    """A list of the two, interpolated as NumPy and pandas do; null if there are no values."""
+def median_and_p90(connection: Connection, values: SQLColumnExpression[Any], scale: int = 1) -> ColumnElement[Any]:
+    """A list of the two, interpolated as NumPy and pandas do; null if there are no values.
+
+    SQLite passes a group's values as one text of whole numbers, several times sooner than in a call for each.
+    `scale` is the factor that makes them whole.
+    """
     if connection.dialect.name == "sqlite":
-        return func.median_and_p90(values, type_=JSON).filter(values.is_not(None))
+        whole = values if scale == 1 else (values * scale).cast(BigInteger)
+        return func.median_and_p90(func.group_concat(whole), scale, type_=JSON)
     return func.percentile_cont(literal_column(f"ARRAY{list(_SHARES)}::float8[]")).within_group(values)
 
 
@@ -23,7 +29,7 @@ def teach_sqlite(connection: Connection) -> None:
     driver = cast(sqlite3.Connection, connection.connection.driver_connection)
     if connection.info.get("taught"):
         return
-    driver.create_aggregate("median_and_p90", 1, cast(Any, _Quantiles))
+    driver.create_function("median_and_p90", 2, _quantiles, deterministic=True)
     try:
         driver.execute("SELECT ln(1)").close()
     except sqlite3.OperationalError:
@@ -31,21 +37,19 @@ def teach_sqlite(connection: Connection) -> None:
     connection.info["taught"] = True
 
 
-class _Quantiles:
-    """Holds one group's values at a time."""
+def _quantiles(numbers: str | None, scale: int) -> str | None:
+    if numbers is None:
+        return None
+    if len(numbers) > _LONGEST_PLAIN_TEXT:
+        import numpy
 
-    def __init__(self) -> None:
-        self._values: list[float] = []
-        self.step = self._values.append
+        found = numpy.quantile(numpy.fromstring(numbers, numpy.int64, sep=","), _SHARES).tolist()
+    else:
+        ordered = sorted(map(int, numbers.split(",")))
+        found = [_at(ordered, share * (len(ordered) - 1)) for share in _SHARES]
+    return json.dumps([value / scale for value in found])
 
-    def finalize(self) -> str:
-        if len(self._values) > _LONGEST_PLAIN_SORT:
-            import numpy
 
-            return json.dumps(numpy.quantile(numpy.array(self._values, dtype=float), _SHARES).tolist())
-        self._values.sort()
-        return json.dumps([self._at(share * (len(self._values) - 1)) for share in _SHARES])
-
-    def _at(self, rank: float) -> float:
-        below, above = self._values[math.floor(rank)], self._values[math.ceil(rank)]
-        return below + (above - below) * (rank % 1)
+def _at(ordered: list[int], rank: float) -> float:
+    below, above = ordered[math.floor(rank)], ordered[math.ceil(rank)]
+    return below + (above - below) * (rank % 1)

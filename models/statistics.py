@@ -44,6 +44,7 @@ GROUPINGS: dict[str, tuple[InstrumentedAttribute[Any], InstrumentedAttribute[Any
 """A column of `runs`, and what to look up in the row that it names."""
 _DIFFER_IN_A_COPY = ("batch", "source")
 _FEW_PUZZLES = 50_000
+_PICOSECONDS = 10**12
 _MEASURES = (Run.status, Run.optimal, Run.length, Run.solve_seconds, Run.expanded, Run.peak_memory_bytes)
 
 
@@ -139,7 +140,7 @@ def _figures(connection: Connection, runs: Subquery) -> list[Any]:
         func.count().label("runs"),
         *(func.count().filter(runs.c.status == status.value).label(status.value) for status in _statuses(connection)),
         func.count().filter(runs.c.optimal == true()).label("optimal"),
-        median_and_p90(connection, runs.c.solve_seconds).label("seconds"),
+        median_and_p90(connection, runs.c.solve_seconds, _PICOSECONDS).label("seconds"),
         median_and_p90(connection, runs.c.expanded).label("expanded"),
         func.max(runs.c.peak_memory_bytes).label("peak_memory_bytes"),
         cast(func.avg(length), Double).label("mean_length"),

@@ -164,6 +164,12 @@ class Run(Base):
             sqlite_where=text("length IS NOT NULL"),
             postgresql_where=text("length IS NOT NULL"),
         ),
+        Index(
+            "ix_runs_copies",
+            "reused_from",
+            sqlite_where=text("reused_from IS NOT NULL"),
+            postgresql_where=text("reused_from IS NOT NULL"),
+        ),
         _NEVER_REUSE_IDS,
     )
 

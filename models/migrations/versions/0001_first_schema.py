@@ -146,6 +146,14 @@ def upgrade() -> None:
         sqlite_where=sa.text("length IS NOT NULL"),
         postgresql_where=sa.text("length IS NOT NULL"),
     )
+    op.create_index(
+        "ix_runs_copies",
+        "runs",
+        ["reused_from"],
+        unique=False,
+        sqlite_where=sa.text("reused_from IS NOT NULL"),
+        postgresql_where=sa.text("reused_from IS NOT NULL"),
+    )
     op.create_index("ix_runs_queue", "runs", ["batch_id", "status", "position"], unique=False)
     op.create_index(
         "ix_runs_reuse",
