@@ -48,7 +48,7 @@ def gallery_of(database: Database, batch: int, pair: Sequence[str] = ()) -> Gall
     ranked = sorted(times, key=lambda spec: -len(solved[spec]))
     shown = sorted(spec for spec in ranked[: charts.MOST_SOLVERS] if solved[spec])
     looks, plots, omissions = charts.looks_for(shown), [], []
-    if shown:
+    if sum(len(solved[spec]) for spec in shown) > 1:
         plots.append(_cactus({spec: solved[spec] for spec in shown}, looks))
     if len(ranked) > charts.MOST_SOLVERS:
         omissions.append(f"The plots show the {len(shown)} of {len(specs):,} solvers that solved the most puzzles.")

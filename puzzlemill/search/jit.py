@@ -45,15 +45,16 @@ def kernel(function: Function) -> Function:
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     dispatcher.enable_caching()
     numba.config.CACHE_DIR = usual
-    load_or_compile = dispatcher.compile
+    load_or_compile = dispatcher._compile_for_args  # Numba calls this when it has no code for the arguments' types.
 
-    def compile_once(signature: object) -> object:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder / f"{function.__module__}.{function.__name__}.lock")
-        with one_time() as tracker, lock, _events.install_listener("numba:compile", _Announcer(tracker.announce)):
-            return load_or_compile(signature)
+    def compile_once(*arguments: object) -> object:
+        with one_time() as tracker:
+            folder.mkdir(parents=True, exist_ok=True)
+            lock = FileLock(folder / f"{function.__module__}.{function.__name__}.lock")
+            with lock, _events.install_listener("numba:compile", _Announcer(tracker.announce)):
+                return load_or_compile(*arguments)
 
-    dispatcher.compile = compile_once
+    dispatcher._compile_for_args = compile_once
     return cast(Function, dispatcher)
 
 

@@ -27,3 +27,4 @@ def test_workers_start_at_once_on_an_empty_database_and_a_cold_cache(tmp_path, p
         assert {(record["status"], record["attempts"]) for record in records} == {("solved", 1)}
         assert len({record["worker"] for record in records}) == 3
         assert sum(len(logged(worker, "Building the table")) for worker in workers) == 1
+        assert any(logged(worker, "Compiling solvers") for worker in workers)

@@ -38,7 +38,7 @@ def test_restarts_add_up_to_their_cell_and_their_series(database):
     (source,), count = restarted_sources(database, batch, 4)
     restarts = source.solvers["random"]
     assert (count, restarts.count, restarts.lengths, restarts.records) == (1, 5, {9: 2, 5: 1, 7: 1}, [(2, 9), (4, 5)])
-    assert names(gallery_of(database, batch)) == ["cactus", "lengths-1", "best-1"]
+    assert names(gallery_of(database, batch)) == ["lengths-1", "best-1"]
 
 
 def test_only_plots_with_data_are_shown_and_the_scatter_can_be_chosen(database):
