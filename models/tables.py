@@ -110,7 +110,8 @@ class Source(Base):
 
     id: Mapped[int] = mapped_column(primary_key=True)
     batch_id: Mapped[int] = mapped_column(ForeignKey("batches.id"))
-    puzzle_id: Mapped[int] = mapped_column(ForeignKey("puzzles.id"))
+    puzzle_id: Mapped[int]
+    """No foreign key: puzzles are never deleted, and the check would lock, and so write, each one's row."""
     path: Mapped[str]
     number: Mapped[int]
     """The puzzle's place in the file, from 1."""

@@ -76,6 +76,8 @@ class Draft:
                 reached = select(Run.puzzle_id).where(Run.batch_id == self.id, Run.status == Status.SOLVED)
                 cancel_restarts_at_target(connection, self.id, reached.where(Run.length <= target).correlate(None))
             if self._runs > 5 * PAGE and not self._database.is_sqlite:
+                # A small sample is enough to show the planner that the tables have grown.
+                connection.execute(text("SET LOCAL default_statistics_target = 10"))
                 connection.execute(text("ANALYZE (SKIP_LOCKED) runs, sources, puzzles"))
         with self._database.write() as connection:
             insert_rows(connection, BatchSolver, ("batch_id", "solver_id"), [(self.id, id) for id in self._solvers])

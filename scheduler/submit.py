@@ -1,10 +1,11 @@
 """Turning sources and a plan into a batch."""
 
 import json
+from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
-from itertools import takewhile
+from itertools import chain, takewhile
 from threading import Event
 from typing import NamedTuple
 
@@ -32,6 +33,8 @@ class _PuzzleRow(NamedTuple):
 
 _Page = list[tuple[_PuzzleRow, tuple[str, int, str | None, str, str]]]
 """Puzzles, each with the fields of `NewSource` that follow the puzzle's id."""
+_Stored = tuple[int, int, str]
+"""A source's id, and its puzzle's id and family."""
 
 
 def submit(database: Database, sources: Iterable[Source], plan: Plan, terms: Terms) -> int | None:
@@ -47,29 +50,36 @@ def submit(database: Database, sources: Iterable[Source], plan: Plan, terms: Ter
     def solver_ids(family: str) -> list[tuple[int, bool]]:
         return [(store_solver(database, family, solver), solver.randomised) for solver in plan.solvers_for(family)]
 
-    def store(page: _Page) -> None:
+    def store_sources(page: _Page) -> list[_Stored]:
         with database.write() as connection:
             puzzle_ids = intern_rows(connection, Puzzle, _PuzzleRow._fields, [puzzle for puzzle, _ in page])
             rows = [NewSource(puzzle_ids[puzzle.digest], *place) for puzzle, place in page]
-            source_ids = draft.add_sources(connection, rows)
+            ids = draft.add_sources(connection, rows)
+        return [(id, row.puzzle_id, puzzle.family) for id, row, (puzzle, _) in zip(ids, rows, page, strict=True)]
+
+    def store_runs(storing: Future[list[_Stored]]) -> None:
+        stored = storing.result()
         draft.add_runs(
-            NewRun(source_id, row.puzzle_id, solver_id, seed if randomised else 0)
+            NewRun(source_id, puzzle_id, solver_id, seed if randomised else 0)
             for seed, everyone in takewhile(lambda _: not abandoned.is_set(), plan.rounds())
-            for source_id, row, (puzzle, _) in zip(source_ids, rows, page, strict=True)
-            for solver_id, randomised in solver_ids(puzzle.family)
+            for source_id, puzzle_id, family in stored
+            for solver_id, randomised in solver_ids(family)
             if randomised or everyone
         )
 
-    # One page is read while the database takes the one before.
-    with ThreadPoolExecutor(1) as writer:
+    # While a page is read, the database takes the sources of the one before, and the runs of the one before that.
+    under_way = deque[Future[None]]()
+    with ThreadPoolExecutor(1) as source_writer, ThreadPoolExecutor(1) as run_writer:
         try:
-            storing = writer.submit(store, first)
-            for page in pages:
-                storing.result()
-                storing = writer.submit(store, page)
-            storing.result()
+            for page in chain([first], pages):
+                under_way.append(run_writer.submit(store_runs, source_writer.submit(store_sources, page)))
+                if len(under_way) > 2:
+                    under_way.popleft().result()
+            for writing in under_way:
+                writing.result()
         finally:
             abandoned.set()
+            source_writer.shutdown(cancel_futures=True)
     return draft.publish()
 
 

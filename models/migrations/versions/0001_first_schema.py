@@ -174,7 +174,6 @@ def upgrade() -> None:
         sa.Column("format", sa.Text(), nullable=False),
         sa.Column("labels", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["batch_id"], ["batches.id"], name="fk_sources_batch_id"),
-        sa.ForeignKeyConstraint(["puzzle_id"], ["puzzles.id"], name="fk_sources_puzzle_id"),
         sa.PrimaryKeyConstraint("id", name="pk_sources"),
     )
     op.create_index("ix_sources_batch", "sources", ["batch_id", "id"], unique=False)
