@@ -78,7 +78,7 @@ class _Announcer(_events.Listener):  # type: ignore[misc]
         self.announce = announce
 
     def on_start(self, event: object) -> None:
-        self.announce("Compiling solvers. This happens once, and doesn't count toward any run.")
+        self.announce("Compiling solvers. This happens once for each, and doesn't count toward any run.")
 
     def on_end(self, event: object) -> None:
         pass
