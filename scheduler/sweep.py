@@ -1,6 +1,8 @@
 """Recovery. Every worker and every waiting client sweeps, so no daemon has to."""
 
-from sqlalchemy import func, select, update
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, literal_column, select, update
 
 from models.batches import IS_OPEN, IS_STOPPED, has_runs
 from models.clock import now
@@ -18,8 +20,12 @@ _SURVEY = select(
     IS_STOPPED,
     has_runs(Batch.id, *UNFINISHED),
 ).where(IS_OPEN)
-_JUST_RESTARTED = select(func.pg_postmaster_start_time() > now(-3))
-"""Nobody could renew a lease while the server was down, so their holders get a moment to do so, or to record."""
+_GRACE_SECONDS = 3
+"""Nobody could renew a lease while PostgreSQL was down, so their holders get this long to do so, or to record."""
+_OPEN_SINCE: ColumnElement[datetime] = literal_column(
+    "(SELECT min(backend_start) FROM pg_stat_activity WHERE backend_type = 'client backend')"
+)
+"""The oldest session tells when the server came back; its own start time comes before a recovery of any length."""
 
 
 def sweep(database: Database) -> None:
@@ -44,7 +50,7 @@ def _take_back(database: Database, batch: int) -> None:
     freed = update(Run).where(Run.id.in_(expired)).values(lease=None, lease_expires_at=None).returning(Run.id)
     error = f"lost {MAX_ATTEMPTS} times: each worker that took it died or stopped renewing its lease"
     with database.write() as connection:
-        if not database.is_sqlite and connection.scalar(_JUST_RESTARTED):
+        if not database.is_sqlite and connection.scalar(select(now(-_GRACE_SECONDS) < _OPEN_SINCE)):
             return
         failing = freed.where(Run.attempts >= MAX_ATTEMPTS).values(status=Status.ERROR, error=error, finished_at=now())
         failed = connection.scalars(failing).all()

@@ -1,8 +1,10 @@
 """A Celery worker. Each process of its prefork pool is one slot."""
 
 import mmap
+import signal
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from celery import signals
 from celery.worker import state
@@ -101,7 +103,9 @@ class _PoolProcess:
     """What a process of the pool does. Its connection and its solver process are made after the fork."""
 
     def __init__(self, database_url: str | None, identity: str, post: Post) -> None:
-        self._database_url, self._identity, self._post = database_url, identity, post
+        self._database_url, self._identity = database_url, identity
+        self._post = replace(post, stopping=lambda: self._terminated or post.stopping())
+        self._terminated = False
         self._slot: Slot | None = None
         self._strangers: set[str] = set()
 
@@ -113,11 +117,20 @@ class _PoolProcess:
             self._strangers.add(identity)
             events.notice("A message is about another database. Give clients and workers the same --database.")
         assert self._slot
+        # The pool's own handler exits on the spot, which may be between claiming runs and settling them.
+        usual = signal.signal(signal.SIGTERM, self._note_termination)
         try:
             self._slot.work()
         except PuzzlemillError as error:
             events.notice(str(error))
+        finally:
+            signal.signal(signal.SIGTERM, usual)
+            if self._terminated:
+                signal.raise_signal(signal.SIGTERM)
 
     def close(self, **_: object) -> None:
         if self._slot:
             self._slot.close()
+
+    def _note_termination(self, *_: object) -> None:
+        self._terminated = True

@@ -3,13 +3,14 @@
 import os
 import signal
 import subprocess
+import time
 
 import pytest
 
 from tests.audit import assert_nothing_lost
 from tests.faults.conftest import GATED, all_solved, open_gate, waiting_solver
 from tests.mill import family_of, logged
-from tests.samples import ONE_MOVE, PLUGINS
+from tests.samples import ONE_MOVE, PLUGINS, WITH_PLUGINS
 from tests.services import until
 
 
@@ -121,3 +122,20 @@ def test_an_interrupt_hands_back_unfinished_runs_at_once(whom, number, request):
     assert all_solved(records)
     assert {record["attempts"] for record in records} == {1}
     assert_nothing_lost(mill)
+
+
+def test_a_sigterm_to_all_of_a_worker_lets_it_store_the_results_in_hand(cluster):
+    cluster.environment["PUZZLEMILL_LEASE_SECONDS"] = "1000"
+    worker = cluster.worker(*PLUGINS)
+    cluster.detach(*WITH_PLUGINS, "--solver", "gated")
+    waiting_solver(cluster)
+    with cluster.database.write() as connection:
+        connection.exec_driver_sql("SELECT id FROM runs FOR UPDATE")
+        open_gate(cluster)
+        waits = "SELECT pid FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND datname = current_database()"
+        until(lambda: cluster.query(waits))
+        os.killpg(worker.pid, signal.SIGTERM)
+        time.sleep(0.5)
+    assert worker.wait(60) == 0
+    assert cluster.count("status = 'solved'") == 1
+    assert_nothing_lost(cluster)

@@ -1,5 +1,6 @@
 """The life of a run, step by step, on both databases."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
@@ -7,6 +8,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
+from sqlalchemy import func, select
 
 from models.batches import newest_batches, progress_of
 from models.bulk import update_rows
@@ -27,6 +29,11 @@ from tests.samples import easy_boards
 from worker.slot import chunk_size
 
 EXPIRED = -1
+
+
+@pytest.fixture(autouse=True)
+def no_grace_for_a_new_server(monkeypatch):
+    monkeypatch.setattr("scheduler.sweep._GRACE_SECONDS", 0)
 
 
 def runs(database, **filters):
@@ -60,6 +67,19 @@ def test_a_late_or_repeated_result_does_nothing(database):
     assert record(database, fresh, [(fresh.runs[0], GAVE_UP)])
     assert not record(database, fresh, [(fresh.runs[0], Result(status=Status.ERROR))])
     assert [(run["status"], run["attempts"]) for run in runs(database)] == [("gave_up", 2)]
+
+
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+def test_no_lease_is_swept_until_the_server_has_taken_connections_for_a_while(database, monkeypatch):
+    batch = store(database, easy_boards(1))
+    take(database, batch, seconds=EXPIRED)
+    time.sleep(1)
+    with database.read() as connection:
+        uptime = connection.scalar(select(func.now() - func.pg_postmaster_start_time()))
+    database.close()
+    monkeypatch.setattr("scheduler.sweep._GRACE_SECONDS", uptime.total_seconds())
+    sweep(database)
+    assert take(database, batch) is None
 
 
 def test_a_renewed_lease_is_not_swept(database):
