@@ -5,10 +5,13 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection, all_, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Integer, or_, select
 
 from models.tables import Batch, Run, Solver, Source
 from puzzlemill.solvers import matches
+
+# Not NOT IN, which PostgreSQL takes to drop half of all runs; it would then hash the larger side of a join.
+_PUBLISHED = Run.batch_id.in_(select(Batch.id).where(Batch.submitted_at.is_(None))).cast(Integer) != 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +41,7 @@ def conditions(connection: Connection, filters: Filters) -> list[ColumnElement[b
             batches = batches.where(Batch.submitted_at >= filters.since)
         found.append(Run.batch_id.in_(connection.scalars(batches).all() if filters.batches else batches))
     else:
-        found.append(_published(connection))
+        found.append(_PUBLISHED)
     if filters.runs:
         found.append(Run.id.in_(filters.runs))
     if filters.families or filters.solvers:
@@ -60,14 +63,6 @@ def solver_ids(connection: Connection, specs: tuple[str, ...], families: tuple[s
         if (not families or family in families)
         and (not specs or any(matches(spec, name, json.loads(params)) for spec in specs))
     ]
-
-
-def _published(connection: Connection) -> ColumnElement[bool]:
-    drafts = select(Batch.id).where(Batch.submitted_at.is_(None))
-    if connection.dialect.name == "sqlite":
-        return Run.batch_id.not_in(drafts)
-    # PostgreSQL takes NOT IN to drop half of all runs, and would choose its joins for that.
-    return Run.batch_id != all_(func.array(drafts.scalar_subquery()))
 
 
 def _path_matches(connection: Connection, pattern: str) -> ColumnElement[bool]:

@@ -131,6 +131,7 @@ def _with_best(connection: Connection, runs: Select[*tuple[Any, ...]]) -> Select
     if connection.dialect.name == "sqlite" and not few_puzzles:
         return runs.add_columns(shortest.where(other.puzzle_id == Run.puzzle_id).scalar_subquery().label("best"))
     bests = shortest.add_columns(other.puzzle_id).group_by(other.puzzle_id).cte("bests")
+    bests = bests.prefix_with("NOT MATERIALIZED", dialect="postgresql")  # Or it hashes the runs, the larger side.
     return runs.add_columns(bests.c.best).outerjoin(bests, bests.c.puzzle_id == Run.puzzle_id)
 
 
