@@ -84,6 +84,7 @@ def fill(mill: Mill, shape: Shape) -> None:
     if not mill.database.is_sqlite:
         with mill.database.read() as connection:
             connection.execution_options(isolation_level="AUTOCOMMIT").exec_driver_sql("VACUUM ANALYZE")
+            connection.exec_driver_sql("CHECKPOINT")  # Or the server writes the new rows out while queries are timed.
 
 
 COMMANDS = {
