@@ -15,7 +15,7 @@ _LONGEST_PLAIN_TEXT = 100_000
 def median_and_p90(connection: Connection, values: SQLColumnExpression[Any], scale: int = 1) -> ColumnElement[Any]:
     """A list of the two, interpolated as NumPy and pandas do; null if there are no values.
 
-    SQLite passes a group's values as one text of whole numbers, several times sooner than in a call for each.
+    SQLite passes a group's values as one text of whole numbers, which saves a call into Python for each.
     `scale` is the factor that makes them whole.
     """
     if connection.dialect.name == "sqlite":

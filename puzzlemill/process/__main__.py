@@ -118,11 +118,13 @@ def _die_with(parent: int) -> None:
 
 
 def main() -> None:
-    gc.set_threshold(50_000)
     link = socket.socket(fileno=int(sys.argv[1]))
     link.set_inheritable(False)
     _die_with(int(sys.argv[2]))
     loaded = load_plugins(sys.argv[3:])
+    if not loaded.plugins:
+        # Numba loads sooner with fewer collections, but a plug-in's garbage would count toward its memory limit.
+        gc.set_threshold(50_000)
     server = Server(link, loaded.plugins)
     link.sendall(pack(Kind.READY, loaded.descriptions, loaded.errors, loaded.warnings))
     server.serve()
