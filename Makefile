@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+# mypy and import-linter don't follow setuptools' package-dir, so they check a tree of links laid out as installed.
+INSIDE := cli client dashboard models scheduler worker
+TREE := build/tree
 
 .PHONY: run test lint pins
 
@@ -13,8 +16,10 @@ test: .venv/installed-dev
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
-	$(BIN)/lint-imports
+	rm -rf $(TREE)/puzzlemill && mkdir -p $(TREE)/puzzlemill
+	ln -s $(addprefix ../../../,$(wildcard puzzlemill/*) $(INSIDE)) $(TREE)/puzzlemill
+	cd $(TREE) && ../../$(BIN)/mypy --config-file ../../pyproject.toml
+	cd $(TREE) && ../../$(BIN)/lint-imports --no-logo --config ../../pyproject.toml
 
 # Needs uv.
 pins:

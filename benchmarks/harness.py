@@ -10,9 +10,9 @@ from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from puzzlemill.cache import cache_folder
-from tests.mill import Mill
-from tests.services import PostgreSQL, Redis
+from puzzlemill.core.cache import cache_folder
+from tests.support.mill import Mill
+from tests.support.services import PostgreSQL, Redis
 
 
 def corpus(name: str) -> Path:

@@ -8,13 +8,13 @@ from statistics import median
 from timeit import repeat
 from typing import NamedTuple
 
+from puzzlemill.models.db.clock import now
+from puzzlemill.models.tables import Batch, Solver, Worker
 from sqlalchemy import insert
 
 from benchmarks.harness import cluster, local, main, report
-from models.clock import now
-from models.tables import Batch, Solver, Worker
 from puzzlemill.puzzles.tiles.rules import Tiles
-from tests.mill import Mill
+from tests.support.mill import Mill
 
 RUNS = 1_000_000
 REUSED = 50_000

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, cycle, islice, repeat
 
 from benchmarks.harness import local, main, report
-from puzzlemill.generating import generate_text
 from puzzlemill.reading import ReadOptions, Source, read_paths
 from puzzlemill.reading.text import MAX_FILE_BYTES
-from tests.samples import shuffled_line
+from puzzlemill.search.generator import generate_text
+from tests.support.samples import shuffled_line
 
 MEMORY_CAP = 1 << 30
 LARGE = 200 << 20

@@ -3,8 +3,8 @@
 import time
 
 from benchmarks.harness import local, main, report
-from tests.mill import EXAMPLES
-from tests.samples import easy_boards
+from tests.support.mill import EXAMPLES
+from tests.support.samples import easy_boards
 
 MOST_BYTES = 5_000_000
 

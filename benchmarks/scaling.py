@@ -3,7 +3,7 @@
 from statistics import median
 
 from benchmarks.harness import cluster, corpus, main, report, span
-from tests.samples import PLUGINS, WITH_PLUGINS
+from tests.support.samples import PLUGINS, WITH_PLUGINS
 
 
 def two_workers() -> None:

@@ -11,14 +11,14 @@ from collections import Counter
 from contextlib import suppress
 
 import psutil
+from puzzlemill.scheduler.broker import queue_name
 
 from benchmarks.harness import cluster, main, report
-from puzzlemill.errors import ServiceError
-from scheduler.broker import queue_name
-from tests.audit import ENDED, audited, lost_and_doubled
-from tests.mill import Mill, family_of
-from tests.samples import PLUGINS, WITH_PLUGINS
-from tests.services import until
+from puzzlemill.core.errors import ServiceError
+from tests.support.audit import ENDED, audited, lost_and_doubled
+from tests.support.mill import Mill, family_of
+from tests.support.samples import PLUGINS, WITH_PLUGINS
+from tests.support.services import until
 
 RUNS, LEASE, LONGEST = 100_000, 4, 900
 

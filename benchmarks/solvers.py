@@ -14,10 +14,10 @@ from tempfile import TemporaryDirectory
 from benchmarks.harness import baseline, corpus, main, report
 from puzzlemill import Result, load, solve
 from puzzlemill.puzzles.tiles.rules import Tiles
-from puzzlemill.tables import clear_tables
-from tests.corpus import expected
-from tests.mill import COMMAND
-from tests.samples import shuffled_line
+from puzzlemill.search.table_cache import clear_tables
+from tests.support.corpus import expected
+from tests.support.mill import COMMAND
+from tests.support.samples import shuffled_line
 
 GB = 1 << 30
 

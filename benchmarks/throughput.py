@@ -9,9 +9,9 @@ from statistics import median
 from celery import Celery
 
 from benchmarks.harness import cluster, local, main, report, span
-from tests.mill import ROOT, Mill, family_of
-from tests.samples import ONE_MOVE
-from tests.services import until
+from tests.support.mill import ROOT, Mill, family_of
+from tests.support.samples import ONE_MOVE
+from tests.support.services import until
 
 BOARDS, ROUNDS = 50_000, 3
 

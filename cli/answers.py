@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import fields
 
-from cli.exports import export
-from cli.terminal import Cell, note, print_table, status_text
-from models.best import Best, best
-from models.database import Database
-from models.filters import Filters
-from models.statistics import Stats
-from puzzlemill.result import Status
-from puzzlemill.wording import bytes_text, count_text, puzzle_label, seconds_text
+from puzzlemill.cli.exports import export
+from puzzlemill.cli.terminal import Cell, note, print_table, status_text
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.best import Best, best
+from puzzlemill.models.queries.filters import Filters
+from puzzlemill.models.queries.statistics import Stats
+
+from puzzlemill.core.result import Status
+from puzzlemill.core.units import bytes_text, count_text, puzzle_label, seconds_text
 
 _FIGURES = [field.name for field in fields(Stats) if field.name not in ("group", "runs", "counts")]
 LONGEST_TABLE = 1000

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from cli.exports import export
-from cli.runs import tally
-from cli.terminal import Cell, note, print_table, status_text
-from models.batches import Progress
-from models.database import Database
-from puzzlemill.result import Status
-from puzzlemill.wording import count_text
+from puzzlemill.cli.exports import export
+from puzzlemill.cli.runs import tally
+from puzzlemill.cli.terminal import Cell, note, print_table, status_text
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.batches import Progress
+
+from puzzlemill.core.result import Status
+from puzzlemill.core.units import count_text
 
 _FIELDS = ("batch", "name", "state", "queue", "priority", "puzzles", "runs", "done", "submitted_at", "finished_at")
 

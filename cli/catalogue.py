@@ -1,8 +1,9 @@
 """Printing the catalogue of solvers."""
 
-from cli.exports import export
-from cli.terminal import print_table, say
-from puzzlemill.solvers import Algorithm, Catalogue, Parameter
+from puzzlemill.cli.exports import export
+from puzzlemill.cli.terminal import print_table, say
+
+from puzzlemill.core.solver import Algorithm, Catalogue, Parameter
 
 _FIELDS = ("name", "family", "summary", "optimal", "randomised", "version", "plugin", "parameters")
 

@@ -1,10 +1,12 @@
 """Printing what `compare` finds."""
 
-from cli.answers import LONGEST_TABLE, note_more
-from cli.exports import export
-from cli.terminal import note, print_table, say
-from models.comparison import Comparison, Difference
-from puzzlemill.wording import count_text, plural, printable, puzzle_label, seconds_text
+from puzzlemill.cli.answers import LONGEST_TABLE, note_more
+from puzzlemill.cli.exports import export
+from puzzlemill.cli.terminal import note, print_table, say
+from puzzlemill.models.queries.comparison import Comparison, Difference
+
+from puzzlemill.core.safe_text import printable
+from puzzlemill.core.units import count_text, plural, puzzle_label, seconds_text
 
 
 def print_comparison(found: Comparison, style: str) -> None:

@@ -3,15 +3,16 @@
 from collections import Counter
 from pathlib import Path
 
-from cli.files import write_files
-from cli.terminal import note
-from models.best_runs import best_runs, with_puzzles
-from models.database import Database
-from puzzlemill.errors import UsageError
-from puzzlemill.notation import OUR_NOTATION, notations_of
-from puzzlemill.pairing import Place, file_stems
-from puzzlemill.wording import plural
-from worker.repeating import NotRepeatableError, moves_of
+from puzzlemill.cli.files import write_files
+from puzzlemill.cli.terminal import note
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.batch_solutions import best_runs, with_puzzles
+from puzzlemill.worker.process.repeat import NotRepeatableError, moves_of
+
+from puzzlemill.core.errors import UsageError
+from puzzlemill.core.units import plural
+from puzzlemill.solutions.file_names import Place, file_stems
+from puzzlemill.solutions.notation import OUR_NOTATION, notations_of
 
 
 def export_batch(database: Database, batch: int, folder: Path, form: str, force: bool) -> bool:

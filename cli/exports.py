@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 
-from puzzlemill.spreadsheet import as_text
+from puzzlemill.core.safe_text import as_text
 
 
 def export(style: str, fields: Sequence[str], records: Iterable[Mapping[str, object]]) -> None:

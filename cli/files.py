@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from puzzlemill.errors import UsageError
+from puzzlemill.core.errors import UsageError
 
 
 def deliver(text: str, output: str | None, force: bool) -> None:

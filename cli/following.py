@@ -6,23 +6,23 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import click
+from puzzlemill.cli import runs
+from puzzlemill.cli.options import Options, settings
+from puzzlemill.cli.terminal import errors, note
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.batches import Progress, progress_of, unanswered_puzzles
+from puzzlemill.models.queries.restarts import best_so_far
+from puzzlemill.scheduler.cancel import cancel
+from puzzlemill.scheduler.waiting import follow
+from puzzlemill.worker.local_pool import LocalPool, usable_cores
 from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeElapsedColumn
 from rich.progress import Progress as Bar
 from rich.table import Column
 
-from cli import runs
-from cli.options import Options, settings
-from cli.terminal import errors, note
-from models.batches import Progress, progress_of, unanswered_puzzles
-from models.database import Database
-from models.restarts import best_so_far
-from puzzlemill.solvers import Catalogue
-from scheduler.stopping import cancel
-from scheduler.waiting import follow
-from worker.local import LocalPool, usable_cores
+from puzzlemill.core.solver import Catalogue
 
 if TYPE_CHECKING:
-    from scheduler.broker import Broker
+    from puzzlemill.scheduler.broker import Broker
 
 Attend = Callable[[Progress], None]
 _SHOWN_BESTS = 7
@@ -32,7 +32,7 @@ def connect(url: str | None) -> "Broker | None":
     """The broker, if there is one, once it has answered."""
     if not url:
         return None
-    from scheduler.broker import Broker
+    from puzzlemill.scheduler.broker import Broker
 
     broker = Broker(url)
     broker.check()
@@ -42,7 +42,7 @@ def connect(url: str | None) -> "Broker | None":
 def hand_over(database: Database, batch: int, broker: "Broker | None", given: Options, catalogue: Catalogue) -> bool:
     """Start a new batch and, unless the user detaches, see it through."""
     if broker:
-        from scheduler.dispatch import dispatch
+        from puzzlemill.scheduler.dispatch import dispatch
 
         dispatch(database, broker, batch)
     if not given.get("detach"):
@@ -78,7 +78,7 @@ def see_through(database: Database, batch: int, broker: "Broker | None", given: 
 def _dispatcher(database: Database, broker: "Broker | None") -> Attend:
     if broker is None:
         return lambda _: None
-    from scheduler.dispatch import Dispatcher
+    from puzzlemill.scheduler.dispatch import Dispatcher
 
     return Dispatcher(database, broker).attend
 

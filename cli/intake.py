@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 import click
+from puzzlemill.cli.terminal import note
+from puzzlemill.scheduler.request import Plan
 
-from cli.terminal import note
-from puzzlemill.errors import InputError, UsageError
+from puzzlemill.core.errors import InputError, UsageError
+from puzzlemill.core.units import plural, puzzle_label
 from puzzlemill.reading import ReadOptions, Skipped, Source, read_data, read_paths
-from puzzlemill.wording import plural, puzzle_label
-from scheduler.plan import Plan
 
 _MOST_WARNINGS = 20
 _NAMED_FILES = 3

@@ -8,11 +8,11 @@ import sys
 from typing import Any
 
 import click
+from puzzlemill.cli.commands import answers, batches, database, files, history, pages, solving, tables, workers
+from puzzlemill.cli.options import debugging, service_options
 
-from cli.commands import answers, batches, database, files, history, pages, solving, tables, workers
-from cli.options import debugging, service_options
-from puzzlemill.errors import InputError, PuzzlemillError
-from puzzlemill.version import __version__
+from puzzlemill.core.errors import InputError, PuzzlemillError
+from puzzlemill.core.version import __version__
 
 INTERRUPTED = 130
 
@@ -38,7 +38,7 @@ class _Program(click.Group):
 def _report(error: Exception, debug: bool) -> None:
     import traceback
 
-    from cli.terminal import note
+    from puzzlemill.cli.terminal import note
 
     if debug:
         for line in "".join(traceback.format_exception(error)).splitlines():

@@ -5,15 +5,16 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
+from puzzlemill.cli import values
+from puzzlemill.scheduler.settings import Settings
 
-from cli import values
+from puzzlemill.core.result import Status
 from puzzlemill.puzzles import FAMILIES
-from puzzlemill.result import Status
-from scheduler.settings import Settings
 
 if TYPE_CHECKING:
-    from models.database import Database
-    from models.filters import Filters
+    from puzzlemill.models.db.database import Database
+    from puzzlemill.models.queries.filters import Filters
+
     from puzzlemill.reading import ReadOptions
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -72,7 +73,7 @@ def settings() -> Settings:
 
 
 def database() -> "Database":
-    from models.schema import open_database
+    from puzzlemill.models.db.schema import open_database
 
     opened = open_database(settings().database_url)
     click.get_current_context().call_on_close(opened.close)
@@ -126,8 +127,8 @@ filter_options = together(
 
 
 def filters(opened: "Database", options: Options) -> "Filters":
-    from models.batches import find_batch
-    from models.filters import Filters
+    from puzzlemill.models.queries.batches import find_batch
+    from puzzlemill.models.queries.filters import Filters
 
     batches = tuple(find_batch(opened, batch) for batch in options["batches"])
     return Filters(

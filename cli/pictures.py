@@ -6,9 +6,9 @@ import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from puzzlemill.core.errors import UsageError
+from puzzlemill.core.rules import Puzzle
 from puzzlemill.drawing import animated_svg, player_page
-from puzzlemill.errors import UsageError
-from puzzlemill.puzzles.base import Puzzle
 
 
 def picture(form: str, puzzle: Puzzle, moves: Sequence[str], title: str, speed: float) -> Iterable[bytes]:

@@ -3,16 +3,16 @@
 import time
 from collections.abc import Iterable, Sequence
 
+from puzzlemill.cli.terminal import results, say
 from rich.console import Console, Group
 from rich.live import Live
 from rich.segment import SegmentLines
 from rich.text import Text
 
-from cli.terminal import results, say
+from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.safe_text import printable
 from puzzlemill.drawing.frames import MOVE_SECONDS, Replay
 from puzzlemill.drawing.text import coloured_frames, plain_frames, window_for
-from puzzlemill.puzzles.base import Puzzle
-from puzzlemill.wording import printable
 
 _OTHER_LINES = 4
 """The title, the caption, the board's lower edge, and the prompt."""

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from itertools import chain, islice
 from typing import TypedDict
 
-from cli.exports import export
-from cli.intake import Intake
-from cli.terminal import note, print_table, say
+from puzzlemill.cli.exports import export
+from puzzlemill.cli.intake import Intake
+from puzzlemill.cli.terminal import note, print_table, say
+from puzzlemill.scheduler.request import Plan
+
+from puzzlemill.core.units import count_text, plural, puzzle_label
 from puzzlemill.reading import Source
-from puzzlemill.wording import count_text, plural, puzzle_label
-from scheduler.plan import Plan
 
 _LONGEST_TABLE = 200
 

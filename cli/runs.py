@@ -3,17 +3,17 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from puzzlemill.cli.exports import export
+from puzzlemill.cli.terminal import Cell, note, print_table, say, status_text
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.batches import Progress
+from puzzlemill.models.queries.filters import Filters
+from puzzlemill.models.queries.history import Record, records
+from puzzlemill.models.queries.restarts import Spread, spreads
+from puzzlemill.models.queries.summaries import by_solver
 from rich.text import Text
 
-from cli.exports import export
-from cli.terminal import Cell, note, print_table, say, status_text
-from models.batches import Progress
-from models.database import Database
-from models.filters import Filters
-from models.history import Record, records
-from models.restarts import Spread, spreads
-from models.summaries import by_solver
-from puzzlemill.wording import count_text, plural, puzzle_label, seconds_text
+from puzzlemill.core.units import count_text, plural, puzzle_label, seconds_text
 
 LONGEST_TABLE = 200
 _LONGEST_SPREAD = 1000

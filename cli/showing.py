@@ -1,13 +1,15 @@
 """Printing one run in full."""
 
-from cli.exports import export
-from cli.runs import label_of
-from cli.terminal import note, say
-from models.history import Record
-from puzzlemill.explaining import explain
-from puzzlemill.puzzles.base import Puzzle
+from puzzlemill.cli.exports import export
+from puzzlemill.cli.runs import label_of
+from puzzlemill.cli.terminal import note, say
+from puzzlemill.models.queries.history import Record
+
+from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.safe_text import printable
+from puzzlemill.core.units import bytes_text, count_text, plural, puzzle_label, seconds_text
 from puzzlemill.reading import Source
-from puzzlemill.wording import bytes_text, count_text, plural, printable, puzzle_label, seconds_text
+from puzzlemill.solutions.explanation import explain
 
 _STEPS_A_LINE = 6
 

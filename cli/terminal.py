@@ -5,14 +5,14 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
+from puzzlemill.models.db.urls import mask
+from puzzlemill.scheduler import events
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from models.urls import mask
-from puzzlemill.wording import printable
-from scheduler import events
+from puzzlemill.core.safe_text import printable
 
 errors = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
 

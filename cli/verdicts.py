@@ -4,17 +4,18 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePath
 
+from puzzlemill.cli.exports import export
+from puzzlemill.cli.intake import note_skipped
+from puzzlemill.cli.terminal import Cell, note, print_table, say
 from rich.text import Text
 
-from cli.exports import export
-from cli.intake import note_skipped
-from cli.terminal import Cell, note, print_table, say
-from puzzlemill.errors import UsageError
-from puzzlemill.marking import Mark, Marking, mark_replay
-from puzzlemill.pairing import Matcher, Place
+from puzzlemill.core.errors import UsageError
+from puzzlemill.core.safe_text import printable
+from puzzlemill.core.units import count_text, plural, puzzle_label
 from puzzlemill.reading import Source
-from puzzlemill.reading.solutions import open_text, replay
-from puzzlemill.wording import count_text, plural, printable, puzzle_label
+from puzzlemill.solutions.file_names import Matcher, Place
+from puzzlemill.solutions.grading import Mark, Marking, mark_replay
+from puzzlemill.solutions.solution_files import open_text, replay
 
 _STYLES = {"correct": "green", "wrong": "red", "unreadable": "red", "unmatched": "yellow", "missing": "yellow"}
 _LONGEST_TABLE = 1000

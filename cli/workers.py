@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from cli.batches import local_time
-from cli.exports import export
-from cli.terminal import note, print_table
-from models.workers import Activity
-from puzzlemill.wording import count_text
+from puzzlemill.cli.batches import local_time
+from puzzlemill.cli.exports import export
+from puzzlemill.cli.terminal import note, print_table
+from puzzlemill.models.queries.workers import Activity
+
+from puzzlemill.core.units import count_text
 
 _OWN_FIELDS = ("name", "host", "processor", "version", "slots", "queues", "plugins", "started_at")
 _SHOWN_RUNS = 4

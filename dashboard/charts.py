@@ -14,9 +14,8 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
-
-from dashboard.markup import clipped
-from models.series import Restarts
+from puzzlemill.dashboard.markup import clipped
+from puzzlemill.models.queries.series import Restarts
 
 Point = tuple[float | None, float | None]
 """The seconds of two solvers on one puzzle; None where one did not solve it."""

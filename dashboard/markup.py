@@ -5,8 +5,9 @@ from importlib.resources import files
 
 from jinja2 import Environment, StrictUndefined
 
-from puzzlemill import drawing, wording
-from puzzlemill.version import __version__
+from puzzlemill import drawing
+from puzzlemill.core import safe_text, units
+from puzzlemill.core.version import __version__
 
 
 def equip(environment: Environment) -> Environment:
@@ -14,14 +15,14 @@ def equip(environment: Environment) -> Environment:
     environment.autoescape = environment.trim_blocks = environment.lstrip_blocks = True
     environment.undefined = StrictUndefined
     environment.filters.update(
-        bytes=wording.bytes_text,
+        bytes=units.bytes_text,
         clipped=clipped,
-        figure=wording.count_text,
+        figure=units.count_text,
         moment=_moment_text,
-        plural=wording.plural,
-        seconds=wording.seconds_text,
+        plural=units.plural,
+        seconds=units.seconds_text,
     )
-    environment.globals.update(puzzle_label=wording.puzzle_label, version=__version__)
+    environment.globals.update(puzzle_label=units.puzzle_label, version=__version__)
     return environment
 
 
@@ -36,12 +37,12 @@ def script(*more: str) -> str:
 
 def clipped(text: str, most: int = 120) -> str:
     """Users' text without control characters and, if it is too long, without its middle."""
-    text = wording.printable(text)
+    text = safe_text.printable(text)
     return text if len(text) <= most else f"{text[: most // 3]}…{text[most // 3 - most + 1 :]}"
 
 
 def asset(name: str) -> str:
-    return files("dashboard").joinpath("static", name).read_text(encoding="utf-8")
+    return files("puzzlemill.dashboard").joinpath("static", name).read_text(encoding="utf-8")
 
 
 def _moment_text(moment: datetime | str) -> str:

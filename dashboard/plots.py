@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from functools import partial
 
 from matplotlib.axes import Axes
+from puzzlemill.dashboard import charts
+from puzzlemill.dashboard.markup import clipped
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.result_table import batch_specs
+from puzzlemill.models.queries.series import RestartedSource, Times, restarted_sources, solve_times
 
-from dashboard import charts
-from dashboard.markup import clipped
-from models.database import Database
-from models.results import batch_specs
-from models.series import RestartedSource, Times, restarted_sources, solve_times
-from puzzlemill.errors import UsageError
-from puzzlemill.wording import plural, puzzle_label
+from puzzlemill.core.errors import UsageError
+from puzzlemill.core.units import plural, puzzle_label
 
 MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
 _MOST_POINTS = 2000

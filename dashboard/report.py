@@ -4,13 +4,12 @@ from base64 import b64encode
 from hashlib import sha256
 
 from jinja2 import Environment, PackageLoader
-
-from dashboard import markup
-from dashboard.plots import MEDIA_TYPES, Gallery
-from dashboard.results import replays_of, table_of
-from models.batches import progress_of
-from models.database import Database
-from models.results import reused_runs
+from puzzlemill.dashboard import markup
+from puzzlemill.dashboard.batch_table import replays_of, table_of
+from puzzlemill.dashboard.plots import MEDIA_TYPES, Gallery
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.batches import progress_of
+from puzzlemill.models.queries.result_table import reused_runs
 
 _MOST_PUZZLES = 1000
 _MOST_REPLAYS = 12
@@ -18,7 +17,7 @@ _MOST_REPLAYS = 12
 
 def report_html(database: Database, batch: int, gallery: Gallery) -> str:
     table, style, script = table_of(database, batch, _MOST_PUZZLES), markup.stylesheet(), markup.script()
-    template = markup.equip(Environment(loader=PackageLoader("dashboard"))).get_template("report.html")
+    template = markup.equip(Environment(loader=PackageLoader("puzzlemill.dashboard"))).get_template("report.html")
     return template.render(
         progress=progress_of(database, batch),
         reused=reused_runs(database, batch),

@@ -1,12 +1,11 @@
-"""The tables. A change here needs a migration, and a new `models.schema.REVISION`."""
+"""The tables. A change here needs a migration, and a new `models.db.schema.REVISION`."""
 
 from datetime import datetime
 from typing import Any, ClassVar
 
+from puzzlemill.models.db.clock import UtcDateTime
 from sqlalchemy import JSON, BigInteger, Double, ForeignKey, Index, Integer, MetaData, Text, text
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
-
-from models.clock import UtcDateTime
 
 _NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
 

@@ -4,12 +4,12 @@ The names here are the public interface; the modules below are internal.
 """
 
 from puzzlemill.api import load, solve
-from puzzlemill.errors import IllegalMoveError, InputError, PuzzlemillError, UsageError
+from puzzlemill.core.errors import IllegalMoveError, InputError, PuzzlemillError, UsageError
+from puzzlemill.core.result import Result, Status
+from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.verdict import Verdict, verify
+from puzzlemill.core.version import __version__
 from puzzlemill.plugins.plugin import Run, solver
-from puzzlemill.puzzles.base import Puzzle
-from puzzlemill.result import Result, Status
-from puzzlemill.verifying import Verdict, verify
-from puzzlemill.version import __version__
 
 __all__ = [
     "IllegalMoveError",

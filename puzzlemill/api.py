@@ -4,14 +4,14 @@ import math
 import os
 import warnings
 
-from puzzlemill.errors import InputError, UsageError
-from puzzlemill.memory import fair_share
+from puzzlemill.core.errors import InputError, UsageError
+from puzzlemill.core.memory import fair_share
+from puzzlemill.core.result import Result
+from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.solver import resolve
+from puzzlemill.core.tracker import Tracker
 from puzzlemill.plugins.plugin import Plugin, with_plugins
-from puzzlemill.puzzles.base import Puzzle
-from puzzlemill.result import Result
-from puzzlemill.solvers import resolve
-from puzzlemill.solving import run
-from puzzlemill.tracker import Tracker
+from puzzlemill.search.runner import run
 
 
 def load(

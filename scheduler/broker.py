@@ -10,10 +10,10 @@ from typing import Any
 
 from celery import Celery
 from kombu.exceptions import KombuError
+from puzzlemill.models.db.urls import check_url, mask
 from redis import RedisError
 
-from models.urls import check_url, mask
-from puzzlemill.errors import ServiceError, UsageError
+from puzzlemill.core.errors import ServiceError, UsageError
 
 WORK_TASK = "puzzlemill.work"
 """Its argument is the identity of the sender's database."""

@@ -4,19 +4,19 @@ import math
 import time
 from contextlib import suppress
 
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.db.schema import identity_of
+from puzzlemill.models.queries.batches import Progress
+from puzzlemill.models.queries.workers import live_workers
+from puzzlemill.models.tables import Batch, BatchSolver, Run, Solver
+from puzzlemill.scheduler import events
+from puzzlemill.scheduler.broker import Broker
+from puzzlemill.scheduler.settings import worker_command
 from sqlalchemy import select
 
-from models.batches import Progress
-from models.database import Database
-from models.schema import identity_of
-from models.tables import Batch, BatchSolver, Run, Solver
-from models.workers import live_workers
-from puzzlemill.errors import ServiceError
-from puzzlemill.result import Status
-from puzzlemill.version import __version__
-from scheduler import events
-from scheduler.broker import Broker
-from scheduler.settings import worker_command
+from puzzlemill.core.errors import ServiceError
+from puzzlemill.core.result import Status
+from puzzlemill.core.version import __version__
 
 _AGAIN_SECONDS = 2
 _PATIENCE_SECONDS = 10

@@ -4,17 +4,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
+from puzzlemill.models.db.bulk import insert_rows
+from puzzlemill.models.db.clock import now
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.tables import Batch, BatchSolver, Run, Source
+from puzzlemill.scheduler.cancel import cancel_restarts_at_target
+from puzzlemill.scheduler.request import Terms
+from puzzlemill.scheduler.reuse import reuse_results
 from sqlalchemy import Connection, insert, select, text, update
 
-from models.bulk import insert_rows
-from models.clock import now
-from models.database import Database
-from models.tables import Batch, BatchSolver, Run, Source
-from puzzlemill.result import Status
-from puzzlemill.version import __version__
-from scheduler.plan import Terms
-from scheduler.reuse import reuse_results
-from scheduler.stopping import cancel_restarts_at_target
+from puzzlemill.core.result import Status
+from puzzlemill.core.version import __version__
 
 PAGE = 2000
 """Rows to a transaction."""

@@ -3,30 +3,17 @@
 import secrets
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
+from puzzlemill.models.db.clock import now
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.tables import Puzzle, Run, Source
+from puzzlemill.scheduler.offers import Offer
+from puzzlemill.scheduler.run_spec import RunSpec
 from sqlalchemy import Executable, Float, bindparam, select, update
 
-from models.clock import now
-from models.database import Database
-from models.tables import Puzzle, Run, Source
-from puzzlemill.result import Status
-from puzzlemill.solvers import Solver
-from scheduler.offers import Offer
+from puzzlemill.core.result import Status
 
 MAX_ATTEMPTS = 3
-
-
-class ClaimedRun(NamedTuple):
-    id: int
-    attempt: int
-    puzzle_id: int
-    solver_id: int
-    solver: Solver
-    seed: int
-    family: str
-    content: str
-    labels: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,7 +22,7 @@ class Lease:
 
     token: int
     offer: Offer
-    runs: list[ClaimedRun]
+    runs: list[RunSpec]
 
     @property
     def key(self) -> dict[str, int]:
@@ -103,7 +90,7 @@ def claim(database: Database, offer: Offer, worker: int, most: int, seconds: flo
             connection.execute(take_chunk, {**terms, "most": most})
         rows = connection.execute(_DETAILS, lease.key).all()
     for id, attempt, puzzle_id, solver_id, *rest in rows:
-        lease.runs.append(ClaimedRun._make((id, attempt, puzzle_id, solver_id, offer.solvers[solver_id], *rest)))
+        lease.runs.append(RunSpec._make((id, attempt, puzzle_id, solver_id, offer.solvers[solver_id], *rest)))
     return lease if rows else None
 
 

@@ -5,14 +5,14 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from puzzlemill.models import tables
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.batches import IS_OPEN, IS_STOPPED, has_runs
+from puzzlemill.models.tables import Batch, BatchSolver, Run
 from sqlalchemy import ColumnElement, Connection, Row, func, select
 
-from models import tables
-from models.batches import IS_OPEN, IS_STOPPED, has_runs
-from models.database import Database
-from models.tables import Batch, BatchSolver, Run
-from puzzlemill.result import Status
-from puzzlemill.solvers import Catalogue, Solver
+from puzzlemill.core.result import Status
+from puzzlemill.core.solver import Catalogue, Solver
 
 
 @dataclass(frozen=True, kw_only=True)

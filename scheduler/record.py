@@ -3,22 +3,23 @@
 import json
 from collections.abc import Sequence
 
+from puzzlemill.models.db.bulk import Row, update_rows
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.db.urls import mask
+from puzzlemill.models.tables import RESULT_COLUMNS, Run
+from puzzlemill.scheduler.cancel import at_target, cancel_restarts_at_target
+from puzzlemill.scheduler.leases import HELD, Lease
+from puzzlemill.scheduler.run_spec import RunSpec
 from sqlalchemy import Connection, func, select, true, update
 
-from models.bulk import Row, update_rows
-from models.database import Database
-from models.tables import RESULT_COLUMNS, Run
-from models.urls import mask
-from puzzlemill.result import Result, Status
-from scheduler.leases import HELD, ClaimedRun, Lease
-from scheduler.stopping import at_target, cancel_restarts_at_target
+from puzzlemill.core.result import Result, Status
 
 LONG_SOLUTION = 1000
 """A longer solution is kept only if its seed would not give it again, or if it is its puzzle's best."""
 _LONGEST_ERROR = 2000
 _LOCK = select(Run.id).where(*HELD).with_for_update()
 
-Finished = tuple[ClaimedRun, Result]
+Finished = tuple[RunSpec, Result]
 
 
 def record(
@@ -26,8 +27,8 @@ def record(
     lease: Lease,
     finished: Sequence[Finished],
     *,
-    unstarted: Sequence[ClaimedRun] = (),
-    lost: Sequence[ClaimedRun] = (),
+    unstarted: Sequence[RunSpec] = (),
+    lost: Sequence[RunSpec] = (),
 ) -> set[int]:
     """Settle runs of the lease in one transaction, and return the ids of those that it still held.
 

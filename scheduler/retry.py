@@ -4,17 +4,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.tables import Batch, Run, Solver, Source
+from puzzlemill.scheduler.drafts import PAGE, Draft, NewRun, NewSource
+from puzzlemill.scheduler.request import Terms
+from puzzlemill.scheduler.submit import store_solver
 from sqlalchemy import ColumnElement, Row, select
 from sqlalchemy.orm import aliased
 
-from models.database import Database
-from models.tables import Batch, Run, Solver, Source
-from puzzlemill.errors import UsageError
-from puzzlemill.result import ANSWERS, UNFINISHED, Status
-from puzzlemill.solvers import Catalogue, resolve
-from scheduler.drafts import PAGE, Draft, NewRun, NewSource
-from scheduler.plan import Terms
-from scheduler.submit import store_solver
+from puzzlemill.core.errors import UsageError
+from puzzlemill.core.result import ANSWERS, UNFINISHED, Status
+from puzzlemill.core.solver import Catalogue, resolve
 
 
 def retry(database: Database, batch: int, catalogue: Catalogue, changes: Mapping[str, Any]) -> int | None:

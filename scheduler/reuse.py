@@ -1,11 +1,11 @@
 """Answering new runs with the results of identical earlier ones."""
 
+from puzzlemill.models.db.clock import now
+from puzzlemill.models.tables import RESULT_COLUMNS, Run
 from sqlalchemy import Connection, func, select, true, update
 from sqlalchemy.orm import aliased
 
-from models.clock import now
-from models.tables import RESULT_COLUMNS, Run
-from puzzlemill.result import Status
+from puzzlemill.core.result import Status
 
 _earlier = aliased(Run)
 _twin = select(_earlier.id).where(

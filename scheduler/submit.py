@@ -9,15 +9,16 @@ from itertools import chain, takewhile
 from threading import Event
 from typing import NamedTuple
 
-from models.bulk import intern_rows
-from models.database import Database
-from models.tables import Puzzle, Solver
-from puzzlemill import solvers
+from puzzlemill.models.db.bulk import intern_rows
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.tables import Puzzle, Solver
+from puzzlemill.scheduler.drafts import PAGE, Draft, NewRun, NewSource
+from puzzlemill.scheduler.request import Plan, Terms
+
+from puzzlemill.core import solver as solvers
+from puzzlemill.core.rules import digest_of
 from puzzlemill.puzzles import FAMILIES
-from puzzlemill.puzzles.base import digest_of
 from puzzlemill.reading import Source
-from scheduler.drafts import PAGE, Draft, NewRun, NewSource
-from scheduler.plan import Plan, Terms
 
 _PAGE_BYTES = 8 << 20
 _SOLVER_COLUMNS = ("digest", "family", "name", "params", "spec", "version", "randomised", "plugin")

@@ -2,16 +2,16 @@
 
 from datetime import datetime
 
+from puzzlemill.models.db.clock import now
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.batches import IS_OPEN, IS_STOPPED, has_runs
+from puzzlemill.models.tables import Batch, Run
+from puzzlemill.scheduler import events
+from puzzlemill.scheduler.cancel import cancel_queued
+from puzzlemill.scheduler.leases import MAX_ATTEMPTS
 from sqlalchemy import ColumnElement, literal_column, select, update
 
-from models.batches import IS_OPEN, IS_STOPPED, has_runs
-from models.clock import now
-from models.database import Database
-from models.tables import Batch, Run
-from puzzlemill.result import UNFINISHED, Status
-from scheduler import events
-from scheduler.leases import MAX_ATTEMPTS
-from scheduler.stopping import cancel_queued
+from puzzlemill.core.result import UNFINISHED, Status
 
 _EXPIRED = (Run.status == Status.RUNNING, Run.lease_expires_at < now())
 _SURVEY = select(

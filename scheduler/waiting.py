@@ -3,11 +3,12 @@
 import time
 from collections.abc import Callable, Iterator
 
-from models.batches import Progress, is_finished, progress_of
-from models.database import Database
-from puzzlemill.errors import ServiceError
-from scheduler import events
-from scheduler.sweep import sweep
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.batches import Progress, is_finished, progress_of
+from puzzlemill.scheduler import events
+from puzzlemill.scheduler.sweep import sweep
+
+from puzzlemill.core.errors import ServiceError
 
 _POLL_SECONDS = 0.05
 _REPORT_SECONDS = 0.25

@@ -2,9 +2,9 @@ import os
 
 import pytest
 
-from tests.mill import ROOT, Mill
-from tests.samples import PLUGINS
-from tests.services import MissingService, PostgreSQL, Redis
+from tests.support.mill import ROOT, Mill
+from tests.support.samples import PLUGINS
+from tests.support.services import MissingService, PostgreSQL, Redis
 
 
 def pytest_configure():
@@ -70,7 +70,7 @@ def database_url(request, tmp_path):
 
 @pytest.fixture
 def database(database_url):
-    from models.schema import open_database
+    from puzzlemill.models.db.schema import open_database
 
     opened = open_database(database_url)
     yield opened

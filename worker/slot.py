@@ -5,16 +5,18 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from models.database import Database
-from puzzlemill.errors import ServiceError
-from puzzlemill.solvers import Catalogue
-from scheduler import events
-from scheduler.leases import MAX_ATTEMPTS, ClaimedRun, Lease, claim, renew
-from scheduler.offers import Offers
-from scheduler.record import record
-from scheduler.stopping import should_stop
-from scheduler.waiting import Outage
-from worker.supervisor import Outcome, PluginChangedError, Supervisor
+from puzzlemill.models.db.database import Database
+from puzzlemill.scheduler import events
+from puzzlemill.scheduler.cancel import should_stop
+from puzzlemill.scheduler.leases import MAX_ATTEMPTS, Lease, claim, renew
+from puzzlemill.scheduler.offers import Offers
+from puzzlemill.scheduler.record import record
+from puzzlemill.scheduler.run_spec import RunSpec
+from puzzlemill.scheduler.waiting import Outage
+from puzzlemill.worker.process.supervisor import Outcome, PluginChangedError, Supervisor
+
+from puzzlemill.core.errors import ServiceError
+from puzzlemill.core.solver import Catalogue
 
 _CHUNK_SECONDS, _LONGEST_CHUNK_SECONDS = 0.4, 0.9
 """A chunk is sized to take the first, or up to the second while the database is slow."""
@@ -28,7 +30,7 @@ _LOOK_SECONDS = 0.55
 
 
 @dataclass(frozen=True, kw_only=True)
-class Post:
+class WorkerConfig:
     """What the slots of one worker have in common."""
 
     worker: int
@@ -51,7 +53,7 @@ def chunk_size(finished: int, *, solving: float, recording: float) -> int:
 class Slot:
     """Solves one run at a time, in a solver process of its own."""
 
-    def __init__(self, database: Database, post: Post) -> None:
+    def __init__(self, database: Database, post: WorkerConfig) -> None:
         self._database, self._post = database, post
         self._offers = Offers(database, post.catalogue, post.scope)
         self._supervisor = Supervisor(post.plugins)
@@ -118,12 +120,12 @@ class Slot:
             self._settle_patiently(lease, open_runs, outcomes)
         return chunk_size(finished + len(outcomes), solving=ended - began, recording=time.monotonic() - ended)
 
-    def _renew(self, lease: Lease, run: ClaimedRun) -> None:
+    def _renew(self, lease: Lease, run: RunSpec) -> None:
         if not renew(self._database, lease, self._post.lease_seconds):
             events.info("lease lost", batch=lease.offer.batch, run=run.id)
             self._supervisor.kill()
 
-    def _settle_patiently(self, lease: Lease, runs: Sequence[ClaimedRun], outcomes: Sequence[Outcome]) -> None:
+    def _settle_patiently(self, lease: Lease, runs: Sequence[RunSpec], outcomes: Sequence[Outcome]) -> None:
         """Results wait for a database that is away."""
         outage = Outage(self._database)
         while True:
@@ -134,7 +136,7 @@ class Slot:
                     raise
                 outage.endure(error)
 
-    def _settle(self, lease: Lease, runs: Sequence[ClaimedRun], outcomes: Sequence[Outcome]) -> None:
+    def _settle(self, lease: Lease, runs: Sequence[RunSpec], outcomes: Sequence[Outcome]) -> None:
         """Record the outcomes, and hand back the other runs."""
         lost = [each for each in outcomes if each.lost and each.run.attempt < MAX_ATTEMPTS]
         finished = [(each.run, each.result) for each in outcomes if each not in lost]

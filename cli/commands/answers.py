@@ -3,8 +3,7 @@
 from typing import Any
 
 import click
-
-from cli import options, values
+from puzzlemill.cli import options, values
 
 GROUPINGS = ("solver", "family", "size", "batch", "source", "puzzle", "worker", "host", "version")
 _TABLE_ROWS = 50
@@ -24,7 +23,7 @@ def _most(limit: int | None, style: str) -> int | None:
 @options.service_options
 def best(limit: int | None, style: str, **given: Any) -> None:
     """List each puzzle's shortest solution, who found it, and whether it is proved."""
-    from cli.answers import print_best
+    from puzzlemill.cli.answers import print_best
 
     database = options.database()
     print_best(database, options.filters(database, given), _most(limit, style), style)
@@ -37,8 +36,8 @@ def best(limit: int | None, style: str, **given: Any) -> None:
 @options.service_options
 def stats(by: tuple[str, ...], style: str, **given: Any) -> None:
     """Give each solver's outcomes, time, nodes, memory and gap to the best known."""
-    from cli.answers import print_stats
-    from models import statistics
+    from puzzlemill.cli.answers import print_stats
+    from puzzlemill.models.queries import statistics
 
     database, groupings = options.database(), list(dict.fromkeys(by or ["solver"]))
     print_stats(statistics.stats(database, options.filters(database, given), groupings), groupings, style)
@@ -56,9 +55,9 @@ def compare(a: str, b: str, limit: int | None, style: str, **given: Any) -> None
 
     A side wins a puzzle with a shorter solution, or with an answer where the other has none.
     """
-    from cli.comparing import print_comparison
-    from models import comparison
-    from models.sides import find_sides
+    from puzzlemill.cli.comparing import print_comparison
+    from puzzlemill.models.queries import comparison
+    from puzzlemill.models.queries.sides import find_sides
 
     database = options.database()
     sides = find_sides(database, a, b)

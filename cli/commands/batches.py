@@ -3,8 +3,7 @@
 from typing import Any
 
 import click
-
-from cli import options, values
+from puzzlemill.cli import options, values
 
 
 @click.command()
@@ -14,8 +13,8 @@ from cli import options, values
 @options.service_options
 def status(batch: str | None, limit: int, style: str) -> None:
     """Show how far the newest batches, or one BATCH, have come."""
-    from cli.batches import print_batches
-    from models.batches import find_batch, newest_batches, progress_of
+    from puzzlemill.cli.batches import print_batches
+    from puzzlemill.models.queries.batches import find_batch, newest_batches, progress_of
 
     database = options.database()
     found = [progress_of(database, find_batch(database, batch))] if batch else newest_batches(database, limit or None)
@@ -33,9 +32,9 @@ def wait(batch: str, **given: Any) -> None:
 
     Without a broker, run what is left of it.
     """
-    from cli.following import connect, see_through
-    from models.batches import find_batch
-    from worker.plugins import catalogue_with
+    from puzzlemill.cli.following import connect, see_through
+    from puzzlemill.models.queries.batches import find_batch
+    from puzzlemill.worker.process.plugin_probe import catalogue_with
 
     database = options.database()
     found, broker = find_batch(database, batch), connect(options.settings().broker_url)
@@ -48,11 +47,12 @@ def wait(batch: str, **given: Any) -> None:
 @options.service_options
 def cancel(batch: str) -> None:
     """Stop a BATCH. Its finished results are kept."""
-    from cli.terminal import note
-    from models.batches import find_batch, is_finished, progress_of
-    from puzzlemill.result import Status
-    from puzzlemill.wording import plural
-    from scheduler import stopping
+    from puzzlemill.cli.terminal import note
+    from puzzlemill.models.queries.batches import find_batch, is_finished, progress_of
+    from puzzlemill.scheduler import cancel as stopping
+
+    from puzzlemill.core.result import Status
+    from puzzlemill.core.units import plural
 
     database = options.database()
     found = find_batch(database, batch)
@@ -84,11 +84,11 @@ def retry(batch: str, **given: Any) -> None:
 
     They make a new batch, and the old results stay in the history.
     """
-    from cli.following import connect, hand_over
-    from cli.terminal import note
-    from models.batches import find_batch
-    from scheduler.retry import retry
-    from worker.plugins import catalogue_with
+    from puzzlemill.cli.following import connect, hand_over
+    from puzzlemill.cli.terminal import note
+    from puzzlemill.models.queries.batches import find_batch
+    from puzzlemill.scheduler.retry import retry
+    from puzzlemill.worker.process.plugin_probe import catalogue_with
 
     database, catalogue = options.database(), catalogue_with(given["plugins"])
     old, broker = find_batch(database, batch), connect(options.settings().broker_url)

@@ -3,8 +3,7 @@
 from datetime import datetime
 
 import click
-
-from cli import options, values
+from puzzlemill.cli import options, values
 
 
 @click.group()
@@ -17,8 +16,8 @@ def db() -> None:
 @options.service_options
 def upgrade() -> None:
     """Bring the schema up to this program's version. Stop older workers first."""
-    from cli.terminal import note
-    from models.schema import REVISION, open_database
+    from puzzlemill.cli.terminal import note
+    from puzzlemill.models.db.schema import REVISION, open_database
 
     database = open_database(options.settings().database_url, upgrade=True)
     database.close()
@@ -35,10 +34,11 @@ def upgrade() -> None:
 @options.service_options
 def prune(batches: tuple[str, ...], older_than: datetime | None, dry_run: bool, yes: bool) -> None:
     """Delete what interrupted submissions left, and any finished batches that you name."""
-    from cli.terminal import note
-    from models.batches import find_batch
-    from puzzlemill.wording import plural
-    from scheduler import pruning
+    from puzzlemill.cli.terminal import note
+    from puzzlemill.models.queries.batches import find_batch
+    from puzzlemill.scheduler import prune as pruning
+
+    from puzzlemill.core.units import plural
 
     database = options.database()
     chosen = pruning.choose(database, [find_batch(database, batch) for batch in batches], older_than)

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 import click
+from puzzlemill.cli import options, values
 
-from cli import options, values
 from puzzlemill.puzzles import FAMILIES
 
 NOTATIONS = ("moves", "course-csv", "path")
@@ -27,8 +27,8 @@ def verify(puzzle: str, solution: str, index: int | None, style: str, **given: A
 
     If SOLUTION is a folder, each file in it is paired with a puzzle by name, and each subfolder is a student.
     """
-    from cli.intake import Intake
-    from cli.verdicts import check_file, check_folder, puzzle_for
+    from puzzlemill.cli.intake import Intake
+    from puzzlemill.cli.verdicts import check_file, check_folder, puzzle_for
 
     if puzzle == solution == "-":
         raise click.UsageError("only one of PUZZLE and SOLUTION can be standard input")
@@ -52,8 +52,8 @@ def verify(puzzle: str, solution: str, index: int | None, style: str, **given: A
 @options.service_options
 def export(batch: str, folder: Path, form: str, force: bool) -> None:
     """Write the best solutions of a BATCH into a FOLDER, one file for each puzzle."""
-    from cli.exporting import export_batch
-    from models.batches import find_batch
+    from puzzlemill.cli.exporting import export_batch
+    from puzzlemill.models.queries.batches import find_batch
 
     database = options.database()
     whole = export_batch(database, find_batch(database, batch), folder, form, force)
@@ -76,9 +76,10 @@ def export(batch: str, folder: Path, form: str, force: bool) -> None:
 @options.debug_option
 def generate(family: str, output: str | None, force: bool, **given: Any) -> None:
     """Write distinct, solvable puzzles of a FAMILY."""
-    from cli.files import deliver
-    from cli.terminal import errors
-    from puzzlemill.generating import generate_text
+    from puzzlemill.cli.files import deliver
+    from puzzlemill.cli.terminal import errors
+
+    from puzzlemill.search.generator import generate_text
 
     with errors.status("Generating"):
         text = generate_text(family, **given)

@@ -4,9 +4,8 @@ from contextlib import suppress
 from typing import Any
 
 import click
-
-from cli import options
-from cli.commands.files import NOTATIONS, output_options
+from puzzlemill.cli import options
+from puzzlemill.cli.commands.files import NOTATIONS, output_options
 
 _SORTS = ("newest", "oldest", "source", "length", "time", "slowest", "expanded", "memory")
 _LONGEST_LISTING = 1000
@@ -22,9 +21,9 @@ _FORMS = (*NOTATIONS, *_PICTURES)
 @options.service_options
 def history(sort: str, limit: int | None, style: str, **given: Any) -> None:
     """List runs, newest first."""
-    from cli import runs
-    from cli.terminal import note
-    from models.history import records
+    from puzzlemill.cli import runs
+    from puzzlemill.cli.terminal import note
+    from puzzlemill.models.queries.history import records
 
     database = options.database()
     filters = options.filters(database, given)
@@ -70,10 +69,10 @@ def show(
     style: str,
 ) -> None:
     """Show a RUN: its board, its moves and its figures; or replay it."""
-    from cli import showing
-    from cli.terminal import note
-    from models.history import find_run
-    from worker.repeating import NotRepeatableError, moves_of
+    from puzzlemill.cli import showing
+    from puzzlemill.cli.terminal import note
+    from puzzlemill.models.queries.history import find_run
+    from puzzlemill.worker.process.repeat import NotRepeatableError, moves_of
 
     if play and (form or output):
         raise click.UsageError("--play is for the terminal, and --as and -o are for files; choose one")
@@ -96,17 +95,18 @@ def show(
         note(f"Run {run} has no moves to {'play' if play else 'write'}; its status is {record['status']}.", "red")
         click.get_current_context().exit(1)
     elif form is None:
-        from cli import playing
+        from puzzlemill.cli import playing
 
         playing.play(puzzle, moves, showing.title_of(record), speed or 1)
     elif form in _PICTURES:
-        from cli.pictures import deliver_parts, picture
+        from puzzlemill.cli.pictures import deliver_parts, picture
 
         parts = picture(form, puzzle, moves, showing.title_of(record), speed or 1)
         deliver_parts(parts, output, force, binary=form == "gif")
     else:
-        from cli.files import deliver
-        from puzzlemill.notation import find_notation
+        from puzzlemill.cli.files import deliver
+
+        from puzzlemill.solutions.notation import find_notation
 
         deliver(find_notation(puzzle, form).write(puzzle, moves), output, force)
 

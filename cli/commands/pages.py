@@ -3,9 +3,8 @@
 from pathlib import Path
 
 import click
-
-from cli import options, values
-from cli.commands.files import output_options
+from puzzlemill.cli import options, values
+from puzzlemill.cli.commands.files import output_options
 
 
 @click.command()
@@ -28,12 +27,13 @@ def report(
     """Write a BATCH's table, plots and replays as one HTML file that works offline."""
     import sys
 
-    from cli.files import deliver, write_files
-    from cli.terminal import note
-    from dashboard.plots import gallery_of
-    from dashboard.report import report_html
-    from models.batches import find_batch, is_finished
-    from puzzlemill.wording import plural
+    from puzzlemill.cli.files import deliver, write_files
+    from puzzlemill.cli.terminal import note
+    from puzzlemill.dashboard.plots import gallery_of
+    from puzzlemill.dashboard.report import report_html
+    from puzzlemill.models.queries.batches import find_batch, is_finished
+
+    from puzzlemill.core.units import plural
 
     if kinds and not folder:
         raise click.UsageError("--plot-format is for saved plots; name their folder with --plots")
@@ -81,11 +81,11 @@ def serve(
     plugins: tuple[str, ...],
 ) -> None:
     """Serve the web page: batches, workers, the history, and a form that solves puzzles."""
-    from cli.following import connect
-    from cli.terminal import note
-    from dashboard.web.access import Access
-    from dashboard.web.backend import Backend
-    from dashboard.web.server import serve
+    from puzzlemill.cli.following import connect
+    from puzzlemill.cli.terminal import note
+    from puzzlemill.dashboard.web.access import Access
+    from puzzlemill.dashboard.web.backend import Backend
+    from puzzlemill.dashboard.web.server import serve
 
     access, settings = Access(address=host, token=token or None, names=names), options.settings()
     backend = Backend(

@@ -3,17 +3,17 @@
 from typing import TYPE_CHECKING, Any
 
 import click
+from puzzlemill.cli import options, values
+from puzzlemill.cli.options import Options
+from puzzlemill.scheduler.request import Plan, Terms
+from puzzlemill.scheduler.settings import DEFAULT_QUEUE
 
-from cli import options, values
-from cli.options import Options
+from puzzlemill.core.solver import Catalogue, resolve
 from puzzlemill.puzzles import FAMILIES
-from puzzlemill.solvers import Catalogue, resolve
-from scheduler.plan import Plan, Terms
-from scheduler.settings import DEFAULT_QUEUE
 
 if TYPE_CHECKING:
-    from models.database import Database
-    from scheduler.broker import Broker
+    from puzzlemill.models.db.database import Database
+    from puzzlemill.scheduler.broker import Broker
 
 _run_options = options.together(
     click.argument("paths", nargs=-1, metavar="PATH..."),
@@ -71,13 +71,13 @@ def submit(**given: Any) -> None:
     """
     plan, catalogue = _plan(given)
     if given["dry_run"]:
-        from cli.intake import Intake
-        from cli.preview import preview
+        from puzzlemill.cli.intake import Intake
+        from puzzlemill.cli.preview import preview
 
         intake = Intake(given["paths"], given["boards"], options.read_options(given), warn=False)
         click.get_current_context().exit(0 if preview(intake, plan, given["style"]) else 1)
 
-    from cli.following import connect
+    from puzzlemill.cli.following import connect
 
     _run(options.database(), connect(options.settings().broker_url), plan, catalogue, given)
 
@@ -91,15 +91,15 @@ def solve(**given: Any) -> None:
 
     A PATH is a file, a folder, a glob, or - for standard input.
     """
-    from models.schema import scratch_database
+    from puzzlemill.models.db.schema import scratch_database
 
     plan, catalogue = _plan(given)
     _run(scratch_database(), None, plan, catalogue, given)
 
 
 def _plan(given: Options) -> tuple[Plan, Catalogue]:
-    from cli.terminal import note
-    from worker.plugins import catalogue_with
+    from puzzlemill.cli.terminal import note
+    from puzzlemill.worker.process.plugin_probe import catalogue_with
 
     catalogue = catalogue_with(given["plugins"])
     solvers = [resolve(spec, catalogue) for spec in given["solvers"] or ["auto"]]
@@ -110,11 +110,11 @@ def _plan(given: Options) -> tuple[Plan, Catalogue]:
 
 
 def _run(database: "Database", broker: "Broker | None", plan: Plan, catalogue: Catalogue, given: Options) -> None:
-    from cli.following import hand_over
-    from cli.intake import Intake
-    from cli.showing import explained
-    from cli.terminal import errors
-    from scheduler.submit import submit
+    from puzzlemill.cli.following import hand_over
+    from puzzlemill.cli.intake import Intake
+    from puzzlemill.cli.showing import explained
+    from puzzlemill.cli.terminal import errors
+    from puzzlemill.scheduler.submit import submit
 
     terms = Terms(
         name=given.get("name"),
@@ -142,8 +142,8 @@ def _run(database: "Database", broker: "Broker | None", plan: Plan, catalogue: C
 @options.debug_option
 def solvers(family: str | None, plugins: tuple[str, ...], style: str) -> None:
     """List the solvers and their parameters."""
-    from cli.catalogue import print_solvers
-    from worker.plugins import catalogue_with
+    from puzzlemill.cli.catalogue import print_solvers
+    from puzzlemill.worker.process.plugin_probe import catalogue_with
 
     print_solvers({name: known for name, known in catalogue_with(plugins).items() if family in (None, name)}, style)
 

@@ -1,8 +1,7 @@
 """Look-up tables."""
 
 import click
-
-from cli import options
+from puzzlemill.cli import options
 
 
 @click.group(invoke_without_command=True)
@@ -19,10 +18,11 @@ def tables(style: str) -> None:
 @options.format_option
 def list_tables(style: str) -> None:
     """List the tables in the cache."""
-    from cli.exports import export
-    from cli.terminal import note, print_table
-    from puzzlemill.tables import stored_tables
-    from puzzlemill.wording import bytes_text
+    from puzzlemill.cli.exports import export
+    from puzzlemill.cli.terminal import note, print_table
+
+    from puzzlemill.core.units import bytes_text
+    from puzzlemill.search.table_cache import stored_tables
 
     sizes = {path: path.stat().st_size for path in stored_tables()}
     if style != "table":
@@ -42,10 +42,10 @@ def list_tables(style: str) -> None:
 @options.debug_option
 def build(size: str) -> None:
     """Build the 15-puzzle's tables now. The large ones are used whenever they are there."""
+    from puzzlemill.cli.terminal import errors, note
     from rich.progress import Progress
 
-    from cli.terminal import errors, note
-    from puzzlemill.tables import build_tables
+    from puzzlemill.search.table_cache import build_tables
 
     with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
         task = bar.add_task(f"Building the {size} tables", total=1)
@@ -57,7 +57,7 @@ def build(size: str) -> None:
 @options.debug_option
 def clear() -> None:
     """Remove all tables."""
-    from puzzlemill.tables import clear_tables
+    from puzzlemill.search.table_cache import clear_tables
 
     clear_tables()
 

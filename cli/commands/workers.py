@@ -1,9 +1,8 @@
 """Starting and listing workers."""
 
 import click
-
-from cli import options, values
-from scheduler.settings import DEFAULT_QUEUE
+from puzzlemill.cli import options, values
+from puzzlemill.scheduler.settings import DEFAULT_QUEUE
 
 
 @click.command()
@@ -25,9 +24,9 @@ def worker(
     log_format: str,
 ) -> None:
     """Run a Celery worker until it is told to stop."""
-    from worker.celery_worker import run_worker
-    from worker.local import usable_cores
-    from worker.plugins import catalogue_with
+    from puzzlemill.worker.celery.service import run_worker
+    from puzzlemill.worker.local_pool import usable_cores
+    from puzzlemill.worker.process.plugin_probe import catalogue_with
 
     if autoscale and concurrency:
         raise click.UsageError("give --concurrency or --autoscale, not both")
@@ -52,8 +51,8 @@ def workers(check: bool, style: str) -> None:
     """List the workers that are alive, what each runs, and how fast."""
     import socket
 
-    from cli.workers import print_workers
-    from models.workers import activity, live_workers
+    from puzzlemill.cli.workers import print_workers
+    from puzzlemill.models.queries.workers import activity, live_workers
 
     database = options.database()
     if check:

@@ -8,7 +8,7 @@ import secrets
 import socket
 from dataclasses import dataclass, field
 
-from puzzlemill.errors import UsageError
+from puzzlemill.core.errors import UsageError
 
 _SHORTEST_TOKEN = 16
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d{1,5})?", re.ASCII)

@@ -4,18 +4,18 @@ from datetime import timedelta
 
 from flask import Flask, Response, render_template, request
 from flask.typing import ResponseReturnValue
+from puzzlemill.dashboard import markup
+from puzzlemill.dashboard.web import batch_pages, guard, run_pages, solve_form
+from puzzlemill.dashboard.web.access import Access
+from puzzlemill.dashboard.web.backend import Backend
+from puzzlemill.models.db.schema import identity_of
+from puzzlemill.models.db.urls import mask
+from puzzlemill.scheduler import events
 from werkzeug.exceptions import HTTPException, NotFound, RequestEntityTooLarge
 from werkzeug.routing import IntegerConverter
 
-from dashboard import markup
-from dashboard.web import batches, guard, runs, solving
-from dashboard.web.access import Access
-from dashboard.web.backend import Backend
-from models.schema import identity_of
-from models.urls import mask
-from puzzlemill.errors import PuzzlemillError, ServiceError
-from puzzlemill.wording import bytes_text
-from scheduler import events
+from puzzlemill.core.errors import PuzzlemillError, ServiceError
+from puzzlemill.core.units import bytes_text
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -35,7 +35,7 @@ class _Id(IntegerConverter):
 
 
 def create_app(backend: Backend, access: Access) -> Flask:
-    app = Flask("dashboard", static_folder=None)
+    app = Flask("puzzlemill.dashboard", static_folder=None)
     app.config.update(
         BACKEND=backend,
         ACCESS=access,
@@ -44,12 +44,12 @@ def create_app(backend: Backend, access: Access) -> Flask:
         SESSION_COOKIE_SAMESITE="Lax",
         SESSION_REFRESH_EACH_REQUEST=False,
         PERMANENT_SESSION_LIFETIME=timedelta(days=30),
-        MAX_CONTENT_LENGTH=solving.MOST_BYTES + _FIELD_BYTES,
-        MAX_FORM_MEMORY_SIZE=solving.MOST_BYTES + _FIELD_BYTES,
+        MAX_CONTENT_LENGTH=solve_form.MOST_BYTES + _FIELD_BYTES,
+        MAX_FORM_MEMORY_SIZE=solve_form.MOST_BYTES + _FIELD_BYTES,
     )
     markup.equip(app.jinja_env)
     app.url_map.converters["id"] = _Id
-    for module in (guard, batches, runs, solving):
+    for module in (guard, batch_pages, run_pages, solve_form):
         app.register_blueprint(module.routes)
     app.register_error_handler(Exception, _error_page)
     app.after_request(_add_headers)
@@ -89,7 +89,7 @@ def _error_page(error: Exception) -> ResponseReturnValue:
     headers = []
     if isinstance(error, RequestEntityTooLarge):
         code, title = 413, "That is too large"
-        message = f"The page takes up to {bytes_text(solving.MOST_BYTES)}. Give larger files to `puzzlemill submit`."
+        message = f"The page takes up to {bytes_text(solve_form.MOST_BYTES)}. Give larger files to `puzzlemill submit`."
     elif isinstance(error, HTTPException):
         code, title, message = error.code or 500, error.name.capitalize(), error.description or ""
         headers = error.get_headers()

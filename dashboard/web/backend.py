@@ -6,23 +6,23 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from flask import current_app
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.batches import Progress
+from puzzlemill.models.queries.workers import live_workers
+from puzzlemill.scheduler import events
+from puzzlemill.scheduler.request import Plan, Terms
+from puzzlemill.scheduler.settings import DEFAULT_QUEUE, worker_command
+from puzzlemill.scheduler.submit import submit
+from puzzlemill.scheduler.sweep import sweep
+from puzzlemill.worker.local_pool import LocalPool, usable_cores
+from puzzlemill.worker.process.plugin_probe import catalogue_with
 
-from models.batches import Progress
-from models.database import Database
-from models.workers import live_workers
-from puzzlemill.errors import PuzzlemillError, ServiceError
-from puzzlemill.memory import fair_share
+from puzzlemill.core.errors import PuzzlemillError, ServiceError
+from puzzlemill.core.memory import fair_share
 from puzzlemill.reading import Source
-from scheduler import events
-from scheduler.plan import Plan, Terms
-from scheduler.settings import DEFAULT_QUEUE, worker_command
-from scheduler.submit import submit
-from scheduler.sweep import sweep
-from worker.local import LocalPool, usable_cores
-from worker.plugins import catalogue_with
 
 if TYPE_CHECKING:
-    from scheduler.broker import Broker
+    from puzzlemill.scheduler.broker import Broker
 
 OWN_QUEUE = "web"
 """Without a broker, this keeps the page's pool away from batches that users have detached."""
@@ -58,7 +58,7 @@ class Backend:
         )
         if self._broker is None:
             return submit(self.database, sources, plan, terms)
-        from scheduler.dispatch import dispatch
+        from puzzlemill.scheduler.dispatch import dispatch
 
         with self._broker_lock:
             self._broker.check()

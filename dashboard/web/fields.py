@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from flask import request
 
-from puzzlemill.errors import UsageError
+from puzzlemill.core.errors import UsageError
 
 _LONGEST = 2000
 LARGEST_NUMBER = 10**15

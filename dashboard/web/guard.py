@@ -4,8 +4,7 @@ import re
 
 from flask import Blueprint, abort, current_app, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
-
-from dashboard.web.access import Access, is_cross_site
+from puzzlemill.dashboard.web.access import Access, is_cross_site
 
 routes = Blueprint("guard", __name__)
 _OPEN_TO_ALL = ("asset", "health", "guard.sign_in")

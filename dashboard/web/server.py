@@ -5,13 +5,13 @@ import signal
 import socket
 from collections.abc import Callable
 
+from puzzlemill.dashboard.web.access import Access
+from puzzlemill.dashboard.web.app import create_app
+from puzzlemill.dashboard.web.backend import Backend
+from puzzlemill.dashboard.web.solve_form import MOST_BYTES
 from waitress.server import create_server
 
-from dashboard.web.access import Access
-from dashboard.web.app import create_app
-from dashboard.web.backend import Backend
-from dashboard.web.solving import MOST_BYTES
-from puzzlemill.errors import UsageError
+from puzzlemill.core.errors import UsageError
 
 _THREADS = 8
 

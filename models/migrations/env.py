@@ -1,4 +1,4 @@
-"""Alembic's entry point. `models.schema` supplies the connection, inside its own transaction."""
+"""Alembic's entry point. `models.db.schema` supplies the connection, inside its own transaction."""
 
 from alembic import context
 

@@ -3,9 +3,10 @@
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.safe_text import printable
+from puzzlemill.core.units import plural
 from puzzlemill.drawing.scene import Look, Place, Point, scene_of
-from puzzlemill.puzzles.base import Puzzle
-from puzzlemill.wording import plural, printable
 
 LARGEST_WINDOW = (40, 28)
 MOVE_SECONDS = 0.5

@@ -5,10 +5,10 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 from PIL import GifImagePlugin, Image, ImageDraw
 
+from puzzlemill.core.rules import Puzzle
 from puzzlemill.drawing.frames import MOVE_SECONDS, Corner, Replay
 from puzzlemill.drawing.scene import ACCENT, CAPTION, GROUND, MARGIN, Place, mix
 from puzzlemill.drawing.sprites import Sprites, font
-from puzzlemill.puzzles.base import Puzzle
 
 _FOOTER = 40
 _TICK = 20

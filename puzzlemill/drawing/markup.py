@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from html import escape
 
+from puzzlemill.core.safe_text import printable
 from puzzlemill.drawing.frames import Corner, Replay
 from puzzlemill.drawing.scene import GROUND, MARGIN, Box, Circle, Line, Look, Place, Shape
-from puzzlemill.wording import printable
 
 CELL = 100
 """In SVG units."""

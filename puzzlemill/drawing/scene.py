@@ -4,8 +4,8 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from puzzlemill.core.rules import Puzzle
 from puzzlemill.puzzles import family_module
-from puzzlemill.puzzles.base import Puzzle
 
 GROUND = "#171d29"
 CAPTION = "#d5dcea"

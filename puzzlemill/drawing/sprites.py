@@ -4,8 +4,8 @@ from functools import cache
 
 from PIL import Image, ImageDraw, ImageFont
 
+from puzzlemill.core.safe_text import printable
 from puzzlemill.drawing.scene import GROUND, Box, Circle, Line, Look, Shape
-from puzzlemill.wording import printable
 
 _OVERSAMPLING = 3
 

@@ -6,11 +6,11 @@ from html import escape
 from itertools import pairwise
 from typing import Any
 
+from puzzlemill.core.rules import Puzzle
 from puzzlemill.drawing import markup
 from puzzlemill.drawing.frames import MOVE_SECONDS, Corner, Replay
 from puzzlemill.drawing.markup import units
 from puzzlemill.drawing.scene import ACCENT, CAPTION, MARGIN, Place
-from puzzlemill.puzzles.base import Puzzle
 
 _GLIDE = 0.6
 """The share of a move's time in which things are on their way."""

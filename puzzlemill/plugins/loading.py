@@ -10,7 +10,7 @@ from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from types import ModuleType
 
-from puzzlemill.errors import UsageError
+from puzzlemill.core.errors import UsageError
 from puzzlemill.plugins.plugin import Description, Plugin, described
 
 ENTRY_POINTS = "puzzlemill.solvers"

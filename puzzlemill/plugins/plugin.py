@@ -13,14 +13,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypedDict
 
-from puzzlemill.errors import PuzzlemillError, UsageError, WrongSolutionError
-from puzzlemill.memory import measured
-from puzzlemill.notation import moves_from_answer
+from puzzlemill.core.errors import PuzzlemillError, UsageError, WrongSolutionError
+from puzzlemill.core.memory import measured
+from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.solver import Algorithm, Catalogue, Parameter, Value, built_in
+from puzzlemill.core.tracker import Tracker
+from puzzlemill.core.verdict import verify
 from puzzlemill.puzzles import FAMILIES
-from puzzlemill.puzzles.base import Puzzle
-from puzzlemill.solvers import Algorithm, Catalogue, Parameter, Value, built_in
-from puzzlemill.tracker import Tracker
-from puzzlemill.verifying import verify
+from puzzlemill.solutions.notation import moves_from_answer
 
 _CHECK_SECONDS = 0.05
 _END = object()

@@ -4,8 +4,8 @@ from functools import cache
 from importlib import import_module
 from types import ModuleType
 
-from puzzlemill.errors import UsageError
-from puzzlemill.puzzles.base import Puzzle
+from puzzlemill.core.errors import UsageError
+from puzzlemill.core.rules import Puzzle
 
 FAMILIES = ("rushhour", "tiles", "bloxorz")
 

@@ -6,7 +6,7 @@ the whole text of its solution files, and `check_options(options)`, which raises
 
 from types import ModuleType
 
-from puzzlemill.errors import UsageError
+from puzzlemill.core.errors import UsageError
 from puzzlemill.puzzles import FAMILIES, family_module
 from puzzlemill.reading.format import Format
 from puzzlemill.reading.source import ReadOptions

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, ParamSpec
 
-from puzzlemill.errors import InvalidPuzzleError, PuzzlemillError
-from puzzlemill.puzzles.base import Puzzle
+from puzzlemill.core.errors import InvalidPuzzleError, PuzzlemillError
+from puzzlemill.core.rules import Puzzle
 from puzzlemill.reading.source import ReadOptions
 from puzzlemill.reading.text import Line, Text
 

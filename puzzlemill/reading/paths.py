@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import IO, NamedTuple
 
-from puzzlemill.errors import InputError
+from puzzlemill.core.errors import InputError
 from puzzlemill.reading.bystanders import judge_name
 from puzzlemill.reading.source import Skipped
 from puzzlemill.reading.text import CHUNK_BYTES, MAX_FILE_BYTES

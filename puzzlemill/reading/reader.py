@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterable, Iterator, Sequence
 
-from puzzlemill.errors import InputError
+from puzzlemill.core.errors import InputError
 from puzzlemill.reading.bystanders import judge_content
 from puzzlemill.reading.catalog import allowed_formats, format_names
 from puzzlemill.reading.detection import best_fitting, settle, unrecognised

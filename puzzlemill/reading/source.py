@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from puzzlemill.puzzles.base import Puzzle
+from puzzlemill.core.rules import Puzzle
 
 
 @dataclass(frozen=True, kw_only=True)

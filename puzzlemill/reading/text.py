@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import IO, NamedTuple
 
-from puzzlemill.errors import InputError
+from puzzlemill.core.errors import InputError
 
 MAX_FILE_BYTES = 256 * 2**20
 MAX_LINE_LENGTH = 32 * 2**20

@@ -1,11 +1,11 @@
 """`auto` for a family that has no strategy of its own."""
 
-from puzzlemill.puzzles.base import Puzzle
+from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.tracker import Tracker, as_memory_allows
 from puzzlemill.search.best_first import best_first
 from puzzlemill.search.space import prepare
 from puzzlemill.search.stretches import tighten
 from puzzlemill.search.walk import new_walker, random_solution
-from puzzlemill.tracker import Tracker, as_memory_allows
 
 _SHORT_SEARCH = 1_000_000
 

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from puzzlemill.puzzles.base import Puzzle
-from puzzlemill.search.chance import below, dice
+from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.tracker import Tracker
+from puzzlemill.search.chance import below, random_state
 from puzzlemill.search.jit import inline, kernel
 from puzzlemill.search.machine import at, copy, prefetch, shift_down, signature
 from puzzlemill.search.space import (
@@ -33,7 +34,6 @@ from puzzlemill.search.space import (
     steps,
     successors,
 )
-from puzzlemill.tracker import Tracker
 
 _PARENTS, _EXPANDED, _CANDIDATES = range(3)
 _WAVE = 32
@@ -55,7 +55,7 @@ class _Level(NamedTuple):
 def beam(puzzle: Puzzle, tracker: Tracker, *, width: int, seed: int) -> None:
     """Look for a solution that is shorter than the tracker's best."""
     space = prepare(puzzle, tracker, "beam")
-    board, chance, counts = space.board, dice(seed), np.array([1, 0, 0])
+    board, chance, counts = space.board, random_state(seed), np.array([1, 0, 0])
     sizes = ((board.words, np.int64), (1, np.int32), (1, np.int16), (1, np.int32), (1, np.uint8))
     level = _Level(*(allocate(tracker, (3 * width + _WAVE + board.branching) * size, kind) for size, kind in sizes))
     states, seen = allocate(tracker, width * board.words), allocate(tracker, max(1 << 18, 12 * width), zeroed=True)

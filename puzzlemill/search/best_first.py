@@ -8,7 +8,8 @@ import math
 
 import numpy as np
 
-from puzzlemill.puzzles.base import Puzzle
+from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.tracker import Tracker
 from puzzlemill.search.heap import heap_room, pop, push
 from puzzlemill.search.jit import inline, kernel
 from puzzlemill.search.machine import at, hash_state
@@ -33,7 +34,6 @@ from puzzlemill.search.space import (
     steps,
     successors,
 )
-from puzzlemill.tracker import Tracker
 
 # An open node's key is its cost in 1/_UNIT moves, above _DEEPEST less its depth: of equal costs the deepest is first.
 _UNIT, _DEPTH_BITS = 1000, 22

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from puzzlemill.puzzles.base import Puzzle
+from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.tracker import Tracker
 from puzzlemill.search.jit import kernel
 from puzzlemill.search.machine import at, hash_state
 from puzzlemill.search.nodes import Nodes, NodeStore, add, expect, link, locate, room
@@ -26,7 +27,6 @@ from puzzlemill.search.space import (
     steps,
     successors,
 )
-from puzzlemill.tracker import Tracker
 
 _WAVE = 32
 """Children are gathered until there are this many, so that their slots load from memory side by side."""

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from puzzlemill.puzzles.base import Puzzle
+from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.tracker import Tracker
 from puzzlemill.search.chance import below
 from puzzlemill.search.jit import kernel
 from puzzlemill.search.machine import at, hash_state
@@ -23,7 +24,6 @@ from puzzlemill.search.space import (
     successors,
 )
 from puzzlemill.search.walk import Walker, new_walker
-from puzzlemill.tracker import Tracker
 
 
 def dfs(puzzle: Puzzle, tracker: Tracker, *, seed: int) -> None:
@@ -53,7 +53,7 @@ def _descend(board: Board, nodes: Nodes, walker: Walker, top: Array) -> Step:
             child = at(walker.children, index * words)
             if locate(nodes, child, words, hash_state(child, words)) < 0:
                 unseen += 1
-                choice = choice if below(walker.dice, unseen) else index
+                choice = choice if below(walker.random_state, unseen) else index
         if unseen:
             child = at(walker.children, choice * words)
             hashed = hash_state(child, words)

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from puzzlemill.puzzles.base import Puzzle
-from puzzlemill.result import Status
+from puzzlemill.core.result import Status
+from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.tracker import Stopped, Tracker
 from puzzlemill.search.jit import Ints, inline, kernel
 from puzzlemill.search.machine import at, hash_state
 from puzzlemill.search.nodes import Nodes, NodeStore, add, link, locate, room
@@ -31,7 +32,6 @@ from puzzlemill.search.space import (
     steps,
     successors,
 )
-from puzzlemill.tracker import Stopped, Tracker
 
 _TABLE_SHARE = 0.5
 """The table stops growing at this share of the memory limit, which leaves room for deeper stacks."""

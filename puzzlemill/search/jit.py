@@ -14,8 +14,8 @@ from typing import Any, Protocol, TypeVar, cast
 
 from filelock import FileLock
 
-from puzzlemill.cache import cache_folder
-from puzzlemill.tracker import one_time
+from puzzlemill.core.cache import cache_folder
+from puzzlemill.core.tracker import one_time
 
 numba: Any = import_module("numba")
 _events: Any = import_module("numba.core.event")

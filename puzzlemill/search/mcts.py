@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from puzzlemill.puzzles.base import Puzzle
+from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.tracker import Tracker
 from puzzlemill.search.chance import below
 from puzzlemill.search.jit import inline, kernel
 from puzzlemill.search.machine import at, copy, hash_state
@@ -35,7 +36,6 @@ from puzzlemill.search.space import (
     successors,
 )
 from puzzlemill.search.walk import Walker, new_walker, stumble
-from puzzlemill.tracker import Tracker
 
 _VISITS, _REWARD, _FIRST_CHILD, _CHILDREN, _OPEN_CHILDREN, _FIELDS = range(6)
 _FULL_REWARD = 1 << 20
@@ -99,7 +99,7 @@ def _iterate(board: Board, nodes: Nodes, tree: Array, walker: Walker, search: _S
 def _select(tree: Array, node: int, exploration: float, walker: Walker) -> int:
     """An unvisited child at random, or else the open child with the highest upper confidence bound."""
     parent, best, best_score = at(tree, node * _FIELDS), 0, -1.0
-    spread, offset = exploration * math.sqrt(math.log(parent[_VISITS])), below(walker.dice, parent[_CHILDREN])
+    spread, offset = exploration * math.sqrt(math.log(parent[_VISITS])), below(walker.random_state, parent[_CHILDREN])
     for index in range(parent[_CHILDREN]):
         child = parent[_FIRST_CHILD] + (index + offset) % parent[_CHILDREN]
         visits = tree[child * _FIELDS + _VISITS]

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from puzzlemill.result import Status
+from puzzlemill.core.result import Status
+from puzzlemill.core.tracker import Stopped, Tracker
 from puzzlemill.search.jit import Ints, inline, kernel
 from puzzlemill.search.machine import at, copy, equal, hash_state, prefetch
 from puzzlemill.search.space import NO_MOVE, Array, Board, allocate, enlarged
-from puzzlemill.tracker import Stopped, Tracker
 
 _FIRST_CAPACITY = 4096
 _OTHER_BYTES = 26

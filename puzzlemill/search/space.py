@@ -12,10 +12,10 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.tracker import Tracker, one_time
 from puzzlemill.puzzles import family_module
-from puzzlemill.puzzles.base import Puzzle
 from puzzlemill.search.jit import Ints, implements
-from puzzlemill.tracker import Tracker, one_time
 
 Array = NDArray[Any]
 

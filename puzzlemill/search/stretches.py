@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from puzzlemill.puzzles.base import Puzzle
+from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.tracker import SubTracker, Tracker
 from puzzlemill.search.best_first import best_first
 from puzzlemill.search.jit import Ints, implements
 from puzzlemill.search.machine import at, equal
 from puzzlemill.search.space import Array, Board, Space, estimate, gap, is_goal, moves_like_its_board, prepare
 from puzzlemill.search.trail import without_loops
 from puzzlemill.search.walk import Walker, first_solution, new_walker, states_along
-from puzzlemill.tracker import Aside, Tracker
 
 
 class Toward(NamedTuple):
@@ -62,7 +62,7 @@ def _shortest(board: Board, tracker: Tracker, start: Array, known: list[Any], no
     def keep_codes(codes: Iterable[Any]) -> list[Any]:
         return list(codes)
 
-    aside = Aside(tracker)
+    aside = SubTracker(tracker)
     aside.offer(known)
     best_first(Space(board, start, keep_codes), aside, most_nodes=nodes)
     return aside.best or []

@@ -1,10 +1,10 @@
 """The states along a path, as a table of the last place at which each stands."""
 
+from puzzlemill.core.tracker import Tracker
 from puzzlemill.search.jit import Ints, inline, kernel
 from puzzlemill.search.machine import at, hash_state
 from puzzlemill.search.nodes import Nodes, NodeStore, add, locate, room
 from puzzlemill.search.space import QUOTA, Array, Board, allocate
-from puzzlemill.tracker import Tracker
 
 
 def trail_of(board: Board, tracker: Tracker, states: Array) -> Nodes:

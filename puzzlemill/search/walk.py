@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from puzzlemill.puzzles.base import Puzzle
-from puzzlemill.search.chance import below, dice
+from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.tracker import Tracker
+from puzzlemill.search.chance import below, random_state
 from puzzlemill.search.jit import inline, kernel
 from puzzlemill.search.machine import at, copy
 from puzzlemill.search.space import (
@@ -29,7 +30,6 @@ from puzzlemill.search.space import (
     steps,
     successors,
 )
-from puzzlemill.tracker import Tracker
 
 _LONGEST_WALK = 1 << 23
 """A walk that gets this long starts over, so that its solution can still be verified and stored."""
@@ -39,13 +39,13 @@ class Walker(NamedTuple):
     state: Array
     children: Array
     moves: Array
-    dice: Array
+    random_state: Array
 
 
 def new_walker(space: Space, seed: int) -> Walker:
     board = space.board
     children, moves = np.empty(board.branching * board.words, np.int64), np.empty(board.branching, np.int64)
-    return Walker(space.start.copy(), children, moves, dice(seed))
+    return Walker(space.start.copy(), children, moves, random_state(seed))
 
 
 def random(puzzle: Puzzle, tracker: Tracker, *, seed: int) -> None:
@@ -102,7 +102,7 @@ def stumble(board: Board, walker: Walker) -> tuple[int, int]:
     count = successors(board, at(walker.state, 0), NO_MOVE, at(walker.children, 0), at(walker.moves, 0))
     if not count:
         return NO_MOVE, 0
-    choice = below(walker.dice, count)
+    choice = below(walker.random_state, count)
     copy(at(walker.children, choice * board.words), at(walker.state, 0), board.words)
     return walker.moves[choice], count
 

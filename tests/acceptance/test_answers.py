@@ -9,8 +9,8 @@ from contextlib import suppress
 import pytest
 from PIL import Image
 
-from tests.mill import Mill
-from tests.samples import UNSOLVABLE
+from tests.support.mill import Mill
+from tests.support.samples import UNSOLVABLE
 
 
 @pytest.fixture(scope="module")

@@ -6,10 +6,10 @@ import signal
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import chromium, fetch, serving, watched_page
-from tests.mill import EXAMPLES, Mill, family_of
-from tests.samples import ONE_MOVE, PLUGINS, easy_boards
-from tests.services import until
+from tests.support.browser import chromium, fetch, serving, watched_page
+from tests.support.mill import EXAMPLES, Mill, family_of
+from tests.support.samples import ONE_MOVE, PLUGINS, easy_boards
+from tests.support.services import until
 
 THREE_MOVES = [1, 2, 3, 4, 5, 6, 7, 8, 9, "", 11, 12, 13, 10, 14, 15]
 MARKUP = "<img src=x onerror=alert(1)>$\\frac$"

@@ -9,9 +9,9 @@ import sys
 import pytest
 import yaml
 
-from tests.browser import fetch
-from tests.mill import COMMAND, EXAMPLES, ROOT, Mill
-from tests.services import MissingService, PostgreSQL, Redis, free_port, postgresql_program, until
+from tests.support.browser import fetch
+from tests.support.mill import COMMAND, EXAMPLES, ROOT, Mill
+from tests.support.services import MissingService, PostgreSQL, Redis, free_port, postgresql_program, until
 
 SECRETS = {
     "POSTGRES_PASSWORD": "pg-secret",

@@ -7,7 +7,7 @@ from functools import cache
 import pytest
 
 import puzzlemill
-from tests.corpus import CORPUS, expected, needs_corpus
+from tests.support.corpus import CORPUS, expected, needs_corpus
 
 pytestmark = needs_corpus
 HARD = re.compile(r"9x9_6|12x12_7|9x9-lines.txt#3|korf|fifteen-80|deepcubea")

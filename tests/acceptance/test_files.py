@@ -10,7 +10,7 @@ from contextlib import suppress
 
 import pytest
 
-from tests.samples import ONE_MOVE, UNSOLVABLE
+from tests.support.samples import ONE_MOVE, UNSOLVABLE
 from tests.unit.test_reading_drawings import TERRAIN
 from tests.unit.test_reading_formats import COURSE, COURSE_XY
 

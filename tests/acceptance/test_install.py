@@ -9,15 +9,15 @@ import venv
 
 import pytest
 
-from tests.mill import EXAMPLES, ROOT, Mill
-from tests.services import program
+from tests.support.mill import EXAMPLES, ROOT, Mill
+from tests.support.services import program
 
 
 @pytest.fixture(scope="module")
 def checkout(tmp_path_factory):
     """A repository of the files as they are now."""
     folder, git = tmp_path_factory.mktemp("checkout"), program("git")
-    ignored = shutil.ignore_patterns(".venv", ".git", ".*_cache", "__pycache__")
+    ignored = shutil.ignore_patterns(".venv", ".git", "build", "*.egg-info", ".*_cache", "__pycache__")
     shutil.copytree(ROOT, folder, ignore=ignored, dirs_exist_ok=True)
     author = ["-c", "user.name=Test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"]
     for command in (["init"], ["add", "."], [*author, "commit", "-m", "Test"]):

@@ -8,8 +8,8 @@ import sys
 import pytest
 
 import puzzlemill
-from tests.mill import EXAMPLES
-from tests.samples import ENDLESS, ONE_MOVE, UNSOLVABLE, easy_boards
+from tests.support.mill import EXAMPLES
+from tests.support.samples import ENDLESS, ONE_MOVE, UNSOLVABLE, easy_boards
 
 FIELDS = """batch run source index name family solver params seed status length optimal lower_bound moves expanded
 generated solve_seconds cpu_seconds peak_memory_bytes worker attempts reused version submitted_at finished_at error"""
@@ -135,9 +135,9 @@ def test_solvers_lists_every_familys_parameters(local):
 @pytest.mark.parametrize(
     ("code", "unwanted"),
     [
-        ("import cli.main", {"numba", "numpy", "sqlalchemy", "celery", "rich", "alembic"}),
-        ("import puzzlemill.process.__main__", {"numba", "models", "scheduler", "worker", "cli"}),
-        ("import cli.following, scheduler.submit, worker.celery_worker", {"numba", "alembic"}),
+        ("import puzzlemill.cli.main", {"numba", "numpy", "sqlalchemy", "celery", "rich", "alembic"}),
+        ("import puzzlemill.worker.process.__main__", {"numba", "sqlalchemy", "celery", "click"}),
+        ("import puzzlemill.cli.following, puzzlemill.worker.celery.service", {"numba", "alembic"}),
     ],
 )
 def test_heavy_and_generic_modules_load_only_where_needed(code, unwanted):

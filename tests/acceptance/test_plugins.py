@@ -2,9 +2,9 @@ import pytest
 
 import puzzlemill
 from puzzlemill.puzzles.bloxorz.rules import Bloxorz, Button, Target
-from tests.mill import EXAMPLES, logged
-from tests.samples import ONE_MOVE, PLUGINS, WITH_PLUGINS
-from tests.services import until
+from tests.support.mill import EXAMPLES, logged
+from tests.support.samples import ONE_MOVE, PLUGINS, WITH_PLUGINS
+from tests.support.services import until
 
 OWN = """
 import puzzlemill

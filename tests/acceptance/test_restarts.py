@@ -4,9 +4,9 @@ from datetime import datetime
 import pytest
 
 import puzzlemill
-from tests.mill import EXAMPLES, family_of, logged
-from tests.samples import ENDLESS, ONE_MOVE, PLUGINS, WITH_PLUGINS
-from tests.services import until
+from tests.support.mill import EXAMPLES, family_of, logged
+from tests.support.samples import ENDLESS, ONE_MOVE, PLUGINS, WITH_PLUGINS
+from tests.support.services import until
 
 MARKET = EXAMPLES / "rushhour/market-day-6x6.csv"
 SLEEPING = (*WITH_PLUGINS, "--solver", "sleeper")

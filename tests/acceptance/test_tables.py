@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.mill import family_of
-from tests.samples import ONE_MOVE
-from tests.services import until
+from tests.support.mill import family_of
+from tests.support.samples import ONE_MOVE
+from tests.support.services import until
 
 HARDEST = ("solve", "--board", "8 6 7/2 5 4/3 0 1", "--format", "jsonl")
 

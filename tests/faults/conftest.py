@@ -1,9 +1,9 @@
 import psutil
 import pytest
 
-from tests.audit import audited
-from tests.samples import WITH_PLUGINS
-from tests.services import until
+from tests.support.audit import audited
+from tests.support.samples import WITH_PLUGINS
+from tests.support.services import until
 
 RUNS = 6
 GATED = (*WITH_PLUGINS, "--solver", "gated:only=2", "--restarts", RUNS)

@@ -2,8 +2,8 @@
 
 import json
 
-from tests.mill import Mill, logged, ready
-from tests.samples import easy_boards
+from tests.support.mill import Mill, logged, ready
+from tests.support.samples import easy_boards
 
 
 def test_eight_commands_share_one_new_sqlite_file(tmp_path):

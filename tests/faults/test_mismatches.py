@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.audit import assert_nothing_lost
 from tests.faults.conftest import GATED, all_solved, open_gate, waiting_solver
-from tests.mill import logged
-from tests.samples import ONE_MOVE, PLUGINS, WITH_PLUGINS
-from tests.services import until
+from tests.support.audit import assert_nothing_lost
+from tests.support.mill import logged
+from tests.support.samples import ONE_MOVE, PLUGINS, WITH_PLUGINS
+from tests.support.services import until
 
 SOURCE = Path(PLUGINS[1]).read_text()
 

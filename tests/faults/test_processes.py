@@ -7,11 +7,11 @@ import time
 
 import pytest
 
-from tests.audit import assert_nothing_lost
 from tests.faults.conftest import GATED, all_solved, open_gate, waiting_solver
-from tests.mill import family_of, logged
-from tests.samples import ONE_MOVE, PLUGINS, WITH_PLUGINS
-from tests.services import until
+from tests.support.audit import assert_nothing_lost
+from tests.support.mill import family_of, logged
+from tests.support.samples import ONE_MOVE, PLUGINS, WITH_PLUGINS
+from tests.support.services import until
 
 
 def test_the_run_of_a_killed_solver_process_is_tried_again(mill):

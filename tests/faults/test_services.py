@@ -10,13 +10,13 @@ import time
 
 import psutil
 import pytest
+from puzzlemill.scheduler.broker import WORK_TASK, celery_app, queue_name
 
-from scheduler.broker import WORK_TASK, celery_app, queue_name
-from tests.audit import assert_nothing_lost, audited
 from tests.faults.conftest import GATED, all_solved, open_gate, waiting_solver
-from tests.mill import Mill, logged
-from tests.samples import ONE_MOVE, PLUGINS, WITH_PLUGINS
-from tests.services import PostgreSQL, until
+from tests.support.audit import assert_nothing_lost, audited
+from tests.support.mill import Mill, logged
+from tests.support.samples import ONE_MOVE, PLUGINS, WITH_PLUGINS
+from tests.support.services import PostgreSQL, until
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's process controls")
 ANOTHER = (*WITH_PLUGINS, "--solver", "sleeper")

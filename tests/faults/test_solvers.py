@@ -1,9 +1,9 @@
 """Solvers misbehave."""
 
-from tests.audit import assert_nothing_lost
 from tests.faults.conftest import all_solved, open_gate, waiting_solver
-from tests.samples import WITH_PLUGINS
-from tests.services import until
+from tests.support.audit import assert_nothing_lost
+from tests.support.samples import WITH_PLUGINS
+from tests.support.services import until
 
 FAULTS = {
     "hang": ("timeout", None),

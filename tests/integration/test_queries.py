@@ -5,17 +5,17 @@ from statistics import fmean, geometric_mean
 
 import numpy
 import pytest
+from puzzlemill.models.queries.best import best
+from puzzlemill.models.queries.comparison import compare
+from puzzlemill.models.queries.filters import Filters
+from puzzlemill.models.queries.sides import find_sides
+from puzzlemill.models.queries.statistics import GROUPINGS, stats
 from sqlalchemy import text
 
-from models.best import best
-from models.comparison import compare
-from models.filters import Filters
-from models.sides import find_sides
-from models.statistics import GROUPINGS, stats
-from puzzlemill.errors import UsageError
-from tests.batches import store
-from tests.history import add_worker, made_up, set_result
-from tests.samples import easy_boards
+from puzzlemill.core.errors import UsageError
+from tests.support.known_history import add_worker, made_up, set_result
+from tests.support.samples import easy_boards
+from tests.support.scheduling import store
 
 SELECTIONS = [
     (Filters(), lambda run: True),
@@ -179,8 +179,8 @@ def test_the_view_has_every_published_run(database):
 def test_a_large_history_is_summed_up_like_a_small_one(database, monkeypatch):
     made_up(database)
     (small,) = stats(database, Filters(), [])
-    monkeypatch.setattr("models.quantiles._LONGEST_PLAIN_TEXT", 0)
-    monkeypatch.setattr("models.statistics._FEW_PUZZLES", 0)
+    monkeypatch.setattr("puzzlemill.models.queries.quantiles._LONGEST_PLAIN_TEXT", 0)
+    monkeypatch.setattr("puzzlemill.models.queries.statistics._FEW_PUZZLES", 0)
     (large,) = stats(database, Filters(), [])
     for name in ("median_seconds", "p90_seconds", "median_expanded", "p90_expanded", "mean_gap"):
         assert getattr(large, name) == pytest.approx(getattr(small, name))

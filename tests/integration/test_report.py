@@ -1,16 +1,16 @@
 """The report's figures and its bounds, on results that are made up."""
 
 import pytest
+from puzzlemill.dashboard.plots import gallery_of
+from puzzlemill.dashboard.report import report_html
+from puzzlemill.models.queries.result_table import result_lines
+from puzzlemill.models.queries.series import restarted_sources, solve_times
+from puzzlemill.models.tables import Run
 from sqlalchemy import bindparam, update
 
-from dashboard.plots import gallery_of
-from dashboard.report import report_html
-from models.results import result_lines
-from models.series import restarted_sources, solve_times
-from models.tables import Run
-from puzzlemill.errors import UsageError
-from tests.batches import store
-from tests.samples import ONE_MOVE, easy_boards
+from puzzlemill.core.errors import UsageError
+from tests.support.samples import ONE_MOVE, easy_boards
+from tests.support.scheduling import store
 
 
 def finish(database, results):

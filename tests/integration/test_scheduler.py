@@ -8,32 +8,32 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
+from puzzlemill.models.db.bulk import update_rows
+from puzzlemill.models.db.schema import MIGRATIONS, REVISION
+from puzzlemill.models.queries.batches import newest_batches, progress_of
+from puzzlemill.models.queries.filters import Filters
+from puzzlemill.models.queries.history import records
+from puzzlemill.models.tables import Base, Run
+from puzzlemill.scheduler.leases import renew
+from puzzlemill.scheduler.record import record
+from puzzlemill.scheduler.request import Plan, Terms
+from puzzlemill.scheduler.submit import submit
+from puzzlemill.scheduler.sweep import sweep
+from puzzlemill.worker.slot import chunk_size
 from sqlalchemy import func, select
 
-from models.batches import newest_batches, progress_of
-from models.bulk import update_rows
-from models.filters import Filters
-from models.history import records
-from models.schema import MIGRATIONS, REVISION
-from models.tables import Base, Run
 from puzzlemill import Result, Status
+from puzzlemill.core.solver import resolve
 from puzzlemill.reading import ReadOptions, read_data
-from puzzlemill.solvers import resolve
-from scheduler.leases import renew
-from scheduler.plan import Plan, Terms
-from scheduler.record import record
-from scheduler.submit import submit
-from scheduler.sweep import sweep
-from tests.batches import GAVE_UP, store, take
-from tests.samples import easy_boards
-from worker.slot import chunk_size
+from tests.support.samples import easy_boards
+from tests.support.scheduling import GAVE_UP, store, take
 
 EXPIRED = -1
 
 
 @pytest.fixture(autouse=True)
 def no_grace_for_a_new_server(monkeypatch):
-    monkeypatch.setattr("scheduler.sweep._GRACE_SECONDS", 0)
+    monkeypatch.setattr("puzzlemill.scheduler.sweep._GRACE_SECONDS", 0)
 
 
 def runs(database, **filters):
@@ -77,7 +77,7 @@ def test_no_lease_is_swept_until_the_server_has_taken_connections_for_a_while(da
     with database.read() as connection:
         uptime = connection.scalar(select(func.now() - func.pg_postmaster_start_time()))
     database.close()
-    monkeypatch.setattr("scheduler.sweep._GRACE_SECONDS", uptime.total_seconds())
+    monkeypatch.setattr("puzzlemill.scheduler.sweep._GRACE_SECONDS", uptime.total_seconds())
     sweep(database)
     assert take(database, batch) is None
 

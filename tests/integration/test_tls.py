@@ -3,9 +3,9 @@
 import os
 import subprocess
 
-from tests.mill import Mill
-from tests.samples import ONE_MOVE
-from tests.services import PostgreSQL, Redis, free_port, program
+from tests.support.mill import Mill
+from tests.support.samples import ONE_MOVE
+from tests.support.services import PostgreSQL, Redis, free_port, program
 
 
 def certificate(folder):

@@ -5,15 +5,15 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from puzzlemill.models.db import schema
+from puzzlemill.models.db.urls import check_url, mask
+from puzzlemill.models.queries.batches import newest_batches
 
-from models import schema
-from models.batches import newest_batches
-from models.urls import check_url, mask
-from puzzlemill.errors import ServiceError, UsageError
-from tests.batches import store
-from tests.mill import logged
-from tests.samples import ONE_MOVE, UNSOLVABLE, easy_boards
-from tests.services import free_port, until
+from puzzlemill.core.errors import ServiceError, UsageError
+from tests.support.mill import logged
+from tests.support.samples import ONE_MOVE, UNSOLVABLE, easy_boards
+from tests.support.scheduling import store
+from tests.support.services import free_port, until
 
 NEXT_MIGRATION = """
 import sqlalchemy as sa

@@ -5,17 +5,17 @@ import io
 import re
 
 import pytest
+from puzzlemill.dashboard.web.access import Access
+from puzzlemill.dashboard.web.app import create_app
+from puzzlemill.dashboard.web.backend import BUDGET_SECONDS, MOST_MEMORY, Backend
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.db.schema import open_database
+from puzzlemill.models.queries.batches import newest_batches
+from puzzlemill.models.tables import Batch
 
-from dashboard.web.access import Access
-from dashboard.web.app import create_app
-from dashboard.web.backend import BUDGET_SECONDS, MOST_MEMORY, Backend
-from models.batches import newest_batches
-from models.database import Database
-from models.schema import open_database
-from models.tables import Batch
-from puzzlemill.errors import UsageError
-from tests.batches import store
-from tests.samples import ONE_MOVE, easy_boards
+from puzzlemill.core.errors import UsageError
+from tests.support.samples import ONE_MOVE, easy_boards
+from tests.support.scheduling import store
 
 TOKEN = "correct-horse-battery"
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
@@ -171,7 +171,7 @@ def test_database_that_is_away_gives_a_page_without_its_password(postgresql):
 
 
 def test_fault_shows_no_traceback(stored, monkeypatch):
-    monkeypatch.setattr("dashboard.web.batches.activity", lambda _: 1 / 0)
+    monkeypatch.setattr("puzzlemill.dashboard.web.batch_pages.activity", lambda _: 1 / 0)
     answer = visitor(stored).get("/workers")
     assert answer.status_code == 500
     assert "fault in Puzzlemill" in answer.text

@@ -6,7 +6,7 @@ from functools import cache
 import pytest
 
 from puzzlemill import load, solve, verify
-from puzzlemill.generating import generate_text
+from puzzlemill.core.tracker import Tracker
 from puzzlemill.puzzles.rushhour import patterns, strategy
 from puzzlemill.puzzles.rushhour.plan import Prover
 from puzzlemill.puzzles.rushhour.rules import RushHour
@@ -14,11 +14,11 @@ from puzzlemill.puzzles.tiles import strategy as tile_strategy
 from puzzlemill.puzzles.tiles.peeling import peel
 from puzzlemill.reading import ReadOptions, read_data
 from puzzlemill.search.bfs import any_within
+from puzzlemill.search.generator import generate_text
 from puzzlemill.search.space import prepare
-from puzzlemill.tracker import Tracker
-from tests import boards
-from tests.mill import EXAMPLES
-from tests.reference import distances_to_goal
+from tests.support import boards
+from tests.support.mill import EXAMPLES
+from tests.support.reference import distances_to_goal
 
 
 @cache

@@ -2,9 +2,10 @@
 
 import pytest
 
-from puzzlemill import UsageError, generating, solve
-from puzzlemill.generating import generate_text
+from puzzlemill import UsageError, solve
 from puzzlemill.reading import ReadOptions, read_data
+from puzzlemill.search import generator as generating
+from puzzlemill.search.generator import generate_text
 
 
 def generated(family, **request):

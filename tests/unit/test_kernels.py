@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from puzzlemill import solve
+from puzzlemill.core.solver import built_in
+from puzzlemill.core.tracker import Tracker
 from puzzlemill.search.jit import numba
 from puzzlemill.search.machine import at
 from puzzlemill.search.space import DEAD_END, NO_MOVE, estimate, is_goal, prepare, successors
-from puzzlemill.solvers import built_in
-from puzzlemill.tracker import Tracker
-from tests import boards
-from tests.reference import distances_to_goal, shortest
+from tests.support import boards
+from tests.support.reference import distances_to_goal, shortest
 
 FAMILIES = list(boards.SMALL)
 

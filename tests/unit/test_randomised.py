@@ -3,14 +3,14 @@ from statistics import median
 import pytest
 
 from puzzlemill import load, solve
+from puzzlemill.core.solver import resolve
+from puzzlemill.core.tracker import Tracker
 from puzzlemill.puzzles.tiles.rules import Tiles
-from puzzlemill.solvers import resolve
-from puzzlemill.solving import run
-from puzzlemill.tracker import Tracker
-from tests import boards
-from tests.corpus import CORPUS, needs_corpus
-from tests.mill import EXAMPLES
-from tests.samples import shuffled_line
+from puzzlemill.search.runner import run
+from tests.support import boards
+from tests.support.corpus import CORPUS, needs_corpus
+from tests.support.mill import EXAMPLES
+from tests.support.samples import shuffled_line
 
 GENERAL = ("dfs", "mcts", "random", "cut", "random-bfs", "beam")
 PAIRS = [(family, solver) for family in boards.SMALL for solver in GENERAL] + [("rushhour", "shorten")]

@@ -5,11 +5,11 @@ import re
 
 import pytest
 
-from puzzlemill.errors import InputError
+from puzzlemill.core.errors import InputError
 from puzzlemill.reading import Source, format_names
 from puzzlemill.reading.lines import HOPELESS_ROWS
 from puzzlemill.reading.text import CHUNK_BYTES, MAX_LINE_LENGTH
-from tests.mill import ROOT
+from tests.support.mill import ROOT
 from tests.unit.test_reading_formats import CARS, COURSE, EIGHT, STAGE, cars_of, read, refusal, source
 
 JAM = "Rush-1\n6\n0 2 h 2\n3 0 v 3\n4 5 h 2\n.\n"

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from puzzlemill.errors import InputError
+from puzzlemill.core.errors import InputError
 from puzzlemill.puzzles import FAMILIES
 from puzzlemill.reading import ReadOptions, Skipped, Source, read_data, read_paths
 from puzzlemill.reading.text import CHUNK_BYTES, MAX_FILE_BYTES
-from tests.corpus import CORPUS, expected, needs_corpus
+from tests.support.corpus import CORPUS, expected, needs_corpus
 
 BOARD = "1 2 3/4 5 6/7 0 8\n"
 LINE = "oooBoxoooBooAAoBooooooooooooooooooCC"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from puzzlemill.errors import InputError, UsageError
+from puzzlemill.core.errors import InputError, UsageError
 from puzzlemill.puzzles.bloxorz.rules import Button, Target
 from puzzlemill.puzzles.rushhour.rules import Car
 from puzzlemill.reading import ReadOptions, Source, read_data

@@ -6,15 +6,15 @@ from dataclasses import replace
 
 import pytest
 
-from puzzlemill.errors import InputError
+from puzzlemill.core.errors import InputError
 from puzzlemill.puzzles.bloxorz.rules import Bloxorz
-from puzzlemill.puzzles.bloxorz.writing import write_testcases
+from puzzlemill.puzzles.bloxorz.writer import write_testcases
 from puzzlemill.puzzles.rushhour.rules import RushHour
-from puzzlemill.puzzles.rushhour.writing import write_boards
+from puzzlemill.puzzles.rushhour.writer import write_boards
 from puzzlemill.puzzles.tiles.rules import Tiles
-from puzzlemill.puzzles.tiles.writing import write_grids
+from puzzlemill.puzzles.tiles.writer import write_grids
 from puzzlemill.reading import ReadOptions, Source, format_names, read_data
-from tests import boards
+from tests.support import boards
 
 NAMES = "ABCDEFGHIJLMNOQRSTUVWYZabcdefghijklmnpqrstuvwyz"
 

@@ -5,8 +5,8 @@ from puzzlemill.puzzles import decode
 from puzzlemill.puzzles.bloxorz.rules import Bloxorz, Button, Position, Target
 from puzzlemill.puzzles.rushhour.rules import Car, RushHour
 from puzzlemill.puzzles.tiles.rules import Tiles, named_goals
-from tests import boards
-from tests.reference import shortest
+from tests.support import boards
+from tests.support.reference import shortest
 
 LOT = RushHour.build(3, 4, {"R": Car(1, 0, 2, True), "V": Car(0, 2, 2, False)}, red="R", walls=[(2, 2)])
 

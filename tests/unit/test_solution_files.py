@@ -8,14 +8,14 @@ from pathlib import PurePath
 
 import pytest
 
-from puzzlemill.errors import InputError
-from puzzlemill.explaining import explain
-from puzzlemill.notation import find_notation, notations_of
-from puzzlemill.pairing import Matcher, Place, file_stems
-from puzzlemill.reading.solutions import replay
+from puzzlemill.core.errors import InputError
+from puzzlemill.core.verdict import verify
 from puzzlemill.reading.text import Text
-from puzzlemill.verifying import verify
-from tests import boards
+from puzzlemill.solutions.explanation import explain
+from puzzlemill.solutions.file_names import Matcher, Place, file_stems
+from puzzlemill.solutions.notation import find_notation, notations_of
+from puzzlemill.solutions.solution_files import replay
+from tests.support import boards
 from tests.unit.test_reading_formats import COURSE, COURSE_XY, source
 from tests.unit.test_reading_properties import mutated
 

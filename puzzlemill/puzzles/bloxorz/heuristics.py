@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from puzzlemill.core.tracker import Tracker
 from puzzlemill.puzzles.bloxorz.grid import CELL_BITS, CELL_MASK, Grid, after_split, can_rest, is_whole, roll, step_of
 from puzzlemill.puzzles.bloxorz.rules import GOAL, SPLIT, Bloxorz
 from puzzlemill.search.jit import inline, kernel
 from puzzlemill.search.space import DEAD_END, Array, allocate
-from puzzlemill.tracker import Tracker
 
 _MOST_PAIRED_TILES = 2000
 """On a larger stage, all positions of loose cubes count as one: weaker, but not quadratic."""

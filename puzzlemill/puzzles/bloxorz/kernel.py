@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from puzzlemill.core.tracker import Tracker
 from puzzlemill.puzzles.bloxorz.grid import (
     CELL_BITS,
     CELL_MASK,
@@ -22,7 +23,6 @@ from puzzlemill.search import space
 from puzzlemill.search.jit import Ints, implements, inline
 from puzzlemill.search.machine import at, copy
 from puzzlemill.search.space import Space
-from puzzlemill.tracker import Tracker
 
 
 class Stage(NamedTuple):

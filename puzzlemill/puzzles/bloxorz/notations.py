@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from operator import index
 from typing import Any
 
-from puzzlemill.errors import IllegalMoveError, WrongSolutionError
-from puzzlemill.notation import Notation, Step
+from puzzlemill.core.errors import IllegalMoveError, WrongSolutionError
 from puzzlemill.puzzles.bloxorz.rules import MOVES, Bloxorz, Cell, Position, arrival
 from puzzlemill.reading.format import Refusal
 from puzzlemill.reading.lines import is_decoration, quoted, without_comment, words_in
-from puzzlemill.reading.moves import direction_notation
 from puzzlemill.reading.text import Line
+from puzzlemill.solutions.move_lists import direction_notation
+from puzzlemill.solutions.notation import Notation, Step
 
 Entry = tuple[Cell, Cell]
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
 
-from puzzlemill.errors import IllegalMoveError, InvalidPuzzleError
-from puzzlemill.puzzles.base import Rules
+from puzzlemill.core.errors import IllegalMoveError, InvalidPuzzleError
+from puzzlemill.core.rules import Rules
 
 MAX_SIDE = 500
 VOID, FRAGILE, NORMAL, GOAL = range(4)

@@ -1,5 +1,5 @@
 """The solvers that work on Bloxorz."""
 
-from puzzlemill.solvers import common_algorithms, heuristic
+from puzzlemill.core.solver import common_algorithms, heuristic
 
 ALGORITHMS = common_algorithms(heuristic("relaxed"))

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from puzzlemill.notation import OUR_NOTATION, Notation, Step
+from puzzlemill.core.safe_text import as_text
 from puzzlemill.puzzles.rushhour.rules import RushHour, parse_move
 from puzzlemill.reading.format import Refusal
 from puzzlemill.reading.lines import SEPARATORS, is_decoration, is_remark, quoted, split_fields, whole_number, words_in
-from puzzlemill.reading.moves import BOUNDARY, listed_steps
 from puzzlemill.reading.text import Line
-from puzzlemill.spreadsheet import as_text
+from puzzlemill.solutions.move_lists import BOUNDARY, listed_steps
+from puzzlemill.solutions.notation import OUR_NOTATION, Notation, Step
 
 _SIGNS = "-+\N{MINUS SIGN}\N{EN DASH}"
 _HEADER_LINES = 50

@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 from ortools.sat.python import cp_model
 
-from puzzlemill.memory import measured
+from puzzlemill.core.memory import measured
+from puzzlemill.core.tracker import Tracker
 from puzzlemill.puzzles.rushhour.plan_model import PlanModel
 from puzzlemill.puzzles.rushhour.rules import RushHour
-from puzzlemill.tracker import Tracker
 
 _POLL_SECONDS = 0.05
 

@@ -9,8 +9,8 @@ from itertools import product
 from string import ascii_uppercase
 from typing import NamedTuple, Self
 
-from puzzlemill.errors import IllegalMoveError, InvalidPuzzleError
-from puzzlemill.puzzles.base import Rules
+from puzzlemill.core.errors import IllegalMoveError, InvalidPuzzleError
+from puzzlemill.core.rules import Rules
 
 MAX_SIDE = 16
 EXITS = ("right", "left", "down", "up")

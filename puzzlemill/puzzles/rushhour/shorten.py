@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from puzzlemill.core.tracker import Tracker
 from puzzlemill.puzzles.rushhour.kernel import Lot, footprint, position, slide_range, survey
 from puzzlemill.puzzles.rushhour.rules import RushHour
 from puzzlemill.search.chance import below
@@ -16,7 +17,6 @@ from puzzlemill.search.jit import inline, kernel
 from puzzlemill.search.machine import at, load_line, store_line, xor_lines
 from puzzlemill.search.space import EXHAUSTED, PAUSED, Array, Space, Step, allocate, finish, prepare
 from puzzlemill.search.walk import Walker, new_walker, random_solution
-from puzzlemill.tracker import Tracker
 
 _LENGTH, _WINDOW, _TURN, _FIRST, _LENGTH_BEFORE = range(5)
 _QUOTA = 1_000_000
@@ -29,7 +29,7 @@ class _Work(NamedTuple):
     places: Array
     """Each car's position during a replay."""
     order: Array
-    dice: Array
+    random_state: Array
     cursor: Array
 
 
@@ -48,7 +48,7 @@ def shorten_path(space: Space, tracker: Tracker, walker: Walker, path: Array) ->
     cursor = np.array([len(path), len(path), 0, 0, len(path)])
     try:
         trial, places = allocate(tracker, len(path), np.int16), np.empty(lot.cars, np.int64)
-        work = _Work(space.start, path, trial, places, np.arange(lot.cars), walker.dice, cursor)
+        work = _Work(space.start, path, trial, places, np.arange(lot.cars), walker.random_state, cursor)
         finish(tracker, lambda: _delete_moves(lot, work))
     finally:
         tracker.offer(space.name_moves(path[: cursor[_LENGTH]].tolist()))
@@ -65,7 +65,7 @@ def _delete_moves(lot: Lot, work: _Work) -> Step:
                 return EXHAUSTED, replays, moves
             continue
         if first == 0:
-            other = turn + below(work.dice, lot.cars - turn)
+            other = turn + below(work.random_state, lot.cars - turn)
             work.order[turn], work.order[other] = work.order[other], work.order[turn]
         end = cursor[_FIRST] = first + cursor[_WINDOW]
         if _moves_within(work, work.order[turn], first, min(end, cursor[_LENGTH])):

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from puzzlemill.solvers import Algorithm, Parameter, common_algorithms, heuristic
+from puzzlemill.core.solver import Algorithm, Parameter, common_algorithms, heuristic
 
 ALGORITHMS = common_algorithms(heuristic("blocking", "chains", "patterns"))
 ALGORITHMS["auto"] = replace(ALGORITHMS["auto"], entry="puzzlemill.puzzles.rushhour.strategy:auto")

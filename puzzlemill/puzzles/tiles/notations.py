@@ -1,5 +1,5 @@
 """The ways of writing a solution."""
 
-from puzzlemill.reading.moves import direction_notation
+from puzzlemill.solutions.move_lists import direction_notation
 
 NOTATIONS = (direction_notation(),)

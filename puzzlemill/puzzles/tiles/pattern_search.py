@@ -16,13 +16,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from puzzlemill.core.tracker import Tracker
 from puzzlemill.puzzles.tiles.kernel import by_goal_cell, neighbours_of
 from puzzlemill.puzzles.tiles.patterns import Layout, Patterns, layout_for, load_patterns, row_words
 from puzzlemill.puzzles.tiles.rules import Tiles
 from puzzlemill.search.jit import Ints, inline, kernel
 from puzzlemill.search.machine import at, count_bits, lowest_bit, prefetch, wrapping_add, wrapping_multiply
 from puzzlemill.search.space import EXHAUSTED, FOUND, PAUSED, Array, Step, allocate, finish
-from puzzlemill.tracker import Tracker
 
 _WAVE = 48
 _QUOTA = 500_000

@@ -19,7 +19,7 @@ import numpy as np
 from puzzlemill.search.jit import kernel
 from puzzlemill.search.machine import at, count_bits, lowest_bit
 from puzzlemill.search.space import Array
-from puzzlemill.tables import load_table, table_path
+from puzzlemill.search.table_cache import load_table, table_path
 
 MOST_CELLS = 16
 _SMALL_GROUP = 6

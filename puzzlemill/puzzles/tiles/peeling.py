@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from puzzlemill.core.tracker import SubTracker, Tracker
 from puzzlemill.puzzles.tiles.kernel import DIRECTIONS, name_moves, neighbours_of
 from puzzlemill.puzzles.tiles.rules import Tiles
 from puzzlemill.search import space
 from puzzlemill.search.best_first import best_first
 from puzzlemill.search.jit import Ints, implements, inline
 from puzzlemill.search.space import Array, Space
-from puzzlemill.tracker import Aside, Tracker
 
 _OPPOSITE = dict(zip("UDLR", "DURL", strict=True))
 
@@ -73,7 +73,7 @@ class _Peeler:
 
     def _bring(self, tiles: list[int], cells: list[int]) -> None:
         errand = Errand(1, 4, self._cols, len(tiles), int.from_bytes(cells, "little"), self._neighbours, self._locked)
-        start, aside = int.from_bytes(map(self._board.index, [0, *tiles]), "little"), Aside(self._tracker)
+        start, aside = int.from_bytes(map(self._board.index, [0, *tiles]), "little"), SubTracker(self._tracker)
         best_first(Space(errand, np.array([start]), name_moves), aside)
         assert aside.best is not None
         blank = start & 255

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple, Self
 
-from puzzlemill.errors import IllegalMoveError, InvalidPuzzleError
-from puzzlemill.puzzles.base import Rules
+from puzzlemill.core.errors import IllegalMoveError, InvalidPuzzleError
+from puzzlemill.core.rules import Rules
 
 MAX_SIDE = 16
 STEPS = {"U": (-1, 0), "D": (1, 0), "L": (0, -1), "R": (0, 1)}

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from puzzlemill.solvers import common_algorithms, heuristic
+from puzzlemill.core.solver import common_algorithms, heuristic
 
 ALGORITHMS = common_algorithms(heuristic("linear-conflict", "manhattan", "misplaced"))
 ALGORITHMS["bnb"] = replace(

@@ -1,5 +1,6 @@
 """`ida` and `auto` on sliding tiles."""
 
+from puzzlemill.core.tracker import Tracker, as_memory_allows
 from puzzlemill.puzzles.tiles.pattern_search import pattern_ida
 from puzzlemill.puzzles.tiles.patterns import MOST_CELLS
 from puzzlemill.puzzles.tiles.peeling import peel
@@ -8,7 +9,6 @@ from puzzlemill.search.beam import beam
 from puzzlemill.search.bfs import any_within
 from puzzlemill.search.ida import ida as general_ida
 from puzzlemill.search.space import prepare
-from puzzlemill.tracker import Tracker, as_memory_allows
 
 _SHORT_SEARCH = 1_000_000
 _FIRST_WIDTH = 1000

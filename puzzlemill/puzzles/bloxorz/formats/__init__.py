@@ -2,7 +2,7 @@
 
 import re
 
-from puzzlemill.errors import UsageError
+from puzzlemill.core.errors import UsageError
 from puzzlemill.puzzles.bloxorz.formats import judge, terrain, testcase
 from puzzlemill.reading.lines import quoted
 from puzzlemill.reading.source import ReadOptions

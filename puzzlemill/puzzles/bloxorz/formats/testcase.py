@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from puzzlemill.errors import InvalidPuzzleError
+from puzzlemill.core.errors import InvalidPuzzleError
 from puzzlemill.puzzles.bloxorz.rules import MAX_SIDE, SPLIT, UPRIGHT_SPLIT, Bloxorz, Button, Cell, Target
 from puzzlemill.reading.format import Entry, Format, Refusal, attempt
 from puzzlemill.reading.lines import given_up, without_comment

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from math import isqrt
 
-from puzzlemill.errors import InvalidPuzzleError
+from puzzlemill.core.errors import InvalidPuzzleError
 from puzzlemill.puzzles.rushhour.formats.letters import find_cars
 from puzzlemill.puzzles.rushhour.rules import MAX_SIDE, RushHour
 from puzzlemill.reading.format import Entry, Format, Refusal, attempt

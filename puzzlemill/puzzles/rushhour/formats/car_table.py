@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from puzzlemill.errors import InvalidPuzzleError
+from puzzlemill.core.errors import InvalidPuzzleError
 from puzzlemill.puzzles.rushhour.formats.car_rows import CarRow, Header, resembles_car
 from puzzlemill.puzzles.rushhour.rules import MAX_SIDE, Car, RushHour
 from puzzlemill.reading.format import Entry, Refusal, attempt

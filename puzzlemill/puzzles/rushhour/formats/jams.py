@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from puzzlemill.errors import InvalidPuzzleError
+from puzzlemill.core.errors import InvalidPuzzleError
 from puzzlemill.puzzles.rushhour.rules import CANONICAL_NAMES, MAX_SIDE, Car, RushHour
 from puzzlemill.reading.format import Entry, Format, Refusal, attempt
 from puzzlemill.reading.lines import HOPELESS_ROWS, MAX_ROW_LENGTH, given_up, is_decoration, quoted, without_comment

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from puzzlemill.errors import InvalidPuzzleError
+from puzzlemill.core.errors import InvalidPuzzleError
 from puzzlemill.puzzles.rushhour.formats.letters import STYLE, board_of_rows, find_cars, likeness
 from puzzlemill.puzzles.rushhour.rules import MAX_SIDE
 from puzzlemill.reading.format import Entry, Format, Refusal, attempt

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
-from puzzlemill.errors import InvalidPuzzleError
+from puzzlemill.core.errors import InvalidPuzzleError
 from puzzlemill.puzzles.rushhour.rules import MAX_SIDE, Car, RushHour
 from puzzlemill.reading.format import Refusal
 from puzzlemill.reading.grids import Grid, GridStyle, Row, check_cells, fills_the_width

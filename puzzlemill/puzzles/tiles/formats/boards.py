@@ -5,7 +5,7 @@ from functools import lru_cache
 from math import isqrt
 from typing import NamedTuple
 
-from puzzlemill.errors import InvalidPuzzleError, UsageError
+from puzzlemill.core.errors import InvalidPuzzleError, UsageError
 from puzzlemill.puzzles.tiles.formats.gaps import find_gap
 from puzzlemill.puzzles.tiles.formats.rows import Cell, Row, split_row
 from puzzlemill.puzzles.tiles.rules import MAX_SIDE, Layout, Tiles, named_goals

@@ -1,0 +1,1 @@
+"""Printing: tables and progress for people, records for programs."""

@@ -1,0 +1,57 @@
+"""A batch's table and replays, cut to a bounded size."""
+
+from dataclasses import dataclass
+
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.batch_solutions import with_puzzles
+from puzzlemill.models.queries.history import Record
+from puzzlemill.models.queries.result_table import Line, batch_specs, result_lines
+
+from puzzlemill import drawing
+
+_MOST_COLUMNS = 24
+_MOST_CELLS = 5000
+LONGEST_REPLAY = 10_000
+_REPLAY_BYTES = 1_500_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table:
+    specs: list[str]
+    solvers: int
+    """How many the batch has; `specs` may be fewer."""
+    lines: list[Line]
+    offset: int
+    page_size: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Replay:
+    record: Record
+    optimal: bool
+    player: str
+    """HTML."""
+
+
+def table_of(database: Database, batch: int, most: int, page: int = 1) -> Table:
+    """With many solvers, a page has fewer than `most` puzzles."""
+    specs = batch_specs(database, batch)
+    size = min(most, _MOST_CELLS // min(len(specs) or 1, _MOST_COLUMNS))
+    offset = (page - 1) * size
+    lines = result_lines(database, batch, size, offset)
+    return Table(specs=specs[:_MOST_COLUMNS], solvers=len(specs), lines=lines, offset=offset, page_size=size)
+
+
+def replays_of(database: Database, table: Table, most: int) -> list[Replay]:
+    """The best solutions of the table's first puzzles, as far as they fit."""
+    bests = [best for line in table.lines if (best := line.best) and (best.length or 0) <= LONGEST_REPLAY][:most]
+    runs = {record["run"]: (record, puzzle) for record, puzzle in with_puzzles(database, [best.run for best in bests])}
+    replays, room = [], _REPLAY_BYTES
+    for best in bests:
+        record, puzzle = runs[best.run]
+        if record["moves"] is not None:
+            player = drawing.player_html(puzzle, record["moves"])
+            if (size := len(player.encode())) <= room:
+                room -= size
+                replays.append(Replay(record=record, optimal=best.optimal, player=player))
+    return replays

@@ -1,0 +1,137 @@
+"""Connections and transactions, on SQLite and PostgreSQL."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from puzzlemill.models.db.urls import check_url, mask
+from sqlalchemy import URL, Connection, Engine, StaticPool, create_engine, event, exc, make_url
+
+from puzzlemill.core.errors import ServiceError, UsageError
+
+IN_MEMORY = "sqlite://"
+_BUSY_SECONDS = 120
+_REMEDIES = {
+    "disk": "free some space, and then `puzzlemill wait` finishes any batch that was under way",
+    "readonly": "make the file and its folder writable, or name another with --database",
+    "unable to open": "make the file and its folder writable, or name another with --database",
+    "too many clients": "raise PostgreSQL's max_connections, or run fewer slots",
+    "Connection refused": "is PostgreSQL running there?",
+}
+_POSTGRESQL_DEFAULTS = {
+    "connect_timeout": "5",
+    "application_name": "puzzlemill",
+    "keepalives_idle": "10",
+    "keepalives_interval": "5",
+    "keepalives_count": "3",
+    "tcp_user_timeout": "30000",
+}
+
+
+class Database:
+    """A database that threads may share. Whatever keeps it from being used is raised as `ServiceError`."""
+
+    def __init__(self, url: str | None) -> None:
+        """`None` is the SQLite file in the user's data folder."""
+        self.url = _parse(url) if url else _default_url()
+        self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        self.file = (
+            Path(self.url.database) if self.is_sqlite and self.url.database not in (None, "", ":memory:") else None
+        )
+        self.in_memory = self.is_sqlite and not self.file
+        self.engine = _sqlite_engine(self.url, self.file) if self.is_sqlite else _postgresql_engine(self.url)
+        # SQLite has one writer at a time, and waiting here is quicker than its own polling.
+        self._write_lock: AbstractContextManager[object] = threading.RLock() if self.is_sqlite else nullcontext()
+        self._read_lock = self._write_lock if self.in_memory else nullcontext()
+
+    def __str__(self) -> str:
+        return str(self.file) if self.file else mask(self.url.set(query={}).render_as_string().replace("+psycopg", ""))
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        with self._read_lock, self._connection() as connection:
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """A transaction, committed unless the block raises."""
+        with self._write_lock, self._connection() as connection, connection.begin():
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                # Otherwise a process that is frozen in a transaction would keep its runs locked beyond their lease.
+                connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '10s'")
+            yield connection
+
+    def close(self) -> None:
+        """Close idle connections. The next use opens new ones."""
+        self.engine.dispose()
+
+    @contextmanager
+    def _connection(self) -> Iterator[Connection]:
+        try:
+            with self.engine.connect() as connection:
+                yield connection
+        except exc.IntegrityError:
+            raise
+        except (exc.DBAPIError, self.engine.dialect.loaded_dbapi.Error) as error:
+            cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
+            remedy = next((f"; {remedy}" for sign, remedy in _REMEDIES.items() if sign in cause), "")
+            raise ServiceError(mask(f"can't use the database {self}: {cause}{remedy}")) from error
+
+
+def _default_url() -> URL:
+    import platformdirs
+
+    return URL.create("sqlite", database=str(platformdirs.user_data_path("puzzlemill") / "puzzlemill.db"))
+
+
+def _parse(text: str) -> URL:
+    check_url(text, "--database", ("sqlite", "postgresql", "postgres"))
+    try:
+        url = make_url(text)
+    except (exc.ArgumentError, ValueError):
+        raise UsageError("--database is not like sqlite:///runs.db or postgresql://user:password@host/name") from None
+    if url.get_backend_name() == "sqlite":
+        if "uri" in url.query:
+            raise UsageError("--database takes a plain path for SQLite, as in sqlite:///runs.db")
+        return url.set(drivername="sqlite")
+    return url.set(drivername="postgresql+psycopg", query={**_POSTGRESQL_DEFAULTS, **url.query})
+
+
+def _postgresql_engine(url: URL) -> Engine:
+    # Prepared statements would keep the plans that were made while a table was still small.
+    return create_engine(
+        url, pool_pre_ping=True, pool_size=4, max_overflow=-1, connect_args={"prepare_threshold": None}
+    )
+
+
+def _sqlite_engine(url: URL, file: Path | None) -> Engine:
+    if file:
+        try:
+            file.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise ServiceError(f"can't create the folder of the database {file}: {error.strerror}") from error
+    pool: dict[str, Any] = {"max_overflow": -1} if file else {"poolclass": StaticPool}
+    options = {"timeout": _BUSY_SECONDS, "isolation_level": None, "check_same_thread": False}
+    engine = create_engine(url, connect_args=options, **pool)
+    event.listen(engine, "connect", _configure_sqlite)
+    return engine
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    # The switch to WAL ignores the busy timeout when several processes try it at once.
+    deadline = time.monotonic() + _BUSY_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL").close()
+            break
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+    connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA cache_size = -16384")

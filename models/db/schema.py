@@ -1,0 +1,86 @@
+"""Opening a database: its schema is checked, and created if there is none."""
+
+import logging
+import secrets
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from puzzlemill.models.db.database import IN_MEMORY, Database
+from puzzlemill.models.tables import Base, Identity
+from sqlalchemy import Connection, func, insert, inspect, select, text
+
+from puzzlemill.core.errors import ServiceError, UsageError
+
+REVISION = "0001"
+"""The newest migration; they are numbered in order. Knowing it here saves loading Alembic at every start."""
+MIGRATIONS = Path(__file__).parents[1] / "migrations"
+_LOCK_KEY = 0x70757A7A6C65
+
+
+def open_database(url: str | None, *, upgrade: bool = False) -> Database:
+    """The database, ready for use. Any number of processes may meet an empty one at once.
+
+    An older SQLite file is upgraded after a copy is saved. A server is shared, so it is upgraded only if asked.
+    """
+    database = Database(url)
+    if database.in_memory:
+        raise UsageError("--database must name a file, as in sqlite:///runs.db; `puzzlemill solve` stores nothing")
+    with database.read() as connection:
+        found = revision_of(connection)
+    if found is None or (found < REVISION and (upgrade or database.is_sqlite)):
+        found = _migrate(database)
+    if found != REVISION:
+        database.close()
+        remedy = "stop its workers and run: puzzlemill db upgrade" if found < REVISION else "install a newer Puzzlemill"
+        raise ServiceError(f"the database {database} has schema {found}, but this program has {REVISION}; {remedy}")
+    return database
+
+
+def scratch_database() -> Database:
+    """An empty database in memory, for runs that are not to be stored."""
+    database = Database(IN_MEMORY)
+    with database.write() as connection:
+        Base.metadata.create_all(connection)
+        connection.execute(insert(Identity).values(token=secrets.token_hex(8)))
+    return database
+
+
+def revision_of(connection: Connection) -> str | None:
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    revision: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    return revision
+
+
+def _migrate(database: Database) -> str:
+    """Apply the missing migrations in one transaction, one process at a time. Returns the revision reached."""
+    from alembic import command
+    from alembic.config import Config
+
+    with database.write() as connection:
+        if not database.is_sqlite:
+            connection.execute(select(func.pg_advisory_xact_lock(_LOCK_KEY)))
+        found = revision_of(connection)
+        if found is not None and found >= REVISION:
+            return found
+        if found is None and (taken := set(inspect(connection).get_table_names()) & set(Base.metadata.tables)):
+            raise ServiceError(f"the database {database} has another program's table {min(taken)}; use an empty one")
+        if found is not None and database.file:
+            _save_copy(database.file, found)
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+        command.upgrade(config, "head")
+    return REVISION
+
+
+def _save_copy(file: Path, revision: str) -> None:
+    copy = file.with_name(f"{file.name}.schema-{revision}.bak")
+    with closing(sqlite3.connect(file)) as source, closing(sqlite3.connect(copy)) as target:
+        source.backup(target)
+    logging.getLogger("puzzlemill").warning("Upgrading the database. A copy of it as it was is in %s", copy)
+
+
+def identity_of(database: Database) -> str:
+    with database.read() as connection:
+        return connection.execute(select(Identity.token)).scalar_one()

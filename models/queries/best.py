@@ -1,0 +1,91 @@
+"""The shortest known solution of each puzzle, and how far it is proved."""
+
+from collections.abc import Iterator
+from typing import Any, TypedDict
+
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.filters import Filters, conditions
+from puzzlemill.models.queries.history import timestamp
+from puzzlemill.models.queries.selection import analysing
+from puzzlemill.models.tables import Puzzle, Run, Solver, Source, Worker
+from sqlalchemy import BigInteger, Row, case, func, literal, select, true
+
+from puzzlemill.core.result import Status
+
+_IDS = literal(1 << 36, BigInteger)
+"""A length and a run's id are packed into one number, so that one `min` finds the first of the shortest runs."""
+
+
+class Best(TypedDict):
+    """Fields may be added, but never removed or changed."""
+
+    source: str
+    index: int
+    name: str | None
+    family: str
+    size: str
+    goal: str
+    status: str
+    """`solved`, `unsolvable`, or `open` if no run has an answer."""
+    length: int | None
+    lower_bound: int | None
+    proved: bool
+    """That there is no shorter solution, or none at all. The bound may come from another run than the solution."""
+    run: int | None
+    """The first run with this answer. The fields from here on are its own."""
+    batch: int | None
+    solver: str | None
+    seed: int | None
+    worker: str | None
+    finished_at: str | None
+
+
+def best(database: Database, filters: Filters, limit: int | None = None) -> Iterator[Best]:
+    """One for each puzzle of the matching runs, in the order of their first submission, streamed."""
+    shown_by = func.coalesce(
+        func.min(Run.length * _IDS + Run.id) % _IDS,
+        func.min(Run.id).filter(Run.status == Status.UNSOLVABLE.value),
+        func.min(Run.id),
+    )
+    bound = func.max(case((Run.optimal == true(), Run.length), else_=Run.lower_bound))
+    first = func.min(Run.source_id).label("first")
+    with analysing(database) as connection:
+        puzzles = select(shown_by.label("run"), bound.label("lower_bound"), first).where(
+            *conditions(connection, filters)
+        )
+        found = puzzles.group_by(Run.puzzle_id).order_by(first).limit(limit).subquery()
+        query = (
+            select(found, Run.status, Run.length, Run.batch_id, Run.seed, Run.finished_at, Worker.name.label("worker"))
+            .add_columns(Source.path, Source.number, Source.name, Puzzle.family, Puzzle.size, Puzzle.goal)
+            .add_columns(Solver.spec, Solver.randomised)
+            .join_from(found, Run, Run.id == found.c.run)
+            .join(Source, Source.id == Run.source_id)
+            .join(Puzzle, Puzzle.id == Run.puzzle_id)
+            .join(Solver, Solver.id == Run.solver_id)
+            .outerjoin(Worker, Worker.id == Run.worker_id)
+            .order_by(found.c.first)
+        )
+        yield from map(_best, connection.execute(query.execution_options(yield_per=500)))
+
+
+def _best(row: Row[*tuple[Any, ...]]) -> Best:
+    unsolvable = row.status == Status.UNSOLVABLE
+    answered = unsolvable or row.length is not None
+    return Best(
+        source=row.path,
+        index=row.number,
+        name=row.name,
+        family=row.family,
+        size=row.size,
+        goal=row.goal,
+        status=row.status if answered else "open",
+        length=row.length,
+        lower_bound=None if unsolvable else row.lower_bound,
+        proved=unsolvable or (answered and (row.lower_bound or 0) >= row.length),
+        run=row.run if answered else None,
+        batch=row.batch_id if answered else None,
+        solver=row.spec if answered else None,
+        seed=row.seed if answered and row.randomised else None,
+        worker=row.worker if answered else None,
+        finished_at=timestamp(row.finished_at) if answered and row.finished_at else None,
+    )

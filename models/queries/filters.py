@@ -1,0 +1,80 @@
+"""Which runs a query is about. Every query of the history shares these filters."""
+
+import json
+import re
+from dataclasses import dataclass
+from datetime import datetime
+
+from puzzlemill.models.tables import Batch, Run, Solver, Source
+from sqlalchemy import ColumnElement, Connection, Integer, or_, select
+
+from puzzlemill.core.solver import matches
+
+# Not NOT IN, which PostgreSQL takes to drop half of all runs; it would then hash the larger side of a join.
+_PUBLISHED = Run.batch_id.in_(select(Batch.id).where(Batch.submitted_at.is_(None))).cast(Integer) != 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filters:
+    """A run must match every field that is set, and any one of a field's values."""
+
+    batches: tuple[int, ...] = ()
+    runs: tuple[int, ...] = ()
+    families: tuple[str, ...] = ()
+    solvers: tuple[str, ...] = ()
+    """A name matches whatever the parameters; `name:key=value` also needs those values."""
+    statuses: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()
+    """Shell patterns for the path, or for its end."""
+    since: datetime | None = None
+    """The earliest time of submission."""
+
+
+def conditions(connection: Connection, filters: Filters) -> list[ColumnElement[bool]]:
+    """The filters as conditions on `runs` alone, so that no join stands between the planner and its indexes."""
+    found: list[ColumnElement[bool]] = []
+    if filters.batches or filters.since:
+        batches = select(Batch.id).where(Batch.submitted_at.is_not(None))
+        if filters.batches:
+            batches = batches.where(Batch.id.in_(filters.batches))
+        if filters.since:
+            batches = batches.where(Batch.submitted_at >= filters.since)
+        found.append(Run.batch_id.in_(connection.scalars(batches).all() if filters.batches else batches))
+    else:
+        found.append(_PUBLISHED)
+    if filters.runs:
+        found.append(Run.id.in_(filters.runs))
+    if filters.families or filters.solvers:
+        found.append(Run.solver_id.in_(solver_ids(connection, filters.solvers, filters.families)))
+    if filters.statuses:
+        found.append(Run.status.in_(filters.statuses))
+    if filters.sources:
+        patterns = [prefix + pattern for pattern in filters.sources for prefix in ("", "*/")]
+        paths = or_(*(_path_matches(connection, pattern) for pattern in patterns))
+        found.append(select(Source.id).where(Source.id == Run.source_id, paths).correlate(Run).exists())
+    return found
+
+
+def solver_ids(connection: Connection, specs: tuple[str, ...], families: tuple[str, ...] = ()) -> list[int]:
+    solvers = connection.execute(select(Solver.id, Solver.family, Solver.name, Solver.params))
+    return [
+        id
+        for id, family, name, params in solvers
+        if (not families or family in families)
+        and (not specs or any(matches(spec, name, json.loads(params)) for spec in specs))
+    ]
+
+
+def _path_matches(connection: Connection, pattern: str) -> ColumnElement[bool]:
+    """Only `*`, `?` and `[abc]` are special."""
+    parts = re.findall(r"\[!?[\w.-]+\]|.", pattern, re.DOTALL)
+    if connection.dialect.name == "sqlite":
+        return Source.path.bool_op("GLOB")(
+            "".join("[[]" if part == "[" else part.replace("[!", "[^") for part in parts)
+        )
+    if all(len(part) == 1 for part in parts):
+        like = {"*": "%", "?": "_", "%": r"\%", "_": r"\_", "\\": "\\\\"}
+        return Source.path.like("".join(like.get(part, part) for part in parts))
+    wild = {"*": ".*", "?": "."}
+    pieces = (part.replace("[!", "[^") if len(part) > 1 else wild.get(part, re.escape(part)) for part in parts)
+    return Source.path.regexp_match(f"^{''.join(pieces)}$")

@@ -1,0 +1,150 @@
+"""Runs as users see them: one record each, with the moves in the source's terms."""
+
+import json
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from functools import lru_cache
+from typing import Any, TypedDict
+
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.filters import Filters, conditions
+from puzzlemill.models.tables import Batch, Puzzle, Run, Solver, Source, Worker
+from sqlalchemy import ColumnElement, Select, SQLColumnExpression, func, select
+
+from puzzlemill import puzzles
+from puzzlemill.core.errors import UsageError
+from puzzlemill.core.rules import Puzzle as Rules
+from puzzlemill.core.solver import Value
+
+
+class Record(TypedDict):
+    """The public record of a run. Fields may be added, but never removed or changed."""
+
+    batch: int | None
+    run: int | None
+    source: str
+    index: int
+    name: str | None
+    family: str
+    size: str
+    goal: str
+    solver: str
+    params: dict[str, Value]
+    spec: str
+    solver_version: str
+    seed: int | None
+    status: str
+    length: int | None
+    optimal: bool
+    lower_bound: int | None
+    moves: list[str] | None
+    expanded: int | None
+    generated: int | None
+    solve_seconds: float | None
+    cpu_seconds: float | None
+    peak_memory_bytes: int | None
+    worker: str | None
+    attempts: int
+    reused: bool
+    version: str
+    submitted_at: str
+    finished_at: str | None
+    error: str | None
+    details: dict[str, Value]
+
+
+_ORDERS: dict[str, tuple[ColumnElement[Any], ...]] = {
+    "newest": (Run.id.desc(),),
+    "oldest": (Run.id.asc(),),
+    "length": (Run.length.asc().nulls_last(), Run.id.desc()),
+    "time": (Run.solve_seconds.asc().nulls_last(), Run.id.desc()),
+    "slowest": (Run.solve_seconds.desc().nulls_last(), Run.id.desc()),
+    "expanded": (Run.expanded.asc().nulls_last(), Run.id.desc()),
+    "memory": (Run.peak_memory_bytes.asc().nulls_last(), Run.id.desc()),
+    "source": (Run.source_id.asc(), Run.solver_id.asc(), Run.id.asc()),
+}
+_FIELDS: dict[str, SQLColumnExpression[Any]] = {
+    "batch": Run.batch_id,
+    "run": Run.id,
+    "source": Source.path,
+    "index": Source.number,
+    "name": Source.name,
+    "family": Puzzle.family,
+    "size": Puzzle.size,
+    "goal": Puzzle.goal,
+    "solver": Solver.name,
+    "params": Solver.params,
+    "spec": Solver.spec,
+    "solver_version": Solver.version,
+    "worker": Worker.name,
+    "reused": Run.reused_from.is_not(None),
+    "version": func.coalesce(Worker.version, Batch.version),
+    "submitted_at": Batch.submitted_at,
+}
+_LONGEST_PAGE = 2000
+"""Up to this many records are fetched at once: PostgreSQL plans a cursor for its first rows, and never in parallel."""
+_NAMES = tuple(Record.__annotations__)
+_puzzle = lru_cache(maxsize=8)(puzzles.decode)
+
+
+def records(
+    database: Database, filters: Filters, *, sort: str = "newest", limit: int | None = None, offset: int = 0
+) -> Iterator[Record]:
+    """The matching runs, streamed."""
+    with database.read() as connection:
+        where = conditions(connection, filters)
+        if limit:
+            page = select(Run.id).where(*where).order_by(*_ORDERS[sort]).limit(limit).offset(offset)
+            where = [Run.id.in_(page.correlate(None))]
+        query = record_query().where(*where).order_by(*_ORDERS[sort])
+        if not limit or limit > _LONGEST_PAGE:
+            query = query.execution_options(yield_per=500)
+        yield from map(record_of, connection.execute(query))
+
+
+def find_run(database: Database, run: int) -> tuple[Record, Rules]:
+    """A run, and its puzzle as the source had it."""
+    with database.read() as connection:
+        row = connection.execute(record_query().where(*conditions(connection, Filters(runs=(run,))))).first()
+    if row is None:
+        raise UsageError(f"there is no run {run}; `puzzlemill history` lists them")
+    record = record_of(row)
+    return record, _puzzle(record["family"], row.content, row.labels)
+
+
+def timestamp(moment: datetime) -> str:
+    return moment.isoformat(timespec="milliseconds")
+
+
+def record_query() -> Select[*tuple[Any, ...]]:
+    """Selects what `record_of` takes."""
+    fields: list[ColumnElement[Any]] = [
+        (_FIELDS[name] if name in _FIELDS else getattr(Run, name)).label(name) for name in _NAMES
+    ]
+    return (
+        select(*fields, Solver.randomised, Puzzle.content, Source.labels)
+        .select_from(Run)
+        .join(Batch, Batch.id == Run.batch_id)
+        .join(Source, Source.id == Run.source_id)
+        .join(Puzzle, Puzzle.id == Run.puzzle_id)
+        .join(Solver, Solver.id == Run.solver_id)
+        .outerjoin(Worker, Worker.id == Run.worker_id)
+    )
+
+
+def record_of(row: Sequence[Any]) -> Record:
+    *values, randomised, content, labels = row
+    fields: Any = dict(zip(_NAMES, values, strict=True))
+    if fields["moves"] is not None:
+        moves = fields["moves"].split()
+        fields["moves"] = _puzzle(fields["family"], content, labels).from_canonical(moves) if labels else moves
+    fields.update(
+        params=json.loads(fields["params"]),
+        details=json.loads(fields["details"]) if fields["details"] else {},
+        seed=fields["seed"] if randomised else None,
+        optimal=bool(fields["optimal"]),
+        submitted_at=timestamp(fields["submitted_at"]),
+        finished_at=fields["finished_at"] and timestamp(fields["finished_at"]),
+    )
+    record: Record = fields
+    return record

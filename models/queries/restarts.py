@@ -1,0 +1,93 @@
+"""What many runs of one solver on one puzzle add up to."""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.tables import Run, Solver, Source
+from sqlalchemy import func, select
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spread:
+    """The lengths that one solver's runs reached on one source."""
+
+    source_id: int
+    solver_id: int
+    source: str
+    index: int
+    name: str | None
+    spec: str
+    runs: int
+    lengths: dict[int, int]
+    """How many runs ended at each length, shortest first."""
+    best_seed: int | None
+    """The lowest seed that reached the best."""
+    best_run: int | None
+
+    @property
+    def solved(self) -> int:
+        return sum(self.lengths.values())
+
+    @property
+    def best(self) -> int | None:
+        return min(self.lengths, default=None)
+
+    @property
+    def worst(self) -> int | None:
+        return max(self.lengths, default=None)
+
+    @property
+    def median(self) -> float | None:
+        lengths, passed, solved = [], 0, self.solved
+        for length, count in self.lengths.items():
+            lengths += [length for middle in ((solved - 1) // 2, solved // 2) if passed <= middle < passed + count]
+            passed += count
+        return sum(lengths) / 2 if lengths else None
+
+    @property
+    def share_at_best(self) -> float:
+        """Of the solved runs."""
+        return self.lengths[min(self.lengths)] / self.solved
+
+
+def spreads(database: Database, batch: int) -> list[Spread]:
+    """One for each source and solver; none unless some solver ran more than once on a source."""
+    groups = (Run.source_id, Run.solver_id, Run.length)
+    figures = (func.count().label("runs"), func.min(Run.seed).label("seed"), func.min(Run.id).label("run"))
+    counted = select(*groups, *figures).where(Run.batch_id == batch).group_by(*groups).subquery()
+    query = (
+        select(counted, Source.path, Source.number, Source.name, Solver.spec, Solver.randomised)
+        .join(Source, Source.id == counted.c.source_id)
+        .join(Solver, Solver.id == counted.c.solver_id)
+        .order_by(counted.c.source_id, counted.c.solver_id, counted.c.length.nulls_last())
+    )
+    found = []
+    with database.read() as connection:
+        for _, group in groupby(connection.execute(query), lambda row: (row.source_id, row.solver_id)):
+            best, *others = group
+            found.append(
+                Spread(
+                    source_id=best.source_id,
+                    solver_id=best.solver_id,
+                    source=best.path,
+                    index=best.number,
+                    name=best.name,
+                    spec=best.spec,
+                    runs=sum(row.runs for row in (best, *others)),
+                    lengths={row.length: row.runs for row in (best, *others) if row.length is not None},
+                    best_seed=best.seed if best.randomised and best.length is not None else None,
+                    best_run=None if best.length is None else best.run,
+                )
+            )
+    return found if any(spread.runs > 1 for spread in found) else []
+
+
+def best_so_far(database: Database, batch: int, most: int) -> list[int | None]:
+    """The shortest length in the batch for each of its first sources."""
+    own = select(Run.length).where(
+        Run.puzzle_id == Source.puzzle_id, Run.length.is_not(None), Run.batch_id + 0 == batch
+    )
+    query = select(own.order_by(Run.length).limit(1).scalar_subquery()).where(Source.batch_id == batch)
+    with database.read() as connection:
+        return list(connection.scalars(query.order_by(Source.id).limit(most)))

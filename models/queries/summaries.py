@@ -1,0 +1,33 @@
+"""Many runs in a few rows."""
+
+from typing import NamedTuple
+
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.filters import Filters, conditions
+from puzzlemill.models.tables import Run, Solver
+from sqlalchemy import Double, case, cast, func, select, true
+
+
+class SolverTally(NamedTuple):
+    family: str
+    spec: str
+    status: str
+    runs: int
+    optimal: int | None
+    mean_length: float | None
+    seconds: float | None
+
+
+def by_solver(database: Database, filters: Filters) -> list[SolverTally]:
+    figures = (
+        func.count(),
+        func.nullif(func.count(case((Run.optimal == true(), 1))), 0),
+        cast(func.avg(Run.length), Double),
+        func.sum(Run.solve_seconds),
+    )
+    groups = (Solver.family, Solver.spec, Run.status)
+    with database.read() as connection:
+        query = (
+            select(*groups, *figures).join(Solver, Solver.id == Run.solver_id).where(*conditions(connection, filters))
+        )
+        return list(map(SolverTally._make, connection.execute(query.group_by(*groups).order_by(*groups))))

@@ -1,0 +1,129 @@
+"""Making solvable puzzles: draw one at random, then keep each small change that does not make it easier.
+
+Every decision follows from the seed and from counts of work, never from the clock. A family's `generating` module has
+a subclass of `Maker` as `MAKER`.
+"""
+
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import ClassVar, Generic, TypeVar
+
+from puzzlemill.api import solve
+from puzzlemill.core.errors import UsageError
+from puzzlemill.core.result import Status
+from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.units import plural
+from puzzlemill.puzzles import family_module
+
+Made = TypeVar("Made", bound=Puzzle)
+
+_EFFORT = 60_000_000
+"""For one puzzle, in states searched: some tens of seconds."""
+_EFFORT_OF_A_TRY = 1500
+_EFFORT_OF_A_CELL = 20
+_PATIENCE = 1500
+"""After so many changes without a gain, the climb starts again from another puzzle."""
+_SEARCH_BYTES = 32 * 2**20
+_REPEATS = 2000
+
+
+class Maker(ABC, Generic[Made]):
+    """Draws the puzzles of one family, at one size and density."""
+
+    default_size: ClassVar[tuple[int, int]]
+    default_density: ClassVar[float]
+    sides: ClassVar[range]
+    solver: ClassVar[str] = "bfs"
+    """An optimal solver whose course does not depend on time."""
+
+    def __init__(self, size: tuple[int, int] | None, density: float | None, rng: random.Random) -> None:
+        self.rows, self.cols = size or self.default_size
+        self.density, self.rng = density or self.default_density, rng
+        if self.rows not in self.sides or self.cols not in self.sides:
+            raise UsageError(
+                f"--size is {self.rows}x{self.cols}; each side must be {self.sides[0]} to {self.sides[-1]}"
+            )
+        if not 0 < self.density <= 1:
+            raise UsageError("--density must be above 0 and at most 1")
+
+    @abstractmethod
+    def draw(self) -> Made | None:
+        """A random puzzle, which should often be solvable; None if this try failed."""
+
+    @abstractmethod
+    def change(self, puzzle: Made) -> Made | None:
+        """A puzzle much like this one; None if this try failed."""
+
+    @abstractmethod
+    def write(self, puzzles: Sequence[Made]) -> str:
+        """The text of a file in the family's main format."""
+
+    def known_moves(self, puzzle: Made, wanted: int) -> int | None:
+        """For a puzzle known to be solvable, moves that it needs at least; None if a search should decide."""
+        return None
+
+
+def generate_text(
+    family: str,
+    *,
+    count: int = 1,
+    seed: int = 0,
+    size: tuple[int, int] | None = None,
+    density: float | None = None,
+    min_moves: int = 1,
+) -> str:
+    """A file of distinct puzzles that need at least `min_moves`. Raises `UsageError` if they can't be found."""
+    maker: Maker[Puzzle] = family_module(family, "maker").MAKER(size, density, random.Random(str(seed)))
+    made: dict[Puzzle, None] = {}
+    while len(made) < count:
+        made[_next_puzzle(maker, min_moves, made)] = None
+    return maker.write(list(made))
+
+
+def _next_puzzle(maker: Maker[Puzzle], min_moves: int, made: dict[Puzzle, None]) -> Puzzle:
+    hardest = repeats = 0
+    for puzzle, moves in _Climb(maker, min_moves):
+        if moves >= min_moves and puzzle not in made:
+            return puzzle
+        hardest, repeats = max(hardest, moves), repeats + (moves >= min_moves)
+        if repeats > _REPEATS:
+            break
+    kind = f"{maker.rows}x{maker.cols} at density {maker.density:g}"
+    if made:
+        found, advice = f"only {plural(len(made), 'such puzzle')} of {kind}", "lower --count or --min-moves"
+    elif hardest:
+        found, advice = f"no puzzle of {kind} proved to need over {plural(hardest, 'move')}", "lower --min-moves"
+    else:
+        found, advice = f"no solvable puzzle of {kind}", "try another --density"
+    raise UsageError(f"the search found {found}; {advice}, or change --size")
+
+
+class _Climb:
+    """Solvable puzzles with the moves that each is proved to need, until the effort is spent."""
+
+    def __init__(self, maker: Maker[Puzzle], wanted: int) -> None:
+        self._maker, self._wanted, self._effort = maker, wanted, 0
+
+    def __iter__(self) -> Iterator[tuple[Puzzle, int]]:
+        current, level, stalled = None, 0, 0
+        while self._effort < _EFFORT:
+            self._effort += _EFFORT_OF_A_TRY + _EFFORT_OF_A_CELL * self._maker.rows * self._maker.cols
+            puzzle = self._maker.change(current) if current else self._maker.draw()
+            moves = self._moves(puzzle) if puzzle else 0
+            stalled = 0 if moves > level else stalled + 1
+            if puzzle and moves >= max(level, 1):
+                current, level = puzzle, moves
+                yield puzzle, moves
+            if level >= self._wanted or stalled > _PATIENCE:
+                current, level, stalled = None, 0, 0
+
+    def _moves(self, puzzle: Puzzle) -> int:
+        """0 unless the puzzle is proved solvable."""
+        if (known := self._maker.known_moves(puzzle, self._wanted)) is not None:
+            return known
+        result = solve(puzzle, self._maker.solver, time_limit=None, memory_limit=_SEARCH_BYTES)
+        if result.status == Status.ERROR:
+            raise RuntimeError(result.error)
+        self._effort += result.expanded
+        return (result.length or 0) if result.optimal else 0

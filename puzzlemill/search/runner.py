@@ -1,0 +1,81 @@
+"""Runs one solver on one puzzle in this process, and verifies what it finds."""
+
+import pkgutil
+from collections.abc import Callable
+from functools import cache
+
+from puzzlemill.core.errors import PuzzlemillError
+from puzzlemill.core.result import Result, Status
+from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.solver import Solver, built_in
+from puzzlemill.core.tracker import Stopped, Tracker, current, one_time
+from puzzlemill.core.verdict import verify
+from puzzlemill.plugins.plugin import Plugin
+
+_SLOW_TO_VERIFY = 50_000
+
+
+def run(puzzle: Puzzle, solver: Solver, seed: int, tracker: Tracker, plugin: Plugin | None = None) -> Result:
+    """The result of the run. A limit or a failure of the solver is a status, not an exception."""
+    token = current.set(tracker)
+    stopped, error = None, None
+    try:
+        _search(puzzle, solver, seed, tracker, plugin)
+    except Stopped as stop:
+        stopped = stop.status
+    except MemoryError:
+        stopped = Status.OUT_OF_MEMORY
+    except PuzzlemillError as failure:
+        stopped, error = Status.ERROR, str(failure)
+    except Exception as failure:
+        stopped, error = Status.ERROR, f"{type(failure).__name__}: {failure}"
+    finally:
+        current.reset(token)
+    return conclude(puzzle, tracker, stopped, error)
+
+
+def conclude(puzzle: Puzzle, tracker: Tracker, stopped: Status | None, error: str | None = None) -> Result:
+    """The result that the tracker's account amounts to, with its solution verified."""
+    seconds, cpu_seconds, moves = tracker.seconds, tracker.cpu_seconds, tracker.best
+    if moves is not None and len(moves) > _SLOW_TO_VERIFY:
+        tracker.publish()
+    if moves is not None and (problem := verify(puzzle, moves).problem):
+        moves, stopped, error = None, Status.ERROR, f"the solution is wrong: {problem}"
+    if moves is not None:
+        status = Status.SOLVED
+    else:
+        status = stopped or (Status.UNSOLVABLE if tracker.unsolvable else Status.GAVE_UP)
+    optimal = moves is not None and tracker.proved
+    return Result(
+        status=status,
+        moves=moves,
+        optimal=optimal,
+        lower_bound=None if status == Status.UNSOLVABLE else len(moves or ()) if optimal else tracker.lower_bound,
+        complete=stopped is None and not tracker.cut_short,
+        expanded=tracker.expanded,
+        generated=tracker.generated,
+        solve_seconds=seconds,
+        cpu_seconds=cpu_seconds,
+        peak_memory_bytes=tracker.peak_memory,
+        details=tracker.details,
+        error=error,
+    )
+
+
+def _search(puzzle: Puzzle, solver: Solver, seed: int, tracker: Tracker, plugin: Plugin | None) -> None:
+    if puzzle.is_goal(puzzle.start):
+        tracker.offer_optimal([])
+    elif obstacle := puzzle.obstacle():
+        tracker.unsolvable, tracker.details["note"] = True, obstacle
+    elif plugin:
+        plugin.search(puzzle, tracker, solver.params, seed if solver.randomised else 0)
+    else:
+        seeded = {"seed": seed} if solver.randomised else {}
+        _entry(puzzle.family, solver.name)(puzzle, tracker, **solver.params, **seeded)
+
+
+@cache
+def _entry(family: str, name: str) -> Callable[..., None]:
+    with one_time():
+        function: Callable[..., None] = pkgutil.resolve_name(built_in()[family][name].entry)
+    return function

@@ -1,0 +1,53 @@
+"""Deleting batches that a user no longer wants, and what interrupted submissions left."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from puzzlemill.models.db.clock import now
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.batches import has_runs
+from puzzlemill.models.tables import Batch, BatchSolver, Run, Source
+from sqlalchemy import delete, false, or_, select, update
+
+from puzzlemill.core.errors import UsageError
+from puzzlemill.core.result import UNFINISHED
+
+_ABANDONED_SECONDS = 24 * 3600
+"""A draft this old is taken for one whose submission was interrupted."""
+_LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
+_PAGE = 10_000
+
+
+def choose(database: Database, batches: Sequence[int], older_than: datetime | None) -> dict[int, int]:
+    """The runs of each batch to delete: the named ones, and the finished ones that were submitted before a time."""
+    wanted = or_(Batch.id.in_(batches), Batch.submitted_at < older_than if older_than else false())
+    with database.read() as connection:
+        found = connection.execute(select(Batch.id, Batch.runs, has_runs(Batch.id, *UNFINISHED)).where(wanted)).all()
+    for batch, _, unfinished in found:
+        if unfinished and batch in batches:
+            raise UsageError(f"batch {batch} has not finished; stop it first with: puzzlemill cancel {batch}")
+    return {batch: runs for batch, runs, unfinished in found if not unfinished}
+
+
+def prune(database: Database, batches: Sequence[int]) -> int:
+    """Delete these batches and the abandoned drafts; return how many drafts there were.
+
+    The batches first become abandoned drafts, so each vanishes whole, and an interrupted prune can be run again.
+    Puzzles stay, because a submission under way may be about to use one.
+    """
+    with database.write() as connection:
+        for batch in batches:
+            connection.execute(update(Batch).where(Batch.id == batch).values(submitted_at=None, created_at=_LONG_AGO))
+        abandoned = select(Batch.id).where(Batch.submitted_at.is_(None), Batch.created_at < now(-_ABANDONED_SECONDS))
+        drafts = connection.scalars(abandoned).all()
+    for draft in drafts:
+        for table in (Run, Source):
+            page = select(table.id).where(table.batch_id == draft).limit(_PAGE).correlate(None)
+            deleted = _PAGE
+            while deleted == _PAGE:
+                with database.write() as connection:
+                    deleted = connection.execute(delete(table).where(table.id.in_(page))).rowcount
+        with database.write() as connection:
+            connection.execute(delete(BatchSolver).where(BatchSolver.batch_id == draft))
+            connection.execute(delete(Batch).where(Batch.id == draft))
+    return len(set(drafts) - set(batches))

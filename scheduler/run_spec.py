@@ -1,0 +1,21 @@
+"""The one description of a run, passed whole from the claim to the solver process and back to the result."""
+
+from typing import NamedTuple
+
+from puzzlemill.core.solver import Solver
+
+
+class RunSpec(NamedTuple):
+    """One solver on one puzzle with one seed. The ids are those of its rows."""
+
+    id: int
+    attempt: int
+    puzzle_id: int
+    solver_id: int
+    solver: Solver
+    seed: int
+    family: str
+    content: str
+    """The puzzle's canonical form."""
+    labels: str
+    """The source's names for its parts."""

@@ -1,0 +1,1 @@
+"""Servers, sample boards and helpers that tests and benchmarks share."""

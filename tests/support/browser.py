@@ -1,0 +1,68 @@
+"""Headless Chromium, and the web page as a running command."""
+
+import re
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
+from urllib.parse import urlencode, urlsplit
+
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.services import program, until
+
+PATIENCE = 120_000
+"""Milliseconds. A solver's first run compiles it."""
+_STAY_LOCAL = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-domain-reliability",
+    "--disable-sync",
+    "--no-pings",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
+
+@contextmanager
+def chromium():
+    path = program("chromium")
+    expect.set_options(timeout=PATIENCE)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=_STAY_LOCAL)
+        try:
+            yield browser
+        finally:
+            browser.close()
+
+
+@contextmanager
+def watched_page(browser, **options):
+    """A page that must end without a script error or a breach of its Content-Security-Policy."""
+    faults = []
+    with browser.new_context(**options) as context:
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        yield page
+    assert not faults
+
+
+def serving(mill, *arguments):
+    """`puzzlemill serve` on a free loopback port, once it listens. Its `url` has no closing slash."""
+    server = mill.start("serve", "--port", 0, "--jobs", 1, *arguments)
+
+    def address():
+        assert server.poll() is None, server.log.read_text()
+        return re.search(r"http://127\.0\.0\.1:\d+", server.log.read_text())
+
+    server.url = until(address)[0]
+    return server
+
+
+def fetch(url, form=None, **headers):
+    """The status and text of a GET, or of a POST of the form. Redirects are not followed."""
+    parts = urlsplit(url)
+    with closing(HTTPConnection(parts.netloc)) as connection:
+        headers["Content-Type"] = "application/x-www-form-urlencoded"
+        connection.request("POST" if form else "GET", parts.path, form and urlencode(form), headers)
+        response = connection.getresponse()
+        return response.status, response.read().decode()

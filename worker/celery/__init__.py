@@ -1,0 +1,1 @@
+"""The Celery worker: its start, its housekeeping, its transport and its log."""

@@ -1,0 +1,104 @@
+"""The local pool: without a broker, the waiting client runs the batch itself."""
+
+import os
+import threading
+from collections.abc import Sequence
+from types import TracebackType
+from typing import Self
+
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.batches import Progress, progress_of
+from puzzlemill.scheduler.heartbeat import Heartbeat
+from puzzlemill.scheduler.offers import Offers
+from puzzlemill.scheduler.waiting import Outage
+from puzzlemill.worker.slot import Slot, WorkerConfig
+
+from puzzlemill.core.errors import ServiceError, UsageError
+from puzzlemill.core.memory import fair_share
+from puzzlemill.core.result import Status
+from puzzlemill.core.solver import Catalogue
+
+_IDLE_SECONDS = 0.2
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class LocalPool:
+    """A thread for each slot; the solving itself is in their solver processes. Leaving hands back unfinished runs."""
+
+    def __init__(
+        self,
+        database: Database,
+        scope: Sequence[str] | int,
+        *,
+        slots: int,
+        catalogue: Catalogue,
+        plugins: Sequence[str],
+        lease_seconds: float,
+    ) -> None:
+        self._database, self._stop = database, threading.Event()
+        self._presence = Heartbeat(database, catalogue, slots)
+        self._offers = Offers(database, catalogue, scope)
+        self._failure: BaseException | None = None
+        post = WorkerConfig(
+            worker=self._presence.id,
+            scope=scope,
+            catalogue=catalogue,
+            plugins=plugins,
+            lease_seconds=lease_seconds,
+            memory_share=fair_share(slots),
+            stopping=self._stop.is_set,
+        )
+        self._threads = [threading.Thread(target=self._serve, args=[post], daemon=True) for _ in range(slots)]
+
+    def __enter__(self) -> Self:
+        for thread in self._threads:
+            thread.start()
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self._stop.set()
+        for thread in self._threads:
+            thread.join()
+        self._presence.leave()
+
+    def keep_alive(self) -> None:
+        """Show that the pool is alive, or raise what ended a slot."""
+        if self._failure:
+            raise self._failure
+        self._presence.keep_alive()
+
+    def attend(self, progress: Progress) -> None:
+        """`keep_alive`, and raise an error if the runs that are left need a solver that this pool lacks."""
+        self.keep_alive()
+        for offer in self._offers.in_order() if not progress.counts[Status.RUNNING] else ():
+            if offer.missing and not self._offers.free_runs(offer, 1) and _none_running(self._database, offer.batch):
+                solver = offer.missing[0]
+                remedy = "name its file, as it was then, with --plugin" if solver.plugin else "submit the puzzles again"
+                raise UsageError(
+                    f"batch {offer.batch} needs version {solver.version} of the solver {solver.name}; {remedy}"
+                )
+
+    def _serve(self, post: WorkerConfig) -> None:
+        try:
+            slot, outage = Slot(self._database, post), Outage(self._database)
+            try:
+                while not self._stop.is_set():
+                    try:
+                        slot.work()
+                        outage.end()
+                    except ServiceError as error:
+                        outage.endure(error)
+                    self._stop.wait(_IDLE_SECONDS)
+            finally:
+                slot.close()
+        except Exception as failure:
+            self._failure = failure
+
+
+def _none_running(database: Database, batch: int) -> bool:
+    return not progress_of(database, batch).counts[Status.RUNNING]

@@ -1,0 +1,148 @@
+"""Starting, hearing and killing one solver process."""
+
+import json
+import os
+import select
+import signal
+import socket
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import psutil
+from puzzlemill.scheduler import events
+
+_SECRET_VARIABLES = ("PUZZLEMILL_DATABASE_URL", "PUZZLEMILL_BROKER_URL", "PGPASSWORD")
+_SHOWN_OUTPUT = 16 << 10
+_SEND_SECONDS = 30
+_LONGEST_MESSAGE = 256 << 20
+
+
+class ChildDied(Exception):
+    """The process ended, or broke the protocol."""
+
+
+class Child:
+    """A `puzzlemill.worker.process`. On Linux it dies with the thread that made it."""
+
+    def __init__(self, plugins: Sequence[str]) -> None:
+        self._link, theirs = socket.socketpair()
+        theirs.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 20)  # Room for the results of a moment.
+        self._link.settimeout(_SEND_SECONDS)
+        environment = {name: value for name, value in os.environ.items() if name not in _SECRET_VARIABLES}
+        # One hash seed keeps the order of a plug-in's sets the same on every worker.
+        environment |= {"PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1", "OPENBLAS_NUM_THREADS": "1"}
+        with theirs:
+            self._process = subprocess.Popen(
+                # -P keeps the working folder's modules from shadowing those that are installed.
+                [
+                    sys.executable,
+                    "-P",
+                    "-m",
+                    "puzzlemill.worker.process",
+                    str(theirs.fileno()),
+                    str(os.getpid()),
+                    *plugins,
+                ],
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                env=environment,
+                start_new_session=True,
+            )
+        assert self._process.stdout
+        self._output = self._process.stdout
+        self._poller = select.poll()
+        for stream in (self._link, self._output):
+            self._poller.register(stream, select.POLLIN)
+        self._usage = psutil.Process(self._process.pid)
+        self._unread, self._tail, self._shown = bytearray(), b"", 0
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def send(self, message: bytes) -> None:
+        try:
+            self._link.sendall(message)
+        except OSError:
+            raise self._death() from None
+
+    def receive(self, timeout: float) -> list[Any]:
+        """The messages that have arrived, waiting at most `timeout` seconds for any sign of life."""
+        ready = {descriptor for descriptor, _ in self._poller.poll(timeout * 1000)}
+        if self._output.fileno() in ready:
+            self._read_output()
+        if self._link.fileno() not in ready:
+            # A process that the solver started may keep the socket open.
+            if not self.alive and not select.select([self._link], [], [], 0)[0]:
+                raise self._death()
+            return []
+        try:
+            data = self._link.recv(1 << 20)
+            self._unread += data
+            if not data or len(self._unread) > _LONGEST_MESSAGE:
+                raise self._death()
+            if b"\n" not in data:
+                return []
+            *lines, self._unread = self._unread.split(b"\n")
+            messages: list[Any] = json.loads(b"[" + b",".join(lines) + b"]")
+        except (OSError, ValueError):
+            raise self._death() from None
+        return messages
+
+    def private_memory(self) -> int:
+        """Resident bytes, without mapped files such as shared tables."""
+        try:
+            usage = self._usage.memory_info()
+        except psutil.Error:
+            return 0
+        return int(usage.rss - getattr(usage, "shared", 0))
+
+    def cpu_seconds(self) -> float:
+        try:
+            return sum(self._usage.cpu_times()[:2])
+        except psutil.Error:
+            return 0.0
+
+    def cancel(self) -> None:
+        self._process.send_signal(signal.SIGUSR1)
+
+    def kill(self) -> None:
+        """End the process and whatever it started."""
+        if not self._output.closed:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.wait()
+            self._link.close()
+            self._output.close()
+
+    def _read_output(self) -> None:
+        """Show the first of what solvers print, and keep the last for an error message."""
+        data = os.read(self._output.fileno(), 1 << 16)
+        if not data:
+            self._poller.unregister(self._output)
+        self._tail = (self._tail + data)[-400:]
+        if self._shown < _SHOWN_OUTPUT:
+            for line in data[: _SHOWN_OUTPUT - self._shown].decode(errors="replace").splitlines():
+                if line.strip():
+                    events.notice(f"solver: {line}")
+            self._shown += len(data)
+            if self._shown >= _SHOWN_OUTPUT:
+                events.notice("The rest of this solver process's output is dropped.")
+
+    def _death(self) -> ChildDied:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(0.5)
+        if any(descriptor == self._output.fileno() for descriptor, _ in self._poller.poll(0)):
+            self._read_output()
+        code = self._process.poll()
+        self.kill()
+        if code is None:
+            return ChildDied("the solver process broke its link to the worker")
+        cause = f"was ended by signal {-code} ({signal.strsignal(-code)})" if code < 0 else f"exited with code {code}"
+        last_words = self._tail.decode(errors="replace").strip().rpartition("\n")[2]
+        return ChildDied(f"the solver process {cause}" + (f"; its last output: {last_words}" if last_words else ""))
