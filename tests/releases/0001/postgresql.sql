@@ -2,8 +2,6 @@
 -- PostgreSQL database dump
 --
 
-\restrict 8eJEZHVMeiqEuNc57xcYC7nzbfBeBC9zej8MPflx63uQKoSPuO97iIOmjDYhQfs
-
 -- Dumped from database version 15.18 (Debian 15.18-0+deb12u1)
 -- Dumped by pg_dump version 15.18 (Debian 15.18-0+deb12u1)
 
@@ -758,6 +756,4 @@ ALTER TABLE ONLY public.sources
 --
 -- PostgreSQL database dump complete
 --
-
-\unrestrict 8eJEZHVMeiqEuNc57xcYC7nzbfBeBC9zej8MPflx63uQKoSPuO97iIOmjDYhQfs
 

@@ -1,0 +1,93 @@
+"""Databases and programs of earlier releases keep working."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+from sqlalchemy import NullPool, create_engine
+
+import puzzlemill
+from tests.support.mill import ROOT, Mill
+from tests.support.services import postgresql_program
+
+RELEASES = sorted(ROOT.glob("tests/releases/[0-9]*"))
+
+
+@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
+def release(request):
+    return request.param
+
+
+@pytest.fixture
+def restored(release, database_url, tmp_path):
+    """The command on a copy of the release's database, which it has not opened yet."""
+    if database_url.startswith("sqlite"):
+        shutil.copyfile(release / "sqlite.db", database_url.removeprefix("sqlite:///"))
+    else:
+        psql = [postgresql_program("psql"), "--no-psqlrc", "--quiet", "--set", "ON_ERROR_STOP=1"]
+        subprocess.run([*psql, "--file", release / "postgresql.sql", database_url], check=True)
+    shutil.copytree(release / "examples", tmp_path / "examples")
+    with Mill(tmp_path, database=database_url) as mill:
+        yield mill
+
+
+def upgrade(mill):
+    """A SQLite file must upgrade itself."""
+    if not mill.database_url.startswith("sqlite"):
+        mill.run("db", "upgrade")
+
+
+def printed_by(release, mill, command):
+    path = release / f"{mill.database_url.partition(':')[0]}-{command}.jsonl"
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def view_rows(mill):
+    engine = create_engine(mill.database_url.replace("postgresql:", "postgresql+psycopg:"), poolclass=NullPool)
+    with engine.connect() as connection:
+        return [dict(row) for row in connection.exec_driver_sql("SELECT * FROM results ORDER BY run").mappings()]
+
+
+def assert_kept(old_records, new_records):
+    """The same records with the same values. The new ones may have more fields."""
+    assert old_records
+    for old, new in zip(old_records, new_records, strict=True):
+        for name, value in old.items():
+            assert type(new[name]) is type(value), (name, new)
+            assert new[name] == (pytest.approx(value) if isinstance(value, float) else value), (name, new)
+
+
+def is_right(mill, record):
+    return puzzlemill.verify(puzzlemill.load(mill.folder / record["source"])[record["index"] - 1], record["moves"])
+
+
+def test_an_old_database_opens_whole(release, restored):
+    old_view = view_rows(restored)
+    upgrade(restored)
+    for command in ("history", "status", "best", "stats"):
+        assert_kept(printed_by(release, restored, command), restored.records(command))
+    assert_kept(old_view, view_rows(restored))
+
+    solved = restored.records("history", "--status", "solved")
+    whole = [run if run["moves"] is not None else restored.records("show", run["run"])[0] for run in solved]
+    assert {is_right(restored, run).problem for run in whole} == {None}
+
+
+def test_work_goes_on_in_an_old_database(release, restored):
+    upgrade(restored)
+    old_runs = printed_by(release, restored, "history")
+    queued = sorted((run["batch"], run["run"]) for run in old_runs if run["status"] == "queued")
+    finished = restored.records("wait", queued[0][0], "--jobs", 1)
+    assert [(run["batch"], run["run"], run["status"]) for run in finished] == [(*ids, "solved") for ids in queued]
+
+    done = [run for run in old_runs if (run["spec"], run["status"]) == ("bfs", "solved")]
+    answers = {(run["source"], run["index"]): (True, run["moves"], run["worker"]) for run in done}
+    again = restored.records("submit", *{source for source, _ in answers}, "--solver", "bfs")
+    assert {(run["source"], run["index"]): (run["reused"], run["moves"], run["worker"]) for run in again} == answers
+
+
+@pytest.mark.timeout(600)  # Some seventy commands, and the kernels of three families to compile.
+def test_a_program_written_against_a_release_still_works(release, tmp_path):
+    subprocess.run([sys.executable, release / "script.py"], cwd=tmp_path, check=True)
