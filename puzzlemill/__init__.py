@@ -3,13 +3,21 @@
 The names here are the public interface; the modules below are internal.
 """
 
-from puzzlemill.api import load, solve
-from puzzlemill.core.errors import IllegalMoveError, InputError, PuzzlemillError, UsageError
+from typing import TYPE_CHECKING
+
+from puzzlemill import puzzles as _built_in  # noqa: F401 - registers the built-in families
+from puzzlemill.api import load, parse, solve
+from puzzlemill.core.errors import IllegalMoveError, InputError, PuzzlemillError, ServiceError, UsageError
 from puzzlemill.core.result import Result, Status
 from puzzlemill.core.rules import Puzzle
 from puzzlemill.core.verdict import Verdict, verify
 from puzzlemill.core.version import __version__
-from puzzlemill.plugins.plugin import Run, solver
+from puzzlemill.plugins.families import family
+from puzzlemill.plugins.heuristics import heuristic
+from puzzlemill.plugins.solvers import Run, solver
+
+if TYPE_CHECKING:
+    from puzzlemill.client.connection import connect
 
 __all__ = [
     "IllegalMoveError",
@@ -18,12 +26,26 @@ __all__ = [
     "PuzzlemillError",
     "Result",
     "Run",
+    "ServiceError",
     "Status",
     "UsageError",
     "Verdict",
     "__version__",
+    "connect",
+    "family",
+    "heuristic",
     "load",
+    "parse",
     "solve",
     "solver",
     "verify",
 ]
+
+
+def __getattr__(name: str) -> object:
+    """`connect` is imported on first use, because the job system is slow to load."""
+    if name == "connect":
+        from puzzlemill.client.connection import connect
+
+        return connect
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,60 +1,92 @@
-"""`load` and `solve`, as `import puzzlemill` offers them."""
+"""`load`, `parse` and `solve`, as `import puzzlemill` offers them."""
 
 import math
 import os
 import warnings
+from collections.abc import Iterable
+from dataclasses import replace
+from numbers import Integral, Real
+from typing import Any
 
+from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import InputError, UsageError
+from puzzlemill.core.limits import DEFAULT_SECONDS, Limits
 from puzzlemill.core.memory import fair_share
 from puzzlemill.core.result import Result
-from puzzlemill.core.rules import Puzzle
-from puzzlemill.core.solver import resolve
+from puzzlemill.core.rules import Puzzle, require_puzzle
 from puzzlemill.core.tracker import Tracker
-from puzzlemill.plugins.plugin import Plugin, with_plugins
+from puzzlemill.plugins.definitions import defined
+from puzzlemill.plugins.solvers import SolverPlugin
 from puzzlemill.search.runner import run
 
 
-def load(
-    path: str | os.PathLike[str],
-    *,
-    family: str | None = None,
-    input_format: str | None = None,
-    size: tuple[int, int] | None = None,
-    red: str | None = None,
-    goal: str | None = None,
-    split: str | None = None,
-) -> list[Puzzle]:
-    """The puzzles of a file or folder. The options are the command line's; the first refusal raises `InputError`."""
-    from puzzlemill.reading import ReadOptions, Source, read_paths
+def load(path: str | os.PathLike[str], **options: Any) -> list[Puzzle]:
+    """The puzzles of a file or folder. The first one that is refused raises `InputError`.
 
-    options = ReadOptions(family=family, input_format=input_format, size=size, red=red, goal=goal, split=split)
+    The options are the command line's: `family`, `input_format`, `size`, `red`, `goal` and `split`.
+    """
+    from puzzlemill.reading import ReadOptions, read_paths
+
+    if not isinstance(path, str | os.PathLike):
+        raise UsageError(f"load takes the path of a file or folder, not {type(path).__name__}")
+    return _puzzles(read_paths([os.fsdecode(path)], ReadOptions.of(**options)))
+
+
+def parse(text: str, **options: Any) -> list[Puzzle]:
+    """The puzzles in a string, as `load` would read them from a file."""
+    from puzzlemill.reading import ReadOptions, read_data
+
+    if not isinstance(text, str | bytes):
+        raise UsageError(f"parse takes the text of a puzzle, not {type(text).__name__}; load takes a path")
+    return _puzzles(read_data(text, "<text>", ReadOptions.of(**options)))
+
+
+def solve(
+    puzzle: Puzzle,
+    solver: str | SolverPlugin = "auto",
+    *,
+    seed: int = 0,
+    time_limit: float | str | None = DEFAULT_SECONDS,
+    memory_limit: int | str | None = None,
+) -> Result:
+    """Run a solver in this process: a built-in one, written as on the command line, or a function of your own.
+
+    The limits are seconds and bytes, or text such as `5s` and `1GB`. The memory limit defaults to most of what is free.
+    """
+    require_puzzle(puzzle)
+    if not isinstance(seed, Integral):
+        raise UsageError(f"seed must be a whole number, not {seed!r}")
+    descriptions, search = [each.description for each in list(defined.values())], None
+    if isinstance(solver, SolverPlugin):
+        descriptions.append(solver.description)
+        solver, search = solver.description.name, solver.search
+    elif callable(solver):
+        raise UsageError("put @puzzlemill.solver() above the function")
+    fitting = Catalogue(descriptions).resolve(solver)
+    if puzzle.family not in fitting:
+        raise UsageError(f"solver {solver} works on {', '.join(fitting)}, not on {puzzle.family}")
+    return run(puzzle, fitting[puzzle.family], int(seed), Tracker(_limits(time_limit, memory_limit)), search)
+
+
+def _limits(time_limit: float | str | None, memory_limit: int | str | None) -> Limits:
+    """Unlike a batch, this takes any number of seconds, such as what is left until a deadline that has passed."""
+    limits = Limits.parse(None, None if memory_limit in (0, math.inf) else memory_limit)
+    if memory_limit != math.inf and limits.memory_bytes is None:
+        limits = limits.with_default_memory(fair_share(1))
+    if isinstance(time_limit, Real) and not math.isnan(time_limit):
+        return replace(limits, seconds=float(time_limit))
+    return replace(limits, seconds=Limits.parse(time_limit, None).seconds)
+
+
+def _puzzles(items: Iterable[object]) -> list[Puzzle]:
+    from puzzlemill.reading import Source
+
     puzzles = []
-    for item in read_paths([os.fspath(path)], options):
+    for item in items:
         if isinstance(item, InputError):
             raise item
         if isinstance(item, Source):
             puzzles.append(item.puzzle)
             for warning in item.warnings:
-                warnings.warn(f"{item.path}: {warning}", stacklevel=2)
+                warnings.warn(f"{item.path}: {warning}", stacklevel=3)
     return puzzles
-
-
-def solve(
-    puzzle: Puzzle,
-    solver: str | Plugin = "auto",
-    *,
-    seed: int = 0,
-    time_limit: float | None = 60,
-    memory_limit: int | None = None,
-) -> Result:
-    """Run a solver in this process: a built-in one, written as on the command line, or a function of your own.
-
-    The limits are in seconds and bytes.
-    """
-    plugin = solver if isinstance(solver, Plugin) else None
-    name = solver if isinstance(solver, str) else solver.name
-    fitting = resolve(name, with_plugins([plugin.describe("")]) if plugin else None)
-    if puzzle.family not in fitting:
-        raise UsageError(f"solver {name} works on {', '.join(fitting)}, not on {puzzle.family}")
-    tracker = Tracker(math.inf if time_limit is None else time_limit, memory_limit or fair_share(1))
-    return run(puzzle, fitting[puzzle.family], seed, tracker, plugin)

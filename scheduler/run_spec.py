@@ -19,3 +19,8 @@ class RunSpec(NamedTuple):
     """The puzzle's canonical form."""
     labels: str
     """The source's names for its parts."""
+
+    @property
+    def shown_labels(self) -> str:
+        """The labels that the solver sees. Only plug-ins get them: their authors read the names, in code and errors."""
+        return self.labels if self.solver.plugin else ""

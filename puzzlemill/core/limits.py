@@ -19,9 +19,12 @@ class Limits:
     def parse(cls, time_limit: float | str | None, memory_limit: int | str | None) -> Self:
         """From numbers, or text such as `5s` and `1GB`; None is no limit. Raises `UsageError`."""
         return cls(
-            seconds=math.inf if time_limit is None else parse_seconds(time_limit),
+            seconds=math.inf if time_limit in (None, math.inf) else parse_seconds(time_limit),
             memory_bytes=None if memory_limit is None else parse_bytes(memory_limit),
         )
 
     def with_default_memory(self, share: int) -> Self:
         return self if self.memory_bytes else replace(self, memory_bytes=share)
+
+
+UNLIMITED = Limits()

@@ -5,6 +5,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
+from puzzlemill.core.errors import UsageError
+
 State = TypeVar("State", bound=Hashable)
 
 
@@ -70,6 +72,9 @@ class Rules(ABC, Generic[State]):
         """The inverse of `to_canonical`."""
         return list(moves)
 
+    def check_move(self, state: State, move: str) -> None:
+        """Raise `IllegalMoveError` for a move that `apply` would wrongly accept. Verification calls this first."""
+
     def obstacle(self) -> str | None:
         """Why there is no solution, where that is plain without search."""
         return None
@@ -77,6 +82,17 @@ class Rules(ABC, Generic[State]):
 
 Puzzle = Rules[Any]
 """A puzzle of any family."""
+
+
+def require_puzzle(value: object) -> None:
+    if not isinstance(value, Rules):
+        raise UsageError(f"expected one puzzle, such as puzzlemill.load(path)[0], but got {type(value).__name__}")
+
+
+def sketch_cells(sketch: str) -> list[list[str]]:
+    """A sketch as rows of cells: its words if every line has several, or else its characters. Never empty."""
+    lines = [line for line in sketch.splitlines() if line.strip()] or [" "]
+    return [line.split() for line in lines] if all(" " in line.strip() for line in lines) else list(map(list, lines))
 
 
 def digest_of(family: str, content: str) -> str:

@@ -1,14 +1,17 @@
-"""The catalogue of solvers, and the meaning of `name:key=value,key=value`. Nothing here loads Numba."""
+"""Algorithms, their parameters, and the meaning of `name:key=value,key=value`."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import cache
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 from puzzlemill.core.errors import UsageError
-from puzzlemill.puzzles import FAMILIES, family_module
 
 Value = int | float | str
+CODE_HASH_LENGTH = 16
+"""A plug-in's version is a hash of this many digits; a built-in algorithm's is a short number."""
+OWN_RANKING = "default"
+"""The `heuristic` that stands for the family's own ranking."""
 
 
 @dataclass(frozen=True)
@@ -50,13 +53,25 @@ class Algorithm:
 
     summary: str
     entry: str = ""
-    """`module:function`. It is called with the puzzle, a `Tracker`, the parameters and, if randomised, `seed`."""
+    """`module:function`. It is called with the puzzle, a `Tracker`, the parameters and, if randomised, `seed`.
+
+    A parameter named `heuristic` arrives as a `Heuristic`.
+    """
     optimal: str = "no"
     randomised: bool = False
     parameters: Mapping[str, Parameter] = field(default_factory=dict)
     version: str = "1"
     """Changed whenever results can change, so that old ones are not reused."""
     plugin: bool = False
+    ranks: bool = False
+    """Whether it uses the family's ranking, in whose place a user's heuristic can stand."""
+
+    def with_heuristics(self, names: Sequence[str]) -> Self:
+        """The algorithm with these further choices for its `heuristic`, if it can use one."""
+        own = heuristic_parameter(OWN_RANKING) if self.ranks else self.parameters.get("heuristic")
+        if own is None or not names:
+            return self
+        return replace(self, parameters={**self.parameters, "heuristic": heuristic_parameter(*own.choices, *names)})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,113 +83,35 @@ class Solver:
     spec: str
     """As users write it, with the parameters that are not at their defaults."""
     version: str
+    """The algorithm's, then `+name@version` for a user's family and for a user's heuristic."""
     randomised: bool = False
     plugin: bool = False
+    """Whether it runs any code of a user's: a solver, a heuristic or a family."""
+
+    @property
+    def plugins(self) -> list[str]:
+        """`name@version` for each plug-in that it needs."""
+        own, *used = self.version.split("+")
+        return [f"{self.name}@{own}", *used] if len(own) == CODE_HASH_LENGTH else used
 
 
-Catalogue = Mapping[str, Mapping[str, Algorithm]]
-"""Algorithms by family, then by name."""
-
-
-def heuristic(*choices: str) -> Parameter:
-    """A choice of estimate; the first is the default."""
-    return Parameter(choices[0], "the estimate of the moves that are left", choices)
-
-
-def common_algorithms(estimate: Parameter) -> dict[str, Algorithm]:
-    """The algorithms that work on any family, given its choice of estimates."""
-    weight = Parameter(1.0, "the factor on the estimate", low=1, high=100)
-    return {
-        "auto": Algorithm(
-            summary="The best known strategy for the puzzle",
-            entry="puzzlemill.search.auto:auto",
-            optimal="when it says so",
-        ),
-        "bfs": Algorithm(summary="Breadth-first search", entry="puzzlemill.search.bfs:bfs", optimal="yes"),
-        "astar": Algorithm(
-            summary="A*",
-            entry="puzzlemill.search.best_first:astar",
-            optimal="at weight 1",
-            parameters={"heuristic": estimate, "weight": weight},
-        ),
-        "bnb": Algorithm(
-            summary="Least-cost branch and bound",
-            entry="puzzlemill.search.best_first:branch_and_bound",
-            optimal="yes",
-            parameters={"heuristic": estimate},
-        ),
-        "ida": Algorithm(
-            summary="Iterative-deepening A* with a transposition table",
-            entry="puzzlemill.search.ida:ida",
-            optimal="yes",
-            parameters={"heuristic": estimate},
-        ),
-        "dfs": _randomised("Depth-first search with a visited set", "dfs:dfs"),
-        "mcts": _randomised(
-            "Monte Carlo tree search with UCB1",
-            "mcts:mcts",
-            exploration=Parameter(0.25, "the constant of UCB1; rewards go from 0 to 1", low=0, high=100),
-            rollout=Parameter(20, "the most moves in a rollout", low=0, high=100_000),
-        ),
-        "beam": _randomised(
-            "Beam search",
-            "beam:beam",
-            width=Parameter(10_000, "the states kept at each depth", low=1, high=100_000_000),
-        ),
-        "random": _randomised("Random legal moves until solved", "walk:random"),
-        "cut": _randomised(
-            "A random solution whose parts are shortened by random tries",
-            "cut:cut",
-            divider=Parameter(10, "the number of parts", low=1, high=1_000_000),
-            attempts=Parameter(1000, "the tries for each part", low=1, high=1_000_000_000),
-        ),
-        "random-bfs": _randomised(
-            "A random solution whose stretches are replaced by shortest paths",
-            "stretches:random_bfs",
-            window=Parameter(20, "the moves in a stretch", low=2, high=10_000),
-            nodes=Parameter(60_000, "a stretch stays if its search needs more", low=1, high=1_000_000_000),
-        ),
-    }
-
-
-def _randomised(summary: str, entry: str, **parameters: Parameter) -> Algorithm:
-    return Algorithm(summary=summary, entry=f"puzzlemill.search.{entry}", randomised=True, parameters=parameters)
-
-
-@cache
-def built_in() -> Catalogue:
-    return {family: family_module(family, "solvers").ALGORITHMS for family in FAMILIES}
-
-
-def resolve(spec: str, catalogue: Catalogue | None = None) -> dict[str, Solver]:
-    """The solver that `spec` means on each family that it fits. Raises `UsageError` if it fits none."""
-    catalogue = catalogue or built_in()
-    name, settings = _split(spec)
-    algorithms = {family: known[name] for family, known in catalogue.items() if name in known}
-    if not algorithms:
-        names = dict.fromkeys(name for known in catalogue.values() for name in known)
-        raise UsageError(f"unknown solver {name!r}; choose from {', '.join(names)}")
-    solvers, complaints = {}, dict[str, list[str]]()
-    for family, algorithm in algorithms.items():
-        try:
-            solvers[family] = _settle(name, algorithm, settings)
-        except UsageError as error:
-            complaints.setdefault(str(error), []).append(family)
-    if not solvers:
-        causes = [f"{cause} (on {', '.join(families)})" for cause, families in complaints.items()]
-        raise UsageError(f"solver {spec}: {'; '.join(causes if len(causes) > 1 else complaints)}")
-    return solvers
+def heuristic_parameter(*names: str) -> Parameter:
+    """A choice of heuristic; the first is the default."""
+    return Parameter(names[0], "the estimate of the moves that are left", names)
 
 
 def matches(spec: str, name: str, params: Mapping[str, Value]) -> bool:
     """Whether a solver has the name that `spec` has, and the parameters that it mentions."""
-    wanted, settings = _split(spec)
+    wanted, settings = split_spec(spec)
     return wanted == name and all(
         key in params and Parameter(params[key]).parse(text) == params[key] for key, text in settings.items()
     )
 
 
-def _split(spec: str) -> tuple[str, dict[str, str]]:
+def split_spec(spec: str) -> tuple[str, dict[str, str]]:
+    """The name, and the text of each setting."""
+    if not isinstance(spec, str):
+        raise UsageError(f"a solver is written as text, such as 'astar:weight=2', not as {type(spec).__name__}")
     name, _, rest = spec.partition(":")
     settings: dict[str, str] = {}
     for setting in filter(str.strip, rest.split(",")):
@@ -185,7 +122,8 @@ def _split(spec: str) -> tuple[str, dict[str, str]]:
     return name.strip(), settings
 
 
-def _settle(name: str, algorithm: Algorithm, settings: Mapping[str, str]) -> Solver:
+def settle(name: str, algorithm: Algorithm, settings: Mapping[str, str]) -> Solver:
+    """The solver with these settings, and the defaults for the rest. Raises `UsageError`."""
     params = {key: parameter.default for key, parameter in algorithm.parameters.items()}
     for key, text in settings.items():
         if key not in params:
@@ -195,6 +133,8 @@ def _settle(name: str, algorithm: Algorithm, settings: Mapping[str, str]) -> Sol
             raise UsageError(f"{key} must be {algorithm.parameters[key].accepts}")
         params[key] = value
     changed = ",".join(f"{key}={value}" for key, value in params.items() if value != algorithm.parameters[key].default)
+    if algorithm.ranks and params.get("heuristic") == OWN_RANKING:
+        del params["heuristic"]  # So a plain `beam` is the same solver whatever plug-ins are loaded.
     return Solver(
         name=name,
         params=params,

@@ -1,12 +1,17 @@
-"""The running account of one solver: its limits, its effort, and the best that it has so far."""
+"""Tracks one run: its limits, its effort, and the best solution and bound that it has so far."""
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
+from typing import TypeVar
 
+from puzzlemill.core.limits import UNLIMITED, Limits
 from puzzlemill.core.result import Status
+
+Loaded = TypeVar("Loaded")
 
 
 class Stopped(BaseException):
@@ -20,8 +25,8 @@ class Stopped(BaseException):
 class Tracker:
     """A solver reports here, and calls `check` often. Subclasses may pass the news on."""
 
-    def __init__(self, time_limit: float = math.inf, memory_limit: float = math.inf) -> None:
-        self.time_limit, self.memory_limit = time_limit, memory_limit
+    def __init__(self, limits: Limits = UNLIMITED) -> None:
+        self.limits = limits
         self.best: list[str] | None = None
         self.lower_bound: int | None = None
         self.unsolvable = False
@@ -32,6 +37,11 @@ class Tracker:
         self.cut_short = False
         """Set by a solver that carries on, more weakly, after meeting a limit."""
         self._began, self._cpu_began = time.perf_counter(), time.process_time()
+        self._pauses = 0
+
+    @property
+    def memory_limit(self) -> float:
+        return math.inf if self.limits.memory_bytes is None else self.limits.memory_bytes
 
     @property
     def seconds(self) -> float:
@@ -50,7 +60,7 @@ class Tracker:
         """Raise `Stopped` if the run is cancelled or out of time."""
         if self.cancelled:
             raise Stopped(Status.CANCELLED)
-        if self.seconds >= self.time_limit:
+        if self.seconds >= self.limits.seconds and not self._pauses:
             raise Stopped(Status.TIMEOUT)
 
     def cancel(self) -> None:
@@ -93,20 +103,21 @@ class Tracker:
     @contextmanager
     def paused(self) -> Iterator[None]:
         """Stop the run's clocks."""
-        seconds, cpu_seconds, limit = self.seconds, self.cpu_seconds, self.time_limit
-        self.time_limit = math.inf
+        seconds, cpu_seconds = self.seconds, self.cpu_seconds
+        self._pauses += 1
         try:
             yield
         finally:
             self._began, self._cpu_began = time.perf_counter() - seconds, time.process_time() - cpu_seconds
-            self.time_limit = limit
+            self._pauses -= 1
 
 
 class SubTracker(Tracker):
     """For a search on the side: its findings are its own, but its cost and its limits are the run's."""
 
     def __init__(self, run: Tracker) -> None:
-        super().__init__(memory_limit=run.memory_limit - run.memory)
+        allowed = run.limits.memory_bytes
+        super().__init__(Limits(memory_bytes=None if allowed is None else allowed - run.memory))
         self._run = run
 
     def check(self) -> None:
@@ -123,6 +134,15 @@ class SubTracker(Tracker):
     def release(self, size: int) -> None:
         self._run.release(size)
         super().release(size)
+
+
+class SolutionsOnly(SubTracker):
+    """For a search with a heuristic that may overestimate: the run gets its solutions, but none of its proofs."""
+
+    def offer(self, moves: list[str]) -> None:
+        super().offer(moves)
+        self._run.offer(moves)
+        self._run.publish()
 
 
 @contextmanager
@@ -145,3 +165,14 @@ def one_time() -> Iterator[Tracker]:
     tracker = current.get() or Tracker()
     with tracker.paused():
         yield tracker
+
+
+def loaded_once(load: Callable[[], Loaded]) -> Callable[[], Loaded]:
+    """For a function that imports something slow: only its first call does the work, which no run is charged for."""
+
+    @cache
+    def loaded() -> Loaded:
+        with one_time():
+            return load()
+
+    return loaded

@@ -27,6 +27,14 @@ def parse_bytes(value: object) -> int:
     raise UsageError(f"{value!r} is not a size such as 500MB or 2GB")
 
 
+def parse_size(value: object) -> tuple[int, int]:
+    """A board's rows and columns, from a pair, one number, or text such as `3x4` and `6`. Raises `UsageError`."""
+    text = "x".join(map(str, value)) if isinstance(value, tuple | list) else str(value)
+    if match := re.fullmatch(r"([1-9][0-9]{0,3})(?:[x,]([1-9][0-9]{0,3}))?", text.strip().lower()):
+        return int(match[1]), int(match[2] or match[1])
+    raise UsageError(f"{value!r} is not a size such as 6 or 3x4 (rows, then columns)")
+
+
 def _quantity(value: object, units: Mapping[str, float], most: float) -> float:
     """0 unless the value is a positive amount of at most `most`."""
     amount = 0.0

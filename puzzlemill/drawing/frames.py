@@ -3,10 +3,12 @@
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from puzzlemill.core import registry
 from puzzlemill.core.rules import Puzzle
 from puzzlemill.core.safe_text import printable
 from puzzlemill.core.units import plural
-from puzzlemill.drawing.scene import Look, Place, Point, scene_of
+from puzzlemill.drawing.scene import Look, Place, Point
+from puzzlemill.drawing.sketches import sketched_scene
 
 LARGEST_WINDOW = (40, 28)
 MOVE_SECONDS = 0.5
@@ -29,9 +31,11 @@ class Replay:
     def __init__(
         self, puzzle: Puzzle, moves: Sequence[str], *, state: Any = None, window: tuple[int, int] = LARGEST_WINDOW
     ) -> None:
-        self.puzzle, self.moves, self.scene = puzzle, moves, scene_of(puzzle)
-        self.width, self.height = min(self.scene.width, window[0]), min(self.scene.height, window[1])
+        self.puzzle, self.moves = puzzle, moves
         self._start = puzzle.start if state is None else state
+        own = registry.family(puzzle.family).scene
+        self.scene = own(puzzle) if own else sketched_scene(puzzle, self._start, moves)
+        self.width, self.height = min(self.scene.width, window[0]), min(self.scene.height, window[1])
 
     def __iter__(self) -> Iterator[Frame]:
         scene, state = self.scene, self._start

@@ -4,9 +4,6 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from puzzlemill.core.rules import Puzzle
-from puzzlemill.puzzles import family_module
-
 GROUND = "#171d29"
 CAPTION = "#d5dcea"
 ACCENT = "#5fd39a"
@@ -97,11 +94,6 @@ class Scene:
     """The frame of a state: where its pieces are. Those left out are at home."""
     focus: Callable[[Any, Any], Point] | None = None
     """Given the states before and after a move, what to keep in view. By default, a piece that moved."""
-
-
-def scene_of(puzzle: Puzzle) -> Scene:
-    scene: Scene = family_module(puzzle.family, "drawing").scene(puzzle)
-    return scene
 
 
 def mix(colour: str, other: str, share: float) -> str:

@@ -1,1 +1,1 @@
-"""Users' own solvers, in plain Python."""
+"""Users' own solvers, heuristics and families, in plain Python."""

@@ -1,95 +1,111 @@
-"""Finding plug-ins, in files and by entry point, and hashing their code. Only a solver process does this."""
+"""Loads plug-ins from files and entry points. A solver process loads them all; other processes only the families."""
 
-import ast
-import hashlib
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from importlib.metadata import EntryPoint, entry_points
+from itertools import count
 from pathlib import Path
 from types import ModuleType
 
+from puzzlemill.core.catalogue import Description
 from puzzlemill.core.errors import UsageError
-from puzzlemill.plugins.plugin import Description, Plugin, described
+from puzzlemill.plugins.definitions import defined
+from puzzlemill.plugins.failures import described
+from puzzlemill.plugins.solvers import SolverPlugin
+from puzzlemill.plugins.versions import file_version, package_version
 
-ENTRY_POINTS = "puzzlemill.solvers"
+_GROUPS = ("puzzlemill.solvers", "puzzlemill.plugins")
+_module_numbers = count()
+
+Found = list[tuple[Description, object]]
+"""Plug-ins, each with what tells it from another of its name: a `SolverPlugin`, or the file that defines it."""
 
 
 @dataclass
 class Loaded:
-    plugins: dict[str, Plugin] = field(default_factory=dict)
+    solvers: dict[str, SolverPlugin] = field(default_factory=dict)
     descriptions: list[Description] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     """About files that the user named."""
     warnings: list[str] = field(default_factory=list)
     """About installed plug-ins: a broken one must not stop other work."""
+    _identities: dict[tuple[str, str], object] = field(default_factory=dict)
 
-    def add(self, holder: object, files: Iterable[Path]) -> None:
-        """Add a plug-in, or those of a module, versioned by the content of these files."""
-        found = [each for each in (holder, *vars(holder).values()) if isinstance(each, Plugin)]
-        if not found:
-            raise UsageError("no function here has @puzzlemill.solver()")
-        contents = sorted(path.read_bytes().replace(b"\r\n", b"\n") for path in files)
-        version = hashlib.blake2b(b"\0".join(contents), digest_size=8).hexdigest()
-        for plugin in found:
-            if plugin.name not in self.plugins:
-                self.plugins[plugin.name] = plugin
-                self.descriptions.append(plugin.describe(version))
-            elif self.plugins[plugin.name].function.__code__ != plugin.function.__code__:
-                raise UsageError(f"two plug-ins are named {plugin.name}")
+    def add(self, found: Found, version: str, origin: str) -> None:
+        for description, code in found:
+            key = description.kind, description.name
+            identity = code.function.__code__ if isinstance(code, SolverPlugin) else code
+            if key not in self._identities:
+                self._identities[key] = identity
+                self.descriptions.append(replace(description, version=version, origin=origin))
+                if isinstance(code, SolverPlugin):
+                    self.solvers[description.name] = code
+            elif self._identities[key] != identity:
+                raise UsageError(f"two plug-ins are named {description.name}")
+
+    def leave_out(self, entry: EntryPoint, error: BaseException) -> None:
+        self.warnings.append(f"The installed plug-in {entry.value} is left out: {type(error).__name__}: {error}")
+
+
+def installed() -> list[EntryPoint]:
+    everything = entry_points()
+    return [entry for group in _GROUPS for entry in everything.select(group=group)]
 
 
 def load_plugins(files: Sequence[str]) -> Loaded:
-    loaded = Loaded()
-    for number, file in enumerate(files):
+    """Installed plug-ins are imported first, so that a file can build on their families. The files' names win."""
+    loaded, imported = Loaded(), []
+    for entry in installed():
         try:
-            loaded.add(_run_file(Path(file), f"puzzlemill_plugin_{number}"), _with_imports(Path(file)))
+            imported.append((entry, _found_by(entry.load)))
+        except (Exception, SystemExit) as error:
+            loaded.leave_out(entry, error)
+    for file in files:
+        try:
+            loaded.add(_found_by(partial(_run_file, Path(file))), file_version(Path(file)), file)
         except (Exception, SystemExit) as error:
             loaded.errors.append(described(error, file))
-    for entry in entry_points(group=ENTRY_POINTS):
+    for entry, found in imported:
         try:
-            loaded.add(entry.load(), _package_files(entry))
-        except (Exception, SystemExit) as error:
-            loaded.warnings.append(f"The installed plug-in {entry.value} is left out: {type(error).__name__}: {error}")
+            loaded.add(found, package_version(entry), entry.value)
+        except (UsageError, OSError) as error:
+            loaded.leave_out(entry, error)
     return loaded
 
 
-def _run_file(path: Path, name: str) -> ModuleType:
+def load_families(descriptions: Iterable[Description]) -> None:
+    """Run the code that defines these families, so that this process can read, verify and draw their puzzles."""
+    origins = dict.fromkeys(each.origin for each in descriptions if each.kind == "family")
+    entries = {entry.value: entry for entry in installed()} if origins else {}
+    for origin in sorted(origins, key=lambda origin: origin not in entries):
+        try:
+            _ = entries[origin].load() if origin in entries else _run_file(Path(origin))
+        except (Exception, SystemExit) as error:
+            raise UsageError(f"a plug-in can't be loaded: {described(error, origin)}") from None
+
+
+def _found_by(load: Callable[[], object]) -> Found:
+    """The plug-ins in the module or object that is loaded, and the heuristics and families that loading defines."""
+    before = dict(defined)
+    holder = load()
+    values = [holder, *vars(holder).values()]
+    found: Found = [(each.description, each) for each in values if isinstance(each, SolverPlugin)]
+    for key, definition in defined.items():
+        if definition is not before.get(key) or any(definition.code is each for each in values):
+            found.append((definition.description, Path(definition.file).resolve()))
+    if not found:
+        raise UsageError("no function here has @puzzlemill.solver() or .heuristic(), and no class has .family()")
+    return found
+
+
+def _run_file(path: Path) -> ModuleType:
     """As if it were a script: the modules beside it can be imported. No bytecode is cached that could go stale."""
     sys.path.insert(0, str(path.parent))
     sys.dont_write_bytecode = True
+    name = f"puzzlemill_plugin_{next(_module_numbers)}"
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)
     exec(compile(path.read_bytes(), path, "exec"), vars(module))
     return module
-
-
-def _with_imports(file: Path) -> list[Path]:
-    """The file, and every file of its folder that it imports, however indirectly or late."""
-    files = [file]
-    for path in files:
-        with suppress(SyntaxError):
-            for module in list(_imported(path, file.parent)):
-                for candidate in (module.with_name(f"{module.name}.py"), module / "__init__.py"):
-                    if candidate.is_file() and candidate not in files:
-                        files.append(candidate)
-    return files
-
-
-def _imported(path: Path, root: Path) -> Iterator[Path]:
-    for node in ast.walk(ast.parse(path.read_bytes())):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            base, prefix = root, ""
-            if isinstance(node, ast.ImportFrom):
-                base, prefix = path.parents[node.level - 1] if node.level else root, node.module or ""
-            for alias in node.names:
-                parts = f"{prefix}.{alias.name}".strip(".").split(".")
-                if parts[0] != "puzzlemill":
-                    yield from (base.joinpath(*parts[:end]) for end in range(1, len(parts) + 1))
-
-
-def _package_files(entry: EntryPoint) -> list[Path]:
-    top = sys.modules[entry.module.partition(".")[0]]
-    folders = getattr(top, "__path__", ())
-    return [path for folder in folders for path in Path(folder).rglob("*.py")] or [Path(top.__file__ or "")]

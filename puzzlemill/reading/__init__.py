@@ -2,10 +2,9 @@
 
 `paths` finds the files, `text` decodes them, `detection` picks one of the formats that the families supply
 (`format`), and `reader` joins these steps. Refusals are yielded, not raised, so the rest is still read.
-`solutions` reads and replays solution files.
 """
 
-from puzzlemill.reading.catalog import format_names
+from puzzlemill.reading.known_formats import format_names
 from puzzlemill.reading.reader import read_data, read_paths
 from puzzlemill.reading.source import ReadOptions, Skipped, Source
 

@@ -4,18 +4,21 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate
 
-from puzzlemill.reading.catalog import format_names
 from puzzlemill.reading.format import Entry, Format, Refusal
+from puzzlemill.reading.known_formats import format_names
 from puzzlemill.reading.lines import MAX_NESTING, TOO_DEEP
 from puzzlemill.reading.source import ReadOptions
-from puzzlemill.reading.text import Line, Text
+from puzzlemill.reading.text import Text
 
 MIN_FIT = 0.3
 
 
-def best_fitting(head: Sequence[Line], formats: Sequence[Format], options: ReadOptions) -> list[Format]:
+def best_fitting(text: Text, formats: Sequence[Format], options: ReadOptions) -> list[Format]:
     """The formats that share the best fit; none if that is poor. A format asked for by name needs only a trace."""
-    fits = [format.fit(head) for format in formats]
+    for format in formats:
+        if format.suffix and (len(formats) == 1 or text.path.endswith(format.suffix)):
+            return [format]
+    fits = [format.fit(text.head) for format in formats]
     enough = 0 if options.input_format else MIN_FIT
     return [format for format, fit in zip(formats, fits, strict=True) if fit == max(fits) and fit > enough]
 

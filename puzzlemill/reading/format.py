@@ -1,4 +1,4 @@
-"""What a format is. To add one, write a module in a family's `formats` package and list it in `FORMATS` there."""
+"""What a format is. To add one, write a module in a family's `formats` package and list it in its `family.py`."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -38,6 +38,8 @@ class Format:
     """How much the head of a text looks like this format, from 0 to 1. A damaged puzzle should still score well."""
     read: Callable[[Text, ReadOptions], Iterator[Entry | Refusal]]
     """One item for each puzzle in the text, lazily."""
+    suffix: str | None = None
+    """If it has one, a file with this ending is read in this format whatever it looks like."""
 
 
 def attempt(

@@ -11,7 +11,8 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, NamedTuple
 
 from puzzlemill.core.errors import InputError
-from puzzlemill.reading.bystanders import judge_name
+from puzzlemill.core.safe_text import storable
+from puzzlemill.reading.other_files import judge_name
 from puzzlemill.reading.source import Skipped
 from puzzlemill.reading.text import CHUNK_BYTES, MAX_FILE_BYTES
 
@@ -54,11 +55,6 @@ def open_seekable(path: str) -> Iterator[IO[bytes]]:
             yield copy
     else:
         raise OSError("it is a device or a socket")
-
-
-def storable(path: str) -> str:
-    """The path with escapes for what a database refuses: NUL, and bytes that are not UTF-8."""
-    return path.encode(errors="backslashreplace").decode().replace("\0", "\\x00")
 
 
 def unreadable(path: str, error: OSError) -> InputError:

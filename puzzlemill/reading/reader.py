@@ -4,11 +4,12 @@ import io
 from collections.abc import Iterable, Iterator, Sequence
 
 from puzzlemill.core.errors import InputError
-from puzzlemill.reading.bystanders import judge_content
-from puzzlemill.reading.catalog import allowed_formats, format_names
+from puzzlemill.core.safe_text import storable
 from puzzlemill.reading.detection import best_fitting, settle, unrecognised
 from puzzlemill.reading.format import Format, Refusal
-from puzzlemill.reading.paths import File, find_files, open_seekable, storable, unreadable
+from puzzlemill.reading.known_formats import allowed_formats, format_names
+from puzzlemill.reading.other_files import judge_content
+from puzzlemill.reading.paths import File, find_files, open_seekable, unreadable
 from puzzlemill.reading.source import ReadOptions, Skipped, Source
 from puzzlemill.reading.text import MAX_FILE_BYTES, Text
 
@@ -22,7 +23,7 @@ def read_data(data: bytes | str, path: str, options: ReadOptions) -> Iterator[So
     """The puzzles in a typed board or an upload, which `path` names. Wrong options raise `UsageError` at once."""
     formats = allowed_formats(options)
     text = Text(io.BytesIO(data.encode(errors="replace") if isinstance(data, str) else data), storable(path))
-    return _read_text(text, best_fitting(text.head, formats, options), formats, options)
+    return _read_text(text, best_fitting(text, formats, options), formats, options)
 
 
 def _read_paths(
@@ -40,7 +41,7 @@ def _read_file(file: File, formats: Sequence[Format], options: ReadOptions) -> I
     try:
         with open_seekable(file.path) as content:
             text = Text(content, storable(file.path))
-            rivals = best_fitting(text.head, formats, options)
+            rivals = best_fitting(text, formats, options)
             if not rivals and not file.named and (reason := judge_content(text)):
                 yield Skipped(path=text.path, reason=reason)
             else:

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from puzzlemill.core import registry
+from puzzlemill.core.heuristic import Heuristic
 from puzzlemill.core.rules import Puzzle
 from puzzlemill.core.tracker import Tracker
 from puzzlemill.search.chance import below, random_state
@@ -30,7 +32,6 @@ from puzzlemill.search.space import (
     estimate,
     is_goal,
     niche,
-    prepare,
     steps,
     successors,
 )
@@ -52,9 +53,9 @@ class _Level(NamedTuple):
     niches: Array
 
 
-def beam(puzzle: Puzzle, tracker: Tracker, *, width: int, seed: int) -> None:
+def beam(puzzle: Puzzle, tracker: Tracker, *, width: int, seed: int, heuristic: Heuristic | None = None) -> None:
     """Look for a solution that is shorter than the tracker's best."""
-    space = prepare(puzzle, tracker, "beam")
+    space = (heuristic or registry.family(puzzle.family).ranking).prepare(puzzle, tracker)
     board, chance, counts = space.board, random_state(seed), np.array([1, 0, 0])
     sizes = ((board.words, np.int64), (1, np.int32), (1, np.int16), (1, np.int32), (1, np.uint8))
     level = _Level(*(allocate(tracker, (3 * width + _WAVE + board.branching) * size, kind) for size, kind in sizes))

@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from puzzlemill.core.heuristic import Heuristic
 from puzzlemill.core.rules import Puzzle
 from puzzlemill.core.tracker import Tracker
 from puzzlemill.search.heap import heap_room, pop, push
@@ -30,7 +31,6 @@ from puzzlemill.search.space import (
     enlarged,
     estimate,
     is_goal,
-    prepare,
     steps,
     successors,
 )
@@ -41,12 +41,12 @@ _DEEPEST = (1 << _DEPTH_BITS) - 1
 _CEILING, _GOAL = range(2)
 
 
-def astar(puzzle: Puzzle, tracker: Tracker, *, heuristic: str, weight: float) -> None:
-    best_first(prepare(puzzle, tracker, heuristic), tracker, weight=weight)
+def astar(puzzle: Puzzle, tracker: Tracker, *, heuristic: Heuristic, weight: float) -> None:
+    best_first(heuristic.prepare(puzzle, tracker), tracker, weight=weight)
 
 
-def branch_and_bound(puzzle: Puzzle, tracker: Tracker, *, heuristic: str) -> None:
-    best_first(prepare(puzzle, tracker, heuristic), tracker, bounding=True)
+def branch_and_bound(puzzle: Puzzle, tracker: Tracker, *, heuristic: Heuristic) -> None:
+    best_first(heuristic.prepare(puzzle, tracker), tracker, bounding=True)
 
 
 def best_first(

@@ -23,7 +23,7 @@ from puzzlemill.search.space import (
     Step,
     estimate,
     is_goal,
-    prepare,
+    prepare_blind,
     steps,
     successors,
 )
@@ -40,7 +40,7 @@ class _Wave(NamedTuple):
 
 
 def bfs(puzzle: Puzzle, tracker: Tracker) -> None:
-    breadth_first(prepare(puzzle, tracker, "none"), tracker)
+    breadth_first(prepare_blind(puzzle, tracker), tracker)
 
 
 def breadth_first(space: Space, tracker: Tracker, *, most_nodes: float = math.inf) -> None:

@@ -20,14 +20,14 @@ from puzzlemill.search.space import (
     Step,
     finish,
     is_goal,
-    prepare,
+    prepare_blind,
     successors,
 )
 from puzzlemill.search.walk import Walker, new_walker
 
 
 def dfs(puzzle: Puzzle, tracker: Tracker, *, seed: int) -> None:
-    space = prepare(puzzle, tracker, "none")
+    space = prepare_blind(puzzle, tracker)
     store, walker, top = NodeStore(tracker, space.board, space.start), new_walker(space, seed), np.zeros(1, np.int64)
     while (reason := finish(tracker, lambda: _descend(space.board, store.nodes, walker, top))) == FULL:
         store.grow()

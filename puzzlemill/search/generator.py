@@ -1,7 +1,7 @@
 """Making solvable puzzles: draw one at random, then keep each small change that does not make it easier.
 
-Every decision follows from the seed and from counts of work, never from the clock. A family's `generating` module has
-a subclass of `Maker` as `MAKER`.
+Every decision follows from the seed and from counts of work, never from the clock. A family supplies a subclass of
+`Maker`.
 """
 
 import random
@@ -9,12 +9,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import ClassVar, Generic, TypeVar
 
-from puzzlemill.api import solve
+from puzzlemill.core import registry
+from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import UsageError
+from puzzlemill.core.limits import Limits
 from puzzlemill.core.result import Status
 from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.solver import Solver
+from puzzlemill.core.tracker import Tracker
 from puzzlemill.core.units import plural
-from puzzlemill.puzzles import family_module
+from puzzlemill.search.runner import run
 
 Made = TypeVar("Made", bound=Puzzle)
 
@@ -24,7 +28,7 @@ _EFFORT_OF_A_TRY = 1500
 _EFFORT_OF_A_CELL = 20
 _PATIENCE = 1500
 """After so many changes without a gain, the climb starts again from another puzzle."""
-_SEARCH_BYTES = 32 * 2**20
+_SEARCH_LIMITS = Limits(memory_bytes=32 * 2**20)
 _REPEATS = 2000
 
 
@@ -74,16 +78,19 @@ def generate_text(
     min_moves: int = 1,
 ) -> str:
     """A file of distinct puzzles that need at least `min_moves`. Raises `UsageError` if they can't be found."""
-    maker: Maker[Puzzle] = family_module(family, "maker").MAKER(size, density, random.Random(str(seed)))
+    if (maker_class := registry.family(family).maker) is None:
+        raise UsageError(f"the family {family} has no generator; write its puzzles in a file")
+    maker: Maker[Puzzle] = maker_class()(size, density, random.Random(str(seed)))
+    solver = Catalogue().resolve(maker.solver)[family]
     made: dict[Puzzle, None] = {}
     while len(made) < count:
-        made[_next_puzzle(maker, min_moves, made)] = None
+        made[_next_puzzle(maker, solver, min_moves, made)] = None
     return maker.write(list(made))
 
 
-def _next_puzzle(maker: Maker[Puzzle], min_moves: int, made: dict[Puzzle, None]) -> Puzzle:
+def _next_puzzle(maker: Maker[Puzzle], solver: Solver, min_moves: int, made: dict[Puzzle, None]) -> Puzzle:
     hardest = repeats = 0
-    for puzzle, moves in _Climb(maker, min_moves):
+    for puzzle, moves in _Climb(maker, solver, min_moves):
         if moves >= min_moves and puzzle not in made:
             return puzzle
         hardest, repeats = max(hardest, moves), repeats + (moves >= min_moves)
@@ -102,8 +109,8 @@ def _next_puzzle(maker: Maker[Puzzle], min_moves: int, made: dict[Puzzle, None])
 class _Climb:
     """Solvable puzzles with the moves that each is proved to need, until the effort is spent."""
 
-    def __init__(self, maker: Maker[Puzzle], wanted: int) -> None:
-        self._maker, self._wanted, self._effort = maker, wanted, 0
+    def __init__(self, maker: Maker[Puzzle], solver: Solver, wanted: int) -> None:
+        self._maker, self._solver, self._wanted, self._effort = maker, solver, wanted, 0
 
     def __iter__(self) -> Iterator[tuple[Puzzle, int]]:
         current, level, stalled = None, 0, 0
@@ -122,7 +129,7 @@ class _Climb:
         """0 unless the puzzle is proved solvable."""
         if (known := self._maker.known_moves(puzzle, self._wanted)) is not None:
             return known
-        result = solve(puzzle, self._maker.solver, time_limit=None, memory_limit=_SEARCH_BYTES)
+        result = run(puzzle, self._solver, 0, Tracker(_SEARCH_LIMITS))
         if result.status == Status.ERROR:
             raise RuntimeError(result.error)
         self._effort += result.expanded

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from puzzlemill.core.heuristic import Heuristic
 from puzzlemill.core.result import Status
 from puzzlemill.core.rules import Puzzle
 from puzzlemill.core.tracker import Stopped, Tracker
@@ -28,7 +29,6 @@ from puzzlemill.search.space import (
     allocate,
     estimate,
     is_goal,
-    prepare,
     steps,
     successors,
 )
@@ -48,8 +48,8 @@ class _Stack(NamedTuple):
     """The current level, and the least cost that was over the bound."""
 
 
-def ida(puzzle: Puzzle, tracker: Tracker, *, heuristic: str) -> None:
-    board, start, name_moves, _ = prepare(puzzle, tracker, heuristic)
+def ida(puzzle: Puzzle, tracker: Tracker, *, heuristic: Heuristic) -> None:
+    board, start, name_moves, _ = heuristic.prepare(puzzle, tracker)
     store, bound = NodeStore(tracker, board, start), tracker.lower_bound or 1
     while bound < DEAD_END:
         tracker.raise_bound(bound)

@@ -4,23 +4,28 @@ import pkgutil
 from collections.abc import Callable
 from functools import cache
 
+from puzzlemill.core import registry
 from puzzlemill.core.errors import PuzzlemillError
 from puzzlemill.core.result import Result, Status
 from puzzlemill.core.rules import Puzzle
-from puzzlemill.core.solver import Solver, built_in
-from puzzlemill.core.tracker import Stopped, Tracker, current, one_time
-from puzzlemill.core.verdict import verify
-from puzzlemill.plugins.plugin import Plugin
+from puzzlemill.core.solver import Solver
+from puzzlemill.core.tracker import SolutionsOnly, Stopped, Tracker, current, one_time
+from puzzlemill.core.verdict import fault_of
 
+Search = Callable[[Puzzle, Tracker, Solver, int], None]
+"""Runs a solver with a seed, and reports what it finds to the tracker."""
 _SLOW_TO_VERIFY = 50_000
 
 
-def run(puzzle: Puzzle, solver: Solver, seed: int, tracker: Tracker, plugin: Plugin | None = None) -> Result:
-    """The result of the run. A limit or a failure of the solver is a status, not an exception."""
+def run(puzzle: Puzzle, solver: Solver, seed: int, tracker: Tracker, search: Search | None = None) -> Result:
+    """The result of the run. A limit or a failure of the solver is a status, not an exception.
+
+    `search` is the code of a solver that is not built in.
+    """
     token = current.set(tracker)
     stopped, error = None, None
     try:
-        _search(puzzle, solver, seed, tracker, plugin)
+        _search(puzzle, solver, seed, tracker, search or _built_in)
     except Stopped as stop:
         stopped = stop.status
     except MemoryError:
@@ -35,12 +40,12 @@ def run(puzzle: Puzzle, solver: Solver, seed: int, tracker: Tracker, plugin: Plu
 
 
 def conclude(puzzle: Puzzle, tracker: Tracker, stopped: Status | None, error: str | None = None) -> Result:
-    """The result that the tracker's account amounts to, with its solution verified."""
+    """The result of a run that has ended with this tracker. Its solution is verified here."""
     seconds, cpu_seconds, moves = tracker.seconds, tracker.cpu_seconds, tracker.best
     if moves is not None and len(moves) > _SLOW_TO_VERIFY:
         tracker.publish()
-    if moves is not None and (problem := verify(puzzle, moves).problem):
-        moves, stopped, error = None, Status.ERROR, f"the solution is wrong: {problem}"
+    if moves is not None and (fault := fault_of(puzzle, moves)):
+        moves, stopped, error = None, Status.ERROR, fault
     if moves is not None:
         status = Status.SOLVED
     else:
@@ -62,20 +67,26 @@ def conclude(puzzle: Puzzle, tracker: Tracker, stopped: Status | None, error: st
     )
 
 
-def _search(puzzle: Puzzle, solver: Solver, seed: int, tracker: Tracker, plugin: Plugin | None) -> None:
+def _search(puzzle: Puzzle, solver: Solver, seed: int, tracker: Tracker, search: Search) -> None:
     if puzzle.is_goal(puzzle.start):
         tracker.offer_optimal([])
     elif obstacle := puzzle.obstacle():
         tracker.unsolvable, tracker.details["note"] = True, obstacle
-    elif plugin:
-        plugin.search(puzzle, tracker, solver.params, seed if solver.randomised else 0)
     else:
-        seeded = {"seed": seed} if solver.randomised else {}
-        _entry(puzzle.family, solver.name)(puzzle, tracker, **solver.params, **seeded)
+        search(puzzle, tracker, solver, seed)
+
+
+def _built_in(puzzle: Puzzle, tracker: Tracker, solver: Solver, seed: int) -> None:
+    arguments: dict[str, object] = {**solver.params, "seed": seed} if solver.randomised else {**solver.params}
+    if "heuristic" in arguments:
+        arguments["heuristic"] = heuristic = registry.heuristic(puzzle.family, str(arguments["heuristic"]))
+        if not heuristic.admissible:
+            tracker = SolutionsOnly(tracker)
+    _function(registry.family(puzzle.family).algorithms[solver.name].entry)(puzzle, tracker, **arguments)
 
 
 @cache
-def _entry(family: str, name: str) -> Callable[..., None]:
+def _function(entry: str) -> Callable[..., None]:
     with one_time():
-        function: Callable[..., None] = pkgutil.resolve_name(built_in()[family][name].entry)
+        function: Callable[..., None] = pkgutil.resolve_name(entry)
     return function

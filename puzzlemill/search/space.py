@@ -6,15 +6,14 @@ operations below (see `jit.implements`).
 
 import weakref
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from puzzlemill.core import registry
 from puzzlemill.core.rules import Puzzle
-from puzzlemill.core.tracker import Tracker, one_time
-from puzzlemill.puzzles import family_module
+from puzzlemill.core.tracker import Tracker
 from puzzlemill.search.jit import Ints, implements
 
 Array = NDArray[Any]
@@ -86,19 +85,14 @@ class Space(NamedTuple):
     """Whether every move can be undone."""
 
 
-def prepare(puzzle: Puzzle, tracker: Tracker, heuristic: str | None = None) -> Space:
-    """The puzzle's search space, with the named estimate or the family's usual one.
-
-    With "none" the estimate may be 0, and with "beam" it need not be admissible.
-    """
-    return _preparer(puzzle.family)(puzzle, tracker, heuristic)
+def prepare(puzzle: Puzzle, tracker: Tracker) -> Space:
+    """The puzzle's search space, with its family's usual heuristic."""
+    return registry.family(puzzle.family).heuristics[0].prepare(puzzle, tracker)
 
 
-@cache
-def _preparer(family: str) -> Callable[[Puzzle, Tracker, str | None], Space]:
-    with one_time():
-        function: Callable[[Puzzle, Tracker, str | None], Space] = family_module(family, "kernel").prepare
-    return function
+def prepare_blind(puzzle: Puzzle, tracker: Tracker) -> Space:
+    """The same for a search that never asks for an estimate."""
+    return registry.family(puzzle.family).blind.prepare(puzzle, tracker)
 
 
 def allocate(tracker: Tracker, count: int, dtype: type = np.int64, *, zeroed: bool = False) -> Array:

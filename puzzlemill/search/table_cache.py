@@ -5,7 +5,6 @@ A file is the table's bytes, then their CRC-32 and their length. Processes map i
 
 import mmap
 import os
-import pkgutil
 import struct
 import zlib
 from collections.abc import Callable
@@ -14,9 +13,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from puzzlemill.core import registry
 from puzzlemill.core.cache import cache_folder
 from puzzlemill.core.tracker import one_time
-from puzzlemill.puzzles import FAMILIES, family_module
 
 _TRAILER = struct.Struct("<QQ")
 _loaded: dict[Path, memoryview] = {}
@@ -39,9 +38,8 @@ def clear_tables() -> None:
 
 
 def build_tables(size: str, progress: Callable[[float], None]) -> list[str]:
-    """Build ahead of time what the families' `TABLE_BUILDER`s offer, and return the tables' names."""
-    builders = [getattr(family_module(family, "solvers"), "TABLE_BUILDER", None) for family in FAMILIES]
-    return [pkgutil.resolve_name(builder)(size, progress) for builder in builders if builder]
+    """Build the families' tables of this size ahead of time, and return their names."""
+    return [family.build_table(size, progress) for family in registry.families() if family.build_table]
 
 
 def load_table(name: str, build: Callable[[], memoryview]) -> memoryview:

@@ -1,13 +1,13 @@
-"""The ways of writing a solution. Each family lists its own in `notations.NOTATIONS`, with `moves` last."""
+"""The ways of writing a solution. Each family lists its own."""
 
 import reprlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from puzzlemill.core import registry
 from puzzlemill.core.errors import UsageError, WrongSolutionError
 from puzzlemill.core.rules import Puzzle
-from puzzlemill.puzzles import family_module
 
 if TYPE_CHECKING:
     from puzzlemill.reading.text import Line
@@ -42,9 +42,8 @@ class Notation:
     """From a plug-in's answer to moves; None if the answer is not in this notation."""
 
 
-def notations_of(puzzle: Puzzle) -> tuple[Notation, ...]:
-    found: tuple[Notation, ...] = family_module(puzzle.family, "notations").NOTATIONS
-    return found
+def notations_of(puzzle: Puzzle) -> Sequence[Notation]:
+    return registry.family(puzzle.family).notations()
 
 
 def find_notation(puzzle: Puzzle, name: str) -> Notation:

@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 
 from puzzlemill.core.errors import InputError, WrongSolutionError
 from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.safe_text import storable
 from puzzlemill.core.verdict import Verdict, verify
-from puzzlemill.reading.bystanders import is_binary
 from puzzlemill.reading.format import Refusal
-from puzzlemill.reading.paths import open_seekable, storable, unreadable
+from puzzlemill.reading.other_files import is_binary
+from puzzlemill.reading.paths import open_seekable, unreadable
 from puzzlemill.reading.text import Line, Text
 from puzzlemill.solutions.notation import Step, notations_of
 

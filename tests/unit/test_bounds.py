@@ -6,6 +6,7 @@ from functools import cache
 import pytest
 
 from puzzlemill import load, solve, verify
+from puzzlemill.core import registry
 from puzzlemill.core.tracker import Tracker
 from puzzlemill.puzzles.rushhour import patterns, strategy
 from puzzlemill.puzzles.rushhour.plan import Prover
@@ -15,7 +16,6 @@ from puzzlemill.puzzles.tiles.peeling import peel
 from puzzlemill.reading import ReadOptions, read_data
 from puzzlemill.search.bfs import any_within
 from puzzlemill.search.generator import generate_text
-from puzzlemill.search.space import prepare
 from tests.support import boards
 from tests.support.mill import EXAMPLES
 from tests.support.reference import distances_to_goal
@@ -69,7 +69,7 @@ def test_bounded_search_finds_the_optimum_and_nothing_shorter(heuristic, most_ca
     monkeypatch.setattr(patterns, "_MOST_CARS", most_cars)
     for board, optimum in deep_boards():
         tracker = Tracker()
-        space = prepare(board, tracker, heuristic)
+        space = registry.heuristic("rushhour", heuristic).prepare(board, tracker)
         assert [any_within(space, tracker, bound, 1e6) for bound in (optimum - 1, optimum)] == [False, True], board
         assert len(tracker.best) == optimum
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from puzzlemill import solve
-from puzzlemill.core.solver import built_in
+from puzzlemill.core import registry
 from puzzlemill.core.tracker import Tracker
 from puzzlemill.search.jit import numba
 from puzzlemill.search.machine import at
@@ -22,13 +22,15 @@ def inspect(board, state, children, moves):
 
 
 def estimates(family):
-    return built_in()[family]["astar"].parameters["heuristic"].choices
+    return registry.family(family).algorithms["astar"].parameters["heuristic"].choices
 
 
 def walk(puzzle, seed, heuristic=None, steps=60):
     """Walk the kernel and the rules side by side. Yields the rules' state and what the kernel says of it."""
     rng = random.Random(seed)
-    board, packed, name_moves, _ = prepare(puzzle, Tracker(), heuristic)
+    board, packed, name_moves, _ = (registry.heuristic(puzzle.family, heuristic).prepare if heuristic else prepare)(
+        puzzle, Tracker()
+    )
     state = puzzle.start
     for _ in range(steps):
         children, moves = np.zeros(board.branching * board.words, np.int64), np.zeros(board.branching, np.int64)

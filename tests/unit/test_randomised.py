@@ -3,7 +3,7 @@ from statistics import median
 import pytest
 
 from puzzlemill import load, solve
-from puzzlemill.core.solver import resolve
+from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.tracker import Tracker
 from puzzlemill.puzzles.tiles.rules import Tiles
 from puzzlemill.search.runner import run
@@ -69,7 +69,7 @@ def test_a_stopped_solver_keeps_its_best(solver):
             self.cancelled = "start_length" in self.details
             super().check()
 
-    result = run(MARKET, resolve(solver)["rushhour"], 0, StoppedAfterTheWalk())
+    result = run(MARKET, Catalogue().resolve(solver)["rushhour"], 0, StoppedAfterTheWalk())
     assert (result.status, result.complete, result.length) == ("solved", False, result.details["start_length"])
 
 

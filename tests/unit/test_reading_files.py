@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import InputError
-from puzzlemill.puzzles import FAMILIES
 from puzzlemill.reading import ReadOptions, Skipped, Source, read_data, read_paths
 from puzzlemill.reading.text import CHUNK_BYTES, MAX_FILE_BYTES
 from tests.support.corpus import CORPUS, expected, needs_corpus
@@ -141,8 +141,8 @@ def test_first_puzzle_comes_without_loading_the_file():
 
 
 def test_examples_cover_every_family_and_read_cleanly():
-    items = read(*(str(EXAMPLES / family) for family in FAMILIES))
-    assert {item.puzzle.family for item in items} == set(FAMILIES)
+    items = read(*(str(EXAMPLES / family) for family in Catalogue().algorithms))
+    assert {item.puzzle.family for item in items} == set(Catalogue().algorithms)
     assert not any(item.warnings or item.puzzle.obstacle() for item in items)
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from puzzlemill import IllegalMoveError, verify
-from puzzlemill.puzzles import decode
+from puzzlemill.core.registry import decode
 from puzzlemill.puzzles.bloxorz.rules import Bloxorz, Button, Position, Target
 from puzzlemill.puzzles.rushhour.rules import Car, RushHour
 from puzzlemill.puzzles.tiles.rules import Tiles, named_goals

@@ -2,8 +2,8 @@
 
 import ctypes
 import gc
-import json
 import os
+import pickle
 import signal
 import socket
 import sys
@@ -14,27 +14,29 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
 
-from puzzlemill.worker.process.protocol import Chunk, Kind, Task, pack, result_fields
+from puzzlemill.scheduler.run_spec import RunSpec
+from puzzlemill.worker.process.protocol import Chunk, Kind, pack
 
-from puzzlemill import puzzles
+from puzzlemill.core import registry
+from puzzlemill.core.errors import PuzzlemillError
+from puzzlemill.core.limits import Limits
 from puzzlemill.core.result import Result, Status
-from puzzlemill.core.solver import Solver
 from puzzlemill.core.tracker import Tracker
 from puzzlemill.plugins.loading import load_plugins
-from puzzlemill.plugins.plugin import Plugin
+from puzzlemill.plugins.solvers import SolverPlugin
 from puzzlemill.search.runner import run
 
 _REPORT_SECONDS = 0.2
 _PR_SET_PDEATHSIG = 1
-_puzzle = lru_cache(maxsize=4)(puzzles.decode)
+_puzzle = lru_cache(maxsize=4)(registry.decode)
 
 
 class ReportingTracker(Tracker):
     """Keeps the parent informed, so that killing this process loses little."""
 
-    def __init__(self, link: socket.socket, time_limit: float, memory_limit: int) -> None:
-        super().__init__(time_limit, memory_limit)
-        self._link, self._reported_at, self._pauses = link, 0.0, 0
+    def __init__(self, link: socket.socket, limits: Limits) -> None:
+        super().__init__(limits)
+        self._link, self._reported_at = link, 0.0
         self._reported: list[str] | None = None
 
     def check(self) -> None:
@@ -52,14 +54,12 @@ class ReportingTracker(Tracker):
 
     @contextmanager
     def paused(self) -> Iterator[None]:
-        self._pauses += 1
         self._link.sendall(pack(Kind.PAUSE))
         try:
             with super().paused():
                 yield
                 gc.freeze()  # Or a full collection would walk Numba's objects at some later run's cost.
         finally:
-            self._pauses -= 1
             if not self._pauses:
                 self._link.sendall(pack(Kind.RESUME, self.seconds))
 
@@ -67,35 +67,40 @@ class ReportingTracker(Tracker):
 class Server:
     """Solves the chunks that arrive. SIGUSR1 cancels the run at hand and ends its chunk."""
 
-    def __init__(self, link: socket.socket, plugins: dict[str, Plugin]) -> None:
+    def __init__(self, link: socket.socket, plugins: dict[str, SolverPlugin]) -> None:
         self._plugins = plugins
         self._link, self._tracker, self._cancelled = link, Tracker(), False
         signal.signal(signal.SIGUSR1, self._cancel)
 
     def serve(self) -> None:
-        for line in self._link.makefile("rb"):
+        chunks = self._link.makefile("rb")
+        while chunks.peek(1):
             self._cancelled = False
-            self._solve_chunk(Chunk(*json.loads(line)[1:]))
+            self._solve_chunk(pickle.load(chunks))
 
     def _solve_chunk(self, chunk: Chunk) -> None:
-        solvers = [Solver(**fields) for fields in chunk.solvers]
-        for number, fields in enumerate(chunk.tasks, 1):
-            task = Task(*fields)
-            result = self._solve(task, solvers[task.solver], chunk)
+        for number, spec in enumerate(chunk.runs, 1):
+            result = self._solve(spec, chunk.limits)
             at_target = chunk.target is not None and result.length is not None and result.length <= chunk.target
-            going_on = number < len(chunk.tasks) and not (self._cancelled or at_target)
+            going_on = number < len(chunk.runs) and not (self._cancelled or at_target)
             going_on = going_on and time.monotonic() < chunk.closes_at
-            self._link.sendall(pack(Kind.RESULT, result_fields(result), going_on))
+            self._link.sendall(pack(Kind.RESULT, vars(result), going_on))
             if not going_on:
                 return
 
-    def _solve(self, task: Task, solver: Solver, chunk: Chunk) -> Result:
-        puzzle = _puzzle(task.family, task.content, task.labels)
-        self._tracker = ReportingTracker(self._link, chunk.time_limit, chunk.memory_limit)
+    def _solve(self, spec: RunSpec, limits: Limits) -> Result:
+        try:
+            puzzle = _puzzle(spec.family, spec.content, spec.shown_labels)
+        except PuzzlemillError as error:
+            return Result(status=Status.ERROR, error=str(error))
+        self._tracker = ReportingTracker(self._link, limits)
         if self._cancelled:
             return Result(status=Status.CANCELLED)
-        result = run(puzzle, solver, task.seed, self._tracker, self._plugins[solver.name] if solver.plugin else None)
-        return replace(result, moves=puzzle.to_canonical(result.moves)) if task.labels and result.moves else result
+        plugin = self._plugins.get(spec.solver.name)
+        result = run(puzzle, spec.solver, spec.seed, self._tracker, plugin.search if plugin else None)
+        if spec.shown_labels and result.moves:
+            return replace(result, moves=puzzle.to_canonical(result.moves))
+        return result
 
     def _cancel(self, *_: object) -> None:
         self._cancelled = True
@@ -123,11 +128,11 @@ def main() -> None:
     link.set_inheritable(False)
     _die_with(int(sys.argv[2]))
     loaded = load_plugins(sys.argv[3:])
-    if not loaded.plugins:
+    if not loaded.descriptions:
         # Numba loads sooner with fewer collections, but a plug-in's garbage would count toward its memory limit.
         gc.set_threshold(50_000)
-    server = Server(link, loaded.plugins)
-    link.sendall(pack(Kind.READY, loaded.descriptions, loaded.errors, loaded.warnings))
+    server = Server(link, loaded.solvers)
+    link.sendall(pack(Kind.READY, list(map(vars, loaded.descriptions)), loaded.errors, loaded.warnings))
     server.serve()
 
 

@@ -1,4 +1,4 @@
-"""Starting, hearing and killing one solver process."""
+"""One solver process: starts it, reads its messages and output, and kills it."""
 
 import json
 import os

@@ -1,24 +1,25 @@
-"""Learning what plug-ins there are, without loading their code into this process."""
+"""Asks a solver process which plug-ins there are, so that solvers' code stays out of this process."""
 
 import time
 from collections.abc import Sequence
-from importlib.metadata import entry_points
 
 from puzzlemill.scheduler import events
 from puzzlemill.worker.process.child import Child, ChildDied
 
+from puzzlemill.core.catalogue import Catalogue, Description
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.solver import Catalogue, built_in
-from puzzlemill.plugins.loading import ENTRY_POINTS
-from puzzlemill.plugins.plugin import with_plugins
+from puzzlemill.plugins.loading import installed, load_families
 
 _LOAD_SECONDS = 60
 
 
 def catalogue_with(files: Sequence[str]) -> Catalogue:
-    """The built-in solvers, the installed plug-ins, and those of these files."""
-    if not files and not entry_points(group=ENTRY_POINTS):
-        return built_in()
+    """The built-in solvers, the installed plug-ins, and those of these files.
+
+    A plug-in that defines a family is loaded here too, so that its puzzles can be read, verified and drawn.
+    """
+    if not files and not installed():
+        return Catalogue()
     child, deadline = Child(files), time.monotonic() + _LOAD_SECONDS
     try:
         while not (messages := child.receive(0.1)):
@@ -28,9 +29,11 @@ def catalogue_with(files: Sequence[str]) -> Catalogue:
         raise UsageError(f"a plug-in can't be loaded: {death}") from None
     finally:
         child.kill()
-    _, descriptions, errors, warnings = messages[0]
+    _, described, errors, warnings = messages[0]
     if errors:
         raise UsageError(f"a plug-in can't be loaded: {errors[0]}")
     for warning in warnings:
         events.notice(warning)
-    return with_plugins(descriptions)
+    descriptions = [Description(**fields) for fields in described]
+    load_families(descriptions)
+    return Catalogue(descriptions, files)

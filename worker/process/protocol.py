@@ -1,15 +1,21 @@
-"""What a solver process and its parent say to each other: one JSON list a line, its first item a `Kind`."""
+"""What a solver process and its parent say to each other.
+
+The parent sends pickled `Chunk`s. The child runs users' code, so it answers in JSON only: one list a line, whose first
+item is a `Kind`.
+"""
 
 import json
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from puzzlemill.scheduler.run_spec import RunSpec
+
+from puzzlemill.core.limits import Limits
 from puzzlemill.core.result import Result, Status
 
 
 class Kind(StrEnum):
-    CHUNK = "chunk"
-    """From the parent: the fields of a `Chunk`."""
     READY = "ready"
     """The descriptions of the plug-ins that were loaded; what went wrong with named files; and with installed ones."""
     PAUSE = "pause"
@@ -21,28 +27,16 @@ class Kind(StrEnum):
     PROGRESS = "progress"
     """Expanded, generated, the lower bound, and the best solution if it is new."""
     RESULT = "result"
-    """The next task's result, and whether the task after it is started."""
-
-
-class Task(NamedTuple):
-    family: str
-    content: str
-    labels: str
-    solver: int
-    """An index into the chunk's solvers."""
-    seed: int
+    """The fields of the next run's result, and whether the run after it is started."""
 
 
 class Chunk(NamedTuple):
-    tasks: list[Task]
-    solvers: list[dict[str, Any]]
-    """The fields of each `Solver`."""
-    time_limit: float
-    memory_limit: int
+    runs: Sequence[RunSpec]
+    limits: Limits
     target: int | None
     """A solution this short ends the chunk."""
     closes_at: float
-    """No further task is started after this `time.monotonic()`."""
+    """No further run is started after this `time.monotonic()`."""
 
 
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
@@ -52,11 +46,6 @@ def pack(kind: Kind, *fields: object) -> bytes:
     return _encode([kind, *fields]).encode() + b"\n"
 
 
-def result_fields(result: Result) -> list[Any]:
-    return list(vars(result).values())
-
-
-def result_from(fields: list[Any]) -> Result:
-    named = dict(zip(Result.__annotations__, fields, strict=True))
-    named["status"] = Status(named["status"])
+def result_from(fields: dict[str, Any]) -> Result:
+    named: dict[str, Any] = {**fields, "status": Status(fields["status"])}
     return Result(**named)

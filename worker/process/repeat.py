@@ -1,15 +1,15 @@
-"""Getting back the moves of a long restart, which were not stored, from its seed."""
-
-import math
+"""Repeats a restart from its seed, to get moves that were too many to store."""
 
 from puzzlemill.models.queries.history import Record
 from puzzlemill.scheduler.run_spec import RunSpec
 from puzzlemill.worker.process.supervisor import Supervisor
 
+from puzzlemill.core import registry
 from puzzlemill.core.errors import PuzzlemillError
+from puzzlemill.core.limits import Limits
 from puzzlemill.core.memory import fair_share
 from puzzlemill.core.rules import Puzzle
-from puzzlemill.core.solver import Solver, built_in
+from puzzlemill.core.solver import Solver
 
 
 class NotRepeatableError(PuzzlemillError):
@@ -22,16 +22,26 @@ def moves_of(record: Record, puzzle: Puzzle) -> list[str] | None:
         return record["moves"]
     name, version = record["solver"], record["solver_version"]
     lead = f"The {record['length']:,} moves of run {record['run']} were not stored"
-    algorithm = built_in()[puzzle.family].get(name)
+    algorithm = registry.family(puzzle.family).algorithms.get(name)
     if algorithm is None or algorithm.version != version:
         raise NotRepeatableError(
             f"{lead}, and {name} has changed since; Puzzlemill {record['version']} can repeat them"
         )
     solver = Solver(name=name, params=record["params"], spec=record["spec"], version=version, randomised=True)
-    run = RunSpec(0, 1, 0, 0, solver, record["seed"] or 0, puzzle.family, puzzle.encode(), "")
+    run = RunSpec(
+        id=0,
+        attempt=1,
+        puzzle_id=0,
+        solver_id=0,
+        solver=solver,
+        seed=record["seed"] or 0,
+        family=puzzle.family,
+        content=puzzle.encode(),
+        labels="",
+    )
     supervisor = Supervisor(())
     try:
-        supervisor.begin([run], time_limit=math.inf, memory_limit=fair_share(1), target=None, seconds=0)
+        supervisor.begin([run], Limits(memory_bytes=fair_share(1)), target=None, seconds=0)
         while not (outcomes := supervisor.poll()):
             pass
     finally:

@@ -1,6 +1,7 @@
 """Runs chunks in a solver process, holds it to the limits, and survives whatever it does."""
 
 import math
+import pickle
 import time
 from collections import deque
 from collections.abc import Sequence
@@ -11,13 +12,16 @@ from typing import Any, NamedTuple
 from puzzlemill.scheduler import events
 from puzzlemill.scheduler.run_spec import RunSpec
 from puzzlemill.worker.process.child import Child, ChildDied
-from puzzlemill.worker.process.protocol import Chunk, Kind, Task, pack, result_from
+from puzzlemill.worker.process.protocol import Chunk, Kind, result_from
 
-from puzzlemill import puzzles
+from puzzlemill.core import registry
+from puzzlemill.core.catalogue import Description
 from puzzlemill.core.errors import UsageError
+from puzzlemill.core.limits import UNLIMITED, Limits
 from puzzlemill.core.result import Result, Status
 from puzzlemill.core.tracker import Tracker
-from puzzlemill.core.verdict import verify
+from puzzlemill.core.verdict import fault_of
+from puzzlemill.plugins.loading import load_families
 from puzzlemill.search.runner import conclude
 
 _GRACE_SECONDS = 0.8
@@ -69,36 +73,24 @@ class Supervisor:
         self._plugins = plugins
         self._child, self._ready = Child(plugins), False
         self._runs: deque[RunSpec] = deque()
-        self._loaded: dict[str, str] = {}
+        self._loaded: set[str] = set()
         self._unsent: bytes | None = None
         self._watch, self._baseline, self._watched_at = _Watch(), 0, 0.0
-        self._time_limit, self._memory_limit = math.inf, 0
+        self._limits = UNLIMITED
 
     @property
     def current(self) -> RunSpec | None:
         """The run being solved; None when the chunk is over."""
         return self._runs[0] if self._runs else None
 
-    def begin(
-        self, runs: Sequence[RunSpec], *, time_limit: float, memory_limit: int, target: int | None, seconds: float
-    ) -> None:
+    def begin(self, runs: Sequence[RunSpec], limits: Limits, *, target: int | None, seconds: float) -> None:
         """Start on the runs, in order. After `seconds`, no further one is started."""
         if not self._child.alive:
             self._child.kill()
             self._child, self._ready = Child(self._plugins), False
-        solvers = {run.solver_id: run.solver for run in runs}
-        places = {id: place for place, id in enumerate(solvers)}
-        # Only plug-ins are given the source's names: their authors read them, in code and in errors.
-        tasks = [
-            Task(run.family, run.content, run.labels if run.solver.plugin else "", places[run.solver_id], run.seed)
-            for run in runs
-        ]
-        fields = [vars(solver) for solver in solvers.values()]
-        self._unsent = pack(
-            Kind.CHUNK, *Chunk(tasks, fields, time_limit, memory_limit, target, time.monotonic() + seconds)
-        )
+        self._unsent = pickle.dumps(Chunk(list(runs), limits, target, time.monotonic() + seconds))
         self._runs, self._watch = deque(runs), _Watch()
-        self._time_limit, self._memory_limit = time_limit, memory_limit
+        self._limits = limits
 
     def poll(self) -> list[Outcome]:
         """Wait a moment, and return the runs that have ended."""
@@ -137,8 +129,8 @@ class Supervisor:
 
     def _check_plugins(self) -> None:
         for run in self._runs:
-            if run.solver.plugin and self._loaded.get(run.solver.name) != run.solver.version:
-                raise PluginChangedError(run.solver.name)
+            if run.solver.plugin and (missing := [each for each in run.solver.plugins if each not in self._loaded]):
+                raise PluginChangedError(missing[0].partition("@")[0])
 
     def _hear(self, kind: str, fields: list[Any]) -> list[Outcome]:
         watch = self._watch
@@ -154,7 +146,9 @@ class Supervisor:
                 self._child.kill()
             return [Outcome(run, result)]
         if kind == Kind.READY:
-            self._ready, self._loaded = True, {each["name"]: each["version"] for each in fields[0]}
+            descriptions = [Description(**each) for each in fields[0]]
+            self._ready, self._loaded = True, {each.label for each in descriptions}
+            load_families(each for each in descriptions if not registry.knows(each.name))
         elif kind == Kind.PAUSE:
             watch.began = None
         elif kind == Kind.RESUME:
@@ -176,7 +170,7 @@ class Supervisor:
         grace = _GRACE_SECONDS + len(watch.account.best or ()) * _VERIFY_SECONDS_PER_MOVE
         if moment > watch.cancelled_at + grace:
             return self._abort(Status.CANCELLED)
-        if watch.seconds > self._time_limit + grace:
+        if watch.seconds > self._limits.seconds + grace:
             if watch.warned:
                 return self._abort(Status.TIMEOUT)
             watch.warned = True
@@ -186,7 +180,7 @@ class Supervisor:
                 watch.cpu_began = self._child.cpu_seconds() - watch.seconds
             watch.account.memory = self._child.private_memory() - self._baseline
             watch.account.peak_memory = max(watch.account.peak_memory, watch.account.memory)
-            if watch.account.memory > self._memory_limit + _MEMORY_SLACK:
+            if watch.account.memory > (self._limits.memory_bytes or math.inf) + _MEMORY_SLACK:
                 return self._abort(Status.OUT_OF_MEMORY)
         return []
 
@@ -198,7 +192,7 @@ class Supervisor:
         self.kill()
         if run is None:
             return []
-        puzzle = puzzles.decode(run.family, run.content, run.labels if run.solver.plugin else "")
+        puzzle = registry.decode(run.family, run.content, run.shown_labels)
         result = conclude(puzzle, watch.account, status, error)
         moves = result.moves and puzzle.to_canonical(result.moves)
         return [Outcome(run, replace(result, moves=moves, solve_seconds=seconds, cpu_seconds=cpu_seconds), lost)]
@@ -206,6 +200,5 @@ class Supervisor:
 
 def _checked(run: RunSpec, result: Result) -> Result:
     """A plug-in could have changed the rules in its own process, so its solution is replayed here too."""
-    if result.moves is None or not (problem := verify(puzzles.decode(run.family, run.content), result.moves).problem):
-        return result
-    return Result(status=Status.ERROR, error=f"the solution is wrong: {problem}")
+    fault = result.moves is not None and fault_of(registry.decode(run.family, run.content), result.moves)
+    return Result(status=Status.ERROR, error=fault) if fault else result

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from puzzlemill.core.tracker import Tracker
+from puzzlemill.puzzles.bloxorz.distances import Distances, entry, measure
 from puzzlemill.puzzles.bloxorz.grid import (
     CELL_BITS,
     CELL_MASK,
@@ -17,7 +18,6 @@ from puzzlemill.puzzles.bloxorz.grid import (
     roll,
     step_of,
 )
-from puzzlemill.puzzles.bloxorz.heuristics import Distances, entry, measure
 from puzzlemill.puzzles.bloxorz.rules import GOAL, HEAVY, LIGHT, MOVES, Bloxorz
 from puzzlemill.search import space
 from puzzlemill.search.jit import Ints, implements, inline
@@ -32,9 +32,9 @@ class Stage(NamedTuple):
     distances: Distances
 
 
-def prepare(puzzle: Bloxorz, tracker: Tracker, heuristic: str | None) -> Space:
+def prepare(puzzle: Bloxorz, tracker: Tracker, estimated: bool) -> Space:
     grid, start = lay_out(puzzle)
-    distances = measure(puzzle, grid, tracker, wanted=heuristic != "none")
+    distances = measure(puzzle, grid, tracker, wanted=estimated)
     return Space(
         Stage(len(start), 8, grid, distances), start, _name_moves, reversible=not puzzle.buttons and puzzle.start.whole
     )

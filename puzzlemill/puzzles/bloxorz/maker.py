@@ -93,6 +93,3 @@ class StageMaker(Maker[Bloxorz]):
         except InvalidPuzzleError:
             return None
         return stage if stage.size == (self.rows, self.cols) else None
-
-
-MAKER = StageMaker

@@ -246,6 +246,3 @@ def _check_button(cell: Cell, button: Button) -> None:
         cause = f"splits the block, so it needs two targets, not {len(button.targets)}"
     if cause:
         raise InvalidPuzzleError(f"the button at {cell} {cause}", ("button", cell))
-
-
-RULES = Bloxorz

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from puzzlemill.core.tracker import Tracker, one_time
 from puzzlemill.puzzles.rushhour.rules import RushHour
 from puzzlemill.search import space
 from puzzlemill.search.jit import Ints, implements, inline, kernel
@@ -41,11 +40,7 @@ class Lot(NamedTuple):
     """Scratch: for each car that can move, the bits of its targets << 16 | the code of its move to position 0."""
 
 
-def prepare(puzzle: RushHour, tracker: Tracker, heuristic: str | None) -> Space:
-    if heuristic in ("chains", "patterns"):
-        with one_time():
-            from puzzlemill.puzzles.rushhour import chains, patterns
-        return chains.guided(puzzle) if heuristic == "chains" else patterns.guided(puzzle, tracker)
+def prepare(puzzle: RushHour) -> Space:
     lot, start = lay_out(puzzle)
     return Space(lot, start, partial(name_moves, puzzle))
 

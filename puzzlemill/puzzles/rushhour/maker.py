@@ -74,6 +74,3 @@ class BoardMaker(Maker[RushHour]):
 
 def _cells(car: Car) -> list[tuple[int, int]]:
     return [(car.row, car.col + step) if car.horizontal else (car.row + step, car.col) for step in range(car.length)]
-
-
-MAKER = BoardMaker

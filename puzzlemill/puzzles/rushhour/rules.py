@@ -245,6 +245,3 @@ def _rename(moves: Sequence[str], old: Sequence[str], new: Sequence[str]) -> lis
 
 def _between(one: int, other: int) -> range:
     return range(min(one, other), max(one, other) + 1)
-
-
-RULES = RushHour

@@ -3,7 +3,9 @@
 from itertools import count
 from typing import TYPE_CHECKING
 
+from puzzlemill.core.heuristic import Heuristic
 from puzzlemill.core.tracker import Tracker, as_memory_allows, one_time
+from puzzlemill.puzzles.rushhour.heuristics import CHAINS, PATTERNS
 from puzzlemill.puzzles.rushhour.rules import RushHour
 from puzzlemill.puzzles.rushhour.shorten import shorten_path
 from puzzlemill.search.bfs import any_within, breadth_first
@@ -34,7 +36,7 @@ def auto(puzzle: RushHour, tracker: Tracker) -> None:
     search, planner = _Search(puzzle, tracker), None
     for turn in count():
         if planner is None or search.bound >= planner.bound:
-            search.work("patterns" if turn else "chains", _FIRST_NODES * _GROWTH**turn)
+            search.work(PATTERNS if turn else CHAINS, _FIRST_NODES * _GROWTH**turn)
         if tracker.proved:
             return
         planner = planner or _planner(puzzle, tracker)
@@ -58,10 +60,10 @@ class _Search:
         self.bound = tracker.lower_bound or 1
         """What this search has shown by itself; -1 once it has run out of memory."""
 
-    def work(self, heuristic: str, most_nodes: int) -> None:
+    def work(self, heuristic: Heuristic, most_nodes: int) -> None:
         tracker, bound, self.bound = self._tracker, self.bound, -1
         with as_memory_allows(tracker):
-            space = prepare(self._puzzle, tracker, heuristic)
+            space = heuristic.prepare(self._puzzle, tracker)
             if tracker.best is None:
                 breadth_first(prepare(self._puzzle, tracker), tracker, most_nodes=most_nodes)
             while not tracker.proved and tracker.best and any_within(space, tracker, bound, most_nodes) is False:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from puzzlemill.core.tracker import Tracker
+from puzzlemill.puzzles.tiles.heuristics import Costs
 from puzzlemill.puzzles.tiles.rules import Layout, Tiles
 from puzzlemill.search import space
 from puzzlemill.search.jit import Ints, implements, inline
@@ -41,8 +41,8 @@ class Tray(NamedTuple):
     """A word for each cell."""
 
 
-def prepare(puzzle: Tiles, tracker: Tracker, heuristic: str | None) -> Space:
-    tray = _tray(puzzle.rows, puzzle.cols, puzzle.goal.index(0), heuristic or "linear-conflict")
+def prepare(puzzle: Tiles, costs: Costs) -> Space:
+    tray = _tray(puzzle.rows, puzzle.cols, puzzle.goal.index(0), costs)
     return Space(
         tray._replace(scratch=np.empty(len(puzzle.tiles), np.int64)), _pack(by_goal_cell(puzzle), tray.bits), name_moves
     )
@@ -64,18 +64,12 @@ def neighbours_of(rows: int, cols: int) -> Array:
 
 
 @lru_cache(maxsize=64)
-def _tray(rows: int, cols: int, blank: int, heuristic: str) -> Tray:
+def _tray(rows: int, cols: int, blank: int, costs: Costs) -> Tray:
     row, col = np.divmod(np.arange(rows * cols), cols)
-    costs = abs(row[:, None] - row) + abs(col[:, None] - col)
-    conflict = 2 if heuristic == "linear-conflict" else 0
-    if heuristic == "misplaced":
-        costs = np.minimum(costs, 1)
-    elif heuristic == "beam":
-        # Far tiles weigh more than their distance, or the beam leaves stragglers that are dear to fetch at the end.
-        power, conflict = (1.2, 22) if rows * cols <= 25 else (1.35, 28)
-        costs = np.round(8 * costs**power).astype(np.int64)
+    distances, conflict = abs(row[:, None] - row) + abs(col[:, None] - col), costs.conflict
+    tile_costs = np.round(costs.scale * distances**costs.power).astype(np.int64) * (distances > 0)
     in_row, in_col = (row[:, None] == row).astype(np.int64), (col[:, None] == col).astype(np.int64)
-    terms = costs + conflict * (in_row + in_col) | in_row << 16 + col | in_col << 32 + row
+    terms = tile_costs + conflict * (in_row + in_col) | in_row << 16 + col | in_col << 32 + row
     terms[:, blank] = 0
     bits = 4 if rows * cols <= 16 else 8
     goal = _pack(range(rows * cols), bits)

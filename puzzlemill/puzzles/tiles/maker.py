@@ -46,6 +46,3 @@ class TileMaker(Maker[Tiles]):
             tiles[cell] = layout[other]
         board = Tiles.build(self.rows, self.cols, tiles)
         return board if board.parity().solvable else None
-
-
-MAKER = TileMaker

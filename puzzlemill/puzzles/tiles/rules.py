@@ -152,6 +152,3 @@ def _check_layout(tiles: Sequence[int], rows: int, cols: int) -> None:
             twice, absent = (f"tile {number}" if number else "the blank" for number in (tile, missing))
             raise InvalidPuzzleError(f"{twice} appears twice, and {absent} is missing", cell)
         seen.add(tile)
-
-
-RULES = Tiles

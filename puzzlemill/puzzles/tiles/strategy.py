@@ -1,6 +1,8 @@
 """`ida` and `auto` on sliding tiles."""
 
+from puzzlemill.core.heuristic import Heuristic
 from puzzlemill.core.tracker import Tracker, as_memory_allows
+from puzzlemill.puzzles.tiles.heuristics import LINEAR_CONFLICT, PATTERNS
 from puzzlemill.puzzles.tiles.pattern_search import pattern_ida
 from puzzlemill.puzzles.tiles.patterns import MOST_CELLS
 from puzzlemill.puzzles.tiles.peeling import peel
@@ -15,12 +17,12 @@ _FIRST_WIDTH = 1000
 _PROOF_NODES_A_WIDTH = 8
 
 
-def ida(puzzle: Tiles, tracker: Tracker, *, heuristic: str) -> None:
+def ida(puzzle: Tiles, tracker: Tracker, *, heuristic: Heuristic) -> None:
     """A board that is too large for pattern databases gets linear conflicts."""
-    if heuristic == "patterns" and len(puzzle.tiles) <= MOST_CELLS:
+    if heuristic is PATTERNS and len(puzzle.tiles) <= MOST_CELLS:
         pattern_ida(puzzle, tracker)
     else:
-        general_ida(puzzle, tracker, heuristic="linear-conflict" if heuristic == "patterns" else heuristic)
+        general_ida(puzzle, tracker, heuristic=heuristic)
 
 
 def auto(puzzle: Tiles, tracker: Tracker) -> None:
@@ -50,4 +52,4 @@ def _solve_large(puzzle: Tiles, tracker: Tracker) -> None:
                 tracker.raise_bound(bound)
             width *= 3
     if not tracker.proved:
-        general_ida(puzzle, tracker, heuristic="linear-conflict")
+        general_ida(puzzle, tracker, heuristic=LINEAR_CONFLICT)

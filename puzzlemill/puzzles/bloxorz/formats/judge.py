@@ -5,7 +5,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from puzzlemill.puzzles.bloxorz.formats.drawing import Legend
+from puzzlemill.puzzles.bloxorz.formats.legend import Legend
 from puzzlemill.puzzles.bloxorz.rules import FRAGILE, GOAL, MAX_SIDE, NORMAL, VOID
 from puzzlemill.reading.format import Entry, Format, Refusal, attempt
 from puzzlemill.reading.grids import Grid, GridStyle, check_shape

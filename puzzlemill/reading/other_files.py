@@ -1,10 +1,10 @@
-"""Telling the files that are plainly not puzzles. Each judge says what the file is instead, or gives None."""
+"""Recognises files that are plainly not puzzles. Each `judge_` function says what a file is instead, or gives None."""
 
 import re
 from pathlib import PurePath
 
-from puzzlemill.reading.catalog import all_formats, is_solution
 from puzzlemill.reading.detection import MIN_FIT
+from puzzlemill.reading.known_formats import all_formats, is_solution
 from puzzlemill.reading.lines import words_in
 from puzzlemill.reading.text import CHUNK_BYTES, Text
 

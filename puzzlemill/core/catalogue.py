@@ -1,0 +1,102 @@
+"""The solvers that a process can run: the built-in ones, and what its plug-ins add."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
+
+from puzzlemill.core import registry
+from puzzlemill.core.algorithms import NO_HEURISTIC, common_algorithms
+from puzzlemill.core.errors import UsageError
+from puzzlemill.core.solver import Algorithm, Parameter, Solver, Value, settle, split_spec
+
+
+@dataclass(frozen=True, kw_only=True)
+class Description:
+    """A plug-in without its code."""
+
+    kind: Literal["solver", "heuristic", "family"]
+    name: str
+    summary: str
+    families: Sequence[str] = ()
+    """Those that a solver or a heuristic works on; empty for all."""
+    randomised: bool = False
+    defaults: Mapping[str, Value] = field(default_factory=dict)
+    """A solver's parameters."""
+    version: str = ""
+    """The hash of its code."""
+    origin: str = ""
+    """The file, or the value of the entry point, that it was loaded from."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}@{self.version}"
+
+
+class Catalogue:
+    def __init__(self, descriptions: Iterable[Description] = (), files: Sequence[str] = ()) -> None:
+        self.files = tuple(files)
+        """The plug-in files that it was made from."""
+        self._described = {(each.kind, each.name): each for each in descriptions}
+        own = {family.name: family.algorithms for family in registry.families() if not family.plugin}
+        own |= {name: common_algorithms(NO_HEURISTIC) for kind, name in self._described if kind == "family"}
+        self.algorithms: Mapping[str, Mapping[str, Algorithm]] = {
+            family: self._with_plugins(family, algorithms) for family, algorithms in own.items()
+        }
+        """By family, then by name."""
+
+    @property
+    def plugins(self) -> list[str]:
+        """`name@version` for each of the users' solvers, heuristics and families. Compare `Solver.plugins`."""
+        return sorted({each.label for each in self._described.values()})
+
+    def resolve(self, spec: str) -> dict[str, Solver]:
+        """The solver that `spec` means on each family that it fits. Raises `UsageError` if it fits none."""
+        name, settings = split_spec(spec)
+        algorithms = {family: known[name] for family, known in self.algorithms.items() if name in known}
+        if not algorithms:
+            names = dict.fromkeys(name for known in self.algorithms.values() for name in known)
+            raise UsageError(f"unknown solver {name!r}; choose from {', '.join(names)}")
+        solvers, complaints = {}, dict[str, list[str]]()
+        for family, algorithm in algorithms.items():
+            try:
+                solvers[family] = self._versioned(family, algorithm, settle(name, algorithm, settings))
+            except UsageError as error:
+                complaints.setdefault(str(error), []).append(family)
+        if not solvers:
+            causes = [f"{cause} (on {', '.join(families)})" for cause, families in complaints.items()]
+            raise UsageError(f"solver {spec}: {'; '.join(causes if len(causes) > 1 else complaints)}")
+        return solvers
+
+    def can_run(self, family: str, solver: Solver) -> bool:
+        """Whether this catalogue has the same version of the solver, and of any plug-in that it uses."""
+        algorithm = self.algorithms.get(family, {}).get(solver.name)
+        return algorithm is not None and self._versioned(family, algorithm, solver) == solver
+
+    def without(self, name: str) -> Self:
+        """The catalogue without the plug-ins of this name."""
+        return type(self)((each for each in self._described.values() if each.name != name), self.files)
+
+    def _with_plugins(self, family: str, own: Mapping[str, Algorithm]) -> dict[str, Algorithm]:
+        heuristics = [each.name for each in self._fitting("heuristic", family)]
+        algorithms = {name: algorithm.with_heuristics(heuristics) for name, algorithm in own.items()}
+        for plugin in self._fitting("solver", family):
+            algorithms[plugin.name] = Algorithm(
+                summary=plugin.summary,
+                randomised=plugin.randomised,
+                parameters={key: Parameter(default) for key, default in plugin.defaults.items()},
+                version=plugin.version,
+                plugin=True,
+            )
+        return algorithms
+
+    def _fitting(self, kind: str, family: str) -> list[Description]:
+        of_kind = (each for each in self._described.values() if each.kind == kind)
+        return [each for each in of_kind if not each.families or family in each.families]
+
+    def _versioned(self, family: str, algorithm: Algorithm, solver: Solver) -> Solver:
+        """The solver with the version that it has here, which covers a user's family and heuristic."""
+        used = [self._described["family", family]] if ("family", family) in self._described else []
+        if not algorithm.plugin:
+            used += [each for each in self._fitting("heuristic", family) if each.name == solver.params.get("heuristic")]
+        version = "+".join([algorithm.version, *(each.label for each in used)])
+        return replace(solver, version=version, plugin=algorithm.plugin or bool(used))

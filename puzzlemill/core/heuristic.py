@@ -1,0 +1,21 @@
+"""An estimate of the moves that are left, as an object that a search takes as an argument."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from puzzlemill.core.tracker import Tracker
+
+if TYPE_CHECKING:
+    from puzzlemill.search.space import Space
+
+
+@dataclass(frozen=True, kw_only=True)
+class Heuristic:
+    name: str
+    """As in `astar:heuristic=name`."""
+    summary: str
+    admissible: bool
+    """Whether it is known never to overestimate. A search proves nothing with one that is not."""
+    prepare: Callable[[Any, Tracker], "Space"]
+    """Makes a puzzle ready for the compiled searches, with this estimate."""

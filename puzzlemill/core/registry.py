@@ -1,0 +1,55 @@
+"""The families and heuristics that this process knows. The built-in ones register here as users' own do."""
+
+from puzzlemill.core.errors import UsageError
+from puzzlemill.core.family import Family, ReadingOption
+from puzzlemill.core.heuristic import Heuristic
+from puzzlemill.core.rules import Puzzle
+
+_families: dict[str, Family] = {}
+_heuristics: dict[tuple[str | None, str], Heuristic] = {}
+
+
+def register(new: Family) -> None:
+    """Add a family and its heuristics, in place of any family of that name."""
+    _families[new.name] = new
+    for each in new.heuristics:
+        register_heuristic(each, new.name)
+
+
+def register_heuristic(new: Heuristic, family_name: str | None = None) -> None:
+    """Add a heuristic that is part of a family or, with None, one that stands alone."""
+    _heuristics[family_name, new.name] = new
+
+
+def knows(name: str) -> bool:
+    return name in _families
+
+
+def family(name: str) -> Family:
+    if name not in _families:
+        raise UsageError(
+            f"unknown family {name!r}; choose from {', '.join(_families)}, or name the file that defines it as --plugin"
+        )
+    return _families[name]
+
+
+def families() -> list[Family]:
+    return list(_families.values())
+
+
+def family_names() -> list[str]:
+    return list(_families)
+
+
+def heuristic(family_name: str, name: str) -> Heuristic:
+    """The heuristic that a resolved solver names."""
+    return _heuristics.get((family_name, name)) or _heuristics[None, name]
+
+
+def reading_options() -> list[ReadingOption]:
+    return [option for each in families() for option in each.options]
+
+
+def decode(family_name: str, content: str, labels: str = "") -> Puzzle:
+    """A puzzle from its stored form."""
+    return family(family_name).rules.decode(content, labels)

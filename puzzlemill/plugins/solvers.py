@@ -1,0 +1,137 @@
+"""`@puzzlemill.solver`: a user's function as a solver."""
+
+import inspect
+import random
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from puzzlemill.core import registry
+from puzzlemill.core.catalogue import Description
+from puzzlemill.core.errors import PuzzlemillError, UsageError, WrongSolutionError
+from puzzlemill.core.memory import measured
+from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.solver import Solver, Value
+from puzzlemill.core.tracker import Tracker
+from puzzlemill.core.verdict import verify
+from puzzlemill.plugins.definitions import checked_name, known_families, require_brackets, summary_of
+from puzzlemill.plugins.failures import described, file_of
+from puzzlemill.plugins.interrupts import interrupted_by
+from puzzlemill.solutions.notation import moves_from_answer
+
+_END = object()
+
+
+class Run:
+    """What a solver may use of its run. Add to `expanded` and `generated` to have your effort recorded."""
+
+    def __init__(self, tracker: Tracker, seed: int) -> None:
+        self._tracker = tracker
+        self.seed = seed
+        self.random = random.Random(str(seed) if seed < 0 else seed)  # Python would take -1 for 1.
+        self.expanded = 0
+        self.generated = 0
+
+    @property
+    def seconds_left(self) -> float:
+        return self._tracker.limits.seconds - self._tracker.seconds
+
+
+@dataclass(frozen=True, kw_only=True)
+class SolverPlugin:
+    """A function under `@solver`. Calling it calls the function."""
+
+    function: Callable[..., Any]
+    description: Description
+    takes_run: bool
+
+    def __call__(self, *arguments: Any, **parameters: Any) -> Any:
+        return self.function(*arguments, **parameters)
+
+    def search(self, puzzle: Puzzle, tracker: Tracker, solver: Solver, seed: int) -> None:
+        seed, params = seed if solver.randomised else 0, solver.params
+        run = Run(tracker, seed)
+        random.setstate(run.random.getstate())
+        if numpy := sys.modules.get("numpy"):
+            numpy.random.seed(seed % 2**32)
+        arguments = (puzzle, run) if self.takes_run else (puzzle,)
+        with measured(tracker):
+            if not inspect.isgeneratorfunction(self.function):
+                _accept(puzzle, tracker, self._call(tracker, run, lambda: self.function(*arguments, **params)))
+                return
+            answers = self.function(*arguments, **params)
+            while (answer := self._call(tracker, run, lambda: _next_answer(answers))) is not _END:
+                _accept(puzzle, tracker, answer)
+
+    def _call(self, tracker: Tracker, run: Run, step: Callable[[], object]) -> object:
+        def check() -> None:
+            tracker.expanded, tracker.generated = int(run.expanded), int(run.generated)
+            tracker.check()
+
+        try:
+            check()
+            with interrupted_by(check):
+                return step()
+        except MemoryError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise PuzzlemillError(described(error, file_of(self.function))) from error
+        finally:
+            tracker.expanded, tracker.generated = int(run.expanded), int(run.generated)
+
+
+def solver(
+    name: str | None = None, *, families: str | Iterable[str] | None = None, randomised: bool = False
+) -> Callable[[Callable[..., Any]], SolverPlugin]:
+    """Make a solver of `function(puzzle)` or `function(puzzle, run)`, which returns or yields lists of moves.
+
+    Its further arguments need defaults, and become its parameters. A `randomised` one gets a run for each restart.
+    """
+    require_brackets("solver", name)
+    fitting = known_families("solver", families)
+
+    def decorate(function: Callable[..., Any]) -> SolverPlugin:
+        taken = {name for family in registry.families() for name in family.algorithms}
+        own_name = checked_name("solver", name, function, taken)
+        arguments = inspect.signature(function).parameters.values()
+        defaults = {each.name: each.default for each in arguments if each.default is not each.empty}
+        required = len(arguments) - len(defaults)
+        if required not in (1, 2) or not all(isinstance(default, Value) for default in defaults.values()):
+            raise UsageError(
+                f"{own_name} must take (puzzle) or (puzzle, run), then only numbers, text or booleans with defaults"
+            )
+        description = Description(
+            kind="solver",
+            name=own_name,
+            summary=summary_of(function),
+            families=fitting,
+            randomised=randomised,
+            defaults=defaults,
+        )
+        return SolverPlugin(function=function, description=description, takes_run=required == 2)
+
+    return decorate
+
+
+def _next_answer(answers: Iterator[object]) -> object:
+    """What a generator yields next, or returns at its end."""
+    try:
+        return next(answers)
+    except StopIteration as end:
+        return _END if end.value is None else end.value
+
+
+def _accept(puzzle: Puzzle, tracker: Tracker, answer: object) -> None:
+    if answer is None:
+        return
+    try:
+        moves = moves_from_answer(puzzle, answer)
+        if problem := verify(puzzle, moves).problem:
+            raise WrongSolutionError(problem)
+    except WrongSolutionError as error:
+        tracker.best = None
+        raise PuzzlemillError(f"the solution is wrong: {error}") from None
+    if tracker.best is None or len(moves) < len(tracker.best):
+        tracker.offer(moves)
+        tracker.publish()

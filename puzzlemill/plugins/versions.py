@@ -1,0 +1,54 @@
+"""A plug-in's version is the hash of its code, so that results are not reused after an edit."""
+
+import ast
+import hashlib
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from importlib.metadata import EntryPoint
+from pathlib import Path
+
+from puzzlemill.core.solver import CODE_HASH_LENGTH
+
+
+def file_version(file: Path) -> str:
+    return _hash(_with_imports(file))
+
+
+def package_version(entry: EntryPoint) -> str:
+    return _hash(_package_files(entry))
+
+
+def _hash(files: Iterable[Path]) -> str:
+    contents = sorted(path.read_bytes().replace(b"\r\n", b"\n") for path in files)
+    return hashlib.blake2b(b"\0".join(contents), digest_size=CODE_HASH_LENGTH // 2).hexdigest()
+
+
+def _with_imports(file: Path) -> list[Path]:
+    """The file, and every file of its folder that it imports, however indirectly or late."""
+    files = [file]
+    for path in files:
+        with suppress(SyntaxError):
+            for module in list(_imported(path, file.parent)):
+                for candidate in (module.with_name(f"{module.name}.py"), module / "__init__.py"):
+                    if candidate.is_file() and candidate not in files:
+                        files.append(candidate)
+    return files
+
+
+def _imported(path: Path, root: Path) -> Iterator[Path]:
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            base, prefix = root, ""
+            if isinstance(node, ast.ImportFrom):
+                base, prefix = path.parents[node.level - 1] if node.level else root, node.module or ""
+            for alias in node.names:
+                parts = f"{prefix}.{alias.name}".strip(".").split(".")
+                if parts[0] != "puzzlemill":
+                    yield from (base.joinpath(*parts[:end]) for end in range(1, len(parts) + 1))
+
+
+def _package_files(entry: EntryPoint) -> list[Path]:
+    top = sys.modules[entry.module.partition(".")[0]]
+    folders = getattr(top, "__path__", ())
+    return [path for folder in folders for path in Path(folder).rglob("*.py")] or [Path(top.__file__ or "")]

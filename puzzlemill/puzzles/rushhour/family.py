@@ -1,0 +1,78 @@
+"""What the Rush Hour family offers."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from puzzlemill.core.algorithms import common_algorithms
+from puzzlemill.core.family import Family, ReadingOption
+from puzzlemill.core.solver import Algorithm, Parameter
+from puzzlemill.puzzles.rushhour.heuristics import BLOCKING, CHAINS, PATTERNS
+from puzzlemill.puzzles.rushhour.rules import RushHour
+
+if TYPE_CHECKING:
+    from puzzlemill.drawing.scene import Scene
+    from puzzlemill.reading.format import Format
+    from puzzlemill.search.generator import Maker
+    from puzzlemill.solutions.notation import Notation
+
+_ALGORITHMS = common_algorithms(BLOCKING.name, CHAINS.name, PATTERNS.name)
+_ALGORITHMS["auto"] = replace(_ALGORITHMS["auto"], entry="puzzlemill.puzzles.rushhour.strategy:auto")
+_ALGORITHMS["shorten"] = Algorithm(
+    summary="A random solution shortened by deleting moves",
+    entry="puzzlemill.puzzles.rushhour.shorten:shorten",
+    randomised=True,
+)
+_ALGORITHMS["plan"] = Algorithm(
+    summary="A constraint model with a few moves for each car, solved by CP-SAT",
+    entry="puzzlemill.puzzles.rushhour.plan:plan",
+    optimal="when it says so",
+    parameters={
+        "moves": Parameter(2, "the most moves for each car in the first solution", low=1, high=100),
+        "prove": Parameter(True, "go on to a proof, or to a shorter solution"),
+    },
+)
+
+
+def _formats() -> Sequence["Format"]:
+    from puzzlemill.puzzles.rushhour.formats import board_lines, course, course_xy, exit_grid, jams, letter_grid
+
+    return course_xy.FORMAT, course.FORMAT, board_lines.FORMAT, jams.FORMAT, letter_grid.FORMAT, exit_grid.FORMAT
+
+
+def _notations() -> Sequence["Notation"]:
+    from puzzlemill.puzzles.rushhour.notations import NOTATIONS
+
+    return NOTATIONS
+
+
+def _scene(puzzle: RushHour) -> "Scene":
+    from puzzlemill.puzzles.rushhour.pictures import scene
+
+    return scene(puzzle)
+
+
+def _maker() -> type["Maker[RushHour]"]:
+    from puzzlemill.puzzles.rushhour.maker import BoardMaker
+
+    return BoardMaker
+
+
+RUSH_HOUR = Family(
+    name=RushHour.family,
+    rules=RushHour,
+    algorithms=_ALGORITHMS,
+    heuristics=(BLOCKING, CHAINS, PATTERNS),
+    blind=BLOCKING,
+    ranking=BLOCKING,
+    formats=_formats,
+    options=(ReadingOption(name="red", metavar="CAR", help="Rush Hour: the name of the red car."),),
+    notations=_notations,
+    # A `car,move` table, or moves such as `A+2`.
+    solution_pattern=(
+        r"(?is)(?:[^\n]*+\n){0,5}?\W*+(?:car\W++move|move\W++car)\b.*"
+        r"|(?:[a-z]\w*+(?:[+-]|[,;] ?[+-]?)\d++[\s,;]*+)++"
+    ),
+    scene=_scene,
+    maker=_maker,
+)

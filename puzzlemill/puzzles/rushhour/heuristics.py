@@ -1,0 +1,52 @@
+"""The heuristics for Rush Hour. Each loads its kernel when it is first used."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from puzzlemill.core.heuristic import Heuristic
+from puzzlemill.core.tracker import Tracker, loaded_once
+from puzzlemill.puzzles.rushhour.rules import RushHour
+
+if TYPE_CHECKING:
+    from puzzlemill.search.space import Space
+
+
+@loaded_once
+def _blocking() -> Callable[[RushHour], "Space"]:
+    from puzzlemill.puzzles.rushhour.kernel import prepare
+
+    return prepare
+
+
+@loaded_once
+def _chains() -> Callable[[RushHour], "Space"]:
+    from puzzlemill.puzzles.rushhour.chains import guided
+
+    return guided
+
+
+@loaded_once
+def _patterns() -> Callable[[RushHour, Tracker], "Space"]:
+    from puzzlemill.puzzles.rushhour.patterns import guided
+
+    return guided
+
+
+BLOCKING = Heuristic(
+    name="blocking",
+    summary="The red car's move, and one for each car in its way",
+    admissible=True,
+    prepare=lambda board, _: _blocking()(board),
+)
+CHAINS = Heuristic(
+    name="chains",
+    summary="Also the cars that those must move, and so on",
+    admissible=True,
+    prepare=lambda board, _: _chains()(board),
+)
+PATTERNS = Heuristic(
+    name="patterns",
+    summary="Also the exact distance on the board with only some of the cars",
+    admissible=True,
+    prepare=lambda board, tracker: _patterns()(board, tracker),
+)
