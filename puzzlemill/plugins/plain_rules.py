@@ -77,7 +77,7 @@ def _check_spelling(family: str, move: object) -> None:
 
 
 def _packed(value: Any) -> Any:
-    """For JSON: a container becomes a list that begins with its type's name. Databases hold this, so never change it."""
+    """For JSON: a container becomes a list, led by the name of its type. Databases hold this: never change it."""
     kind = type(value)
     if value is None or kind in (bool, int, float, str):
         return value

@@ -48,5 +48,5 @@ PATTERNS = Heuristic(
     name="patterns",
     summary="Also the exact distance on the board with only some of the cars",
     admissible=True,
-    prepare=lambda board, tracker: _patterns()(board, tracker),
+    prepare=lambda board, tracker: _patterns()(board, tracker),  # noqa: PLW0108 - it must not load yet
 )
