@@ -19,7 +19,7 @@ lint: .venv/installed-dev
 	rm -rf $(TREE)/puzzlemill && mkdir -p $(TREE)/puzzlemill
 	ln -s $(addprefix ../../../,$(wildcard puzzlemill/*) $(INSIDE)) $(TREE)/puzzlemill
 	cd $(TREE) && ../../$(BIN)/mypy --config-file ../../pyproject.toml
-	cd $(TREE) && ../../$(BIN)/lint-imports --no-logo --config ../../pyproject.toml
+	cd $(TREE) && ../../$(BIN)/lint-imports --no-logo ../../pyproject.toml
 
 # Needs uv.
 pins:

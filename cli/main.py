@@ -1,5 +1,7 @@
 """The `puzzlemill` command, and what every command does about errors and signals."""
 
+import pkgutil
+from puzzlemill.cli import commands
 import atexit
 import gc
 import os
@@ -8,13 +10,15 @@ import sys
 from typing import Any
 
 import click
-from puzzlemill.cli.commands import answers, batches, database, files, history, pages, solving, tables, workers
+from importlib import import_module
 from puzzlemill.cli.options import debugging, service_options
 
 from puzzlemill.core.errors import InputError, PuzzlemillError
 from puzzlemill.core.version import __version__
 
 INTERRUPTED = 130
+_COMMANDS = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+"""Each file of `commands` holds the command of its name."""
 
 
 class _Program(click.Group):
@@ -38,7 +42,7 @@ class _Program(click.Group):
 def _report(error: Exception, debug: bool) -> None:
     import traceback
 
-    from puzzlemill.cli.terminal import note
+    from puzzlemill.cli.render.terminal import note
 
     if debug:
         for line in "".join(traceback.format_exception(error)).splitlines():
@@ -56,9 +60,14 @@ def program() -> None:
     """Solve folders of Rush Hour, sliding-tile and Bloxorz puzzles, here or on a cluster, and keep the history."""
 
 
-for _module in (solving, batches, history, answers, pages, files, workers, tables, database):
-    for _command in _module.COMMANDS:
-        program.add_command(_command)
+for _name in _COMMANDS:
+    program.add_command(getattr(import_module(f"puzzlemill.cli.commands.{_name}"), _name))
+
+
+def _interrupt(*_: object) -> None:
+    """A second signal must not cut short the handing back of runs."""
+    if not isinstance(sys.exception(), KeyboardInterrupt):
+        raise KeyboardInterrupt
 
 
 def main() -> None:
@@ -66,9 +75,9 @@ def main() -> None:
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.default_int_handler)
+        signal.signal(number, _interrupt)
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
-        signal.signal(signal.SIGHUP, signal.default_int_handler)
+        signal.signal(signal.SIGHUP, _interrupt)
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(errors="backslashreplace")
     program()

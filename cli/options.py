@@ -1,29 +1,44 @@
-"""Options that several commands share."""
+"""Options that several commands share. Their values are checked by the client's own parsers."""
 
-import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import click
-from puzzlemill.cli import values
+
+from puzzlemill.client import options as parsers
+from puzzlemill.core import registry
+from puzzlemill.core.errors import UsageError
+from puzzlemill.core.result import Status
+from puzzlemill.core.units import parse_size
 from puzzlemill.scheduler.settings import Settings
 
-from puzzlemill.core.result import Status
-from puzzlemill.puzzles import FAMILIES
-
 if TYPE_CHECKING:
-    from puzzlemill.models.db.database import Database
-    from puzzlemill.models.queries.filters import Filters
-
-    from puzzlemill.reading import ReadOptions
+    from puzzlemill.client.connection import Client
 
 Command = TypeVar("Command", bound=Callable[..., Any])
-Options = dict[str, Any]
-ID = click.IntRange(1, 2**62)
-COUNT = click.IntRange(0, 2**62)
+Decorator = Callable[[Command], Command]
+
+NOTATIONS = ("moves", "course-csv", "path")
+TABLE_ROWS = 50
 
 
-def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+def parsed(parse: parsers.Parser[Any]) -> Callable[[str], Any]:
+    """A parser as a click type, so that its error names the option."""
+
+    def value(text: str) -> Any:
+        try:
+            return parse(text)
+        except UsageError as error:
+            raise click.BadParameter(str(error)) from None
+
+    return value
+
+
+ID = parsed(parsers.whole(1))
+COUNT = parsed(parsers.whole(0))
+
+
+def together(*options: Callable[[Any], Any]) -> Decorator[Command]:
     def decorate(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
@@ -32,7 +47,13 @@ def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return decorate
 
 
-def _setting(name: str, **details: Any) -> Callable[[Command], Command]:
+def request_option(flag: str, metavar: str, help: str) -> Decorator[Command]:
+    """An option that takes one value for the `Request`. Its default is the request's own."""
+    parse = parsers.REQUEST_OPTIONS[flag.removeprefix("--").replace("-", "_")]
+    return click.option(flag, type=parsed(parse), metavar=metavar, help=help)
+
+
+def _setting(name: str, **details: Any) -> Decorator[Command]:
     """An option that may stand before or after the command's name."""
 
     def remember(context: click.Context, parameter: click.Parameter, value: object) -> None:
@@ -56,81 +77,95 @@ def debugging(context: click.Context) -> bool:
 
 
 def settings() -> Settings:
-    def setting(name: str, variable: str) -> str | None:
-        return click.get_current_context().meta.get(f"puzzlemill.{name}", os.environ.get(variable)) or None
-
-    try:
-        lease = values.duration(setting("lease", "PUZZLEMILL_LEASE_SECONDS") or "30")
-    except click.BadParameter as error:
-        raise click.UsageError(f"--lease or PUZZLEMILL_LEASE_SECONDS: {error.message}") from None
-    if lease < 1:
-        raise click.UsageError("--lease or PUZZLEMILL_LEASE_SECONDS must be at least 1 s")
-    return Settings(
-        database_url=setting("database", "PUZZLEMILL_DATABASE_URL"),
-        broker_url=setting("broker", "PUZZLEMILL_BROKER_URL"),
-        lease_seconds=lease,
-    )
+    given = click.get_current_context().meta
+    return Settings.find(*(given.get(f"puzzlemill.{name}") for name in ("database", "broker", "lease")))
 
 
-def database() -> "Database":
-    from puzzlemill.models.db.schema import open_database
+def client() -> "Client":
+    """The client of the command's settings. It is closed when the command ends."""
+    from puzzlemill.client.connection import Client
 
-    opened = open_database(settings().database_url)
-    click.get_current_context().call_on_close(opened.close)
-    return opened
+    return click.get_current_context().with_resource(Client.open(settings()))
+
+
+def finish(success: bool) -> NoReturn:
+    """End the command with the exit code 0 or 1."""
+    click.get_current_context().exit(0 if success else 1)
 
 
 format_option = click.option(
     "--format", "style", type=click.Choice(["table", "jsonl", "json", "csv"]), default="table", help="Default: table."
 )
 jobs_option = click.option(
-    "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Local processes. Default: the usable cores."
+    "--jobs", type=parsed(parsers.jobs), metavar="N", help="Local processes. Default: the usable cores."
 )
-
 plugin_option = click.option(
     "--plugin",
     "plugins",
     multiple=True,
-    type=click.Path(exists=True, dir_okay=False, resolve_path=True),
-    help="A Python file with solvers of your own; repeatable.",
+    type=parsed(parsers.plugin_file),
+    metavar="FILE",
+    help="A Python file with your own solvers, heuristics or families; repeatable.",
 )
-PRIORITY = click.IntRange(-(2**31), 2**31)
+force_option = click.option("--force", is_flag=True, help="Replace files that hold something else.")
+output_options = together(
+    click.option("-o", "--output", metavar="FILE", help="Write to this file. Default: standard output."), force_option
+)
+FAMILIES = "|".join(registry.family_names())
 
 reading_options = together(
-    click.option("--family", type=click.Choice(FAMILIES), help="Read files as this family only."),
+    click.option("--family", metavar=FAMILIES, help="Read files as this family only."),
     click.option("--input-format", metavar="NAME", help="Read files in this format only."),
-    click.option("--size", type=values.board_size, metavar="RxC", help="The board's size, where a file has none."),
-    click.option("--red", metavar="CAR", help="Rush Hour: the name of the red car."),
-    click.option("--goal", metavar="GOAL", help="Tiles: blank-last (default), blank-first, snail, or a board."),
-    click.option("--split", type=click.Choice(["any", "upright"]), help="Bloxorz: when a split button fires."),
+    click.option("--size", type=parsed(parse_size), metavar="RxC", help="The board's size, where a file has none."),
+    *(
+        click.option(
+            f"--{each.name}",
+            type=click.Choice(each.choices) if each.choices else None,
+            metavar=each.metavar,
+            help=each.help,
+        )
+        for each in registry.reading_options()
+    ),
 )
 
+run_options = together(
+    click.argument("paths", nargs=-1, metavar="PATH..."),
+    click.option("--board", "boards", multiple=True, metavar="TEXT", help='A typed board, such as "1 2 3/4 5 6/7 0 8".'),
+    click.option(
+        "--solver", "solvers", multiple=True, metavar="SPEC", help="NAME or NAME:KEY=VALUE,...; repeatable. Default: auto."
+    ),
+    request_option("--time-limit", "TIME", "For one run. Default: 60s."),
+    request_option("--memory-limit", "SIZE", "For one run. Default: a fair share."),
+    plugin_option,
+    request_option("--restarts", "N", "Runs of each randomised solver."),
+    request_option("--seed", "S", "The first restart's seed. Default: 0."),
+    request_option("--repeat", "N", "Every run N times, never reused."),
+    request_option("--target", "L", "Stop a puzzle's restarts at a solution this short."),
+    request_option("--budget", "TIME", "Stop the batch after this long."),
+    jobs_option,
+    reading_options,
+    format_option,
+)
+"""What `submit` and `solve` share."""
 
-def read_options(options: Options) -> "ReadOptions":
-    from puzzlemill.reading import ReadOptions
 
-    return ReadOptions(**{name: options[name] for name in ReadOptions.__annotations__})
-
-
-def _filter(name: str, field: str, metavar: str | None, help: str, kind: Any = values.storable) -> Callable[[Any], Any]:
-    return click.option(name, field, type=kind, metavar=metavar, multiple=True, help=help)
+def _filter(name: str, metavar: str | None, help: str, kind: Any = None) -> Decorator[Command]:
+    return click.option(name, type=kind, metavar=metavar, multiple=True, help=help)
 
 
 filter_options = together(
-    _filter("--batch", "batches", "BATCH", "A batch id, or `last`. Filters may be repeated."),
-    _filter("--family", "families", None, "Only this family.", click.Choice(FAMILIES)),
-    _filter("--solver", "solvers", "SPEC", "A solver's name, with any parameters that must match."),
-    _filter("--status", "statuses", None, "Only this status.", click.Choice([status.value for status in Status])),
-    _filter("--source", "sources", "GLOB", "A pattern for the file's path, or for its end."),
-    click.option("--since", type=values.moment, metavar="WHEN", help="Submitted since an age (2h, 7d) or a date."),
+    _filter("--batch", "BATCH", "A batch's id or name, or `last`. Filters may be repeated."),
+    _filter("--family", FAMILIES, "Only this family."),
+    _filter("--solver", "SPEC", "A solver's name, with any parameters that must match."),
+    _filter("--status", None, "Only this status.", click.Choice([status.value for status in Status])),
+    _filter("--source", "GLOB", "A pattern for the file's path, or for its end."),
+    click.option("--since", type=parsed(parsers.moment), metavar="WHEN", help="Submitted since an age (2h, 7d) or a date."),
+)
+puzzle_limit_option = click.option(
+    "--limit", type=COUNT, metavar="N", help="Puzzles to list; 0 for all. Default: 50 in a table, else all."
 )
 
 
-def filters(opened: "Database", options: Options) -> "Filters":
-    from puzzlemill.models.queries.batches import find_batch
-    from puzzlemill.models.queries.filters import Filters
-
-    batches = tuple(find_batch(opened, batch) for batch in options["batches"])
-    return Filters(
-        batches=batches, **{key: options[key] for key in ("families", "solvers", "statuses", "sources", "since")}
-    )
+def row_limit(limit: int | None, style: str) -> int | None:
+    """What `--limit` means; None is all."""
+    return TABLE_ROWS if limit is None and style == "table" else limit or None

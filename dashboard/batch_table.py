@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batch_solutions import with_puzzles
-from puzzlemill.models.queries.history import Record
+from puzzlemill.models.queries.history import RunRecord
 from puzzlemill.models.queries.result_table import Line, batch_specs, result_lines
 
 from puzzlemill import drawing
@@ -27,7 +27,7 @@ class Table:
 
 @dataclass(frozen=True, kw_only=True)
 class Replay:
-    record: Record
+    record: RunRecord
     optimal: bool
     player: str
     """HTML."""
@@ -45,12 +45,12 @@ def table_of(database: Database, batch: int, most: int, page: int = 1) -> Table:
 def replays_of(database: Database, table: Table, most: int) -> list[Replay]:
     """The best solutions of the table's first puzzles, as far as they fit."""
     bests = [best for line in table.lines if (best := line.best) and (best.length or 0) <= LONGEST_REPLAY][:most]
-    runs = {record["run"]: (record, puzzle) for record, puzzle in with_puzzles(database, [best.run for best in bests])}
+    runs = {record.run: (record, puzzle) for record, puzzle in with_puzzles(database, [best.run for best in bests])}
     replays, room = [], _REPLAY_BYTES
     for best in bests:
         record, puzzle = runs[best.run]
-        if record["moves"] is not None:
-            player = drawing.player_html(puzzle, record["moves"])
+        if puzzle and record.moves is not None:
+            player = drawing.player_html(puzzle, record.moves)
             if (size := len(player.encode())) <= room:
                 room -= size
                 replays.append(Replay(record=record, optimal=best.optimal, player=player))

@@ -45,6 +45,5 @@ def asset(name: str) -> str:
     return files("puzzlemill.dashboard").joinpath("static", name).read_text(encoding="utf-8")
 
 
-def _moment_text(moment: datetime | str) -> str:
-    moment = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
+def _moment_text(moment: datetime) -> str:
     return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC"

@@ -1,5 +1,7 @@
 """The tables. A change here needs a migration, and a new `models.db.schema.REVISION`."""
 
+from dataclasses import fields
+from puzzlemill.core.result import Result
 from datetime import datetime
 from typing import Any, ClassVar
 
@@ -207,19 +209,5 @@ class Run(Base):
     """Canonical moves, separated by spaces."""
 
 
-RESULT_COLUMNS = (
-    "status",
-    "complete",
-    "length",
-    "optimal",
-    "lower_bound",
-    "expanded",
-    "generated",
-    "solve_seconds",
-    "cpu_seconds",
-    "peak_memory_bytes",
-    "error",
-    "details",
-    "moves",
-)
+RESULT_COLUMNS = (*(field.name for field in fields(Result)), "length")
 """The columns of `runs` that a solver's result fills."""

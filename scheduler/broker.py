@@ -4,6 +4,7 @@ A message carries no work: it tells one slot to look in the database. So a lost,
 and Redis holds nothing that can't be made again.
 """
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -52,11 +53,12 @@ def queue_name(queue: str) -> str:
 
 
 class Broker:
-    """The sending side. Whatever keeps it from being used is raised as `ServiceError`."""
+    """The sending side, which threads may share. Whatever keeps it from being used is raised as `ServiceError`."""
 
     def __init__(self, url: str) -> None:
         self.app, self._url = celery_app(url), url
         self._connection: Any = None
+        self._lock = threading.RLock()
 
     def __str__(self) -> str:
         return mask(self._url)
@@ -90,6 +92,7 @@ class Broker:
 
     @contextmanager
     def _connected(self) -> Iterator[Any]:
+        self._lock.acquire()
         try:
             if not self._connection:
                 options = {**self.app.conf.broker_transport_options, "max_retries": 0}
@@ -101,3 +104,5 @@ class Broker:
         except (KombuError, RedisError, OSError) as error:
             self.close()
             raise ServiceError(mask(f"can't use the broker {self}: {error}")) from error
+        finally:
+            self._lock.release()

@@ -9,7 +9,7 @@ from puzzlemill.models.db.clock import now
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.tables import Batch, BatchSolver, Run, Source
 from puzzlemill.scheduler.cancel import cancel_restarts_at_target
-from puzzlemill.scheduler.request import Terms
+from puzzlemill.scheduler.request import Request
 from puzzlemill.scheduler.reuse import reuse_results
 from sqlalchemy import Connection, insert, select, text, update
 
@@ -40,14 +40,12 @@ class NewRun(NamedTuple):
 class Draft:
     """A batch that nobody sees yet. One that is never published is removed by `db prune`."""
 
-    def __init__(self, database: Database, terms: Terms) -> None:
-        self._database, self._terms = database, terms
+    def __init__(self, database: Database, request: Request) -> None:
+        self._database, self._request = database, request
         self._sources = self._runs = self._last_source = 0
         self._solvers: set[int] = set()
-        shared = ("name", "queue", "priority", "time_limit", "memory_limit", "target")
-        row = insert(Batch).values({column: getattr(terms, column) for column in shared})
+        row = insert(Batch).values(**request.to_row(), sources=0, runs=0, version=__version__, created_at=now())
         with database.write() as connection:
-            row = row.values(sources=0, runs=0, version=__version__, created_at=now())
             self.id: int = connection.execute(row.returning(Batch.id)).scalar_one()
 
     def add_sources(self, connection: Connection, sources: Sequence[NewSource]) -> Sequence[int]:
@@ -64,13 +62,13 @@ class Draft:
             rows = [(self.id, position, "queued", 0, *run) for position, run in enumerate(page, self._runs)]
             with self._database.write() as connection:
                 insert_rows(connection, Run, columns, rows)
-                if self._terms.reuse:
+                if self._request.may_reuse:
                     reuse_results(connection, self.id, self._runs)
             self._runs += len(page)
             self._solvers.update(run.solver_id for run in page)
 
     def publish(self) -> int:
-        target, budget = self._terms.target, self._terms.budget
+        target, budget = self._request.target, self._request.budget
         with self._database.write() as connection:
             if target is not None:
                 reached = select(Run.puzzle_id).where(Run.batch_id == self.id, Run.status == Status.SOLVED)

@@ -22,5 +22,15 @@ def info_each(event: str, lines: Iterable[Mapping[str, object]]) -> None:
 
 
 def notice(message: str, **fields: object) -> None:
-    """A sentence that a waiting user should see too."""
+    """A sentence that a waiting user should see too, such as what a wait is for."""
     log.warning(message, extra={"lines": [fields]})
+
+
+def warning(message: str) -> None:
+    """Something was assumed or left out, and the user may have meant otherwise."""
+    log.warning(message, extra={"caution": True})
+
+
+def error(message: str) -> None:
+    """One item failed, and the rest goes on."""
+    log.error(message)

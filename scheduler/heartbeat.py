@@ -15,22 +15,19 @@ from puzzlemill.models.tables import Worker
 from sqlalchemy import insert, update
 
 from puzzlemill.core.errors import ServiceError
-from puzzlemill.core.solver import Catalogue
+from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.version import __version__
 
 _ALIVE_SECONDS = 15
 
 
 class Heartbeat:
-    """A worker's row."""
+    """Adds a worker's row, and keeps it marked as alive."""
 
     def __init__(self, database: Database, catalogue: Catalogue, slots: int, queues: Sequence[str] = ()) -> None:
         self._database, self._renewed = database, time.monotonic()
         host = socket.gethostname()
         self.name = f"{host}-{secrets.token_hex(3)}"
-        plugins = {
-            f"{name}@{entry.version}" for known in catalogue.values() for name, entry in known.items() if entry.plugin
-        }
         row = insert(Worker).values(
             name=self.name,
             host=host,
@@ -38,7 +35,7 @@ class Heartbeat:
             version=__version__,
             slots=slots,
             queues=list(queues),
-            plugins=sorted(plugins),
+            plugins=sorted(catalogue.plugins),
             started_at=now(),
             alive_until=now(_ALIVE_SECONDS),
         )

@@ -1,9 +1,11 @@
 """Which batch a free slot should serve."""
 
+from puzzlemill.core.solver import Solver
+from puzzlemill.scheduler.request import Request
 import json
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from puzzlemill.models import tables
 from puzzlemill.models.db.database import Database
@@ -12,7 +14,10 @@ from puzzlemill.models.tables import Batch, BatchSolver, Run
 from sqlalchemy import ColumnElement, Connection, Row, func, select
 
 from puzzlemill.core.result import Status
-from puzzlemill.core.solver import Catalogue, Solver
+from puzzlemill.core.catalogue import Catalogue
+
+Scope = Sequence[str] | int
+"""What a worker serves: queues or, for a local pool, one batch."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,10 +25,7 @@ class Offer:
     """A batch that has runs to give, as one worker sees it."""
 
     batch: int
-    priority: int
-    time_limit: float
-    memory_limit: int | None
-    target: int | None
+    request: Request
     solvers: dict[int, Solver]
     """Those of the batch's solvers that the worker has, by id."""
     missing: tuple[Solver, ...]
@@ -36,9 +38,9 @@ class Offer:
 
 
 class Offers:
-    """The work that is open to a worker: in its queues or, for a local pool, in its one batch."""
+    """The work that is open to a worker."""
 
-    def __init__(self, database: Database, catalogue: Catalogue, scope: Sequence[str] | int) -> None:
+    def __init__(self, database: Database, catalogue: Catalogue, scope: Scope) -> None:
         self._database, self._catalogue = database, catalogue
         in_scope = Batch.id == scope if isinstance(scope, int) else Batch.queue.in_(scope)
         self._open = select(Batch.id).where(IS_OPEN, ~IS_STOPPED, in_scope, has_runs(Batch.id, Status.QUEUED))
@@ -57,7 +59,7 @@ class Offers:
         self._served = {batch: self._served.get(batch, 0) for batch in batches}
         return sorted(
             self._known.values(),
-            key=lambda offer: (-offer.priority, busy.get(offer.batch, 0), self._served[offer.batch], offer.batch),
+            key=lambda offer: (-offer.request.priority, busy.get(offer.batch, 0), self._served[offer.batch], offer.batch),
         )
 
     def note_served(self, offer: Offer) -> None:
@@ -66,10 +68,7 @@ class Offers:
     def withdraw(self, solver: str) -> None:
         """Leave this solver's runs to others from now on."""
         self._known.clear()
-        self._catalogue = {
-            family: {name: algorithm for name, algorithm in known.items() if name != solver}
-            for family, known in self._catalogue.items()
-        }
+        self._catalogue = self._catalogue.without(solver)
 
     def free_runs(self, offer: Offer, most: int) -> int:
         """How many runs this worker could claim, counting no further than `most`."""
@@ -81,31 +80,16 @@ class Offers:
             )
 
     def _read(self, connection: Connection, batch: int) -> Offer:
-        terms = connection.execute(select(Batch).where(Batch.id == batch)).one()
+        request = Request.from_row(connection.execute(select(Batch).where(Batch.id == batch)).one())
         usable, missing = {}, []
         for row in connection.execute(select(tables.Solver).join(BatchSolver).where(BatchSolver.batch_id == batch)):
-            own = self._catalogue.get(row.family, {}).get(row.name)
-            if own and (own.version, own.plugin) == (row.version, row.plugin):
-                usable[row.id] = _solver(row)
+            if self._catalogue.can_run(row.family, solver := _solver(row)):
+                usable[row.id] = solver
             else:
-                missing.append(_solver(row))
-        return Offer(
-            batch=batch,
-            priority=terms.priority,
-            time_limit=terms.time_limit,
-            memory_limit=terms.memory_limit,
-            target=terms.target,
-            solvers=usable,
-            missing=tuple(missing),
-        )
+                missing.append(solver)
+        return Offer(batch=batch, request=request, solvers=usable, missing=tuple(missing))
 
 
 def _solver(row: Row[tables.Solver]) -> Solver:
-    return Solver(
-        name=row.name,
-        params=json.loads(row.params),
-        spec=row.spec,
-        version=row.version,
-        randomised=row.randomised,
-        plugin=row.plugin,
-    )
+    stored = {field.name: getattr(row, field.name) for field in fields(Solver)}
+    return Solver(**stored | {"params": json.loads(row.params)})

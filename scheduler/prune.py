@@ -18,7 +18,7 @@ _LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
 _PAGE = 10_000
 
 
-def choose(database: Database, batches: Sequence[int], older_than: datetime | None) -> dict[int, int]:
+def choose_batches(database: Database, batches: Sequence[int], older_than: datetime | None) -> dict[int, int]:
     """The runs of each batch to delete: the named ones, and the finished ones that were submitted before a time."""
     wanted = or_(Batch.id.in_(batches), Batch.submitted_at < older_than if older_than else false())
     with database.read() as connection:
@@ -29,7 +29,7 @@ def choose(database: Database, batches: Sequence[int], older_than: datetime | No
     return {batch: runs for batch, runs, unfinished in found if not unfinished}
 
 
-def prune(database: Database, batches: Sequence[int]) -> int:
+def delete_batches(database: Database, batches: Sequence[int]) -> int:
     """Delete these batches and the abandoned drafts; return how many drafts there were.
 
     The batches first become abandoned drafts, so each vanishes whole, and an interrupted prune can be run again.

@@ -1,5 +1,9 @@
 """Storing results, and giving back the runs that have none."""
 
+from collections.abc import Callable
+from operator import itemgetter
+from typing import Any
+from puzzlemill.core.safe_text import storable
 import json
 from collections.abc import Sequence
 
@@ -18,6 +22,7 @@ LONG_SOLUTION = 1000
 """A longer solution is kept only if its seed would not give it again, or if it is its puzzle's best."""
 _LONGEST_ERROR = 2000
 _LOCK = select(Run.id).where(*HELD).with_for_update()
+_in_column_order: Callable[[dict[str, Any]], Row] = itemgetter(*RESULT_COLUMNS)
 
 Finished = tuple[RunSpec, Result]
 
@@ -46,32 +51,23 @@ def record(
             if ids := [run.id for run in runs if run.id in held]:
                 queued = update(Run).where(Run.id.in_(ids)).values(status=Status.QUEUED, attempts=Run.attempts - refund)
                 connection.execute(queued.values(lease=None, lease_expires_at=None, worker_id=None))
-        if lease.offer.target is not None:
-            _apply_target(connection, lease, lease.offer.target)
+        if lease.offer.request.target is not None:
+            _apply_target(connection, lease, lease.offer.request.target)
     return held
 
 
 def _row(result: Result, with_moves: bool) -> Row:
-    """The values of RESULT_COLUMNS."""
-    return (
-        result.status.value,
-        result.complete,
-        result.length,
-        result.optimal,
-        result.lower_bound,
-        result.expanded,
-        result.generated,
-        result.solve_seconds,
-        result.cpu_seconds,
-        result.peak_memory_bytes,
-        result.error and _storable(result.error),
-        json.dumps(result.details) if result.details else None,
-        " ".join(result.moves) if with_moves and result.moves is not None else None,
+    """The values of RESULT_COLUMNS. A field is stored as it is, unless it is named here."""
+    return _in_column_order(
+        vars(result)
+        | {
+            "status": result.status.value,
+            "length": result.length,
+            "error": result.error and storable(mask(result.error))[:_LONGEST_ERROR],
+            "details": json.dumps(result.details) if result.details else None,
+            "moves": " ".join(result.moves) if with_moves and result.moves is not None else None,
+        }
     )
-
-
-def _storable(text: str) -> str:
-    return mask(text)[:_LONGEST_ERROR].encode(errors="replace").decode().replace("\0", "?")
 
 
 def _moves_to_forget(connection: Connection, finished: Sequence[Finished]) -> set[int]:

@@ -1,53 +1,50 @@
-"""What a submission asks for."""
+"""What a user asks for when submitting a batch."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any, Self
 
+from puzzlemill.core.limits import DEFAULT_SECONDS, Limits
+from puzzlemill.reading import ReadOptions
 from puzzlemill.scheduler.settings import DEFAULT_QUEUE
 
-from puzzlemill.core.solver import Solver
+_STORED_AS_IS = ("name", "queue", "priority", "target")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Terms:
-    """What holds for a whole batch. Times are in seconds, sizes in bytes."""
+class Request:
+    """The options of `submit`. `client.options` checks them, and makes this from keywords."""
 
+    paths: tuple[str, ...] = ()
+    boards: tuple[str, ...] = ()
+    """Puzzles that were typed in, not read from a file."""
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    solvers: tuple[str, ...] = ("auto",)
+    plugins: tuple[str, ...] = ()
+    restarts: int = 1
+    seed: int = 0
+    """Of the first restart."""
+    repeat: int | None = None
+    limits: Limits = field(default_factory=lambda: Limits(seconds=DEFAULT_SECONDS))
+    target: int | None = None
+    """A solution this short ends its puzzle's restarts."""
+    budget: float | None = None
+    """Seconds for the whole batch."""
     name: str | None = None
     queue: str = DEFAULT_QUEUE
     priority: int = 0
-    time_limit: float = 60.0
-    memory_limit: int | None = None
-    target: int | None = None
-    budget: float | None = None
-    reuse: bool = True
-
-
-@dataclass(frozen=True, kw_only=True)
-class Plan:
-    """Which runs each puzzle gets."""
-
-    solvers: Sequence[Mapping[str, Solver]]
-    """Each solver that was asked for, by the families that it fits."""
-    restarts: int = 1
-    seed: int = 0
-    repeat: int = 1
+    rerun: bool = False
 
     @property
-    def randomised(self) -> bool:
-        return any(solver.randomised for fitting in self.solvers for solver in fitting.values())
+    def may_reuse(self) -> bool:
+        return not (self.rerun or self.repeat)
 
-    def solvers_for(self, family: str) -> list[Solver]:
-        """A solver that was named twice counts once."""
-        return list({fitting[family].spec: fitting[family] for fitting in self.solvers if family in fitting}.values())
+    def to_row(self) -> dict[str, Any]:
+        """The columns of `batches` that hold this request."""
+        limits = {"time_limit": self.limits.seconds, "memory_limit": self.limits.memory_bytes}
+        return {column: getattr(self, column) for column in _STORED_AS_IS} | limits
 
-    def runs_for(self, family: str) -> int:
-        return self.repeat * sum(self.restarts if solver.randomised else 1 for solver in self.solvers_for(family))
-
-    def rounds(self) -> Iterator[tuple[int, bool]]:
-        """A seed for each pass over the puzzles, and whether the solvers that take none run in it too.
-
-        Going seed by seed lets every puzzle have its share of a budget.
-        """
-        for _ in range(self.repeat):
-            for restart in range(self.restarts if self.randomised else 1):
-                yield self.seed + restart, restart == 0
+    @classmethod
+    def from_row(cls, batch: Any) -> Self:
+        """As much of a request as its row in `batches` keeps."""
+        limits = Limits(seconds=batch.time_limit, memory_bytes=batch.memory_limit)
+        return cls(limits=limits, **{column: getattr(batch, column) for column in _STORED_AS_IS})

@@ -7,22 +7,23 @@ from typing import Any
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.tables import Batch, Run, Solver, Source
 from puzzlemill.scheduler.drafts import PAGE, Draft, NewRun, NewSource
-from puzzlemill.scheduler.request import Terms
+from puzzlemill.scheduler.request import Request
 from puzzlemill.scheduler.submit import store_solver
 from sqlalchemy import ColumnElement, Row, select
 from sqlalchemy.orm import aliased
 
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.result import ANSWERS, UNFINISHED, Status
-from puzzlemill.core.solver import Catalogue, resolve
+from puzzlemill.core.catalogue import Catalogue
 
 
-def retry(database: Database, batch: int, catalogue: Catalogue, changes: Mapping[str, Any]) -> int | None:
-    """A batch of this one's runs that ended without an answer, with changed `Terms`; None if there are none."""
+def request_of(database: Database, batch: int) -> Request:
     with database.read() as connection:
-        old = connection.execute(select(Batch).where(Batch.id == batch)).one()
-    kept = {key: getattr(old, key) for key in ("queue", "priority", "time_limit", "memory_limit", "target")}
-    terms = Terms(name=f"retry of {batch}", reuse=False, **{**kept, **changes})
+        return Request.from_row(connection.execute(select(Batch).where(Batch.id == batch)).one())
+
+
+def retry(database: Database, batch: int, request: Request, catalogue: Catalogue) -> int | None:
+    """A batch of this one's runs that ended without an answer, under the new request; None if there are none."""
 
     @cache
     def current(solver_id: int) -> int:
@@ -30,13 +31,13 @@ def retry(database: Database, batch: int, catalogue: Catalogue, changes: Mapping
         with database.read() as connection:
             family, spec = connection.execute(select(Solver.family, Solver.spec).where(Solver.id == solver_id)).one()
         try:
-            return store_solver(database, family, resolve(spec, {family: catalogue[family]})[family])
+            return store_solver(database, family, catalogue.resolve(spec)[family])
         except (UsageError, KeyError):
             return solver_id
 
     draft, new_ids = None, dict[int, int]()
-    for page in _unanswered(database, batch, old.target):
-        draft = draft or Draft(database, terms)
+    for page in _unanswered(database, batch, request.target):
+        draft = draft or Draft(database, request)
         if sources := {row.source_id: NewSource._make(row[4:]) for row in page if row.source_id not in new_ids}:
             with database.write() as connection:
                 new_ids.update(zip(sources, draft.add_sources(connection, list(sources.values())), strict=True))

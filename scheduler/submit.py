@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 from puzzlemill.models.db.bulk import intern_rows
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.tables import Puzzle, Solver
+from puzzlemill.models.tables import Puzzle
 from puzzlemill.scheduler.drafts import PAGE, Draft, NewRun, NewSource
-from puzzlemill.scheduler.request import Plan, Terms
+from puzzlemill.scheduler.plan import Plan
 
-from puzzlemill.core import solver as solvers
+from puzzlemill.core.solver import Solver
+from puzzlemill.models import tables
 from puzzlemill.core.rules import digest_of
 from puzzlemill.puzzles import FAMILIES
 from puzzlemill.reading import Source
@@ -38,14 +39,14 @@ _Stored = tuple[int, int, str]
 """A source's id, and its puzzle's id and family."""
 
 
-def submit(database: Database, sources: Iterable[Source], plan: Plan, terms: Terms) -> int | None:
+def submit(database: Database, sources: Iterable[Source], plan: Plan) -> int | None:
     """Store a batch and return its id, or None if there would be no run in it. The sources are streamed."""
-    runnable = {family for family in FAMILIES if plan.solvers_for(family)}
+    runnable = plan.families
     pages = _pages(source for source in sources if source.puzzle.family in runnable)
     first = next(pages, None)
     if first is None:
         return None
-    draft, abandoned = Draft(database, terms), Event()
+    draft, abandoned = Draft(database, plan.request), Event()
 
     @cache
     def solver_ids(family: str) -> list[tuple[int, bool]]:
@@ -53,7 +54,7 @@ def submit(database: Database, sources: Iterable[Source], plan: Plan, terms: Ter
 
     def store_sources(page: _Page) -> list[_Stored]:
         with database.write() as connection:
-            puzzle_ids = intern_rows(connection, Puzzle, _PuzzleRow._fields, [puzzle for puzzle, _ in page])
+            puzzle_ids = intern_rows(connection, tables.Puzzle, _PuzzleRow._fields, [puzzle for puzzle, _ in page])
             rows = [NewSource(puzzle_ids[puzzle.digest], *place) for puzzle, place in page]
             ids = draft.add_sources(connection, rows)
         return [(id, row.puzzle_id, puzzle.family) for id, row, (puzzle, _) in zip(ids, rows, page, strict=True)]
@@ -102,9 +103,9 @@ def _pages(sources: Iterable[Source]) -> Iterator[_Page]:
         yield page
 
 
-def store_solver(database: Database, family: str, solver: solvers.Solver) -> int:
+def store_solver(database: Database, family: str, solver: Solver) -> int:
     params = json.dumps(solver.params, sort_keys=True)
     digest = digest_of(family, json.dumps([solver.name, params, solver.version, solver.plugin]))
     row = (digest, family, solver.name, params, solver.spec, solver.version, solver.randomised, solver.plugin)
     with database.write() as connection:
-        return intern_rows(connection, Solver, _SOLVER_COLUMNS, [row])[digest]
+        return intern_rows(connection, tables.Solver, _SOLVER_COLUMNS, [row])[digest]

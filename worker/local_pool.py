@@ -9,49 +9,37 @@ from typing import Self
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import Progress, progress_of
 from puzzlemill.scheduler.heartbeat import Heartbeat
-from puzzlemill.scheduler.offers import Offers
-from puzzlemill.scheduler.waiting import Outage
-from puzzlemill.worker.slot import Slot, WorkerConfig
+from puzzlemill.scheduler.offers import Offers, Scope
+from puzzlemill.scheduler.outage import patiently
+from puzzlemill.worker.slot import Slot
+from puzzlemill.worker.config import WorkerConfig
+from contextlib import closing
 
 from puzzlemill.core.errors import ServiceError, UsageError
 from puzzlemill.core.memory import fair_share
 from puzzlemill.core.result import Status
-from puzzlemill.core.solver import Catalogue
+from puzzlemill.core.catalogue import Catalogue
 
 _IDLE_SECONDS = 0.2
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class LocalPool:
     """A thread for each slot; the solving itself is in their solver processes. Leaving hands back unfinished runs."""
 
-    def __init__(
-        self,
-        database: Database,
-        scope: Sequence[str] | int,
-        *,
-        slots: int,
-        catalogue: Catalogue,
-        plugins: Sequence[str],
-        lease_seconds: float,
-    ) -> None:
+    def __init__(self, database: Database, scope: Scope, catalogue: Catalogue, *, slots: int, lease_seconds: float) -> None:
         self._database, self._stop = database, threading.Event()
-        self._presence = Heartbeat(database, catalogue, slots)
+        self._heartbeat = Heartbeat(database, catalogue, slots)
         self._offers = Offers(database, catalogue, scope)
         self._failure: BaseException | None = None
-        post = WorkerConfig(
-            worker=self._presence.id,
+        config = WorkerConfig(
+            worker=self._heartbeat.id,
             scope=scope,
             catalogue=catalogue,
-            plugins=plugins,
             lease_seconds=lease_seconds,
             memory_share=fair_share(slots),
             stopping=self._stop.is_set,
         )
-        self._threads = [threading.Thread(target=self._serve, args=[post], daemon=True) for _ in range(slots)]
+        self._threads = [threading.Thread(target=self._serve, args=[config], daemon=True) for _ in range(slots)]
 
     def __enter__(self) -> Self:
         for thread in self._threads:
@@ -64,13 +52,13 @@ class LocalPool:
         self._stop.set()
         for thread in self._threads:
             thread.join()
-        self._presence.leave()
+        self._heartbeat.leave()
 
     def keep_alive(self) -> None:
         """Show that the pool is alive, or raise what ended a slot."""
         if self._failure:
             raise self._failure
-        self._presence.keep_alive()
+        self._heartbeat.keep_alive()
 
     def attend(self, progress: Progress) -> None:
         """`keep_alive`, and raise an error if the runs that are left need a solver that this pool lacks."""
@@ -83,19 +71,12 @@ class LocalPool:
                     f"batch {offer.batch} needs version {solver.version} of the solver {solver.name}; {remedy}"
                 )
 
-    def _serve(self, post: WorkerConfig) -> None:
+    def _serve(self, config: WorkerConfig) -> None:
         try:
-            slot, outage = Slot(self._database, post), Outage(self._database)
-            try:
+            with closing(Slot(self._database, config)) as slot:
                 while not self._stop.is_set():
-                    try:
-                        slot.work()
-                        outage.end()
-                    except ServiceError as error:
-                        outage.endure(error)
-                    self._stop.wait(_IDLE_SECONDS)
-            finally:
-                slot.close()
+                    if not patiently(self._database, slot.work_once, unless=self._stop.is_set):
+                        self._stop.wait(_IDLE_SECONDS)
         except Exception as failure:
             self._failure = failure
 

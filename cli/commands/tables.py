@@ -1,4 +1,4 @@
-"""Look-up tables."""
+"""`puzzlemill tables`."""
 
 import click
 from puzzlemill.cli import options
@@ -18,8 +18,8 @@ def tables(style: str) -> None:
 @options.format_option
 def list_tables(style: str) -> None:
     """List the tables in the cache."""
-    from puzzlemill.cli.exports import export
-    from puzzlemill.cli.terminal import note, print_table
+    from puzzlemill.cli.render.output import write_records
+    from puzzlemill.cli.render.terminal import note, print_table
 
     from puzzlemill.core.units import bytes_text
     from puzzlemill.search.table_cache import stored_tables
@@ -27,7 +27,7 @@ def list_tables(style: str) -> None:
     sizes = {path: path.stat().st_size for path in stored_tables()}
     if style != "table":
         found = ({"name": path.stem, "bytes": size, "path": str(path)} for path, size in sizes.items())
-        export(style, ("name", "bytes", "path"), found)
+        write_records(style, ("name", "bytes", "path"), found)
     elif sizes:
         print_table(
             ["Table", ">Size", "*Folder"],
@@ -42,7 +42,7 @@ def list_tables(style: str) -> None:
 @options.debug_option
 def build(size: str) -> None:
     """Build the 15-puzzle's tables now. The large ones are used whenever they are there."""
-    from puzzlemill.cli.terminal import errors, note
+    from puzzlemill.cli.render.terminal import errors, note
     from rich.progress import Progress
 
     from puzzlemill.search.table_cache import build_tables
@@ -60,6 +60,3 @@ def clear() -> None:
     from puzzlemill.search.table_cache import clear_tables
 
     clear_tables()
-
-
-COMMANDS = (tables,)

@@ -1,1 +1,1 @@
-"""The web page. `server` runs `app`, whose views reach the scheduler through `backend`."""
+"""The web page. `server` runs `app`, whose views work through the client."""

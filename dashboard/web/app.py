@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 from puzzlemill.dashboard import markup
 from puzzlemill.dashboard.web import batch_pages, guard, run_pages, solve_form
 from puzzlemill.dashboard.web.access import Access
-from puzzlemill.dashboard.web.backend import Backend
+from puzzlemill.client.queue_runner import QueueRunner
 from puzzlemill.models.db.schema import identity_of
 from puzzlemill.models.db.urls import mask
 from puzzlemill.scheduler import events
@@ -34,10 +34,10 @@ class _Id(IntegerConverter):
     regex = "[1-9][0-9]{0,17}"
 
 
-def create_app(backend: Backend, access: Access) -> Flask:
+def create_app(runner: QueueRunner, access: Access) -> Flask:
     app = Flask("puzzlemill.dashboard", static_folder=None)
     app.config.update(
-        BACKEND=backend,
+        RUNNER=runner,
         ACCESS=access,
         SECRET_KEY=access.cookie_key(),
         SESSION_COOKIE_NAME="puzzlemill",
@@ -71,7 +71,7 @@ def create_app(backend: Backend, access: Access) -> Flask:
     @app.get("/health")
     def health() -> ResponseReturnValue:
         try:
-            identity_of(backend.database)
+            identity_of(runner.client.database)
         except ServiceError:
             return Response("the database is away\n", 503, mimetype="text/plain")
         return Response("ok\n", mimetype="text/plain")

@@ -8,7 +8,7 @@ from puzzlemill.dashboard.batch_table import replays_of, table_of
 from puzzlemill.dashboard.plots import MEDIA_TYPES, Gallery, gallery_of
 from puzzlemill.dashboard.report import report_html
 from puzzlemill.dashboard.web import fields
-from puzzlemill.dashboard.web.backend import backend
+from puzzlemill.dashboard.web.context import client, runner
 from puzzlemill.models.queries.batches import Progress, newest_batches
 from puzzlemill.models.queries.result_table import reused_runs
 from puzzlemill.models.queries.workers import activity
@@ -29,20 +29,20 @@ def home() -> ResponseReturnValue:
 
 @routes.get("/batches")
 def listing() -> str:
-    found = newest_batches(backend().database, _BATCHES_A_PAGE + 1, fields.number("before"))
+    found = newest_batches(client().database, _BATCHES_A_PAGE + 1, fields.number("before"))
     return render_template("batches.html", batches=found[:_BATCHES_A_PAGE], more=len(found) > _BATCHES_A_PAGE)
 
 
 @routes.get("/batches/<id:batch>")
 def page(batch: int) -> str:
-    database, progress, number = backend().database, find_progress(batch), fields.number("page") or 1
+    database, progress, number = client().database, find_progress(batch), fields.number("page") or 1
     table, finished = table_of(database, batch, _PUZZLES_A_PAGE, number), progress.state == "finished"
     if not table.lines:
         abort(404, f"Batch {batch} has no page {number}.")
     return render_template(
         "batch.html",
         progress=progress,
-        command=backend().missing_command(progress),
+        command=runner().missing_command(progress),
         reused=reused_runs(database, batch),
         table=table,
         page=number,
@@ -55,7 +55,7 @@ def page(batch: int) -> str:
 def progress(batch: int) -> str:
     """The part of a batch's page that changes while it runs."""
     found = find_progress(batch)
-    return render_template("progress.html", progress=found, command=backend().missing_command(found))
+    return render_template("progress.html", progress=found, command=runner().missing_command(found))
 
 
 @routes.get("/batches/<id:batch>/plots/<name>.<any(svg, png):kind>")
@@ -69,23 +69,23 @@ def plot(batch: int, name: str, kind: str) -> Response:
 
 @routes.get("/batches/<id:batch>/report.html")
 def report(batch: int) -> Response:
-    html = report_html(backend().database, batch, _gallery(find_progress(batch)))
+    html = report_html(client().database, batch, _gallery(find_progress(batch)))
     return Response(html, headers={"Content-Disposition": f"attachment; filename=batch-{batch}.html"})
 
 
 @routes.post("/batches/<id:batch>/cancel")
 def cancel(batch: int) -> ResponseReturnValue:
-    stopping.cancel(backend().database, find_progress(batch).batch)
+    client().batch(find_progress(batch).batch).cancel()
     return redirect(url_for(".page", batch=batch), 303)
 
 
 @routes.get("/workers")
 def workers() -> str:
-    return render_template("workers.html", workers=activity(backend().database))
+    return render_template("workers.html", workers=activity(client().database))
 
 
 def find_progress(batch: int) -> Progress:
-    found = newest_batches(backend().database, 1, before=batch + 1)
+    found = newest_batches(client().database, 1, before=batch + 1)
     if not found or found[0].batch != batch:
         abort(404, f"There is no batch {batch}.")
     return found[0]
@@ -94,4 +94,4 @@ def find_progress(batch: int) -> Progress:
 def _gallery(progress: Progress) -> Gallery:
     first, second = fields.text("x"), fields.text("y")
     make = _finished_gallery if progress.state == "finished" else gallery_of
-    return make(backend().database, progress.batch, (first, second) if first and second else ())
+    return make(client().database, progress.batch, (first, second) if first and second else ())

@@ -1,5 +1,6 @@
 """The history, and the page of one run."""
 
+from dataclasses import replace
 import threading
 from datetime import UTC, datetime, timedelta
 from typing import TypeVar
@@ -7,10 +8,10 @@ from typing import TypeVar
 from flask import Blueprint, abort, render_template, request
 from puzzlemill.dashboard.batch_table import LONGEST_REPLAY
 from puzzlemill.dashboard.web import fields
-from puzzlemill.dashboard.web.backend import backend
+from puzzlemill.dashboard.web.context import client, runner
 from puzzlemill.dashboard.web.batch_pages import find_progress
 from puzzlemill.models.queries.filters import Filters
-from puzzlemill.models.queries.history import Record, find_run, records
+from puzzlemill.models.queries.history import RunRecord, find_run, records
 from puzzlemill.worker.process.repeat import NotRepeatableError, moves_of
 
 from puzzlemill import drawing
@@ -20,7 +21,6 @@ from puzzlemill.core.rules import Puzzle
 from puzzlemill.puzzles import FAMILIES
 from puzzlemill.solutions.explanation import explain
 
-Value = TypeVar("Value")
 routes = Blueprint("runs", __name__)
 _RUNS_A_PAGE = 50
 _SORTS = {
@@ -33,7 +33,7 @@ _SORTS = {
     "expanded": "Fewest states",
     "memory": "Least memory",
 }
-_AGES = {"1h": timedelta(hours=1), "1d": timedelta(days=1), "7d": timedelta(days=7), "30d": timedelta(days=30)}
+_AGES = ("1h", "1d", "7d", "30d")
 _REPEAT_SECONDS = 5
 _repeating = threading.Lock()
 """Repeating a run takes a solver process, so visitors get one at a time."""
@@ -45,8 +45,8 @@ def history() -> tuple[str, int]:
     try:
         page, sort = fields.number("page") or 1, fields.choice("sort", _SORTS) or "newest"
         offset = (page - 1) * _RUNS_A_PAGE
-        matching = records(backend().database, _filters(), sort=sort, limit=_RUNS_A_PAGE + 1, offset=offset)
-        found = [{**record, "moves": None} for record in matching]
+        matching = client().history(sort=sort, limit=_RUNS_A_PAGE + 1, offset=offset, **_filters())
+        found = [replace(record, moves=None) for record in matching]
     except UsageError as error:
         problem = str(error)
     html = render_template(
@@ -56,7 +56,7 @@ def history() -> tuple[str, int]:
         page=page,
         problem=problem,
         query=[(name, value) for name, value in request.args.items() if value and name != "page"],
-        families=FAMILIES,
+        families=client().families(),
         statuses=list(Status),
         sorts=_SORTS,
     )
@@ -66,10 +66,12 @@ def history() -> tuple[str, int]:
 @routes.get("/runs/<id:run>")
 def page(run: int) -> str:
     try:
-        record, puzzle = find_run(backend().database, run)
+        record, puzzle = find_run(client().database, run)
     except UsageError:
         abort(404, f"There is no run {run}.")
-    waiting, moves, no_replay = record["status"] in UNFINISHED, None, None
+    if puzzle is None:
+        abort(404, f"Run {run} is of the family {record.family}. Start the server with its file as --plugin to show it.")
+    waiting, moves, no_replay = record.status in UNFINISHED, None, None
     try:
         moves = _moves(record, puzzle)
     except NotRepeatableError as error:
@@ -78,38 +80,33 @@ def page(run: int) -> str:
         "run.html",
         record=record,
         waiting=waiting,
-        command=backend().missing_command(find_progress(record["batch"] or 0)) if waiting else None,
+        command=runner().missing_command(find_progress(record.batch or 0)) if waiting else None,
         moves=moves,
         no_replay=no_replay,
         picture=drawing.still_svg(puzzle) if moves is None else drawing.player_html(puzzle, moves),
-        explanation=explain(puzzle) if record["status"] == Status.UNSOLVABLE and puzzle.obstacle() else None,
+        explanation=explain(puzzle) if record.status == Status.UNSOLVABLE and puzzle.obstacle() else None,
     )
 
 
-def _filters() -> Filters:
-    age = fields.choice("since", _AGES)
-    return Filters(
-        batches=_only(fields.number("batch")),
-        families=_only(fields.choice("family", FAMILIES)),
-        solvers=_only(fields.text("solver")),
-        statuses=_only(fields.choice("status", list(Status))),
-        sources=_only(fields.text("source")),
-        since=datetime.now(UTC) - _AGES[age] if age else None,
-    )
+def _filters() -> dict[str, object]:
+    return {
+        "batch": fields.number("batch"),
+        "family": fields.choice("family", client().families()),
+        "solver": fields.text("solver"),
+        "status": fields.choice("status", list(Status)),
+        "source": fields.text("source"),
+        "since": fields.choice("since", _AGES),
+    }
 
 
-def _only(value: Value | None) -> tuple[Value, ...]:
-    return () if value is None else (value,)
-
-
-def _moves(record: Record, puzzle: Puzzle) -> list[str] | None:
+def _moves(record: RunRecord, puzzle: Puzzle) -> list[str] | None:
     """Moves that were not stored are repeated from their seed, if that is quick."""
-    remedy = f"`puzzlemill show {record['run']}` gives its moves"
-    if (record["length"] or 0) > LONGEST_REPLAY:
+    remedy = f"`puzzlemill show {record.run}` gives its moves"
+    if (record.length or 0) > LONGEST_REPLAY:
         raise NotRepeatableError(f"This solution is too long to play here; {remedy}")
-    if record["moves"] is not None or record["length"] is None:
-        return record["moves"]
-    if (record["solve_seconds"] or 0) > _REPEAT_SECONDS or not _repeating.acquire(blocking=False):
+    if record.moves is not None or record.length is None:
+        return record.moves
+    if (record.solve_seconds or 0) > _REPEAT_SECONDS or not _repeating.acquire(blocking=False):
         raise NotRepeatableError(f"This solution was not stored, and can't be repeated here now; {remedy}")
     try:
         return moves_of(record, puzzle)

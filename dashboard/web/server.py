@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from puzzlemill.dashboard.web.access import Access
 from puzzlemill.dashboard.web.app import create_app
-from puzzlemill.dashboard.web.backend import Backend
+from puzzlemill.client.queue_runner import QueueRunner
 from puzzlemill.dashboard.web.solve_form import MOST_BYTES
 from waitress.server import create_server
 
@@ -16,12 +16,12 @@ from puzzlemill.core.errors import UsageError
 _THREADS = 8
 
 
-def serve(backend: Backend, access: Access, port: int, announce: Callable[[str], None]) -> None:
+def serve(runner: QueueRunner, access: Access, port: int, announce: Callable[[str], None]) -> None:
     """Serve until interrupted. `announce` is given the page's URL once it can be reached."""
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    with _listen(access.address, port) as listener, backend.running():
+    with _listen(access.address, port) as listener, runner.running():
         server = create_server(
-            create_app(backend, access),
+            create_app(runner, access),
             sockets=[listener],
             threads=_THREADS,
             ident="puzzlemill",

@@ -9,15 +9,19 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from puzzlemill.dashboard.markup import clipped
 from puzzlemill.dashboard.web import fields
-from puzzlemill.dashboard.web.backend import backend
+from puzzlemill.dashboard.web.context import client, runner
 from puzzlemill.models.queries.filters import Filters
 from puzzlemill.models.queries.history import records
-from puzzlemill.scheduler.request import Plan
+from puzzlemill.scheduler.plan import Plan
 
 from puzzlemill.core.errors import InputError, ServiceError, UsageError
 from puzzlemill.core.solver import resolve
 from puzzlemill.core.units import plural, puzzle_label
-from puzzlemill.puzzles import FAMILIES
+from puzzlemill.core.registry import family_names
+from dataclasses import replace
+from puzzlemill.client.options import make_request
+from puzzlemill.core.memory import fair_share
+from puzzlemill.scheduler.request import Request
 from puzzlemill.reading import ReadOptions, Source, format_names, read_data
 
 routes = Blueprint("solving", __name__)
@@ -25,6 +29,8 @@ MOST_BYTES = 1 << 20
 MOST_PUZZLES = 100
 MOST_RUNS = 1000
 MOST_SECONDS = 60
+MOST_MEMORY = 2 << 30
+BUDGET_SECONDS = 600
 _SIDES = ("3", "4", "5")
 _TYPED = "typed board"
 _SHOWN_PROBLEMS = 8
@@ -40,26 +46,27 @@ def form() -> str:
 @routes.post("/solve")
 def solve() -> ResponseReturnValue:
     try:
-        plan, seconds = _plan(), fields.number("time_limit", 1, MOST_SECONDS) or MOST_SECONDS
+        asked = _request()
         sources, refusals = _read()
         if refusals:
             return _form(refusals), 400
+        plan = Plan(replace(asked, name=sources[0].path), runner().catalogue)
         runs = _count_runs(plan, sources)
-        batch = backend().start(sources, plan, sources[0].path, seconds)
+        batch = client().start(plan, sources)
     except UsageError as error:
         return _form([str(error)]), 400
     except ServiceError as error:
         return _form([f"Nothing was solved, because a service is away: {error}"]), 503
     _pass_on_warnings(sources)
     if batch and runs == 1:
-        (record,) = records(backend().database, Filters(batches=(batch,)))
-        return redirect(url_for("runs.page", run=record["run"]), 303)
-    return redirect(url_for("batches.page", batch=batch), 303)
+        (record,) = batch.runs()
+        return redirect(url_for("runs.page", run=record.run), 303)
+    return redirect(url_for("batches.page", batch=batch and batch.id), 303)
 
 
 def _form(problems: Sequence[str]) -> str:
     solvers: dict[str, list[str]] = {}
-    for family, known in backend().catalogue.items():
+    for family, known in runner().catalogue.algorithms.items():
         for name in known:
             solvers.setdefault(name, []).append(family)
     return render_template(
@@ -69,17 +76,21 @@ def _form(problems: Sequence[str]) -> str:
         side=_side(),
         sides=_SIDES,
         solvers=solvers,
-        catalogue=backend().catalogue,
-        families=FAMILIES,
+        catalogue=runner().catalogue.algorithms,
+        families=family_names(),
         formats=format_names(),
         most={"bytes": MOST_BYTES, "puzzles": MOST_PUZZLES, "runs": MOST_RUNS, "seconds": MOST_SECONDS},
     )
 
 
-def _plan() -> Plan:
+def _request() -> Request:
     name, parameters = fields.text("solver") or "auto", fields.text("parameters")
-    return Plan(
-        solvers=[resolve(f"{name}:{parameters}" if parameters else name, backend().catalogue)],
+    return make_request(
+        solver=f"{name}:{parameters}" if parameters else name,
+        time_limit=fields.number("time_limit", 1, MOST_SECONDS) or MOST_SECONDS,
+        memory_limit=min(MOST_MEMORY, fair_share(runner().slots)) if client().backend.is_local else MOST_MEMORY,
+        budget=BUDGET_SECONDS,
+        queue=runner().queue,
         restarts=fields.number("restarts", 1, MOST_RUNS) or 1,
         seed=fields.number("seed", -fields.LARGEST_NUMBER) or 0,
     )
@@ -137,7 +148,7 @@ def _read_options() -> ReadOptions:
     rows, columns = fields.number("rows", 1, 9999), fields.number("columns", 1, 9999)
     side = rows or columns
     return ReadOptions(
-        family=fields.choice("family", FAMILIES),
+        family=fields.choice("family", family_names()),
         input_format=fields.text("input_format"),
         size=(rows or side, columns or side) if side else None,
         red=fields.text("red"),

@@ -1,5 +1,8 @@
 """Connections and transactions, on SQLite and PostgreSQL."""
 
+from collections.abc import Callable
+from typing import TypeVar
+from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_fixed
 import sqlite3
 import threading
 import time
@@ -12,6 +15,8 @@ from puzzlemill.models.db.urls import check_url, mask
 from sqlalchemy import URL, Connection, Engine, StaticPool, create_engine, event, exc, make_url
 
 from puzzlemill.core.errors import ServiceError, UsageError
+
+Value = TypeVar("Value")
 
 IN_MEMORY = "sqlite://"
 _BUSY_SECONDS = 120
@@ -84,6 +89,18 @@ class Database:
             raise ServiceError(mask(f"can't use the database {self}: {cause}{remedy}")) from error
 
 
+def retry_while(
+    passing: Callable[[BaseException], bool], action: Callable[[], Value], *, seconds: float, pause: float = 0.01
+) -> Value:
+    """Call `action` again for as long as it fails with a passing error, but for at most `seconds`."""
+    retrying = Retrying(retry=retry_if_exception(passing), stop=stop_after_delay(seconds), wait=wait_fixed(pause), reraise=True)
+    return retrying(action)
+
+
+def _is_busy(error: BaseException) -> bool:
+    return isinstance(error, sqlite3.OperationalError) and error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
+
+
 def _default_url() -> URL:
     import platformdirs
 
@@ -125,13 +142,5 @@ def _sqlite_engine(url: URL, file: Path | None) -> Engine:
 
 def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
     # The switch to WAL ignores the busy timeout when several processes try it at once.
-    deadline = time.monotonic() + _BUSY_SECONDS
-    while True:
-        try:
-            connection.execute("PRAGMA journal_mode = WAL").close()
-            break
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                raise
-            time.sleep(0.01)
+    retry_while(_is_busy, lambda: connection.execute("PRAGMA journal_mode = WAL").close(), seconds=_BUSY_SECONDS)
     connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA cache_size = -16384")

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.history import Record, record_of, record_query
+from puzzlemill.models.queries.history import RunRecord, puzzle_of, record_of, record_query
 from puzzlemill.models.tables import Run, Source
 from sqlalchemy import func, select
 
-from puzzlemill import puzzles
+from puzzlemill.core import registry
 from puzzlemill.core.rules import Puzzle
 
 _PAGE = 500
@@ -32,10 +32,10 @@ def best_runs(database: Database, batch: int) -> list[BestRun]:
         return [BestRun(path, number, runs.get(source)) for source, path, number in connection.execute(sources)]
 
 
-def with_puzzles(database: Database, runs: list[int]) -> Iterator[tuple[Record, Puzzle]]:
+def with_puzzles(database: Database, runs: list[int]) -> Iterator[tuple[RunRecord, Puzzle | None]]:
     """These runs, each with its puzzle as the source had it. No transaction stays open while the caller works."""
     for first in range(0, len(runs), _PAGE):
         with database.read() as connection:
             rows = connection.execute(record_query().where(Run.id.in_(runs[first : first + _PAGE]))).all()
         for row in rows:
-            yield record_of(row), puzzles.decode(row.family, row.content, row.labels)
+            yield record_of(row), puzzle_of(row.family, row.content, row.labels)

@@ -1,5 +1,7 @@
 """How far batches have come."""
 
+from typing import Any
+from puzzlemill.models.queries.record import FlatRecord
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -13,10 +15,13 @@ from puzzlemill.core.result import ANSWERS, UNFINISHED, Status
 
 IS_OPEN = and_(Batch.finished_at.is_(None), Batch.submitted_at.is_not(None))
 IS_STOPPED = and_(Batch.stop_at.is_not(None), Batch.stop_at <= now())
+_FIELDS = ("batch", "name", "state", "queue", "priority", "puzzles", "runs", "done", "submitted_at", "finished_at")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Progress:
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Progress(FlatRecord):
+    """How far one batch has come."""
+
     batch: int
     name: str | None
     queue: str
@@ -38,14 +43,27 @@ class Progress:
             return "finished"
         return "running" if self.counts[Status.RUNNING] else "queued"
 
+    @property
+    def tally(self) -> str:
+        """As in `3 solved, 1 timeout`."""
+        return ", ".join(f"{count:,} {status}" for status, count in self.counts.items() if count)
+
+    @classmethod
+    def field_names(cls) -> list[str]:
+        return [*_FIELDS, *map(str, Status)]
+
+    def as_dict(self) -> dict[str, Any]:
+        counts = {str(status): count for status, count in self.counts.items()}
+        return {name: getattr(self, name) for name in _FIELDS} | counts
+
 
 def find_batch(database: Database, reference: str) -> int:
-    """The id of the batch that a user means by a number, or by `last`."""
+    """The id of the batch that a user means by a number, by `last`, or by a name: the newest of that name."""
     query = select(func.max(Batch.id)).where(Batch.submitted_at.is_not(None))
-    if reference != "last":
-        if not (reference.isdecimal() and len(reference) < 19):
-            raise UsageError(f"a batch is a number or `last`, not {reference!r}")
+    if reference.isdecimal() and len(reference) < 19:
         query = query.where(Batch.id == int(reference))
+    elif reference != "last":
+        query = query.where(Batch.name == reference)
     with database.read() as connection:
         batch = connection.scalar(query)
     if batch is None:

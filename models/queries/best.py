@@ -1,11 +1,13 @@
 """The shortest known solution of each puzzle, and how far it is proved."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Any, TypedDict
 
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.filters import Filters, conditions
-from puzzlemill.models.queries.history import timestamp
+from puzzlemill.models.queries.record import Record, timestamp
+from dataclasses import dataclass
 from puzzlemill.models.queries.selection import analysing
 from puzzlemill.models.tables import Puzzle, Run, Solver, Source, Worker
 from sqlalchemy import BigInteger, Row, case, func, literal, select, true
@@ -16,8 +18,9 @@ _IDS = literal(1 << 36, BigInteger)
 """A length and a run's id are packed into one number, so that one `min` finds the first of the shortest runs."""
 
 
-class Best(TypedDict):
-    """Fields may be added, but never removed or changed."""
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Best(Record):
+    """What the history knows about one puzzle."""
 
     source: str
     index: int
@@ -37,7 +40,7 @@ class Best(TypedDict):
     solver: str | None
     seed: int | None
     worker: str | None
-    finished_at: str | None
+    finished_at: datetime | None
 
 
 def best(database: Database, filters: Filters, limit: int | None = None) -> Iterator[Best]:
@@ -87,5 +90,5 @@ def _best(row: Row[*tuple[Any, ...]]) -> Best:
         solver=row.spec if answered else None,
         seed=row.seed if answered and row.randomised else None,
         worker=row.worker if answered else None,
-        finished_at=timestamp(row.finished_at) if answered and row.finished_at else None,
+        finished_at=row.finished_at if answered else None,
     )

@@ -1,5 +1,6 @@
 """Two solvers or two batches, puzzle by puzzle."""
 
+from puzzlemill.models.queries.record import Record
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -35,7 +36,8 @@ _SHORTEST_TIME = 1e-9
 _NO_VERDICT = [status.value for status in (*UNFINISHED, Status.CANCELLED)]
 
 
-class Difference(TypedDict):
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Difference(Record):
     """A puzzle that one side wins. A status is `solved`, `unsolvable` or `open`."""
 
     source: str
@@ -50,8 +52,8 @@ class Difference(TypedDict):
     b_seconds: float | None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Comparison:
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Comparison(Record):
     """From the first side's point of view. Each side has its shortest solution, and its solved runs' mean time."""
 
     a: str

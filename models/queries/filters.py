@@ -1,5 +1,6 @@
 """Which runs a query is about. Every query of the history shares these filters."""
 
+from puzzlemill.models.db.database import Database
 import json
 import re
 from dataclasses import dataclass
@@ -63,6 +64,11 @@ def solver_ids(connection: Connection, specs: tuple[str, ...], families: tuple[s
         if (not families or family in families)
         and (not specs or any(matches(spec, name, json.loads(params)) for spec in specs))
     ]
+
+
+def stored_families(database: Database) -> list[str]:
+    with database.read() as connection:
+        return list(connection.scalars(select(Solver.family).distinct()))
 
 
 def _path_matches(connection: Connection, pattern: str) -> ColumnElement[bool]:

@@ -1,5 +1,7 @@
 """Runs as users see them: one record each, with the moves in the source's terms."""
 
+from dataclasses import dataclass
+from puzzlemill.models.queries.record import Record, timestamp
 import json
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -11,14 +13,15 @@ from puzzlemill.models.queries.filters import Filters, conditions
 from puzzlemill.models.tables import Batch, Puzzle, Run, Solver, Source, Worker
 from sqlalchemy import ColumnElement, Select, SQLColumnExpression, func, select
 
-from puzzlemill import puzzles
+from puzzlemill.core import registry
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.rules import Puzzle as Rules
 from puzzlemill.core.solver import Value
 
 
-class Record(TypedDict):
-    """The public record of a run. Fields may be added, but never removed or changed."""
+@dataclass(frozen=True, kw_only=True, eq=False)
+class RunRecord(Record):
+    """One run and its result. docs/commands.md explains the fields."""
 
     batch: int | None
     run: int | None
@@ -47,13 +50,13 @@ class Record(TypedDict):
     attempts: int
     reused: bool
     version: str
-    submitted_at: str
-    finished_at: str | None
+    submitted_at: datetime
+    finished_at: datetime | None
     error: str | None
     details: dict[str, Value]
 
 
-_ORDERS: dict[str, tuple[ColumnElement[Any], ...]] = {
+ORDERS: dict[str, tuple[ColumnElement[Any], ...]] = {
     "newest": (Run.id.desc(),),
     "oldest": (Run.id.asc(),),
     "length": (Run.length.asc().nulls_last(), Run.id.desc()),
@@ -83,37 +86,38 @@ _FIELDS: dict[str, SQLColumnExpression[Any]] = {
 }
 _LONGEST_PAGE = 2000
 """Up to this many records are fetched at once: PostgreSQL plans a cursor for its first rows, and never in parallel."""
-_NAMES = tuple(Record.__annotations__)
-_puzzle = lru_cache(maxsize=8)(puzzles.decode)
+_NAMES = RunRecord.field_names()
+_decode = lru_cache(maxsize=8)(registry.decode)
 
 
 def records(
     database: Database, filters: Filters, *, sort: str = "newest", limit: int | None = None, offset: int = 0
-) -> Iterator[Record]:
+) -> Iterator[RunRecord]:
     """The matching runs, streamed."""
     with database.read() as connection:
         where = conditions(connection, filters)
-        if limit:
-            page = select(Run.id).where(*where).order_by(*_ORDERS[sort]).limit(limit).offset(offset)
+        if limit or offset:
+            page = select(Run.id).where(*where).order_by(*ORDERS[sort]).limit(limit).offset(offset)
             where = [Run.id.in_(page.correlate(None))]
-        query = record_query().where(*where).order_by(*_ORDERS[sort])
+        query = record_query().where(*where).order_by(*ORDERS[sort])
         if not limit or limit > _LONGEST_PAGE:
             query = query.execution_options(yield_per=500)
         yield from map(record_of, connection.execute(query))
 
 
-def find_run(database: Database, run: int) -> tuple[Record, Rules]:
+def find_run(database: Database, run: int) -> tuple[RunRecord, Rules | None]:
     """A run, and its puzzle as the source had it."""
     with database.read() as connection:
         row = connection.execute(record_query().where(*conditions(connection, Filters(runs=(run,))))).first()
     if row is None:
         raise UsageError(f"there is no run {run}; `puzzlemill history` lists them")
     record = record_of(row)
-    return record, _puzzle(record["family"], row.content, row.labels)
+    return record, puzzle_of(record.family, row.content, row.labels)
 
 
-def timestamp(moment: datetime) -> str:
-    return moment.isoformat(timespec="milliseconds")
+def puzzle_of(family: str, content: str, labels: str) -> Rules | None:
+    """None for a user's family whose plug-in isn't loaded here."""
+    return _decode(family, content, labels) if registry.knows(family) else None
 
 
 def record_query() -> Select[*tuple[Any, ...]]:
@@ -132,19 +136,16 @@ def record_query() -> Select[*tuple[Any, ...]]:
     )
 
 
-def record_of(row: Sequence[Any]) -> Record:
+def record_of(row: Sequence[Any]) -> RunRecord:
     *values, randomised, content, labels = row
-    fields: Any = dict(zip(_NAMES, values, strict=True))
+    fields = dict(zip(_NAMES, values, strict=True))
     if fields["moves"] is not None:
-        moves = fields["moves"].split()
-        fields["moves"] = _puzzle(fields["family"], content, labels).from_canonical(moves) if labels else moves
+        moves, puzzle = fields["moves"].split(), puzzle_of(fields["family"], content, labels) if labels else None
+        fields["moves"] = puzzle.from_canonical(moves) if puzzle else moves
     fields.update(
         params=json.loads(fields["params"]),
         details=json.loads(fields["details"]) if fields["details"] else {},
         seed=fields["seed"] if randomised else None,
         optimal=bool(fields["optimal"]),
-        submitted_at=timestamp(fields["submitted_at"]),
-        finished_at=fields["finished_at"] and timestamp(fields["finished_at"]),
     )
-    record: Record = fields
-    return record
+    return RunRecord(**fields)

@@ -3,13 +3,12 @@
 import json
 import math
 import sqlite3
+import statistics
 from typing import Any, cast
 
 from sqlalchemy import JSON, BigInteger, ColumnElement, Connection, SQLColumnExpression, func, literal_column
 
 _SHARES = (0.5, 0.9)
-_LONGEST_PLAIN_TEXT = 100_000
-"""Beyond this, NumPy repays the time that it takes to load."""
 
 
 def median_and_p90(connection: Connection, values: SQLColumnExpression[Any], scale: int = 1) -> ColumnElement[Any]:
@@ -40,16 +39,9 @@ def teach_sqlite(connection: Connection) -> None:
 def _quantiles(numbers: str | None, scale: int) -> str | None:
     if numbers is None:
         return None
-    if len(numbers) > _LONGEST_PLAIN_TEXT:
-        import numpy
+    import numpy
 
-        found = numpy.quantile(numpy.fromstring(numbers, numpy.int64, sep=","), _SHARES).tolist()
-    else:
-        ordered = sorted(map(int, numbers.split(",")))
-        found = [_at(ordered, share * (len(ordered) - 1)) for share in _SHARES]
-    return json.dumps([value / scale for value in found])
-
-
-def _at(ordered: list[int], rank: float) -> float:
-    below, above = ordered[math.floor(rank)], ordered[math.ceil(rank)]
-    return below + (above - below) * (rank % 1)
+    # NumPy sorts a large group sooner, but its own `quantile` is slow to call for each of many small ones.
+    ordered = numpy.sort(numpy.fromstring(numbers, numpy.int64, sep=",")).tolist()
+    deciles = statistics.quantiles(ordered * 2 if len(ordered) == 1 else ordered, n=10, method="inclusive")
+    return json.dumps([deciles[round(10 * share) - 1] / scale for share in _SHARES])

@@ -1,5 +1,7 @@
 """What many runs of one solver on one puzzle add up to."""
 
+import statistics
+from collections import Counter
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -39,11 +41,7 @@ class Spread:
 
     @property
     def median(self) -> float | None:
-        lengths, passed, solved = [], 0, self.solved
-        for length, count in self.lengths.items():
-            lengths += [length for middle in ((solved - 1) // 2, solved // 2) if passed <= middle < passed + count]
-            passed += count
-        return sum(lengths) / 2 if lengths else None
+        return statistics.median(Counter(self.lengths).elements()) if self.lengths else None
 
     @property
     def share_at_best(self) -> float:

@@ -1,4 +1,7 @@
-"""The runs that figures are made from: work that was done once counts once, however often it was reused."""
+"""The runs that figures are made from.
+
+If batch 2 reused a run of batch 1, `stats` counts that work once. With `--batch 2` it counts for batch 2.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

@@ -1,5 +1,6 @@
 """Figures of groups of runs."""
 
+from puzzlemill.models.queries.record import FlatRecord
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -43,13 +44,14 @@ GROUPINGS: dict[str, tuple[InstrumentedAttribute[Any], InstrumentedAttribute[Any
 }
 """A column of `runs`, and what to look up in the row that it names."""
 _DIFFER_IN_A_COPY = ("batch", "source")
+_NOT_FIGURES = ("group", "runs", "counts")
 _FEW_PUZZLES = 50_000
 _PICOSECONDS = 10**12
 _MEASURES = (Run.status, Run.optimal, Run.length, Run.solve_seconds, Run.expanded, Run.peak_memory_bytes)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Stats:
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Stats(FlatRecord):
     """Time, nodes and memory are those of every run that was measured, solved or not."""
 
     group: dict[str, str | int | None]
@@ -69,6 +71,16 @@ class Stats:
     """How much longer a solution is than its puzzle's shortest in the whole history: 0.25 is a quarter longer."""
     at_best: int
     """Solutions with no gap."""
+
+    @classmethod
+    def field_names(cls) -> list[str]:
+        """Those that follow the groupings."""
+        return ["runs", *map(str, Status), *(name for name in super().field_names() if name not in _NOT_FIGURES)]
+
+    def as_dict(self) -> dict[str, Any]:
+        counts = {str(status): count for status, count in self.counts.items()}
+        figures = {name: value for name, value in vars(self).items() if name not in _NOT_FIGURES}
+        return {**self.group, "runs": self.runs, **counts, **figures}
 
 
 def stats(database: Database, filters: Filters, by: Sequence[str] = ("solver",)) -> list[Stats]:

@@ -1,5 +1,6 @@
 """The housekeeping of a Celery worker, on a thread of its main process."""
 
+from puzzlemill.scheduler.periodic import Periodic
 import os
 import threading
 from collections.abc import Callable
@@ -18,54 +19,42 @@ _ROUND_SECONDS = 1.0
 
 
 class Housekeeper:
-    """Beats the heart, sweeps, and wakes the worker's idle slots whenever there are runs that they could take.
+    """Sends the worker's heartbeat, sweeps, and wakes the idle slots whenever there are runs that they could take.
 
     That is how a worker joins a batch under way, and why no message needs to arrive for a batch to be done.
     """
 
     def __init__(
-        self, database: Database, broker: Broker, presence: Heartbeat, offers: Offers, idle_slots: Callable[[], int]
+        self, database: Database, broker: Broker, heartbeat: Heartbeat, offers: Offers, idle_slots: Callable[[], int]
     ) -> None:
-        self._database, self._broker, self._presence, self._offers = database, broker, presence, offers
+        self._database, self._broker, self._heartbeat, self._offers = database, broker, heartbeat, offers
         self._idle_slots, self._identity = idle_slots, identity_of(database)
-        self._stop, self._busy = threading.Event(), threading.Lock()
-        self._thread = threading.Thread(target=self._keep, daemon=True)
+        self._busy, self._rounds = threading.Lock(), Periodic(self._round, pause=_ROUND_SECONDS)
         self._passed_over: set[int] = set()
-        self.queue = f"worker.{presence.name}"
+        self.queue = f"worker.{heartbeat.name}"
         """The queue that only this worker hears."""
         os.register_at_fork(
             before=self._before_fork, after_in_parent=self._busy.release, after_in_child=self._busy.release
         )
 
     def start(self) -> None:
-        self._thread.start()
+        self._rounds.start()
 
     def stop(self) -> None:
-        self._stop.set()
-        if self._thread.is_alive():
-            self._thread.join()
+        self._rounds.stop()
 
     def _before_fork(self) -> None:
         """A pool process must inherit no open connection, and no lock that this thread holds."""
         self._busy.acquire()
         self._database.close()
 
-    def _keep(self) -> None:
-        complaint = None
-        while not self._stop.is_set():
-            with self._busy:
-                try:
-                    self._round()
-                    complaint = None
-                except Exception as error:
-                    if complaint != str(error):
-                        events.notice(str(error) if isinstance(error, ServiceError) else repr(error))
-                    complaint = str(error)
-            self._stop.wait(_ROUND_SECONDS)
-
     def _round(self) -> None:
-        self._presence.keep_alive()
-        sweep(self._database)
+        with self._busy:
+            self._heartbeat.keep_alive()
+            sweep(self._database)
+            self._wake_idle_slots()
+
+    def _wake_idle_slots(self) -> None:
         idle, wanted = self._idle_slots(), 0
         for offer in self._offers.in_order() if idle > 0 else ():
             if wanted < idle:

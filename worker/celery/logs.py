@@ -5,7 +5,7 @@ import logging
 from datetime import UTC, datetime
 
 from puzzlemill.models.db.urls import mask
-from puzzlemill.models.queries.history import timestamp
+from puzzlemill.models.queries.record import timestamp
 from puzzlemill.scheduler import events
 
 

@@ -17,11 +17,12 @@ from puzzlemill.scheduler.offers import Offers
 from puzzlemill.scheduler.settings import Settings
 from puzzlemill.worker.celery import logs
 from puzzlemill.worker.celery.housekeeper import Housekeeper
-from puzzlemill.worker.slot import Slot, WorkerConfig
+from puzzlemill.worker.slot import Slot
+from puzzlemill.worker.config import WorkerConfig
 
 from puzzlemill.core.errors import PuzzlemillError, ServiceError, UsageError
 from puzzlemill.core.memory import fair_share
-from puzzlemill.core.solver import Catalogue
+from puzzlemill.core.catalogue import Catalogue
 
 
 def run_worker(
@@ -31,7 +32,6 @@ def run_worker(
     fewest_slots: int | None,
     queues: Sequence[str],
     catalogue: Catalogue,
-    plugins: Sequence[str],
     json_logs: bool,
 ) -> int:
     """Serve the queues until SIGTERM or SIGINT. With `fewest_slots`, the pool grows and shrinks with the work."""
@@ -40,29 +40,28 @@ def run_worker(
     broker = Broker(settings.broker_url)
     broker.check()
     database = open_database(settings.database_url)
-    presence = Heartbeat(database, catalogue, slots, queues)
-    logs.configure(presence.name, as_json=json_logs)
+    heartbeat = Heartbeat(database, catalogue, slots, queues)
+    logs.configure(heartbeat.name, as_json=json_logs)
     stop_flag = mmap.mmap(-1, 1)  # Shared with the pool processes that are forked from this one.
-    post = WorkerConfig(
-        worker=presence.id,
+    config = WorkerConfig(
+        worker=heartbeat.id,
         scope=queues,
         catalogue=catalogue,
-        plugins=plugins,
         lease_seconds=settings.lease_seconds,
         memory_share=fair_share(slots),
         stopping=lambda: stop_flag[0] == 1,
     )
-    keeper = Housekeeper(
-        database, broker, presence, Offers(database, catalogue, queues), lambda: slots - len(state.reserved_requests)
+    housekeeper = Housekeeper(
+        database, broker, heartbeat, Offers(database, catalogue, queues), lambda: slots - len(state.reserved_requests)
     )
-    pool_process = _PoolProcess(settings.database_url, identity_of(database), post)
+    pool_process = _PoolProcess(settings.database_url, identity_of(database), config)
 
     def work(identity: str) -> None:
         pool_process.work(identity)
 
     def on_ready(**_: object) -> None:
         events.info("ready", slots=slots, queues=",".join(queues), database=str(database), broker=str(broker))
-        keeper.start()
+        housekeeper.start()
 
     def on_stopping(**_: object) -> None:
         stop_flag[0] = 1
@@ -76,8 +75,8 @@ def run_worker(
     signals.worker_process_init.connect(pool_process.start)
     signals.worker_process_shutdown.connect(pool_process.close)
     worker = app.Worker(
-        hostname=f"puzzlemill@{presence.name}",
-        queues=[queue_name(queue) for queue in (*queues, keeper.queue)],
+        hostname=f"puzzlemill@{heartbeat.name}",
+        queues=[queue_name(queue) for queue in (*queues, housekeeper.queue)],
         concurrency=slots,
         autoscale=None if fewest_slots is None else (slots, fewest_slots),
         pool_cls="prefork",
@@ -90,11 +89,11 @@ def run_worker(
     try:
         worker.start()
     finally:
-        asked_to_stop, stop_flag[0] = post.stopping(), 1
-        keeper.stop()
-        presence.leave()
+        asked_to_stop, stop_flag[0] = config.stopping(), 1
+        housekeeper.stop()
+        heartbeat.leave()
         with suppress(ServiceError):
-            broker.forget(keeper.queue)
+            broker.forget(housekeeper.queue)
         events.info("stopped")
     return 0 if asked_to_stop else 2
 
@@ -102,15 +101,15 @@ def run_worker(
 class _PoolProcess:
     """What a process of the pool does. Its connection and its solver process are made after the fork."""
 
-    def __init__(self, database_url: str | None, identity: str, post: WorkerConfig) -> None:
+    def __init__(self, database_url: str | None, identity: str, config: WorkerConfig) -> None:
         self._database_url, self._identity = database_url, identity
-        self._post = replace(post, stopping=lambda: self._terminated or post.stopping())
+        self._config = replace(config, stopping=lambda: self._terminated or config.stopping())
         self._terminated = False
         self._slot: Slot | None = None
         self._strangers: set[str] = set()
 
     def start(self, **_: object) -> None:
-        self._slot = Slot(Database(self._database_url), self._post)
+        self._slot = Slot(Database(self._database_url), self._config)
 
     def work(self, identity: str) -> None:
         if identity != self._identity and identity not in self._strangers:

@@ -1,0 +1,18 @@
+"""`puzzlemill best`."""
+
+from typing import Any
+from pathlib import Path
+import click
+from puzzlemill.cli import options
+
+
+@click.command()
+@options.filter_options
+@options.puzzle_limit_option
+@options.format_option
+@options.service_options
+def best(limit: int | None, style: str, **filters: Any) -> None:
+    """List each puzzle's shortest solution, who found it, and whether it is proved."""
+    from puzzlemill.cli.render.best_table import print_best
+
+    print_best(options.client(), filters, options.row_limit(limit, style), style)

@@ -1,0 +1,71 @@
+"""`puzzlemill show`."""
+
+from typing import Any
+from pathlib import Path
+import click
+from puzzlemill.cli import options
+from contextlib import suppress
+
+
+_PICTURES = ("svg", "gif", "html")
+_FORMS = (*options.NOTATIONS, *_PICTURES)
+
+
+def _speed(text: str) -> float:
+    with suppress(ValueError):
+        if 0.05 <= float(text) <= 1000:
+            return float(text)
+    raise click.BadParameter(f"{text!r} is not a number from 0.05 to 1000")
+
+
+@click.command()
+@click.argument("run", type=options.ID)
+@click.option("--as", "form", type=click.Choice(_FORMS), help="Write only the solution, in this form.")
+@click.option("--play", is_flag=True, help="Animate the solution in the terminal.")
+@click.option("--speed", type=_speed, metavar="X", help="Of --play, svg, gif and html. Default: 1, two moves a second.")
+@click.option("--explain", is_flag=True, help="Also show why the puzzle can or can't be solved.")
+@options.output_options
+@options.plugin_option
+@options.format_option
+@options.service_options
+def show(
+    run: int,
+    form: str | None,
+    play: bool,
+    speed: float | None,
+    explain: bool,
+    output: str | None,
+    force: bool,
+    plugins: tuple[str, ...],
+    style: str,
+) -> None:
+    """Show a RUN: its board, its moves and its figures; or replay it."""
+    from puzzlemill.cli.render import output as files
+    from puzzlemill.cli.render import replay, run_details
+    from puzzlemill.cli.render.terminal import note
+    from puzzlemill.solutions.notation import find_notation
+
+    if play and (form or output):
+        raise click.UsageError("--play is for the terminal, and --as and -o are for files; choose one")
+    if (form or play) and (explain or style != "table"):
+        raise click.UsageError(
+            f"{'--as writes' if form else '--play shows'} the solution alone; leave out --explain and --format"
+        )
+    if output and not form:
+        raise click.UsageError(f"-o writes a solution; choose its form with --as {'|'.join(_FORMS)}")
+    if speed and not (play or form in _PICTURES):
+        raise click.UsageError(f"--speed needs --play, or --as {'|'.join(_PICTURES)}")
+    record, puzzle = options.client().run(run, plugins=plugins)
+    moves, title = record.moves, run_details.title_of(record)
+    if not (form or play):
+        run_details.print_record(record, puzzle, style, explain)
+    elif moves is None or puzzle is None:
+        why = f"its status is {record.status}" if puzzle else f"name the file of the family {record.family} with --plugin"
+        note(f"Run {run} has no moves to {'play' if play else 'write'}; {why}.", "red")
+        options.finish(False)
+    elif form is None:
+        replay.play(puzzle, moves, title, speed or 1)
+    elif form in _PICTURES:
+        files.deliver(replay.picture(form, puzzle, moves, title, speed or 1), output, force, binary=form == "gif")
+    else:
+        files.deliver(find_notation(puzzle, form).write(puzzle, moves), output, force)

@@ -1,0 +1,19 @@
+"""`puzzlemill status`."""
+
+from typing import Any
+from pathlib import Path
+import click
+from puzzlemill.cli import options
+
+
+@click.command()
+@click.argument("batch", required=False)
+@click.option("--limit", type=options.COUNT, default=20, metavar="N", help="How many batches; 0 for all. Default: 20.")
+@options.format_option
+@options.service_options
+def status(batch: str | None, limit: int, style: str) -> None:
+    """Show how far the newest batches, or one BATCH, have come."""
+    from puzzlemill.cli.render.batch_list import print_batches
+
+    client = options.client()
+    print_batches(client.database, [client.batch(batch).status()] if batch else list(client.batches(limit=limit)), style)

@@ -1,0 +1,22 @@
+"""`puzzlemill wait`."""
+
+from typing import Any
+from pathlib import Path
+import click
+from puzzlemill.cli import options
+
+
+@click.command()
+@click.argument("batch")
+@options.jobs_option
+@options.plugin_option
+@options.format_option
+@options.service_options
+def wait(batch: str, jobs: int | None, plugins: tuple[str, ...], style: str) -> None:
+    """Wait for a BATCH and print its results.
+
+    Without a broker, run what is left of it.
+    """
+    from puzzlemill.cli.render.outcome import wait_and_print
+
+    options.finish(wait_and_print(options.client().batch(batch), style, jobs, plugins))

@@ -1,0 +1,96 @@
+"""Writing for programs and to files: JSON, JSON lines and CSV, streamed; and files that appear whole or not at all."""
+
+import csv
+import filecmp
+import json
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from puzzlemill.client.listing import Listing
+from puzzlemill.core.errors import UsageError
+from puzzlemill.core.safe_text import as_text
+from puzzlemill.models.queries.record import Record, timestamp
+
+Content = str | bytes | Iterable[bytes]
+
+
+def write_listing(style: str, listing: Listing[Record]) -> None:
+    write_records(style, listing.fields, (record.as_dict() for record in listing))
+
+
+def write_records(style: str, fields: Sequence[str], records: Iterable[Mapping[str, object]]) -> None:
+    write, encode = sys.stdout.write, json.JSONEncoder(default=_plain).encode
+    if style == "csv":
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerow(fields)
+        writer.writerows([spreadsheet_cell(record[field]) for field in fields] for record in records)
+    elif style == "jsonl":
+        for record in records:
+            write(encode(record) + "\n")
+    else:
+        write("[")
+        for number, record in enumerate(records):
+            write((",\n" if number else "\n") + encode(record))
+        write("\n]\n")
+
+
+def spreadsheet_cell(value: object) -> object:
+    """The value as a cell that no spreadsheet runs."""
+    if value is None or isinstance(value, int | float):
+        return str(value).lower() if isinstance(value, bool) else value
+    if isinstance(value, dict):
+        value = json.dumps(value) if value else ""
+    return as_text(" ".join(map(str, value)) if isinstance(value, list | tuple) else _plain(value))
+
+
+def deliver(content: Content, output: str | None, force: bool, *, binary: bool = False) -> None:
+    """Write to the file that `-o` names, or to standard output."""
+    path = None if output in (None, "-") else Path(output or "")
+    if path and (path.is_file() or path.is_dir() or not path.exists()):
+        write_files({path: content}, force)
+        return
+    with path.open("wb") if path else open(sys.stdout.fileno(), "wb", closefd=False) as stream:
+        if binary and stream.isatty():
+            raise UsageError("a GIF can't be shown in a terminal; name a file with -o, or watch it with --play")
+        stream.writelines(_parts(content))
+
+
+def write_files(contents: Mapping[Path, Content], force: bool) -> None:
+    """Write all the files, or none if one holds something else. A link is replaced, never written through."""
+    if folder := next((path for path in contents if path.is_dir()), None):
+        raise UsageError(f"{folder} is a folder, so no file can take its name")
+    with ExitStack() as cleanup:
+
+        @cache
+        def draft_folder(parent: Path) -> Path:
+            parent.mkdir(parents=True, exist_ok=True)
+            return Path(cleanup.enter_context(TemporaryDirectory(prefix=".puzzlemill-", dir=parent)))
+
+        changed = {}
+        for path, content in contents.items():
+            with (draft := draft_folder(path.parent) / path.name).open("xb") as file:
+                file.writelines(_parts(content))
+            if not (path.is_file() and filecmp.cmp(draft, path, shallow=False)):
+                changed[path] = draft
+        in_the_way = [path for path in changed if path.is_symlink() or path.exists()]
+        if in_the_way and not force:
+            others = f" (as do {len(in_the_way) - 1:,} more)" if len(in_the_way) > 1 else ""
+            raise UsageError(f"{in_the_way[0]} exists with other content{others}; nothing was written. --force replaces it")
+        for path, draft in changed.items():
+            draft.replace(path)
+
+
+def _parts(content: Content) -> Iterable[bytes]:
+    return [content.encode()] if isinstance(content, str) else [content] if isinstance(content, bytes) else content
+
+
+def _plain(value: object) -> Any:
+    if isinstance(value, Record):
+        return value.as_dict()
+    return timestamp(value) if isinstance(value, datetime) else str(value)

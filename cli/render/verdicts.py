@@ -1,0 +1,81 @@
+"""Checking solutions and printing how they fared: one in full, or a folder of them as a table."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from puzzlemill.cli.render.output import write_records
+from puzzlemill.client.intake import note_skipped
+from puzzlemill.cli.render.terminal import Cell, note, print_table, say
+from rich.text import Text
+
+from puzzlemill.core.errors import UsageError
+from puzzlemill.core.safe_text import printable
+from puzzlemill.core.units import count_text, plural, puzzle_label
+from puzzlemill.reading import Source
+from puzzlemill.solutions.file_names import Matcher, Place
+from puzzlemill.solutions.grading import Mark, Marking, mark_replay
+from puzzlemill.solutions.solution_files import open_text, replay
+
+_STYLES = {"correct": "green", "wrong": "red", "unreadable": "red", "unmatched": "yellow", "missing": "yellow"}
+_LONGEST_TABLE = 1000
+
+
+def puzzle_for(sources: Sequence[Source], path: str) -> Source:
+    """The only puzzle, or the one that the solution's file is named after. Raises `UsageError`."""
+    matches = Matcher([Place(each.path, each.index, each.name) for each in sources]).matches(
+        PurePath(PurePath(path).name)
+    )
+    if len(matches) != 1:
+        raise UsageError(f"there are {len(sources):,} puzzles; say which one {path} solves with its file and --index")
+    return sources[matches[0]]
+
+
+def check_file(source: Source, path: str, style: str) -> bool:
+    """Whether the solution is right."""
+    with open_text(path) as text:
+        played = replay(source.puzzle, text)
+    verdict = played.verdict
+    if style != "table":
+        write_records(style, list(Mark.__annotations__), [mark_replay(source, text.path, played)])
+    elif verdict:
+        puzzle = puzzle_label(source.path, source.index, source.name)
+        say(printable(f"{text.path}: correct; it solves {puzzle} in {plural(verdict.length, 'move')}"))
+    else:
+        say(printable(f"{text.path}{f':{played.line}' if played.line else ''}: {verdict.problem}"))
+        say(f"\nThe board after {plural(verdict.length, 'move')}:\n\n{source.puzzle.sketch(verdict.state)}")
+    return bool(verdict)
+
+
+def check_folder(sources: Sequence[Source], folder: str, style: str) -> bool:
+    """Whether there are solutions, and all are right. A missing one is shown, but is no failure."""
+    marking = Marking(sources, folder)
+    marks = list(marking)
+    if style == "table":
+        _print_marks(marks)
+    else:
+        write_records(style, list(Mark.__annotations__), marks)
+    note_skipped(marking.skipped, "solution")
+    counts = Counter[str](mark["status"] for mark in marks)
+    note(", ".join(f"{counts[status]:,} {status}" for status in _STYLES if status in counts) + ".")
+    return set(counts) - {"missing"} == {"correct"}
+
+
+def _print_marks(marks: list[Mark]) -> None:
+    shown = marks
+    if len(marks) > _LONGEST_TABLE:
+        shown = [mark for mark in marks if mark["status"] not in ("correct", "missing")][:_LONGEST_TABLE]
+        note("Only failures are listed; --format jsonl, json or csv gives every row.", "dim")
+    if shown:
+        print_table(["*Student", "*Puzzle", "*Solution", "Status", ">Length", "*Problem"], map(_row, shown))
+
+
+def _row(mark: Mark) -> list[Cell]:
+    return [
+        mark["student"] or "",
+        puzzle_label(mark["source"] or "", mark["index"] or 1, mark["name"]),
+        (mark["solution"] or "") + (f":{mark['line']}" if mark["line"] else ""),
+        Text(mark["status"], _STYLES[mark["status"]]),
+        count_text(mark["length"]),
+        mark["problem"] or "",
+    ]

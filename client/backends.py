@@ -1,0 +1,106 @@
+"""Who runs a batch: Celery workers if there is a broker, or else a pool in this process."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import TYPE_CHECKING, Protocol
+from functools import cached_property
+
+from puzzlemill.core.catalogue import Catalogue
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.batches import Progress
+from puzzlemill.models.queries.workers import live_workers
+from puzzlemill.scheduler.offers import Scope
+from puzzlemill.scheduler.settings import Settings, worker_command
+from puzzlemill.worker.local_pool import LocalPool
+
+if TYPE_CHECKING:
+    from puzzlemill.scheduler.broker import Broker
+
+Attend = Callable[[Progress | None], None]
+"""Called about once a second or more while work goes on, with the progress of the batch that is waited for."""
+
+
+class Backend(Protocol):
+    is_local: bool
+
+    def check(self) -> None:
+        """Raise `ServiceError` if a new batch could not be started."""
+
+    def start(self, batch: int) -> None:
+        """Tell whoever should know that there is a new batch."""
+
+    def working(self, scope: Scope, catalogue: Catalogue, slots: int) -> AbstractContextManager[Attend]:
+        """Within this block, the runs of the scope get done. Leaving hands back any that this process holds."""
+
+    def missing_command(self, progress: Progress) -> str | None:
+        """What someone must type for a queued batch to run, if this process is not working on it."""
+
+    def close(self) -> None: ...
+
+
+def choose_backend(database: Database, settings: Settings) -> Backend:
+    if settings.broker_url:
+        return _CeleryBackend(database, settings.broker_url)
+    return _LocalBackend(database, settings.lease_seconds)
+
+
+class _LocalBackend:
+    is_local = True
+
+    def __init__(self, database: Database, lease_seconds: float) -> None:
+        self._database, self._lease_seconds = database, lease_seconds
+
+    def check(self) -> None:
+        pass
+
+    def start(self, batch: int) -> None:
+        pass
+
+    @contextmanager
+    def working(self, scope: Scope, catalogue: Catalogue, slots: int) -> Iterator[Attend]:
+        with LocalPool(self._database, scope, catalogue, slots=slots, lease_seconds=self._lease_seconds) as pool:
+            yield lambda progress: pool.attend(progress) if progress else pool.keep_alive()
+
+    def missing_command(self, progress: Progress) -> str | None:
+        return f"puzzlemill wait {progress.batch}"
+
+    def close(self) -> None:
+        pass
+
+
+class _CeleryBackend:
+    """Celery is slow to import, and queries need no broker, so it is loaded on first use."""
+
+    is_local = False
+
+    def __init__(self, database: Database, url: str) -> None:
+        self._database, self._url = database, url
+
+    @cached_property
+    def _broker(self) -> "Broker":
+        from puzzlemill.scheduler.broker import Broker
+
+        return Broker(self._url)
+
+    def check(self) -> None:
+        self._broker.check()
+
+    def start(self, batch: int) -> None:
+        from puzzlemill.scheduler.dispatch import dispatch
+
+        dispatch(self._database, self._broker, batch)
+
+    @contextmanager
+    def working(self, scope: Scope, catalogue: Catalogue, slots: int) -> Iterator[Attend]:
+        from puzzlemill.scheduler.dispatch import Dispatcher
+
+        dispatcher = Dispatcher(self._database, self._broker)
+        yield lambda progress: dispatcher.attend(progress) if progress else None
+
+    def missing_command(self, progress: Progress) -> str | None:
+        served = any(progress.queue in worker.queues for worker in live_workers(self._database))
+        return None if served else worker_command(progress.queue)
+
+    def close(self) -> None:
+        if "_broker" in vars(self):
+            self._broker.close()

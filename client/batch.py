@@ -1,0 +1,114 @@
+"""One batch: following it, stopping it, trying it again, and its results."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from puzzlemill.client import options
+from puzzlemill.client.backends import Attend, Backend
+from puzzlemill.client.listing import Listing
+from puzzlemill.client.progress_bar import progress_bar
+from puzzlemill.core.catalogue import Catalogue
+from puzzlemill.core.errors import InputError
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.batches import Progress, is_finished, progress_of
+from puzzlemill.models.queries.filters import Filters
+from puzzlemill.models.queries.history import ORDERS, RunRecord, records
+from puzzlemill.scheduler.cancel import cancel
+from puzzlemill.scheduler.outage import patiently
+from puzzlemill.scheduler.retry import request_of, retry
+from puzzlemill.scheduler.sweep import sweep
+from puzzlemill.worker.config import usable_cores
+from puzzlemill.worker.process.plugin_probe import catalogue_with
+
+_POLL_SECONDS = 0.05
+_REPORT_SECONDS = 0.25
+_RETRY_OPTIONS = ("time_limit", "memory_limit", "budget", "priority", "queue", "plugins")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Batch:
+    """A handle on a stored batch. Every method asks the database, so two handles always agree."""
+
+    id: int
+    database: Database = field(repr=False, compare=False)
+    backend: Backend = field(repr=False, compare=False)
+    catalogue: Catalogue | None = field(default=None, repr=False, compare=False)
+    """The solvers that it was submitted with, if that happened through this handle."""
+    jobs: int | None = field(default=None, repr=False, compare=False)
+    refused: Sequence[InputError] = field(default=(), repr=False, compare=False)
+    """The files and puzzles that `submit` could not read."""
+
+    def status(self) -> Progress:
+        return progress_of(self.database, self.id)
+
+    def wait(self, *, progress: bool = False, jobs: int | None = None, plugins: Any = ()) -> Progress:
+        """Return when every run has ended. Without a broker, run them here in `jobs` processes.
+
+        An interrupt hands the unfinished runs back, and a later `wait` goes on with them.
+        """
+        options.checked("progress", options.flag, progress)
+        slots = options.checked("jobs", options.jobs, jobs) if jobs is not None else self.jobs or usable_cores()
+        catalogue, status = self._catalogue(options.make_request(plugins=plugins).plugins), self.status()
+        self.backend.check()
+        left = status.runs - status.done
+        if not left:
+            return self._follow()
+        working = self.backend.working(self.id, catalogue, min(slots, left))
+        with working as attend, progress_bar(self.database, self.id, shown=progress) as show:
+            return self._follow(attend, show)
+
+    def cancel(self) -> int:
+        """Stop the batch, keeping its finished results. Returns how many queued runs that ended."""
+        return cancel(self.database, self.id)
+
+    def retry(self, **changes: Any) -> "Batch | None":
+        """A new batch of the runs that ended without an answer; None if there are none.
+
+        It may have another `time_limit`, `memory_limit`, `budget`, `priority` or `queue`, and name `plugins`.
+        """
+        options.refuse_unknown(changes, _RETRY_OPTIONS)
+        old = replace(request_of(self.database, self.id), name=f"retry of {self.id}", rerun=True)
+        request = options.make_request(old, **changes)
+        catalogue = self._catalogue(request.plugins)
+        self.backend.check()
+        if (new := retry(self.database, self.id, request, catalogue)) is None:
+            return None
+        self.backend.start(new)
+        return replace(self, id=new, catalogue=catalogue, refused=())
+
+    def runs(self, *, sort: str = "oldest") -> Listing[RunRecord]:
+        order = options.checked("sort", options.one_of(ORDERS), sort)
+
+        def read() -> Iterator[RunRecord]:
+            found = records(self.database, Filters(batches=(self.id,)), sort=order)
+            # Ids in a database that is thrown away would name nothing.
+            return (replace(run, batch=None, run=None) for run in found) if self.database.in_memory else found
+
+        return Listing(RunRecord.field_names(), read)
+
+    def _catalogue(self, plugins: Sequence[str]) -> Catalogue:
+        return self.catalogue if self.catalogue and not plugins else catalogue_with(plugins)
+
+    def _follow(self, *listeners: Callable[[Progress], None]) -> Progress:
+        """Tell the listeners how far the batch is, until it has finished. The more a look costs, the rarer they get."""
+        while True:
+            began = time.monotonic()
+            status = patiently(self.database, lambda: self._look(listeners))
+            if status.finished_at:
+                return status
+            self._sleep_until(time.monotonic() + min(max(_REPORT_SECONDS, 20 * (time.monotonic() - began)), 5))
+
+    def _look(self, listeners: Sequence[Callable[[Progress], None]]) -> Progress:
+        sweep(self.database)
+        status = self.status()
+        for listener in listeners if status.state != "finished" else ():
+            listener(status)
+        return status
+
+    def _sleep_until(self, due: float) -> None:
+        """Or until the batch has finished, which is cheap to ask."""
+        while time.monotonic() < due and not patiently(self.database, lambda: is_finished(self.database, self.id)):
+            time.sleep(_POLL_SECONDS)

@@ -1,0 +1,48 @@
+"""The best solutions of a batch, as files to hand in."""
+
+from collections.abc import Sequence
+from puzzlemill.core.errors import UsageError
+from puzzlemill.worker.process.plugin_probe import catalogue_with
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from puzzlemill.client.batch import Batch
+from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.units import plural
+from puzzlemill.models.queries.batch_solutions import best_runs, with_puzzles
+from puzzlemill.scheduler import events
+from puzzlemill.solutions.file_names import Place, file_stems
+from puzzlemill.solutions.notation import OUR_NOTATION, notations_of
+from puzzlemill.worker.process.repeat import NotRepeatableError, moves_of
+
+
+@dataclass(frozen=True, kw_only=True)
+class SolutionFiles:
+    texts: dict[str, str]
+    """By file name."""
+    unsolved: int
+    """Puzzles without a solution."""
+    failed: int
+    """Solutions whose moves could not be repeated."""
+
+
+def solution_files(batch: Batch, form: str, plugins: Sequence[str] = ()) -> SolutionFiles:
+    """Each puzzle's shortest solution, in the notation `form` or, where its family has none such, in ours."""
+    catalogue_with(plugins)
+    found = best_runs(batch.database, batch.id)
+    stems = file_stems([Place(best.path, best.number) for best in found])
+    stem_of = {best.run: stem for best, stem in zip(found, stems, strict=True) if best.run}
+    texts, lacking = {}, Counter[str]()
+    for record, puzzle in with_puzzles(batch.database, list(stem_of)):
+        if puzzle is None:
+            raise UsageError(f"batch {batch.id} has puzzles of the family {record.family}; name its file with --plugin")
+        notations = {notation.name: notation for notation in notations_of(puzzle)}
+        notation = notations.get(form, notations[OUR_NOTATION])
+        lacking[puzzle.family] += form not in notations
+        try:
+            texts[stem_of[record.run or 0] + notation.suffix] = notation.write(puzzle, moves_of(record, puzzle) or [])
+        except NotRepeatableError as error:
+            events.error(f"{error}.")
+    for family, count in (+lacking).items():
+        events.warning(f"{family} has no {form} form, so {plural(count, 'solution')} went out as {OUR_NOTATION}.")
+    return SolutionFiles(texts=texts, unsolved=len(found) - len(stem_of), failed=len(stem_of) - len(texts))

@@ -1,0 +1,155 @@
+"""Checking what users pass. The command line gives text and Python gives values; both end up here."""
+
+import os
+import re
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
+from datetime import UTC, date, datetime, timedelta
+from difflib import get_close_matches
+from numbers import Integral
+from pathlib import Path
+from typing import Any, TypeVar
+
+from puzzlemill.core import registry
+from puzzlemill.core.errors import UsageError
+from puzzlemill.core.limits import Limits
+from puzzlemill.core.safe_text import storable
+from puzzlemill.core.units import parse_bytes, parse_seconds
+from puzzlemill.reading import ReadOptions
+from puzzlemill.scheduler.request import Request
+
+Value = TypeVar("Value")
+Parser = Callable[[Any], Value]
+"""From what a user gave to a checked value. Raises `UsageError`."""
+
+LARGEST = 2**62
+"""Fits a database's column."""
+
+
+def whole(least: int, most: int = LARGEST) -> Parser[int]:
+    def parse(value: Any) -> int:
+        typed = isinstance(value, str) and re.fullmatch(r" *[+-]?[0-9][0-9_]{0,24}(?<!_) *", value) and "__" not in value
+        if not (typed or (isinstance(value, Integral) and not isinstance(value, bool))):
+            raise UsageError(f"{value!r} is not a whole number")
+        if not least <= int(value) <= most:
+            raise UsageError(f"{value} is not from {least:,} to {most:,}")
+        return int(value)
+
+    return parse
+
+
+def one_of(choices: Collection[str]) -> Parser[str]:
+    def parse(value: Any) -> str:
+        if text(value) not in choices:
+            raise UsageError(f"{value!r} is not one of {', '.join(choices)}")
+        return str(value)
+
+    return parse
+
+
+def one_or_many(parse: Parser[Value]) -> Parser[tuple[Value, ...]]:
+    def parse_all(values: Any) -> tuple[Value, ...]:
+        many = isinstance(values, Iterable) and not isinstance(values, str | bytes)
+        return tuple(map(parse, values if many else [values]))
+
+    return parse_all
+
+
+def text(value: Any) -> str:
+    if not isinstance(value, str):
+        raise UsageError(f"{value!r} is not text")
+    return storable(value)
+
+
+def flag(value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise UsageError(f"{value!r} is not True or False")
+    return value
+
+
+def path(value: Any) -> str:
+    if not isinstance(value, str | os.PathLike):
+        raise UsageError(f"{value!r} is not a path")
+    return os.fsdecode(value)
+
+
+def plugin_file(value: Any) -> str:
+    if not isinstance(value, str | os.PathLike):
+        raise UsageError("a plug-in is named by its file, because solvers run in other processes")
+    if not Path(value).is_file():
+        raise UsageError(f"there is no file {value}")
+    return str(Path(value).resolve())
+
+
+def queue(value: Any) -> str:
+    if not re.fullmatch(r"[\w-]{1,64}", text(value), re.ASCII):
+        raise UsageError(f"{value!r} is not a queue name: use letters, digits, - and _")
+    return str(value)
+
+
+def moment(value: Any) -> datetime:
+    """An age, or a date and time, which is local unless it names a zone."""
+    try:
+        if isinstance(value, str) and re.fullmatch(r" *[0-9.]+ ?[a-zA-Z]* *", value) and not value.isdecimal():
+            value = timedelta(seconds=parse_seconds(value))
+        if isinstance(value, timedelta):
+            return datetime.now(UTC) - value
+        return datetime.fromisoformat(value.isoformat() if isinstance(value, date) else value).astimezone(UTC)
+    except (UsageError, TypeError, ValueError, OverflowError):
+        raise UsageError(f"{value!r} is not an age such as 2h or 7d, or a date such as 2026-03-01") from None
+
+
+jobs = whole(1, 1024)
+
+REQUEST_OPTIONS: dict[str, Parser[Any]] = {
+    "paths": one_or_many(path),
+    "boards": one_or_many(text),
+    "solvers": one_or_many(text),
+    "plugins": one_or_many(plugin_file),
+    "restarts": whole(1, 10**8),
+    "seed": whole(-LARGEST),
+    "repeat": whole(1, 10**8),
+    "time_limit": parse_seconds,
+    "memory_limit": parse_bytes,
+    "target": whole(0),
+    "budget": parse_seconds,
+    "name": text,
+    "queue": queue,
+    "priority": whole(-(2**31), 2**31),
+    "rerun": flag,
+}
+"""But for the reading options, which the families declare."""
+_PLURALS = {"board": "boards", "solver": "solvers", "plugin": "plugins"}
+_LIMITS = {"time_limit": "seconds", "memory_limit": "memory_bytes"}
+
+
+def checked(name: str, parse: Parser[Value], value: Any) -> Value:
+    """The parsed value. An error names the argument."""
+    try:
+        return parse(value)
+    except UsageError as error:
+        raise UsageError(f"{name}: {error}") from None
+
+
+def refuse_unknown(names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            close = get_close_matches(name, known, 1)
+            hint = f"did you mean {close[0]}?" if close else f"choose from {', '.join(known)}"
+            raise UsageError(f"there is no option {name!r}; {hint}")
+
+
+def make_request(base: Request | None = None, /, **options: Any) -> Request:
+    """The default request, or `base`, with these options. None leaves an option as it is."""
+    reading_names = ["family", "input_format", "size", *(option.name for option in registry.reading_options())]
+    refuse_unknown(options, [*REQUEST_OPTIONS, *_PLURALS, *reading_names])
+    for one, many in _PLURALS.items():
+        if options.get(one) is not None and options.get(many) is not None:
+            raise UsageError(f"give {one} or {many}, not both")
+    base = base or Request()
+    given = {_PLURALS.get(name, name): value for name, value in options.items() if value is not None}
+    reading = {name: given.pop(name) for name in reading_names if name in given}
+    values = {name: checked(name, REQUEST_OPTIONS[name], value) for name, value in given.items()}
+    values = {name: value for name, value in values.items() if value != ()}
+    limits: Limits = replace(base.limits, **{field: values.pop(name) for name, field in _LIMITS.items() if name in values})
+    return replace(base, **values, limits=limits, reading=ReadOptions(**reading) if reading else base.reading)

@@ -1,0 +1,38 @@
+"""The progress bar of a batch, for a terminal or a notebook."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.batches import Progress
+from puzzlemill.models.queries.restarts import best_so_far
+
+_SHOWN_BESTS = 7
+
+
+@contextmanager
+def progress_bar(database: Database, batch: int, *, shown: bool) -> Iterator[Callable[[Progress], None]]:
+    """Yields the function that updates the bar. It is drawn on standard error, and wiped at the end."""
+    if not shown:
+        yield lambda _: None
+        return
+    from rich import progress as rich
+    from rich.console import Console
+    from rich.table import Column
+
+    # Rich's own Jupyter mode needs ipywidgets. A notebook redraws a line as a terminal does.
+    console = Console(stderr=True, force_terminal=True, force_jupyter=False, soft_wrap=True)
+    title = "Solving" if database.in_memory else f"Batch {batch}"
+    figures = rich.TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, ratio=1))
+    columns = (title, rich.BarColumn(24), rich.MofNCompleteColumn(), rich.TimeElapsedColumn(), figures)
+    with rich.Progress(*columns, console=console, transient=True, expand=True, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda now: bar.update(task, total=now.runs, completed=now.done, description=_figures(database, now))
+
+
+def _figures(database: Database, progress: Progress) -> str:
+    lengths = best_so_far(database, progress.batch, _SHOWN_BESTS) if progress.runs > progress.puzzles else []
+    if all(length is None for length in lengths):
+        return progress.tally
+    shown = " ".join("-" if length is None else str(length) for length in lengths)
+    return f"best {shown}{' …' if progress.puzzles > _SHOWN_BESTS else ''}; {progress.tally}"

@@ -1,0 +1,51 @@
+"""Keeping a queue going in the background, for a front end that submits batches and doesn't wait for them."""
+
+from collections.abc import Sequence
+from puzzlemill.scheduler.settings import DEFAULT_QUEUE
+from puzzlemill.worker.config import usable_cores
+from puzzlemill.worker.process.plugin_probe import catalogue_with
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from puzzlemill.client.connection import Client
+from puzzlemill.core.catalogue import Catalogue
+from puzzlemill.models.queries.batches import Progress
+from puzzlemill.scheduler.outage import patiently
+from puzzlemill.scheduler.periodic import Periodic
+from puzzlemill.scheduler.sweep import sweep
+
+OWN_QUEUE = "web"
+"""Without a broker, this keeps the pool away from batches that users have detached."""
+_ROUND_SECONDS = 1.0
+
+
+class QueueRunner:
+    """Sweeps and, without a broker, runs the queue's batches in a local pool."""
+
+    def __init__(self, client: Client, queue: str | None = None, *, jobs: int | None = None, plugins: Sequence[str] = ()) -> None:
+        client.backend.check()
+        self.client, self.catalogue, self.slots = client, catalogue_with(plugins), jobs or usable_cores()
+        self.queue = queue or (OWN_QUEUE if client.backend.is_local else DEFAULT_QUEUE)
+        self._thread = Periodic(self._serve, pause=2 * _ROUND_SECONDS)
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Leaving hands back the pool's unfinished runs."""
+        self._thread.start()
+        try:
+            yield
+        finally:
+            self._thread.stop()
+
+    def missing_command(self, progress: Progress) -> str | None:
+        """The command that a waiting batch needs someone to run, if any."""
+        backend = self.client.backend
+        ours = backend.is_local and progress.queue == self.queue
+        return None if progress.state != "queued" or ours else backend.missing_command(progress)
+
+    def _serve(self) -> None:
+        database, stopping = self.client.database, self._thread.stopping
+        with self.client.backend.working([self.queue], self.catalogue, self.slots) as attend:
+            while not stopping.wait(_ROUND_SECONDS):
+                patiently(database, lambda: sweep(database), unless=stopping.is_set)
+                attend(None)

@@ -1,0 +1,42 @@
+"""Which runs a request gives each puzzle."""
+
+from collections.abc import Iterator
+
+from puzzlemill.core.catalogue import Catalogue
+from puzzlemill.core.solver import Solver
+from puzzlemill.scheduler.request import Request
+
+
+class Plan:
+    """A request whose solvers have been looked up. Raises `UsageError` if one is unknown."""
+
+    def __init__(self, request: Request, catalogue: Catalogue) -> None:
+        self.request, self.catalogue = request, catalogue
+        self.solvers = [catalogue.resolve(spec) for spec in request.solvers]
+        """Each solver that was asked for, by the families that it fits."""
+
+    @property
+    def randomised(self) -> bool:
+        return any(solver.randomised for fitting in self.solvers for solver in fitting.values())
+
+    @property
+    def families(self) -> set[str]:
+        """Those that at least one solver fits."""
+        return {family for fitting in self.solvers for family in fitting}
+
+    def solvers_for(self, family: str) -> list[Solver]:
+        """A solver that was named twice counts once."""
+        return list({fitting[family].spec: fitting[family] for fitting in self.solvers if family in fitting}.values())
+
+    def runs_for(self, family: str) -> int:
+        once = sum(self.request.restarts if solver.randomised else 1 for solver in self.solvers_for(family))
+        return once * (self.request.repeat or 1)
+
+    def rounds(self) -> Iterator[tuple[int, bool]]:
+        """A seed for each pass over the puzzles, and whether the solvers that take none run in it too.
+
+        Going seed by seed lets every puzzle have its share of a budget.
+        """
+        for _ in range(self.request.repeat or 1):
+            for restart in range(self.request.restarts if self.randomised else 1):
+                yield self.request.seed + restart, restart == 0
