@@ -137,7 +137,7 @@ def test_solvers_lists_every_familys_parameters(local):
     [
         ("import puzzlemill.cli.main", {"numba", "numpy", "sqlalchemy", "celery", "rich", "alembic"}),
         ("import puzzlemill.worker.process.__main__", {"numba", "sqlalchemy", "celery", "click"}),
-        ("import puzzlemill.cli.following, puzzlemill.worker.celery.service", {"numba", "alembic"}),
+        ("import puzzlemill.cli.render.outcome, puzzlemill.worker.celery.service", {"numba", "alembic"}),
     ],
 )
 def test_heavy_and_generic_modules_load_only_where_needed(code, unwanted):

@@ -179,7 +179,6 @@ def test_the_view_has_every_published_run(database):
 def test_a_large_history_is_summed_up_like_a_small_one(database, monkeypatch):
     made_up(database)
     (small,) = stats(database, Filters(), [])
-    monkeypatch.setattr("puzzlemill.models.queries.quantiles._LONGEST_PLAIN_TEXT", 0)
     monkeypatch.setattr("puzzlemill.models.queries.statistics._FEW_PUZZLES", 0)
     (large,) = stats(database, Filters(), [])
     for name in ("median_seconds", "p90_seconds", "median_expanded", "p90_expanded", "mean_gap"):

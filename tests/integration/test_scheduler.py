@@ -16,14 +16,15 @@ from puzzlemill.models.queries.history import records
 from puzzlemill.models.tables import Base, Run
 from puzzlemill.scheduler.leases import renew
 from puzzlemill.scheduler.record import record
-from puzzlemill.scheduler.request import Plan, Terms
+from puzzlemill.scheduler.plan import Plan
+from puzzlemill.scheduler.request import Request
 from puzzlemill.scheduler.submit import submit
 from puzzlemill.scheduler.sweep import sweep
-from puzzlemill.worker.slot import chunk_size
+from puzzlemill.worker.chunk import chunk_size
 from sqlalchemy import func, select
 
 from puzzlemill import Result, Status
-from puzzlemill.core.solver import resolve
+from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.reading import ReadOptions, read_data
 from tests.support.samples import easy_boards
 from tests.support.scheduling import GAVE_UP, store, take
@@ -112,7 +113,7 @@ def test_a_batch_that_was_not_finished_storing_is_never_seen(database):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        submit(database, failing(), Plan(solvers=[resolve("bfs")]), Terms())
+        submit(database, failing(), Plan(Request(), Catalogue()))
     assert newest_batches(database, None) == runs(database) == []
     assert take(database, ["default"]) is None
 

@@ -7,7 +7,10 @@ import re
 import pytest
 from puzzlemill.dashboard.web.access import Access
 from puzzlemill.dashboard.web.app import create_app
-from puzzlemill.dashboard.web.backend import BUDGET_SECONDS, MOST_MEMORY, Backend
+from puzzlemill.dashboard.web.solve_form import BUDGET_SECONDS, MOST_MEMORY
+from puzzlemill.client.queue_runner import QueueRunner
+from puzzlemill.client.connection import Client
+from puzzlemill.scheduler.settings import Settings
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.schema import open_database
 from puzzlemill.models.queries.batches import newest_batches
@@ -30,7 +33,7 @@ def stored(tmp_path):
 
 
 def visitor(database, **access):
-    return create_app(Backend(database), Access(**access)).test_client()
+    return create_app(QueueRunner(Client(database, Settings())), Access(**access)).test_client()
 
 
 @pytest.mark.parametrize(
