@@ -8,7 +8,7 @@ from statistics import median
 from timeit import repeat
 from typing import NamedTuple
 
-from puzzlemill.models.db.clock import now
+from puzzlemill.models.clock import now
 from puzzlemill.models.tables import Batch, Solver, Worker
 from sqlalchemy import insert
 

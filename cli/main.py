@@ -1,16 +1,16 @@
 """The `puzzlemill` command, and what every command does about errors and signals."""
 
-import pkgutil
-from puzzlemill.cli import commands
 import atexit
 import gc
 import os
+import pkgutil
 import signal
 import sys
+from importlib import import_module
 from typing import Any
 
 import click
-from importlib import import_module
+from puzzlemill.cli import commands
 from puzzlemill.cli.options import debugging, service_options
 
 from puzzlemill.core.errors import InputError, PuzzlemillError

@@ -1,22 +1,26 @@
 """Options that several commands share. Their values are checked by the client's own parsers."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol, TypeVar
 
 import click
-
 from puzzlemill.client import options as parsers
+from puzzlemill.scheduler.settings import Settings
+
 from puzzlemill.core import registry
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.result import Status
 from puzzlemill.core.units import parse_size
-from puzzlemill.scheduler.settings import Settings
 
 if TYPE_CHECKING:
     from puzzlemill.client.connection import Client
 
 Command = TypeVar("Command", bound=Callable[..., Any])
-Decorator = Callable[[Command], Command]
+
+
+class Decorator(Protocol):
+    def __call__(self, command: Command, /) -> Command: ...
+
 
 NOTATIONS = ("moves", "course-csv", "path")
 TABLE_ROWS = 50
@@ -38,7 +42,7 @@ ID = parsed(parsers.whole(1))
 COUNT = parsed(parsers.whole(0))
 
 
-def together(*options: Callable[[Any], Any]) -> Decorator[Command]:
+def together(*options: Callable[[Any], Any]) -> Decorator:
     def decorate(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
@@ -47,13 +51,13 @@ def together(*options: Callable[[Any], Any]) -> Decorator[Command]:
     return decorate
 
 
-def request_option(flag: str, metavar: str, help: str) -> Decorator[Command]:
+def request_option(flag: str, metavar: str, help: str) -> Decorator:
     """An option that takes one value for the `Request`. Its default is the request's own."""
     parse = parsers.REQUEST_OPTIONS[flag.removeprefix("--").replace("-", "_")]
     return click.option(flag, type=parsed(parse), metavar=metavar, help=help)
 
 
-def _setting(name: str, **details: Any) -> Decorator[Command]:
+def _setting(name: str, **details: Any) -> Decorator:
     """An option that may stand before or after the command's name."""
 
     def remember(context: click.Context, parameter: click.Parameter, value: object) -> None:
@@ -130,9 +134,15 @@ reading_options = together(
 
 run_options = together(
     click.argument("paths", nargs=-1, metavar="PATH..."),
-    click.option("--board", "boards", multiple=True, metavar="TEXT", help='A typed board, such as "1 2 3/4 5 6/7 0 8".'),
     click.option(
-        "--solver", "solvers", multiple=True, metavar="SPEC", help="NAME or NAME:KEY=VALUE,...; repeatable. Default: auto."
+        "--board", "boards", multiple=True, metavar="TEXT", help='A typed board, such as "1 2 3/4 5 6/7 0 8".'
+    ),
+    click.option(
+        "--solver",
+        "solvers",
+        multiple=True,
+        metavar="SPEC",
+        help="NAME or NAME:KEY=VALUE,...; repeatable. Default: auto.",
     ),
     request_option("--time-limit", "TIME", "For one run. Default: 60s."),
     request_option("--memory-limit", "SIZE", "For one run. Default: a fair share."),
@@ -149,7 +159,7 @@ run_options = together(
 """What `submit` and `solve` share."""
 
 
-def _filter(name: str, metavar: str | None, help: str, kind: Any = None) -> Decorator[Command]:
+def _filter(name: str, metavar: str | None, help: str, kind: Any = None) -> Decorator:
     return click.option(name, type=kind, metavar=metavar, multiple=True, help=help)
 
 
@@ -159,7 +169,9 @@ filter_options = together(
     _filter("--solver", "SPEC", "A solver's name, with any parameters that must match."),
     _filter("--status", None, "Only this status.", click.Choice([status.value for status in Status])),
     _filter("--source", "GLOB", "A pattern for the file's path, or for its end."),
-    click.option("--since", type=parsed(parsers.moment), metavar="WHEN", help="Submitted since an age (2h, 7d) or a date."),
+    click.option(
+        "--since", type=parsed(parsers.moment), metavar="WHEN", help="Submitted since an age (2h, 7d) or a date."
+    ),
 )
 puzzle_limit_option = click.option(
     "--limit", type=COUNT, metavar="N", help="Puzzles to list; 0 for all. Default: 50 in a table, else all."

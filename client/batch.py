@@ -2,16 +2,13 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from puzzlemill.client import options
-from puzzlemill.client.backends import Attend, Backend
+from puzzlemill.client.backends import Backend
 from puzzlemill.client.listing import Listing
 from puzzlemill.client.progress_bar import progress_bar
-from puzzlemill.core.catalogue import Catalogue
-from puzzlemill.core.errors import InputError
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import Progress, is_finished, progress_of
 from puzzlemill.models.queries.filters import Filters
@@ -22,6 +19,9 @@ from puzzlemill.scheduler.retry import request_of, retry
 from puzzlemill.scheduler.sweep import sweep
 from puzzlemill.worker.config import usable_cores
 from puzzlemill.worker.process.plugin_probe import catalogue_with
+
+from puzzlemill.core.catalogue import Catalogue
+from puzzlemill.core.errors import InputError
 
 _POLL_SECONDS = 0.05
 _REPORT_SECONDS = 0.25

@@ -1,35 +1,35 @@
 """The client: what `puzzlemill.connect()` returns, and what the command line and the web page work through."""
 
-from puzzlemill.core.rules import Puzzle
-from puzzlemill.worker.process.repeat import NotRepeatableError, moves_of
 import os
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property
 from typing import Any, Literal, Self, overload
 
 from puzzlemill.client import options
-from puzzlemill.client.backends import Backend, choose_backend
+from puzzlemill.client.backends import choose_backend
 from puzzlemill.client.batch import Batch
-from puzzlemill.client.intake import Intake, Puzzles, with_puzzles
 from puzzlemill.client.dry_run import Recognised, recognise
+from puzzlemill.client.intake import Intake, Puzzles, with_puzzles
 from puzzlemill.client.listing import Listing
-from puzzlemill.core import registry
-from puzzlemill.core.errors import UsageError
-from puzzlemill.core.result import Status
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.schema import open_database, scratch_database
 from puzzlemill.models.queries import best, comparison, history, statistics
 from puzzlemill.models.queries.batches import Progress, find_batch, newest_batches
 from puzzlemill.models.queries.filters import Filters, stored_families
 from puzzlemill.models.queries.sides import find_sides
-from puzzlemill.reading import Source
 from puzzlemill.scheduler import events
 from puzzlemill.scheduler.plan import Plan
 from puzzlemill.scheduler.request import Request
 from puzzlemill.scheduler.settings import Settings
 from puzzlemill.scheduler.submit import submit
 from puzzlemill.worker.process.plugin_probe import catalogue_with
+from puzzlemill.worker.process.repeat import NotRepeatableError, moves_of
+
+from puzzlemill.core import registry
+from puzzlemill.core.errors import UsageError
+from puzzlemill.core.result import Status
+from puzzlemill.core.rules import Puzzle
+from puzzlemill.reading import Source
 
 BatchReference = int | str | Batch
 """An id, a name, `last`, or a handle."""
@@ -87,7 +87,13 @@ class Client:
     @overload
     def submit(self, puzzles: Puzzles = (), *, dry_run: Literal[True], **given: Any) -> Listing[Recognised]: ...
     def submit(
-        self, puzzles: Puzzles = (), *, dry_run: bool = False, detach: bool = True, jobs: int | None = None, **given: Any
+        self,
+        puzzles: Puzzles = (),
+        *,
+        dry_run: bool = False,
+        detach: bool = True,
+        jobs: int | None = None,
+        **given: Any,
     ) -> Batch | Listing[Recognised]:
         """Store a batch of paths or `Puzzle`s, with the options of `puzzlemill submit` as keywords.
 
@@ -170,7 +176,7 @@ class Client:
         """The checked form of the keywords that every query takes."""
         parsers: dict[str, tuple[str, options.Parser[Any]]] = {
             "batch": ("batches", options.one_or_many(lambda batch: self.batch(batch).id)),
-            "family": ("families", options.one_or_many(lambda name: options.one_of(self.families())(name))),
+            "family": ("families", options.one_or_many(options.one_of(self.families()))),
             "solver": ("solvers", options.one_or_many(options.text)),
             "status": ("statuses", options.one_or_many(options.one_of(list(Status)))),
             "source": ("sources", options.one_or_many(lambda glob: options.text(options.path(glob)))),

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from puzzlemill.models.queries.record import Record
-from puzzlemill.reading import Source
 from puzzlemill.scheduler.plan import Plan
+
+from puzzlemill.reading import Source
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -1,19 +1,19 @@
 """The best solutions of a batch, as files to hand in."""
 
-from collections.abc import Sequence
-from puzzlemill.core.errors import UsageError
-from puzzlemill.worker.process.plugin_probe import catalogue_with
 from collections import Counter
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from puzzlemill.client.batch import Batch
-from puzzlemill.core.rules import Puzzle
-from puzzlemill.core.units import plural
 from puzzlemill.models.queries.batch_solutions import best_runs, with_puzzles
 from puzzlemill.scheduler import events
+from puzzlemill.worker.process.plugin_probe import catalogue_with
+from puzzlemill.worker.process.repeat import NotRepeatableError, moves_of
+
+from puzzlemill.core.errors import UsageError
+from puzzlemill.core.units import plural
 from puzzlemill.solutions.file_names import Place, file_stems
 from puzzlemill.solutions.notation import OUR_NOTATION, notations_of
-from puzzlemill.worker.process.repeat import NotRepeatableError, moves_of
 
 
 @dataclass(frozen=True, kw_only=True)

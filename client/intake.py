@@ -1,20 +1,20 @@
 """Reading the puzzles of a request, and telling the user what was refused, skipped or assumed."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 
-from puzzlemill.scheduler import events
-from puzzlemill.scheduler.request import Request
-from puzzlemill.core.rules import Puzzle, Rules
 from puzzlemill.client import options
-import os
-from dataclasses import replace
+from puzzlemill.scheduler import events
 from puzzlemill.scheduler.plan import Plan
+from puzzlemill.scheduler.request import Request
 
 from puzzlemill.core.errors import InputError, UsageError
+from puzzlemill.core.rules import Puzzle, Rules
 from puzzlemill.core.units import plural, puzzle_label
-from puzzlemill.reading import ReadOptions, Skipped, Source, read_data, read_paths
+from puzzlemill.reading import Skipped, Source, read_data, read_paths
 
 Puzzles = str | os.PathLike[str] | Puzzle | Iterable[str | os.PathLike[str] | Puzzle]
 

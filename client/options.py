@@ -10,13 +10,14 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any, TypeVar
 
+from puzzlemill.scheduler.request import Request
+
 from puzzlemill.core import registry
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.limits import Limits
 from puzzlemill.core.safe_text import storable
 from puzzlemill.core.units import parse_bytes, parse_seconds
 from puzzlemill.reading import ReadOptions
-from puzzlemill.scheduler.request import Request
 
 Value = TypeVar("Value")
 Parser = Callable[[Any], Value]
@@ -28,7 +29,7 @@ LARGEST = 2**62
 
 def whole(least: int, most: int = LARGEST) -> Parser[int]:
     def parse(value: Any) -> int:
-        typed = isinstance(value, str) and re.fullmatch(r" *[+-]?[0-9][0-9_]{0,24}(?<!_) *", value) and "__" not in value
+        typed = isinstance(value, str) and re.fullmatch(r" *[+-]?[0-9](_?[0-9]){0,24} *", value)
         if not (typed or (isinstance(value, Integral) and not isinstance(value, bool))):
             raise UsageError(f"{value!r} is not a whole number")
         if not least <= int(value) <= most:
@@ -151,5 +152,7 @@ def make_request(base: Request | None = None, /, **options: Any) -> Request:
     reading = {name: given.pop(name) for name in reading_names if name in given}
     values = {name: checked(name, REQUEST_OPTIONS[name], value) for name, value in given.items()}
     values = {name: value for name, value in values.items() if value != ()}
-    limits: Limits = replace(base.limits, **{field: values.pop(name) for name, field in _LIMITS.items() if name in values})
-    return replace(base, **values, limits=limits, reading=ReadOptions(**reading) if reading else base.reading)
+    limits: Limits = replace(
+        base.limits, **{field: values.pop(name) for name, field in _LIMITS.items() if name in values}
+    )
+    return replace(base, **values, limits=limits, reading=ReadOptions.of(**reading) if reading else base.reading)

@@ -1,18 +1,16 @@
 """Keeping a queue going in the background, for a front end that submits batches and doesn't wait for them."""
 
-from collections.abc import Sequence
-from puzzlemill.scheduler.settings import DEFAULT_QUEUE
-from puzzlemill.worker.config import usable_cores
-from puzzlemill.worker.process.plugin_probe import catalogue_with
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from puzzlemill.client.connection import Client
-from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.models.queries.batches import Progress
 from puzzlemill.scheduler.outage import patiently
 from puzzlemill.scheduler.periodic import Periodic
+from puzzlemill.scheduler.settings import DEFAULT_QUEUE
 from puzzlemill.scheduler.sweep import sweep
+from puzzlemill.worker.config import usable_cores
+from puzzlemill.worker.process.plugin_probe import catalogue_with
 
 OWN_QUEUE = "web"
 """Without a broker, this keeps the pool away from batches that users have detached."""
@@ -22,7 +20,9 @@ _ROUND_SECONDS = 1.0
 class QueueRunner:
     """Sweeps and, without a broker, runs the queue's batches in a local pool."""
 
-    def __init__(self, client: Client, queue: str | None = None, *, jobs: int | None = None, plugins: Sequence[str] = ()) -> None:
+    def __init__(
+        self, client: Client, queue: str | None = None, *, jobs: int | None = None, plugins: Sequence[str] = ()
+    ) -> None:
         client.backend.check()
         self.client, self.catalogue, self.slots = client, catalogue_with(plugins), jobs or usable_cores()
         self.queue = queue or (OWN_QUEUE if client.backend.is_local else DEFAULT_QUEUE)

@@ -1,13 +1,14 @@
 """The tables. A change here needs a migration, and a new `models.db.schema.REVISION`."""
 
 from dataclasses import fields
-from puzzlemill.core.result import Result
 from datetime import datetime
 from typing import Any, ClassVar
 
-from puzzlemill.models.db.clock import UtcDateTime
+from puzzlemill.models.clock import UtcDateTime
 from sqlalchemy import JSON, BigInteger, Double, ForeignKey, Index, Integer, MetaData, Text, text
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+
+from puzzlemill.core.result import Result
 
 _NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
 

@@ -5,7 +5,7 @@ Queued runs are cancelled here. A running one is stopped by its holder, which as
 
 from collections.abc import Collection
 
-from puzzlemill.models.db.clock import now
+from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import IS_OPEN, IS_STOPPED
 from puzzlemill.models.tables import Batch, Run, Solver

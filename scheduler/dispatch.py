@@ -11,6 +11,7 @@ from puzzlemill.models.queries.workers import live_workers
 from puzzlemill.models.tables import Batch, BatchSolver, Run, Solver
 from puzzlemill.scheduler import events
 from puzzlemill.scheduler.broker import Broker
+from puzzlemill.scheduler.offers import stored_solver
 from puzzlemill.scheduler.settings import worker_command
 from sqlalchemy import select
 
@@ -66,17 +67,18 @@ class Dispatcher:
             if strangers := listeners - {worker.name for worker in everyone}:
                 return f"Worker {min(strangers)} uses another database; start it with --database {self._database}"
             return f"Start one with: {command}"
-        for name, version in self._queued_plugins(progress.batch):
-            if not any(f"{name}@{version}" in worker.plugins for worker in workers):
+        for plugin in self._queued_plugins(progress.batch):
+            if not any(plugin in worker.plugins for worker in workers):
+                name = plugin.partition("@")[0]
                 return f"None has this version of the plug-in {name}. Start one with: {command} --plugin FILE"
         if others := {worker.version for worker in workers} - {__version__}:
             return f"One runs version {min(others)}, not {__version__}, and may lack its solvers; upgrade it."
         return f"They are busy with other runs. Add one with: {command}"
 
-    def _queued_plugins(self, batch: int) -> list[tuple[str, str]]:
+    def _queued_plugins(self, batch: int) -> list[str]:
         queued = select(Run.id).where(Run.batch_id == batch, Run.status == Status.QUEUED, Run.solver_id == Solver.id)
-        query = (
-            select(Solver.name, Solver.version).join(BatchSolver).where(BatchSolver.batch_id == batch, Solver.plugin)
-        )
+        query = select(Solver).join(BatchSolver).where(BatchSolver.batch_id == batch, Solver.plugin)
         with self._database.read() as connection:
-            return [(name, version) for name, version in connection.execute(query.where(queued.exists()))]
+            return [
+                name for row in connection.execute(query.where(queued.exists())) for name in stored_solver(row).plugins
+            ]

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
+from puzzlemill.models.clock import now
 from puzzlemill.models.db.bulk import insert_rows
-from puzzlemill.models.db.clock import now
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.tables import Batch, BatchSolver, Run, Source
 from puzzlemill.scheduler.cancel import cancel_restarts_at_target

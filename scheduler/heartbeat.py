@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from puzzlemill.models.db.clock import now
+from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.tables import Worker
 from sqlalchemy import insert, update
 
-from puzzlemill.core.errors import ServiceError
 from puzzlemill.core.catalogue import Catalogue
+from puzzlemill.core.errors import ServiceError
 from puzzlemill.core.version import __version__
 
 _ALIVE_SECONDS = 15

@@ -4,7 +4,7 @@ import secrets
 from dataclasses import dataclass
 from functools import lru_cache
 
-from puzzlemill.models.db.clock import now
+from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.tables import Puzzle, Run, Source
 from puzzlemill.scheduler.offers import Offer

@@ -1,7 +1,5 @@
 """Which batch a free slot should serve."""
 
-from puzzlemill.core.solver import Solver
-from puzzlemill.scheduler.request import Request
 import json
 import time
 from collections.abc import Sequence
@@ -11,10 +9,12 @@ from puzzlemill.models import tables
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import IS_OPEN, IS_STOPPED, has_runs
 from puzzlemill.models.tables import Batch, BatchSolver, Run
+from puzzlemill.scheduler.request import Request
 from sqlalchemy import ColumnElement, Connection, Row, func, select
 
-from puzzlemill.core.result import Status
 from puzzlemill.core.catalogue import Catalogue
+from puzzlemill.core.result import Status
+from puzzlemill.core.solver import Solver
 
 Scope = Sequence[str] | int
 """What a worker serves: queues or, for a local pool, one batch."""
@@ -59,7 +59,12 @@ class Offers:
         self._served = {batch: self._served.get(batch, 0) for batch in batches}
         return sorted(
             self._known.values(),
-            key=lambda offer: (-offer.request.priority, busy.get(offer.batch, 0), self._served[offer.batch], offer.batch),
+            key=lambda offer: (
+                -offer.request.priority,
+                busy.get(offer.batch, 0),
+                self._served[offer.batch],
+                offer.batch,
+            ),
         )
 
     def note_served(self, offer: Offer) -> None:
@@ -83,13 +88,13 @@ class Offers:
         request = Request.from_row(connection.execute(select(Batch).where(Batch.id == batch)).one())
         usable, missing = {}, []
         for row in connection.execute(select(tables.Solver).join(BatchSolver).where(BatchSolver.batch_id == batch)):
-            if self._catalogue.can_run(row.family, solver := _solver(row)):
+            if self._catalogue.can_run(row.family, solver := stored_solver(row)):
                 usable[row.id] = solver
             else:
                 missing.append(solver)
         return Offer(batch=batch, request=request, solvers=usable, missing=tuple(missing))
 
 
-def _solver(row: Row[tables.Solver]) -> Solver:
+def stored_solver(row: Row[tables.Solver]) -> Solver:
     stored = {field.name: getattr(row, field.name) for field in fields(Solver)}
     return Solver(**stored | {"params": json.loads(row.params)})

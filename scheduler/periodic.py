@@ -3,8 +3,9 @@
 import threading
 from collections.abc import Callable
 
-from puzzlemill.core.errors import PuzzlemillError
 from puzzlemill.scheduler import events
+
+from puzzlemill.core.errors import PuzzlemillError
 
 
 class Periodic:

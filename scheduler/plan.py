@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from puzzlemill.scheduler.request import Request
+
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.solver import Solver
-from puzzlemill.scheduler.request import Request
 
 
 class Plan:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from puzzlemill.models.db.clock import now
+from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import has_runs
 from puzzlemill.models.tables import Batch, BatchSolver, Run, Source

@@ -1,11 +1,9 @@
 """Storing results, and giving back the runs that have none."""
 
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import Any
-from puzzlemill.core.safe_text import storable
-import json
-from collections.abc import Sequence
 
 from puzzlemill.models.db.bulk import Row, update_rows
 from puzzlemill.models.db.database import Database
@@ -17,6 +15,7 @@ from puzzlemill.scheduler.run_spec import RunSpec
 from sqlalchemy import Connection, func, select, true, update
 
 from puzzlemill.core.result import Result, Status
+from puzzlemill.core.safe_text import storable
 
 LONG_SOLUTION = 1000
 """A longer solution is kept only if its seed would not give it again, or if it is its puzzle's best."""

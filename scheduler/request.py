@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from puzzlemill.scheduler.settings import DEFAULT_QUEUE
+
 from puzzlemill.core.limits import DEFAULT_SECONDS, Limits
 from puzzlemill.reading import ReadOptions
-from puzzlemill.scheduler.settings import DEFAULT_QUEUE
 
 _STORED_AS_IS = ("name", "queue", "priority", "target")
 

@@ -1,6 +1,6 @@
 """Trying again. A run keeps its one result, so the new tries make a batch of their own."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -12,9 +12,9 @@ from puzzlemill.scheduler.submit import store_solver
 from sqlalchemy import ColumnElement, Row, select
 from sqlalchemy.orm import aliased
 
+from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.result import ANSWERS, UNFINISHED, Status
-from puzzlemill.core.catalogue import Catalogue
 
 
 def request_of(database: Database, batch: int) -> Request:

@@ -1,6 +1,6 @@
 """Answering new runs with the results of identical earlier ones."""
 
-from puzzlemill.models.db.clock import now
+from puzzlemill.models.clock import now
 from puzzlemill.models.tables import RESULT_COLUMNS, Run
 from sqlalchemy import Connection, func, select, true, update
 from sqlalchemy.orm import aliased

@@ -22,7 +22,7 @@ class Settings:
 
     @classmethod
     def find(cls, database: object = None, broker: object = None, lease: object = None) -> Self:
-        """What is None comes from its environment variable. Empty text means the default, whatever the variable says."""
+        """What is None comes from its environment variable. Empty text asks for the default instead."""
         if isinstance(database, os.PathLike):
             database = f"sqlite:///{os.fspath(database)}"
         return cls(

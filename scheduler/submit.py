@@ -9,16 +9,14 @@ from itertools import chain, takewhile
 from threading import Event
 from typing import NamedTuple
 
+from puzzlemill.models import tables
 from puzzlemill.models.db.bulk import intern_rows
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.tables import Puzzle
 from puzzlemill.scheduler.drafts import PAGE, Draft, NewRun, NewSource
 from puzzlemill.scheduler.plan import Plan
 
-from puzzlemill.core.solver import Solver
-from puzzlemill.models import tables
 from puzzlemill.core.rules import digest_of
-from puzzlemill.puzzles import FAMILIES
+from puzzlemill.core.solver import Solver
 from puzzlemill.reading import Source
 
 _PAGE_BYTES = 8 << 20

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from puzzlemill.models.db.clock import now
+from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import IS_OPEN, IS_STOPPED, has_runs
 from puzzlemill.models.tables import Batch, Run

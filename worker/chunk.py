@@ -4,7 +4,6 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
-from puzzlemill.core.errors import ServiceError
 from puzzlemill.models.db.database import Database
 from puzzlemill.scheduler import events
 from puzzlemill.scheduler.cancel import should_stop
@@ -14,6 +13,8 @@ from puzzlemill.scheduler.record import Finished, record
 from puzzlemill.scheduler.run_spec import RunSpec
 from puzzlemill.worker.config import WorkerConfig
 from puzzlemill.worker.process.supervisor import Outcome, Supervisor
+
+from puzzlemill.core.errors import ServiceError
 
 SLICE_SECONDS = 1.0
 """After this long, the runs of a chunk that have not started go back to the queue."""

@@ -4,8 +4,9 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.scheduler.offers import Scope
+
+from puzzlemill.core.catalogue import Catalogue
 
 
 @dataclass(frozen=True, kw_only=True)

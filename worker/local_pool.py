@@ -1,8 +1,7 @@
 """The local pool: without a broker, the waiting client runs the batch itself."""
 
-import os
 import threading
-from collections.abc import Sequence
+from contextlib import closing
 from types import TracebackType
 from typing import Self
 
@@ -11,14 +10,13 @@ from puzzlemill.models.queries.batches import Progress, progress_of
 from puzzlemill.scheduler.heartbeat import Heartbeat
 from puzzlemill.scheduler.offers import Offers, Scope
 from puzzlemill.scheduler.outage import patiently
-from puzzlemill.worker.slot import Slot
 from puzzlemill.worker.config import WorkerConfig
-from contextlib import closing
+from puzzlemill.worker.slot import Slot
 
-from puzzlemill.core.errors import ServiceError, UsageError
+from puzzlemill.core.catalogue import Catalogue
+from puzzlemill.core.errors import UsageError
 from puzzlemill.core.memory import fair_share
 from puzzlemill.core.result import Status
-from puzzlemill.core.catalogue import Catalogue
 
 _IDLE_SECONDS = 0.2
 
@@ -26,7 +24,9 @@ _IDLE_SECONDS = 0.2
 class LocalPool:
     """A thread for each slot; the solving itself is in their solver processes. Leaving hands back unfinished runs."""
 
-    def __init__(self, database: Database, scope: Scope, catalogue: Catalogue, *, slots: int, lease_seconds: float) -> None:
+    def __init__(
+        self, database: Database, scope: Scope, catalogue: Catalogue, *, slots: int, lease_seconds: float
+    ) -> None:
         self._database, self._stop = database, threading.Event()
         self._heartbeat = Heartbeat(database, catalogue, slots)
         self._offers = Offers(database, catalogue, scope)

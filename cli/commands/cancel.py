@@ -1,9 +1,8 @@
 """`puzzlemill cancel`."""
 
-from typing import Any
-from pathlib import Path
 import click
 from puzzlemill.cli import options
+
 from puzzlemill.core.result import Status
 from puzzlemill.core.units import plural
 

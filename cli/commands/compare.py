@@ -1,7 +1,7 @@
 """`puzzlemill compare`."""
 
 from typing import Any
-from pathlib import Path
+
 import click
 from puzzlemill.cli import options
 

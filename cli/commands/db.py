@@ -1,10 +1,9 @@
 """`puzzlemill db`."""
 
-from typing import Any
-from pathlib import Path
+from datetime import datetime
+
 import click
 from puzzlemill.cli import options
-from datetime import datetime
 from puzzlemill.client import options as parsers
 
 
@@ -29,7 +28,10 @@ def upgrade() -> None:
 @db.command()
 @click.option("--batch", "batches", multiple=True, metavar="BATCH", help="Delete this batch; repeatable.")
 @click.option(
-    "--older-than", type=options.parsed(parsers.moment), metavar="WHEN", help="Delete batches older than an age (90d) or a date."
+    "--older-than",
+    type=options.parsed(parsers.moment),
+    metavar="WHEN",
+    help="Delete batches older than an age (90d) or a date.",
 )
 @click.option("--dry-run", is_flag=True, help="Only say what would be deleted.")
 @click.option("--yes", is_flag=True, help="Don't ask.")
@@ -37,7 +39,6 @@ def upgrade() -> None:
 def prune(batches: tuple[str, ...], older_than: datetime | None, dry_run: bool, yes: bool) -> None:
     """Delete what interrupted submissions left, and any finished batches that you name."""
     from puzzlemill.cli.render.terminal import note
-    from puzzlemill.models.queries.batches import find_batch
     from puzzlemill.scheduler.prune import choose_batches, delete_batches
 
     from puzzlemill.core.units import plural

@@ -1,9 +1,10 @@
 """`puzzlemill export`."""
 
-from typing import Any
 from pathlib import Path
+
 import click
 from puzzlemill.cli import options
+
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.units import plural
 

@@ -1,10 +1,9 @@
 """`puzzlemill history`."""
 
 from typing import Any
-from pathlib import Path
+
 import click
 from puzzlemill.cli import options
-
 
 _SORTS = ("newest", "oldest", "source", "length", "time", "slowest", "expanded", "memory")
 

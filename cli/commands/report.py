@@ -1,7 +1,7 @@
 """`puzzlemill report`."""
 
-from typing import Any
 from pathlib import Path
+
 import click
 from puzzlemill.cli import options
 
@@ -14,6 +14,7 @@ from puzzlemill.cli import options
     "--plot-format", "kinds", type=click.Choice(["png", "svg"]), multiple=True, help="Repeatable. Default: png."
 )
 @click.option("--scatter", nargs=2, metavar="A B", help="The scatter plot's solvers. Default: two that solved most.")
+@options.plugin_option
 @options.service_options
 def report(
     batch: str,
@@ -22,6 +23,7 @@ def report(
     folder: str | None,
     kinds: tuple[str, ...],
     scatter: tuple[str, str] | None,
+    plugins: tuple[str, ...],
 ) -> None:
     """Write a BATCH's table, plots and replays as one HTML file that works offline."""
     import sys
@@ -30,7 +32,7 @@ def report(
     from puzzlemill.cli.render.terminal import note
     from puzzlemill.dashboard.plots import gallery_of
     from puzzlemill.dashboard.report import report_html
-    from puzzlemill.models.queries.batches import find_batch, is_finished
+    from puzzlemill.worker.process.plugin_probe import catalogue_with
 
     from puzzlemill.core.units import plural
 
@@ -38,6 +40,7 @@ def report(
         raise click.UsageError("--plot-format is for saved plots; name their folder with --plots")
     if not output and not folder and sys.stdout.isatty():
         raise click.UsageError("name the report's file, as in -o report.html")
+    catalogue_with(plugins)  # A user's family can only be replayed if it is loaded.
     found = options.client().batch(batch)
     if found.status().state != "finished":
         note(f"Batch {found.id} has not finished; this is what it has so far.", "yellow")

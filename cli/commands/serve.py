@@ -1,7 +1,5 @@
 """`puzzlemill serve`."""
 
-from typing import Any
-from pathlib import Path
 import click
 from puzzlemill.cli import options
 from puzzlemill.client import options as parsers
@@ -15,7 +13,10 @@ from puzzlemill.client import options as parsers
 @click.option("--token", envvar="PUZZLEMILL_TOKEN", help="Or PUZZLEMILL_TOKEN. What visitors must sign in with.")
 @click.option("--allow-host", "names", multiple=True, metavar="NAME", help="A host name that visitors use; repeatable.")
 @click.option(
-    "--queue", type=options.parsed(parsers.queue), metavar="NAME", help="For the page's batches. Default: default; with no broker, web."
+    "--queue",
+    type=options.parsed(parsers.queue),
+    metavar="NAME",
+    help="For the page's batches. Default: default; with no broker, web.",
 )
 @options.jobs_option
 @options.plugin_option

@@ -1,11 +1,9 @@
 """`puzzlemill show`."""
 
-from typing import Any
-from pathlib import Path
-import click
-from puzzlemill.cli import options
 from contextlib import suppress
 
+import click
+from puzzlemill.cli import options
 
 _PICTURES = ("svg", "gif", "html")
 _FORMS = (*options.NOTATIONS, *_PICTURES)
@@ -43,6 +41,7 @@ def show(
     from puzzlemill.cli.render import output as files
     from puzzlemill.cli.render import replay, run_details
     from puzzlemill.cli.render.terminal import note
+
     from puzzlemill.solutions.notation import find_notation
 
     if play and (form or output):
@@ -60,7 +59,9 @@ def show(
     if not (form or play):
         run_details.print_record(record, puzzle, style, explain)
     elif moves is None or puzzle is None:
-        why = f"its status is {record.status}" if puzzle else f"name the file of the family {record.family} with --plugin"
+        why = (
+            f"its status is {record.status}" if puzzle else f"name the file of the family {record.family} with --plugin"
+        )
         note(f"Run {run} has no moves to {'play' if play else 'write'}; {why}.", "red")
         options.finish(False)
     elif form is None:

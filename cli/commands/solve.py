@@ -1,7 +1,7 @@
 """`puzzlemill solve`."""
 
 from typing import Any
-from pathlib import Path
+
 import click
 from puzzlemill.cli import options
 from puzzlemill.client.options import make_request

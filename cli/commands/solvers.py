@@ -1,7 +1,5 @@
 """`puzzlemill solvers`."""
 
-from typing import Any
-from pathlib import Path
 import click
 from puzzlemill.cli import options
 from puzzlemill.client import options as parsers
@@ -18,4 +16,6 @@ def solvers(family: str | None, plugins: tuple[str, ...], style: str) -> None:
     from puzzlemill.worker.process.plugin_probe import catalogue_with
 
     known = catalogue_with(plugins).algorithms
-    print_solvers({family: known[parsers.checked("--family", parsers.one_of(known), family)]} if family else known, style)
+    print_solvers(
+        {family: known[parsers.checked("--family", parsers.one_of(known), family)]} if family else known, style
+    )

@@ -1,10 +1,9 @@
 """`puzzlemill stats`."""
 
 from typing import Any
-from pathlib import Path
+
 import click
 from puzzlemill.cli import options
-
 
 GROUPINGS = ("solver", "family", "size", "batch", "source", "puzzle", "worker", "host", "version")
 

@@ -1,7 +1,5 @@
 """`puzzlemill status`."""
 
-from typing import Any
-from pathlib import Path
 import click
 from puzzlemill.cli import options
 
@@ -16,4 +14,6 @@ def status(batch: str | None, limit: int, style: str) -> None:
     from puzzlemill.cli.render.batch_list import print_batches
 
     client = options.client()
-    print_batches(client.database, [client.batch(batch).status()] if batch else list(client.batches(limit=limit)), style)
+    print_batches(
+        client.database, [client.batch(batch).status()] if batch else list(client.batches(limit=limit)), style
+    )

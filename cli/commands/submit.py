@@ -1,7 +1,7 @@
 """`puzzlemill submit`."""
 
 from typing import Any
-from pathlib import Path
+
 import click
 from puzzlemill.cli import options
 from puzzlemill.client.options import make_request
@@ -21,8 +21,8 @@ def submit(style: str, jobs: int | None, detach: bool, dry_run: bool, **asked: A
 
     A PATH is a file, a folder, a glob, or - for standard input.
     """
-    from puzzlemill.cli.render.preview_table import print_dry_run
     from puzzlemill.cli.render.outcome import submit_and_print
+    from puzzlemill.cli.render.preview_table import print_dry_run
     from puzzlemill.client.connection import make_plan
 
     plan = make_plan(make_request(**asked))

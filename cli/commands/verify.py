@@ -1,7 +1,8 @@
 """`puzzlemill verify`."""
 
-from typing import Any
 from pathlib import Path
+from typing import Any
+
 import click
 from puzzlemill.cli import options
 from puzzlemill.client.options import make_request
@@ -20,9 +21,9 @@ def verify(puzzle: str, solution: str, index: int | None, style: str, **reading:
 
     If SOLUTION is a folder, each file in it is paired with a puzzle by name, and each subfolder is a student.
     """
-    from puzzlemill.client.intake import Intake
-    from puzzlemill.client.connection import make_plan
     from puzzlemill.cli.render.verdicts import check_file, check_folder, puzzle_for
+    from puzzlemill.client.connection import make_plan
+    from puzzlemill.client.intake import Intake
 
     if puzzle == solution == "-":
         raise click.UsageError("only one of PUZZLE and SOLUTION can be standard input")

@@ -1,7 +1,5 @@
 """`puzzlemill wait`."""
 
-from typing import Any
-from pathlib import Path
 import click
 from puzzlemill.cli import options
 

@@ -1,10 +1,9 @@
 """`puzzlemill worker`."""
 
-from typing import Any
-from pathlib import Path
+import re
+
 import click
 from puzzlemill.cli import options
-import re
 from puzzlemill.client import options as parsers
 from puzzlemill.scheduler.settings import DEFAULT_QUEUE
 
@@ -28,7 +27,12 @@ def _slot_range(text: str) -> tuple[int, int]:
 )
 @click.option("--autoscale", type=_slot_range, metavar="MAX,MIN", help="Grow and shrink with the work, instead.")
 @click.option(
-    "--queue", "queues", type=options.parsed(_queues), multiple=True, metavar="NAME", help="Repeatable. Default: default."
+    "--queue",
+    "queues",
+    type=options.parsed(_queues),
+    multiple=True,
+    metavar="NAME",
+    help="Repeatable. Default: default.",
 )
 @options.plugin_option
 @click.option("--log-format", type=click.Choice(["text", "json"]), default="text", help="Default: text.")

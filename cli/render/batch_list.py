@@ -4,14 +4,11 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from puzzlemill.cli.render.output import write_records
-from puzzlemill.cli.render.run_table import tally
 from puzzlemill.cli.render.terminal import Cell, note, print_table, status_text
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import Progress
 
-from puzzlemill.core.result import Status
 from puzzlemill.core.units import count_text
-
 
 
 def print_batches(database: Database, batches: Sequence[Progress], style: str) -> None:

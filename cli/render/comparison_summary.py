@@ -1,8 +1,7 @@
 """Printing what `compare` finds."""
 
-from puzzlemill.cli.render.terminal import LONGEST_TABLE, note_more
 from puzzlemill.cli.render.output import write_records
-from puzzlemill.cli.render.terminal import note, print_table, say
+from puzzlemill.cli.render.terminal import LONGEST_TABLE, note, note_more, print_table, say
 from puzzlemill.models.queries.comparison import Comparison, Difference
 
 from puzzlemill.core.safe_text import printable

@@ -13,9 +13,10 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from puzzlemill.client.listing import Listing
+from puzzlemill.models.queries.record import Record, timestamp
+
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.safe_text import as_text
-from puzzlemill.models.queries.record import Record, timestamp
 
 Content = str | bytes | Iterable[bytes]
 
@@ -81,7 +82,9 @@ def write_files(contents: Mapping[Path, Content], force: bool) -> None:
         in_the_way = [path for path in changed if path.is_symlink() or path.exists()]
         if in_the_way and not force:
             others = f" (as do {len(in_the_way) - 1:,} more)" if len(in_the_way) > 1 else ""
-            raise UsageError(f"{in_the_way[0]} exists with other content{others}; nothing was written. --force replaces it")
+            raise UsageError(
+                f"{in_the_way[0]} exists with other content{others}; nothing was written. --force replaces it"
+            )
         for path, draft in changed.items():
             draft.replace(path)
 

@@ -1,18 +1,16 @@
 """`submit --dry-run`: what the files hold, and how many runs would follow."""
 
-from puzzlemill.client.dry_run import Recognised, recognise
 from collections import Counter
 from collections.abc import Iterable
 from itertools import chain, islice
-from typing import TypedDict
 
 from puzzlemill.cli.render.output import write_records
-from puzzlemill.client.intake import Intake
 from puzzlemill.cli.render.terminal import note, print_table, say
+from puzzlemill.client.dry_run import Recognised, recognise
+from puzzlemill.client.intake import Intake
 from puzzlemill.scheduler.plan import Plan
 
 from puzzlemill.core.units import count_text, plural, puzzle_label
-from puzzlemill.reading import Source
 
 _LONGEST_TABLE = 200
 

@@ -1,6 +1,5 @@
 """A solution as a picture, or played in the terminal."""
 
-from puzzlemill.drawing import animated_svg, player_page
 import time
 from collections.abc import Iterable, Sequence
 
@@ -12,6 +11,7 @@ from rich.text import Text
 
 from puzzlemill.core.rules import Puzzle
 from puzzlemill.core.safe_text import printable
+from puzzlemill.drawing import animated_svg, player_page
 from puzzlemill.drawing.frames import MOVE_SECONDS, Replay
 from puzzlemill.drawing.text import coloured_frames, plain_frames, window_for
 

@@ -1,10 +1,10 @@
 """Printing one run in full."""
 
-from puzzlemill.models.queries.record import timestamp
 from puzzlemill.cli.render.output import write_records
 from puzzlemill.cli.render.run_table import label_of
 from puzzlemill.cli.render.terminal import note, say
 from puzzlemill.models.queries.history import RunRecord
+from puzzlemill.models.queries.record import timestamp
 
 from puzzlemill.core.rules import Puzzle
 from puzzlemill.core.safe_text import printable
@@ -79,8 +79,7 @@ def _figures(record: RunRecord) -> dict[str, object]:
         "Error": record.error,
         **{key.replace("_", " ").capitalize(): value for key, value in record.details.items()},
         "Solver": ", ".join(settings + ([] if record.seed is None else [f"seed {record.seed}"])),
-        "States": measured
-        and f"{count_text(record.expanded)} expanded, {count_text(record.generated)} generated",
+        "States": measured and f"{count_text(record.expanded)} expanded, {count_text(record.generated)} generated",
         "Time": measured and f"{seconds_text(record.solve_seconds)} ({seconds_text(record.cpu_seconds)} of CPU)",
         "Memory": bytes_text(record.peak_memory_bytes),
         "Worker": record.worker and f"{record.worker}, version {record.version}",

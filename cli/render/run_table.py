@@ -1,16 +1,13 @@
 """Printing runs: as records, as a table, or as a summary when there are too many to read."""
 
-from collections.abc import Mapping
-from puzzlemill.cli.render.output import write_listing
-from puzzlemill.cli.render.terminal import LONGEST_TABLE
-from puzzlemill.cli.options import TABLE_ROWS
-from puzzlemill.client.batch import Batch
-from puzzlemill.client.connection import Client
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from puzzlemill.cli.render.output import write_records
-from puzzlemill.cli.render.terminal import Cell, note, print_table, say, status_text
+from puzzlemill.cli.options import TABLE_ROWS
+from puzzlemill.cli.render.output import write_listing
+from puzzlemill.cli.render.terminal import LONGEST_TABLE, Cell, note, print_table, say, status_text
+from puzzlemill.client.batch import Batch
+from puzzlemill.client.connection import Client
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import Progress
 from puzzlemill.models.queries.filters import Filters
@@ -19,7 +16,7 @@ from puzzlemill.models.queries.restarts import Spread, spreads
 from puzzlemill.models.queries.summaries import by_solver
 from rich.text import Text
 
-from puzzlemill.core.units import count_text, plural, puzzle_label, seconds_text
+from puzzlemill.core.units import count_text, puzzle_label, seconds_text
 
 _MOST_RUNS = 200
 _SHOWN_RESTARTS = 30

@@ -1,10 +1,11 @@
 """Printing the catalogue of solvers."""
 
+from collections.abc import Mapping
+
 from puzzlemill.cli.render.output import write_records
 from puzzlemill.cli.render.terminal import print_table, say
 
 from puzzlemill.core.solver import Algorithm, Parameter
-from collections.abc import Mapping
 
 _FIELDS = ("name", "family", "summary", "optimal", "randomised", "version", "plugin", "parameters")
 

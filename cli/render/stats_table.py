@@ -1,20 +1,12 @@
 """Printing what `stats` finds."""
 
 from puzzlemill.cli.render.output import write_listing
-from puzzlemill.cli.render.terminal import LONGEST_TABLE, note_more
+from puzzlemill.cli.render.terminal import LONGEST_TABLE, Cell, note, note_more, print_table
 from puzzlemill.client.listing import Listing
-from collections.abc import Sequence
-from dataclasses import fields
-
-from puzzlemill.cli.render.output import write_records
-from puzzlemill.cli.render.terminal import Cell, note, print_table, status_text
-from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.best import Best, best
-from puzzlemill.models.queries.filters import Filters
 from puzzlemill.models.queries.statistics import Stats
 
 from puzzlemill.core.result import Status
-from puzzlemill.core.units import bytes_text, count_text, puzzle_label, seconds_text
+from puzzlemill.core.units import bytes_text, count_text, seconds_text
 
 
 def print_stats(listing: Listing[Stats], style: str) -> None:

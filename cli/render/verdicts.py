@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from puzzlemill.cli.render.output import write_records
-from puzzlemill.client.intake import note_skipped
 from puzzlemill.cli.render.terminal import Cell, note, print_table, say
+from puzzlemill.client.intake import note_skipped
 from rich.text import Text
 
 from puzzlemill.core.errors import UsageError

@@ -4,10 +4,10 @@ from datetime import timedelta
 
 from flask import Flask, Response, render_template, request
 from flask.typing import ResponseReturnValue
+from puzzlemill.client.queue_runner import QueueRunner
 from puzzlemill.dashboard import markup
 from puzzlemill.dashboard.web import batch_pages, guard, run_pages, solve_form
 from puzzlemill.dashboard.web.access import Access
-from puzzlemill.client.queue_runner import QueueRunner
 from puzzlemill.models.db.schema import identity_of
 from puzzlemill.models.db.urls import mask
 from puzzlemill.scheduler import events

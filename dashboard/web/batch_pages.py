@@ -12,7 +12,6 @@ from puzzlemill.dashboard.web.context import client, runner
 from puzzlemill.models.queries.batches import Progress, newest_batches
 from puzzlemill.models.queries.result_table import reused_runs
 from puzzlemill.models.queries.workers import activity
-from puzzlemill.scheduler import cancel as stopping
 
 routes = Blueprint("batches", __name__)
 _BATCHES_A_PAGE = 25

@@ -1,24 +1,20 @@
 """The history, and the page of one run."""
 
-from dataclasses import replace
 import threading
-from datetime import UTC, datetime, timedelta
-from typing import TypeVar
+from dataclasses import replace
 
 from flask import Blueprint, abort, render_template, request
 from puzzlemill.dashboard.batch_table import LONGEST_REPLAY
 from puzzlemill.dashboard.web import fields
-from puzzlemill.dashboard.web.context import client, runner
 from puzzlemill.dashboard.web.batch_pages import find_progress
-from puzzlemill.models.queries.filters import Filters
-from puzzlemill.models.queries.history import RunRecord, find_run, records
+from puzzlemill.dashboard.web.context import client, runner
+from puzzlemill.models.queries.history import RunRecord, find_run
 from puzzlemill.worker.process.repeat import NotRepeatableError, moves_of
 
 from puzzlemill import drawing
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.result import UNFINISHED, Status
 from puzzlemill.core.rules import Puzzle
-from puzzlemill.puzzles import FAMILIES
 from puzzlemill.solutions.explanation import explain
 
 routes = Blueprint("runs", __name__)
@@ -70,7 +66,9 @@ def page(run: int) -> str:
     except UsageError:
         abort(404, f"There is no run {run}.")
     if puzzle is None:
-        abort(404, f"Run {run} is of the family {record.family}. Start the server with its file as --plugin to show it.")
+        abort(
+            404, f"Run {run} is of the family {record.family}. Start the server with its file as --plugin to show it."
+        )
     waiting, moves, no_replay = record.status in UNFINISHED, None, None
     try:
         moves = _moves(record, puzzle)

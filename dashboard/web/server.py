@@ -5,9 +5,9 @@ import signal
 import socket
 from collections.abc import Callable
 
+from puzzlemill.client.queue_runner import QueueRunner
 from puzzlemill.dashboard.web.access import Access
 from puzzlemill.dashboard.web.app import create_app
-from puzzlemill.client.queue_runner import QueueRunner
 from puzzlemill.dashboard.web.solve_form import MOST_BYTES
 from waitress.server import create_server
 

@@ -3,25 +3,22 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from puzzlemill.client.options import make_request
 from puzzlemill.dashboard.markup import clipped
 from puzzlemill.dashboard.web import fields
 from puzzlemill.dashboard.web.context import client, runner
-from puzzlemill.models.queries.filters import Filters
-from puzzlemill.models.queries.history import records
 from puzzlemill.scheduler.plan import Plan
+from puzzlemill.scheduler.request import Request
 
 from puzzlemill.core.errors import InputError, ServiceError, UsageError
-from puzzlemill.core.solver import resolve
-from puzzlemill.core.units import plural, puzzle_label
-from puzzlemill.core.registry import family_names
-from dataclasses import replace
-from puzzlemill.client.options import make_request
 from puzzlemill.core.memory import fair_share
-from puzzlemill.scheduler.request import Request
+from puzzlemill.core.registry import family_names
+from puzzlemill.core.units import plural, puzzle_label
 from puzzlemill.reading import ReadOptions, Source, format_names, read_data
 
 routes = Blueprint("solving", __name__)

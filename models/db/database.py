@@ -1,18 +1,15 @@
 """Connections and transactions, on SQLite and PostgreSQL."""
 
-from collections.abc import Callable
-from typing import TypeVar
-from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_fixed
 import sqlite3
 import threading
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from puzzlemill.models.db.urls import check_url, mask
 from sqlalchemy import URL, Connection, Engine, StaticPool, create_engine, event, exc, make_url
+from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_fixed
 
 from puzzlemill.core.errors import ServiceError, UsageError
 
@@ -93,7 +90,9 @@ def retry_while(
     passing: Callable[[BaseException], bool], action: Callable[[], Value], *, seconds: float, pause: float = 0.01
 ) -> Value:
     """Call `action` again for as long as it fails with a passing error, but for at most `seconds`."""
-    retrying = Retrying(retry=retry_if_exception(passing), stop=stop_after_delay(seconds), wait=wait_fixed(pause), reraise=True)
+    retrying = Retrying(
+        retry=retry_if_exception(passing), stop=stop_after_delay(seconds), wait=wait_fixed(pause), reraise=True
+    )
     return retrying(action)
 
 

@@ -8,7 +8,6 @@ from puzzlemill.models.queries.history import RunRecord, puzzle_of, record_of, r
 from puzzlemill.models.tables import Run, Source
 from sqlalchemy import func, select
 
-from puzzlemill.core import registry
 from puzzlemill.core.rules import Puzzle
 
 _PAGE = 500

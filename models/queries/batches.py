@@ -1,12 +1,12 @@
 """How far batches have come."""
 
-from typing import Any
-from puzzlemill.models.queries.record import FlatRecord
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
-from puzzlemill.models.db.clock import now
+from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.record import FlatRecord
 from puzzlemill.models.tables import Batch, Run
 from sqlalchemy import ColumnElement, Connection, SQLColumnExpression, and_, bindparam, func, select
 

@@ -1,13 +1,13 @@
 """The shortest known solution of each puzzle, and how far it is proved."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, TypedDict
+from typing import Any
 
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.filters import Filters, conditions
-from puzzlemill.models.queries.record import Record, timestamp
-from dataclasses import dataclass
+from puzzlemill.models.queries.record import Record
 from puzzlemill.models.queries.selection import analysing
 from puzzlemill.models.tables import Puzzle, Run, Solver, Source, Worker
 from sqlalchemy import BigInteger, Row, case, func, literal, select, true

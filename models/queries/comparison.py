@@ -1,13 +1,13 @@
 """Two solvers or two batches, puzzle by puzzle."""
 
-from puzzlemill.models.queries.record import Record
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypedDict
+from typing import Any
 
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.filters import Filters, conditions
+from puzzlemill.models.queries.record import Record
 from puzzlemill.models.queries.selection import analysing, counted_once
 from puzzlemill.models.queries.sides import Side, caveats
 from puzzlemill.models.tables import Run, Solver, Source, Worker

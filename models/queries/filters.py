@@ -1,11 +1,11 @@
 """Which runs a query is about. Every query of the history shares these filters."""
 
-from puzzlemill.models.db.database import Database
 import json
 import re
 from dataclasses import dataclass
 from datetime import datetime
 
+from puzzlemill.models.db.database import Database
 from puzzlemill.models.tables import Batch, Run, Solver, Source
 from sqlalchemy import ColumnElement, Connection, Integer, or_, select
 

@@ -1,15 +1,15 @@
 """Runs as users see them: one record each, with the moves in the source's terms."""
 
-from dataclasses import dataclass
-from puzzlemill.models.queries.record import Record, timestamp
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
-from typing import Any, TypedDict
+from typing import Any
 
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.filters import Filters, conditions
+from puzzlemill.models.queries.record import Record
 from puzzlemill.models.tables import Batch, Puzzle, Run, Solver, Source, Worker
 from sqlalchemy import ColumnElement, Select, SQLColumnExpression, func, select
 

@@ -1,6 +1,5 @@
 """Figures of groups of runs."""
 
-from puzzlemill.models.queries.record import FlatRecord
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import IS_OPEN, has_runs
 from puzzlemill.models.queries.filters import Filters, conditions
 from puzzlemill.models.queries.quantiles import median_and_p90
+from puzzlemill.models.queries.record import FlatRecord
 from puzzlemill.models.queries.selection import analysing, counted_once
 from puzzlemill.models.tables import Batch, Puzzle, Run, Solver, Source, Worker
 from sqlalchemy import (

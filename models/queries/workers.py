@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from puzzlemill.models.db.clock import now
+from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import IS_OPEN
 from puzzlemill.models.tables import Batch, Run, Worker

@@ -15,8 +15,8 @@ from puzzlemill.models.queries.filters import Filters
 from puzzlemill.models.queries.history import records
 from puzzlemill.models.tables import Base, Run
 from puzzlemill.scheduler.leases import renew
-from puzzlemill.scheduler.record import record
 from puzzlemill.scheduler.plan import Plan
+from puzzlemill.scheduler.record import record
 from puzzlemill.scheduler.request import Request
 from puzzlemill.scheduler.submit import submit
 from puzzlemill.scheduler.sweep import sweep

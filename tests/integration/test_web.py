@@ -5,16 +5,16 @@ import io
 import re
 
 import pytest
+from puzzlemill.client.connection import Client
+from puzzlemill.client.queue_runner import QueueRunner
 from puzzlemill.dashboard.web.access import Access
 from puzzlemill.dashboard.web.app import create_app
 from puzzlemill.dashboard.web.solve_form import BUDGET_SECONDS, MOST_MEMORY
-from puzzlemill.client.queue_runner import QueueRunner
-from puzzlemill.client.connection import Client
-from puzzlemill.scheduler.settings import Settings
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.schema import open_database
 from puzzlemill.models.queries.batches import newest_batches
 from puzzlemill.models.tables import Batch
+from puzzlemill.scheduler.settings import Settings
 
 from puzzlemill.core.errors import UsageError
 from tests.support.samples import ONE_MOVE, easy_boards

@@ -3,7 +3,7 @@
 import random
 from types import SimpleNamespace
 
-from puzzlemill.models.db.clock import now
+from puzzlemill.models.clock import now
 from puzzlemill.models.tables import Batch, Run, Solver, Source, Worker
 from sqlalchemy import insert, select, update
 

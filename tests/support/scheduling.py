@@ -1,9 +1,9 @@
 """Storing and claiming batches without any process."""
 
+from puzzlemill.client.options import make_request
 from puzzlemill.scheduler.leases import claim
 from puzzlemill.scheduler.offers import Offers
 from puzzlemill.scheduler.plan import Plan
-from puzzlemill.client.options import make_request
 from puzzlemill.scheduler.submit import submit
 
 from puzzlemill import Result, Status

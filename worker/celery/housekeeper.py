@@ -1,6 +1,5 @@
 """The housekeeping of a Celery worker, on a thread of its main process."""
 
-from puzzlemill.scheduler.periodic import Periodic
 import os
 import threading
 from collections.abc import Callable
@@ -11,9 +10,8 @@ from puzzlemill.scheduler import events
 from puzzlemill.scheduler.broker import Broker
 from puzzlemill.scheduler.heartbeat import Heartbeat
 from puzzlemill.scheduler.offers import Offers
+from puzzlemill.scheduler.periodic import Periodic
 from puzzlemill.scheduler.sweep import sweep
-
-from puzzlemill.core.errors import ServiceError
 
 _ROUND_SECONDS = 1.0
 

@@ -17,12 +17,12 @@ from puzzlemill.scheduler.offers import Offers
 from puzzlemill.scheduler.settings import Settings
 from puzzlemill.worker.celery import logs
 from puzzlemill.worker.celery.housekeeper import Housekeeper
-from puzzlemill.worker.slot import Slot
 from puzzlemill.worker.config import WorkerConfig
+from puzzlemill.worker.slot import Slot
 
+from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import PuzzlemillError, ServiceError, UsageError
 from puzzlemill.core.memory import fair_share
-from puzzlemill.core.catalogue import Catalogue
 
 
 def run_worker(

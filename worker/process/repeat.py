@@ -1,6 +1,6 @@
 """Repeats a restart from its seed, to get moves that were too many to store."""
 
-from puzzlemill.models.queries.history import Record
+from puzzlemill.models.queries.history import RunRecord
 from puzzlemill.scheduler.run_spec import RunSpec
 from puzzlemill.worker.process.supervisor import Supervisor
 
@@ -16,25 +16,23 @@ class NotRepeatableError(PuzzlemillError):
     """A run's moves were not stored, and its seed no longer gives them."""
 
 
-def moves_of(record: Record, puzzle: Puzzle) -> list[str] | None:
+def moves_of(record: RunRecord, puzzle: Puzzle) -> list[str] | None:
     """The run's moves in its source's terms; None if it has no solution."""
-    if record["moves"] is not None or record["length"] is None:
-        return record["moves"]
-    name, version = record["solver"], record["solver_version"]
-    lead = f"The {record['length']:,} moves of run {record['run']} were not stored"
+    if record.moves is not None or record.length is None:
+        return record.moves
+    name, version = record.solver, record.solver_version
+    lead = f"The {record.length:,} moves of run {record.run} were not stored"
     algorithm = registry.family(puzzle.family).algorithms.get(name)
     if algorithm is None or algorithm.version != version:
-        raise NotRepeatableError(
-            f"{lead}, and {name} has changed since; Puzzlemill {record['version']} can repeat them"
-        )
-    solver = Solver(name=name, params=record["params"], spec=record["spec"], version=version, randomised=True)
+        raise NotRepeatableError(f"{lead}, and {name} has changed since; Puzzlemill {record.version} can repeat them")
+    solver = Solver(name=name, params=record.params, spec=record.spec, version=version, randomised=True)
     run = RunSpec(
         id=0,
         attempt=1,
         puzzle_id=0,
         solver_id=0,
         solver=solver,
-        seed=record["seed"] or 0,
+        seed=record.seed or 0,
         family=puzzle.family,
         content=puzzle.encode(),
         labels="",
@@ -47,6 +45,6 @@ def moves_of(record: Record, puzzle: Puzzle) -> list[str] | None:
     finally:
         supervisor.kill()
     result = outcomes[0].result
-    if result.moves is None or result.length != record["length"]:
+    if result.moves is None or result.length != record.length:
         raise NotRepeatableError(f"{lead}, and repeating it did not give them: {result.error or result.status}")
     return puzzle.from_canonical(result.moves)
