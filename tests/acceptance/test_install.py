@@ -1,4 +1,4 @@
-"""The built wheel and a git URL give a command that works from anybody's folder."""
+"""The built wheel and a git URL give a command and a Python client that work from anybody's folder."""
 
 import json
 import shutil
@@ -6,11 +6,25 @@ import site
 import subprocess
 import sys
 import venv
+import zipfile
 
 import pytest
 
-from tests.support.mill import EXAMPLES, ROOT, Mill
+from tests.support.files import contents_of, example_files
+from tests.support.mill import ROOT, Mill
 from tests.support.services import program
+
+INSIDE_THE_PACKAGE = ("cli", "client", "dashboard", "examples", "models", "scheduler", "worker")
+HOMEWORK = """
+import json
+import puzzlemill
+
+with puzzlemill.connect() as mill:
+    batch = mill.submit("examples/rushhour", solvers=["bfs"], rerun=True)
+    batch.wait()
+    print(json.dumps([puzzlemill.__file__, [[run.status, run.length] for run in batch.runs()]]))
+"""
+ANSWERS = [["solved", length] for length in (11, 10, 17, 18, 21)]
 
 
 @pytest.fixture(scope="module")
@@ -25,6 +39,13 @@ def checkout(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="module")
+def wheel(checkout, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    subprocess.run([sys.executable, "-m", "build", "--outdir", folder, checkout], check=True, capture_output=True)
+    return next(folder.glob("*.whl"))
+
+
 def install(requirement, target):
     """Into a new environment, which borrows this one's dependencies but not its link to the checkout."""
     venv.create(target)
@@ -34,23 +55,36 @@ def install(requirement, target):
     return target / "bin" / "puzzlemill"
 
 
+def test_the_wheel_is_one_package_with_every_source_and_data_file(wheel, checkout):
+    listing = [program("git"), "ls-files", "puzzlemill", *INSIDE_THE_PACKAGE]
+    tracked = subprocess.check_output(listing, cwd=checkout, text=True).splitlines()
+    with zipfile.ZipFile(wheel) as archive:
+        packed = {name for name in archive.namelist() if ".dist-info/" not in name}
+    assert packed == {f"puzzlemill/{name.removeprefix('puzzlemill/')}" for name in tracked}
+
+
 @pytest.mark.parametrize("way", ["wheel", "git"])
-def test_the_installed_command_runs_beside_modules_with_our_names(way, checkout, tmp_path, postgresql, redis):
-    requirement = f"git+{checkout.as_uri()}"
-    if way == "wheel":
-        subprocess.run([sys.executable, "-m", "build", "--outdir", tmp_path, checkout], check=True, capture_output=True)
-        (requirement,) = tmp_path.glob("*.whl")
-    command = install(requirement, tmp_path / "environment")
-    services = {"database": postgresql.new_database(), "broker": redis.url} if way == "wheel" else {}
-    with Mill(tmp_path / "homework", command=command, **services) as mill:
-        for name in ("models/__init__.py", "worker.py", "cli.py", "scheduler.py"):
-            mill.write(name, "raise SystemExit('the wrong module was imported')")
-        if services:
-            mill.worker("--concurrency", "2")
-        records = mill.records("submit", EXAMPLES / "rushhour", "--solver", "bfs")
-        assert [record["status"] for record in records] == ["solved"] * 5
-        if way == "wheel":
-            assert "market-day-6x6.csv" in mill.run("report", "last").stdout
-        script = "import json, puzzlemill; print(json.dumps(puzzlemill.__file__))"
-        location = subprocess.check_output([command.with_name("python"), "-c", script], cwd=mill.folder)
-        assert json.loads(location).startswith(str(tmp_path))
+def test_an_installed_copy_works_beside_modules_with_our_names(way, request, checkout, tmp_path, postgresql, redis):
+    requirement = request.getfixturevalue("wheel") if way == "wheel" else f"git+{checkout.as_uri()}"
+    command, folder = install(requirement, tmp_path / "environment"), tmp_path / "homework"
+    with Mill(folder, command=command) as local:
+        for name in ("models/__init__.py", "worker.py", "cli.py", "client.py", "scheduler.py"):
+            local.write(name, "raise SystemExit('the wrong module was imported')")
+        local.run("examples")
+        assert contents_of(folder / "examples") == example_files()
+        run_the_main_job(local)
+        assert "market-day-6x6.csv" in local.run("report", "last").stdout
+    with Mill(folder, command=command, database=postgresql.new_database(), broker=redis.url) as cluster:
+        worker = cluster.worker()
+        run_the_main_job(cluster)
+        assert {run["worker"] for run in cluster.records("history")} == {worker.name}
+
+
+def run_the_main_job(mill):
+    """Once with the command, and once with a script that uses the client."""
+    records = mill.records("submit", "examples/rushhour", "--solver", "bfs")
+    assert [[run["status"], run["length"]] for run in records] == ANSWERS
+    script = [mill.command.with_name("python"), mill.write("homework.py", HOMEWORK)]
+    location, answers = json.loads(subprocess.check_output(script, cwd=mill.folder, env=mill.environment))
+    assert location.startswith(str(mill.command.parents[1]))
+    assert answers == ANSWERS
