@@ -6,6 +6,7 @@ from tests.support.mill import EXAMPLES, logged
 from tests.support.samples import ONE_MOVE, PLUGINS, WITH_PLUGINS
 from tests.support.services import until
 
+PANCAKES, STACKS = ("--plugin", EXAMPLES / "pancakes.py"), EXAMPLES / "pancakes.txt"
 OWN = """
 import puzzlemill
 from models import MOVES
@@ -110,3 +111,51 @@ def test_a_bloxorz_solver_may_answer_with_a_path(after_button, outcome):
     path = [[(0, 0), (0, 0)], [(0, 1), (0, 2)], *after_button]
     result = puzzlemill.solve(stage, puzzlemill.solver("path")(lambda puzzle: path))
     assert result.moves == outcome or outcome in result.error
+
+
+def test_own_family_is_solved_on_a_worker_and_listed_without_its_plugin(cluster):
+    cluster.worker(*PANCAKES)
+    specs = ["bfs", "astar:heuristic=gap", "beam:heuristic=gap"]
+    records = cluster.records("submit", STACKS, *PANCAKES, *(f"--solver={spec}" for spec in specs))
+    assert len(records) == 6
+    for record in records:
+        proved = record["solver"] == "bfs"
+        assert (record["status"], record["length"]) == ("solved", {1: 5, 2: 8}[record["index"]])
+        assert (record["optimal"], record["lower_bound"]) == (proved, record["length"] if proved else None)
+    assert {tuple(record["moves"]) for record in cluster.records("history")} == {tuple(r["moves"]) for r in records}
+    assert sorted(record["length"] for record in cluster.records("best")) == [5, 8]
+    assert sum(row["runs"] for row in cluster.records("stats")) == 6
+    assert " ".join(records[0]["moves"]) in cluster.run("show", records[0]["run"]).stdout
+
+
+def test_an_edit_to_a_family_or_a_heuristic_ends_reuse(local):
+    code = (EXAMPLES / "pancakes.py").read_text()
+    guess = "import puzzlemill\n@puzzlemill.heuristic()\ndef guess(puzzle, state): return {}"
+    for rules, estimate, reused in [
+        (code, 0, [False, False]),
+        (code, 1, [True, False]),
+        (code + "#", 1, [False, False]),
+    ]:
+        files = local.write("rules.py", rules), local.write("guess.py", guess.format(estimate))
+        options = "--plugin", files[0], "--plugin", files[1], "--solver", "bfs", "--solver", "astar:heuristic=guess"
+        local.run("submit", "--board", "pancakes 3 1 2", *options)
+        runs = sorted(local.records("history", "--batch", "last"), key=lambda record: record["solver"] != "bfs")
+        assert [record["reused"] for record in runs] == reused
+
+
+def test_a_heuristic_that_hangs_is_killed_and_leaves_no_bound(local):
+    code = (
+        "import itertools, time, puzzlemill\ncalls = itertools.count()\n@puzzlemill.heuristic()\n"
+        "def slow(puzzle, state):\n    time.sleep(0.03 if next(calls) < 12 else 1000)\n    return 5"
+    )
+    options = "--plugin", local.write("slow.py", code), "--solver", "ida:heuristic=slow", "--time-limit", "500ms"
+    (record,) = local.records("solve", "--board", "8 6 7 2 5 4 3 0 1", *options, code=None)
+    assert (record["status"], record["lower_bound"]) == ("timeout", None)
+
+
+def test_an_installed_family_needs_no_option(local):
+    local.write("site/flips.py", (EXAMPLES / "pancakes.py").read_text())
+    local.write("site/flips-1.dist-info/METADATA", "Name: flips\nVersion: 1\n")
+    local.write("site/flips-1.dist-info/entry_points.txt", "[puzzlemill.plugins]\nflips = flips\n")
+    local.environment["PYTHONPATH"] = str(local.folder / "site")
+    assert [record["length"] for record in local.records("solve", STACKS, "--solver", "ida:heuristic=gap")] == [5, 8]

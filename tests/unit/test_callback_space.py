@@ -4,14 +4,20 @@ import pkgutil
 import signal
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar
+from dataclasses import replace
 from itertools import count, pairwise
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from puzzlemill.core import registry
 from puzzlemill.core.errors import PuzzlemillError
+from puzzlemill.core.limits import Limits
 from puzzlemill.core.result import Status
 from puzzlemill.core.tracker import Stopped, Tracker
+from puzzlemill.plugins.heuristics import ZERO
 from puzzlemill.search.callback_space import MAX_BRANCHING, MAX_ESTIMATE, callback_space
 from tests.support import boards
 from tests.support.reference import shortest
@@ -29,6 +35,7 @@ ALGORITHMS = {
     "cut": ("cut:cut", {"divider": 4, "attempts": 10, "seed": 1}),
     "random-bfs": ("stretches:random_bfs", {"window": 10, "nodes": 1000, "seed": 1}),
 }
+FAMILY = ContextVar("family")
 EXACT = ["auto", "bfs", "astar", "bnb", "ida"]
 SMALL, LARGE = (2, 4, 0, 3, 1), (7, 2, 12, 9, 0, 14, 5, 11, 3, 15, 8, 1, 13, 6, 10, 4)
 
@@ -74,18 +81,22 @@ def after(calls, action, function):
     return wrapped
 
 
-@pytest.fixture(autouse=True)
-def algorithms_take_a_ready_space(monkeypatch):
-    for entry, _ in ALGORITHMS.values():
-        module = pkgutil.resolve_name(f"puzzlemill.search.{entry.split(':')[0]}")
-        monkeypatch.setattr(module, "prepare", lambda space, *_: space)
-
-
 def search(name, puzzle, estimate=None, tracker=None):
+    """Run an algorithm itself, so that its proofs can be seen. Whichever heuristic it asks for is `estimate`."""
     tracker = tracker or Tracker()
     entry, parameters = ALGORITHMS[name]
-    pkgutil.resolve_name(f"puzzlemill.search.{entry}")(callback_space(puzzle, tracker, estimate), tracker, **parameters)
+    given = replace(ZERO, prepare=lambda *arguments: callback_space(*arguments, estimate))
+    family = SimpleNamespace(heuristics=[given], blind=given, ranking=given)
+    if "heuristic" in parameters:
+        parameters = {**parameters, "heuristic": given}
+    FAMILY.set(family)
+    pkgutil.resolve_name(f"puzzlemill.search.{entry}")(puzzle, tracker, **parameters)
     return tracker
+
+
+@pytest.fixture(autouse=True)
+def family_is_the_one_that_search_sets(monkeypatch):
+    monkeypatch.setattr(registry, "family", lambda _: FAMILY.get())
 
 
 @pytest.mark.parametrize("name", ALGORITHMS)
@@ -149,7 +160,7 @@ def test_cancel_stops_before_the_next_move_and_keeps_the_effort(name):
 
 def test_states_count_toward_the_memory_limit_until_the_search_is_over():
     search("ida", Pancakes(SMALL))  # Compiling must not be traced.
-    tracker = Tracker(memory_limit=5_000_000)
+    tracker = Tracker(Limits(memory_bytes=5_000_000))
     tracemalloc.start()
     try:
         with pytest.raises(Stopped, match="memory"):
