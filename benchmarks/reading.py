@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, cycle, islice, repeat
 
 from benchmarks.harness import local, main, report
+from puzzlemill.core.text import MAX_FILE_BYTES
 from puzzlemill.reading import ReadOptions, Source, read_paths
-from puzzlemill.reading.text import MAX_FILE_BYTES
 from puzzlemill.search.generator import generate_text
 from tests.support.samples import shuffled_line
 

@@ -19,10 +19,10 @@ class Pancakes:
 
     @classmethod
     def read(cls, text):
-        """Each line such as `pancakes 3 1 2` is a puzzle, and other lines are comments."""
+        """Each line such as `pancakes=3-1-2` is a puzzle, and other lines are comments."""
         for line in text.splitlines():
-            if line.startswith("pancakes "):
-                yield cls([int(word) for word in line.split()[1:]])
+            if line.startswith("pancakes="):
+                yield cls([int(size) for size in line.removeprefix("pancakes=").split("-")])
 
     def legal_moves(self, state):
         return [str(count) for count in range(2, len(state) + 1)]

@@ -6,18 +6,16 @@ The slow parts are behind functions that import them, so that naming a family lo
 import reprlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from puzzlemill.core.errors import UsageError
+from puzzlemill.core.format import Format
 from puzzlemill.core.heuristic import Heuristic
+from puzzlemill.core.maker import Maker
+from puzzlemill.core.notation import Notation
 from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.scene import Scene
 from puzzlemill.core.solver import Algorithm
-
-if TYPE_CHECKING:
-    from puzzlemill.drawing.scene import Scene
-    from puzzlemill.reading.format import Format
-    from puzzlemill.search.generator import Maker
-    from puzzlemill.solutions.notation import Notation
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,16 +52,16 @@ class Family:
     ranking: Heuristic
     """What a beam ranks states by. It need not be admissible."""
 
-    formats: Callable[[], Sequence["Format"]]
+    formats: Callable[[], Sequence[Format]]
     options: tuple[ReadingOption, ...] = ()
-    notations: Callable[[], Sequence["Notation"]]
+    notations: Callable[[], Sequence[Notation]]
     """The ways of writing a solution, with `moves` last."""
     solution_pattern: str | None = None
     """Matches the whole text of a solution file, so that one in a folder of puzzles is skipped."""
 
-    scene: Callable[[Any], "Scene"] | None = None
+    scene: Callable[[Any], Scene] | None = None
     """Describes a puzzle's pictures. Without it they are made from the puzzle's `sketch`."""
-    maker: Callable[[], type["Maker[Any]"]] | None = None
+    maker: Callable[[], type[Maker[Any]]] | None = None
     """For `generate`."""
     explain: Callable[[Any], str] | None = None
     """Says why a puzzle is solvable or not, if the family has a test for that."""

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeAlias
 
 from puzzlemill.core.tracker import Tracker
 
-if TYPE_CHECKING:
-    from puzzlemill.search.space import Space
+Space: TypeAlias = Any
+"""A `search.space.Space`. It holds NumPy arrays for the kernels, and the core only passes it on."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,5 +17,5 @@ class Heuristic:
     summary: str
     admissible: bool
     """Whether it is known never to overestimate. A search proves nothing with one that is not."""
-    prepare: Callable[[Any, Tracker], "Space"]
+    prepare: Callable[[Any, Tracker], Space]
     """Makes a puzzle ready for the compiled searches, with this estimate."""

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from puzzlemill.core import registry
 from puzzlemill.core.rules import Puzzle
 from puzzlemill.core.safe_text import printable
+from puzzlemill.core.scene import Look, Place, Point
 from puzzlemill.core.units import plural
-from puzzlemill.drawing.scene import Look, Place, Point
 from puzzlemill.drawing.sketches import sketched_scene
 
 LARGEST_WINDOW = (40, 28)

@@ -6,8 +6,8 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from PIL import GifImagePlugin, Image, ImageDraw
 
 from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.scene import ACCENT, CAPTION, GROUND, MARGIN, Place, mix
 from puzzlemill.drawing.frames import MOVE_SECONDS, Corner, Replay
-from puzzlemill.drawing.scene import ACCENT, CAPTION, GROUND, MARGIN, Place, mix
 from puzzlemill.drawing.sprites import Sprites, font
 
 _FOOTER = 40

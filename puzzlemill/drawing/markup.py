@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from html import escape
 
 from puzzlemill.core.safe_text import printable
+from puzzlemill.core.scene import GROUND, MARGIN, Box, Circle, Line, Look, Place, Shape
 from puzzlemill.drawing.frames import Corner, Replay
-from puzzlemill.drawing.scene import GROUND, MARGIN, Box, Circle, Line, Look, Place, Shape
 
 CELL = 100
 """In SVG units."""

@@ -7,9 +7,9 @@ from importlib.resources import files
 
 from puzzlemill.core.rules import Puzzle
 from puzzlemill.core.safe_text import printable
+from puzzlemill.core.scene import Place
 from puzzlemill.drawing import markup
 from puzzlemill.drawing.frames import MOVE_SECONDS, Corner, Replay
-from puzzlemill.drawing.scene import Place
 
 PLAYER_SCRIPT = files(__package__).joinpath("player.js").read_text(encoding="utf-8")
 """Brings every `.player` of a page to life, also those added later."""

@@ -5,7 +5,7 @@ from itertools import accumulate
 from typing import Any
 
 from puzzlemill.core.rules import Puzzle, sketch_cells
-from puzzlemill.drawing.scene import Look, Piece, Place, Scene, slab
+from puzzlemill.core.scene import Look, Piece, Place, Scene, slab
 
 _COLOURS = ("#f8d477", "#a5dd9b", "#7fd0e0", "#a9b0f7", "#f5a9c5", "#f6b38a", "#c9d1de")
 

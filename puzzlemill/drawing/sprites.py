@@ -5,7 +5,7 @@ from functools import cache
 from PIL import Image, ImageDraw, ImageFont
 
 from puzzlemill.core.safe_text import printable
-from puzzlemill.drawing.scene import GROUND, Box, Circle, Line, Look, Shape
+from puzzlemill.core.scene import GROUND, Box, Circle, Line, Look, Shape
 
 _OVERSAMPLING = 3
 

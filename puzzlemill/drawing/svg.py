@@ -7,10 +7,10 @@ from itertools import pairwise
 from typing import Any
 
 from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.scene import ACCENT, CAPTION, MARGIN, Place
 from puzzlemill.drawing import markup
 from puzzlemill.drawing.frames import MOVE_SECONDS, Corner, Replay
 from puzzlemill.drawing.markup import units
-from puzzlemill.drawing.scene import ACCENT, CAPTION, MARGIN, Place
 
 _GLIDE = 0.6
 """The share of a move's time in which things are on their way."""

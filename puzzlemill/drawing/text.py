@@ -8,8 +8,8 @@ from rich.segment import Segment
 from rich.style import Style
 
 from puzzlemill.core.safe_text import printable
+from puzzlemill.core.scene import GROUND, Look, Place
 from puzzlemill.drawing.frames import Corner, Replay
-from puzzlemill.drawing.scene import GROUND, Look, Place
 
 _CELL_SIZES = ((7, 3), (5, 2), (4, 1))
 """Columns and lines of one cell, with the gap to its left."""

@@ -2,21 +2,19 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from puzzlemill.core import registry
 from puzzlemill.core.algorithms import common_algorithms
 from puzzlemill.core.catalogue import Description
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.family import Family
+from puzzlemill.core.format import Format
+from puzzlemill.core.notation import Notation
 from puzzlemill.plugins.definitions import checked_name, define, require_brackets, summary_of
 from puzzlemill.plugins.failures import file_of, guarded
 from puzzlemill.plugins.heuristics import ZERO
 from puzzlemill.plugins.plain_rules import PlainRules, initialise
-
-if TYPE_CHECKING:
-    from puzzlemill.reading.format import Format
-    from puzzlemill.solutions.notation import Notation
 
 Class = TypeVar("Class", bound=type)
 
@@ -77,12 +75,12 @@ def _as_rules(own_class: type[Any], name: str) -> type[PlainRules]:
 
 
 def _family_of(rules: type[PlainRules]) -> Family:
-    def formats() -> Sequence["Format"]:
+    def formats() -> Sequence[Format]:
         from puzzlemill.plugins.plain_files import format_of
 
         return (format_of(rules),)
 
-    def notations() -> Sequence["Notation"]:
+    def notations() -> Sequence[Notation]:
         from puzzlemill.plugins.plain_files import WORDS
 
         return (WORDS,)

@@ -2,27 +2,24 @@
 
 import inspect
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from puzzlemill.core import registry
 from puzzlemill.core.algorithms import NO_HEURISTIC
 from puzzlemill.core.catalogue import Description
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.heuristic import Heuristic
+from puzzlemill.core.heuristic import Heuristic, Space
 from puzzlemill.core.rules import Puzzle
 from puzzlemill.core.solver import OWN_RANKING
 from puzzlemill.core.tracker import Tracker, loaded_once
 from puzzlemill.plugins.definitions import checked_name, define, known_families, require_brackets, summary_of
 from puzzlemill.plugins.failures import file_of, guarded
 
-if TYPE_CHECKING:
-    from puzzlemill.search.space import Space
-
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 @loaded_once
-def _callback_space() -> Callable[[Puzzle, Tracker, Callable[[Any], int] | None], "Space"]:
+def _callback_space() -> Callable[[Puzzle, Tracker, Callable[[Any], int] | None], Space]:
     from puzzlemill.search.callback_space import callback_space
 
     return callback_space
@@ -67,6 +64,6 @@ def heuristic(
     return decorate
 
 
-def _preparer(function: Callable[..., int]) -> Callable[[Puzzle, Tracker], "Space"]:
+def _preparer(function: Callable[..., int]) -> Callable[[Puzzle, Tracker], Space]:
     estimate = guarded(function)
     return lambda puzzle, tracker: _callback_space()(puzzle, tracker, lambda state: estimate(puzzle, state))

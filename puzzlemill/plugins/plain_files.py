@@ -5,12 +5,13 @@ from textwrap import fill
 from typing import Any
 
 from puzzlemill.core.errors import UsageError
+from puzzlemill.core.format import Entry, Format, Refusal
+from puzzlemill.core.notation import Notation, Step
+from puzzlemill.core.text import Line
 from puzzlemill.plugins.failures import described, file_of
 from puzzlemill.plugins.plain_rules import PlainRules
 from puzzlemill.reading.detection import MIN_FIT
-from puzzlemill.reading.format import Entry, Format, Refusal
-from puzzlemill.reading.text import Line
-from puzzlemill.solutions.notation import OUR_NOTATION, Notation, Step
+from puzzlemill.solutions.notation import OUR_NOTATION
 
 _FIT = MIN_FIT + 0.01
 """Of a text that the user's reader accepts. A lenient reader must not take files from the built-in formats."""

@@ -10,8 +10,9 @@ from collections.abc import Hashable
 from functools import cached_property
 from typing import Any, Self
 
-from puzzlemill.core.errors import IllegalMoveError, UsageError
+from puzzlemill.core.errors import IllegalMoveError, PuzzlemillError, UsageError
 from puzzlemill.core.rules import Rules, sketch_cells
+from puzzlemill.plugins.failures import described, file_of
 
 _CONTAINERS: dict[str, Any] = {kind.__name__: kind for kind in (list, tuple, set, frozenset, dict, bytes)}
 
@@ -46,7 +47,11 @@ class PlainRules(Rules[Any]):
     @classmethod
     def decode(cls, content: str, labels: str = "") -> Self:
         arguments, keywords = _unpacked(json.loads(content))
-        return cls(*arguments, **keywords)
+        try:
+            return cls(*arguments, **keywords)
+        except (Exception, SystemExit) as error:
+            cause = described(error, file_of(cls.apply))
+            raise PuzzlemillError(f"the stored {cls.family} puzzle can't be made again: {cause}") from error
 
 
 def initialise(puzzle: PlainRules, own_class: type[Any], arguments: tuple[Any, ...], keywords: dict[str, Any]) -> None:

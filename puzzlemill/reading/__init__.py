@@ -1,11 +1,12 @@
 """Reading puzzles from files as people have them.
 
-`paths` finds the files, `text` decodes them, `detection` picks one of the formats that the families supply
-(`format`), and `reader` joins these steps. Refusals are yielded, not raised, so the rest is still read.
+`paths` finds the files, `detection` picks one of the formats that the families supply, and `reader` joins these
+steps. Refusals are yielded, not raised, so the rest is still read.
 """
 
+from puzzlemill.core.read_options import ReadOptions
 from puzzlemill.reading.known_formats import format_names
 from puzzlemill.reading.reader import read_data, read_paths
-from puzzlemill.reading.source import ReadOptions, Skipped, Source
+from puzzlemill.reading.source import Skipped, Source
 
 __all__ = ["ReadOptions", "Skipped", "Source", "format_names", "read_data", "read_paths"]

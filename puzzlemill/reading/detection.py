@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate
 
-from puzzlemill.reading.format import Entry, Format, Refusal
+from puzzlemill.core.format import Entry, Format, Refusal
+from puzzlemill.core.read_options import ReadOptions
+from puzzlemill.core.text import Text
 from puzzlemill.reading.known_formats import format_names
 from puzzlemill.reading.lines import MAX_NESTING, TOO_DEEP
-from puzzlemill.reading.source import ReadOptions
-from puzzlemill.reading.text import Text
 
 MIN_FIT = 0.3
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from puzzlemill.reading.format import Refusal
+from puzzlemill.core.format import Refusal
+from puzzlemill.core.text import Line
 from puzzlemill.reading.lines import HOPELESS_ROWS, MAX_ROW_LENGTH, given_up, is_remark, quoted, words_in
-from puzzlemill.reading.text import Line
 
 _JUDGED_LINES = 600
 _MARGIN = " \t,;|[]"

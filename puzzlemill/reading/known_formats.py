@@ -4,8 +4,8 @@ import re
 
 from puzzlemill.core import registry
 from puzzlemill.core.errors import UsageError
-from puzzlemill.reading.format import Format
-from puzzlemill.reading.source import ReadOptions
+from puzzlemill.core.format import Format
+from puzzlemill.core.read_options import ReadOptions
 
 
 def all_formats(family: str | None = None) -> list[Format]:
@@ -20,7 +20,10 @@ def format_names() -> list[str]:
 
 
 def allowed_formats(options: ReadOptions) -> list[Format]:
-    """The formats that the options leave open. Raises `UsageError` if there is none."""
+    """The formats that the options leave open. Raises `UsageError` if an option is wrong."""
+    for option in registry.reading_options():
+        if (text := vars(options)[option.name]) is not None:
+            option.validate(text)
     formats = all_formats(options.family)
     if options.input_format is None:
         return formats

@@ -4,8 +4,8 @@ import csv
 import re
 from collections.abc import Callable, Iterable
 
-from puzzlemill.reading.format import Refusal
-from puzzlemill.reading.text import Line
+from puzzlemill.core.format import Refusal
+from puzzlemill.core.text import Line
 
 SEPARATORS = "\t;,|"
 MAX_ROW_LENGTH = 8192

@@ -3,10 +3,10 @@
 import re
 from pathlib import PurePath
 
+from puzzlemill.core.text import CHUNK_BYTES, Text
 from puzzlemill.reading.detection import MIN_FIT
 from puzzlemill.reading.known_formats import all_formats, is_solution
 from puzzlemill.reading.lines import words_in
-from puzzlemill.reading.text import CHUNK_BYTES, Text
 
 _NAMES = {
     "hidden": r"\..*|__MACOSX|__pycache__|~\$.*|.*~",

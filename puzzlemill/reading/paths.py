@@ -12,9 +12,9 @@ from typing import IO, NamedTuple
 
 from puzzlemill.core.errors import InputError
 from puzzlemill.core.safe_text import storable
+from puzzlemill.core.text import CHUNK_BYTES, MAX_FILE_BYTES
 from puzzlemill.reading.other_files import judge_name
 from puzzlemill.reading.source import Skipped
-from puzzlemill.reading.text import CHUNK_BYTES, MAX_FILE_BYTES
 
 STANDARD_INPUT = "-"
 

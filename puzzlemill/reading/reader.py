@@ -4,14 +4,15 @@ import io
 from collections.abc import Iterable, Iterator, Sequence
 
 from puzzlemill.core.errors import InputError
+from puzzlemill.core.format import Format, Refusal
+from puzzlemill.core.read_options import ReadOptions
 from puzzlemill.core.safe_text import storable
+from puzzlemill.core.text import MAX_FILE_BYTES, Text
 from puzzlemill.reading.detection import best_fitting, settle, unrecognised
-from puzzlemill.reading.format import Format, Refusal
 from puzzlemill.reading.known_formats import allowed_formats, format_names
 from puzzlemill.reading.other_files import judge_content
 from puzzlemill.reading.paths import File, find_files, open_seekable, unreadable
-from puzzlemill.reading.source import ReadOptions, Skipped, Source
-from puzzlemill.reading.text import MAX_FILE_BYTES, Text
+from puzzlemill.reading.source import Skipped, Source
 
 
 def read_paths(paths: Iterable[str], options: ReadOptions) -> Iterator[Source | InputError | Skipped]:

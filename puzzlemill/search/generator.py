@@ -5,22 +5,19 @@ Every decision follows from the seed and from counts of work, never from the clo
 """
 
 import random
-from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from typing import ClassVar, Generic, TypeVar
+from collections.abc import Iterator
 
 from puzzlemill.core import registry
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.limits import Limits
+from puzzlemill.core.maker import Maker
 from puzzlemill.core.result import Status
 from puzzlemill.core.rules import Puzzle
 from puzzlemill.core.solver import Solver
 from puzzlemill.core.tracker import Tracker
 from puzzlemill.core.units import plural
 from puzzlemill.search.runner import run
-
-Made = TypeVar("Made", bound=Puzzle)
 
 _EFFORT = 60_000_000
 """For one puzzle, in states searched: some tens of seconds."""
@@ -30,42 +27,6 @@ _PATIENCE = 1500
 """After so many changes without a gain, the climb starts again from another puzzle."""
 _SEARCH_LIMITS = Limits(memory_bytes=32 * 2**20)
 _REPEATS = 2000
-
-
-class Maker(ABC, Generic[Made]):
-    """Draws the puzzles of one family, at one size and density."""
-
-    default_size: ClassVar[tuple[int, int]]
-    default_density: ClassVar[float]
-    sides: ClassVar[range]
-    solver: ClassVar[str] = "bfs"
-    """An optimal solver whose course does not depend on time."""
-
-    def __init__(self, size: tuple[int, int] | None, density: float | None, rng: random.Random) -> None:
-        self.rows, self.cols = size or self.default_size
-        self.density, self.rng = density or self.default_density, rng
-        if self.rows not in self.sides or self.cols not in self.sides:
-            raise UsageError(
-                f"--size is {self.rows}x{self.cols}; each side must be {self.sides[0]} to {self.sides[-1]}"
-            )
-        if not 0 < self.density <= 1:
-            raise UsageError("--density must be above 0 and at most 1")
-
-    @abstractmethod
-    def draw(self) -> Made | None:
-        """A random puzzle, which should often be solvable; None if this try failed."""
-
-    @abstractmethod
-    def change(self, puzzle: Made) -> Made | None:
-        """A puzzle much like this one; None if this try failed."""
-
-    @abstractmethod
-    def write(self, puzzles: Sequence[Made]) -> str:
-        """The text of a file in the family's main format."""
-
-    def known_moves(self, puzzle: Made, wanted: int) -> int | None:
-        """For a puzzle known to be solvable, moves that it needs at least; None if a search should decide."""
-        return None
 
 
 def generate_text(

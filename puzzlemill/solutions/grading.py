@@ -8,10 +8,10 @@ from typing import Literal, TypedDict
 
 from puzzlemill.core.errors import InputError
 from puzzlemill.core.safe_text import storable
+from puzzlemill.core.text import Text
 from puzzlemill.reading import Skipped, Source
 from puzzlemill.reading.other_files import is_puzzle, judge_content, judge_name
 from puzzlemill.reading.paths import File, find_files
-from puzzlemill.reading.text import Text
 from puzzlemill.solutions.file_names import Matcher, Place
 from puzzlemill.solutions.solution_files import Replay, open_text, replay
 

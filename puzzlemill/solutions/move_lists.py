@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from textwrap import fill
 
+from puzzlemill.core.notation import Notation, Step
 from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.text import Line
 from puzzlemill.reading.lines import is_decoration, without_comment, words_in
-from puzzlemill.reading.text import Line
-from puzzlemill.solutions.notation import OUR_NOTATION, Notation, Step
+from puzzlemill.solutions.notation import OUR_NOTATION
 
 _BETWEEN = r"""[\s,;|"'\[\](){}>\u2192]"""
 BOUNDARY = rf"(?={_BETWEEN}|[.#]|->|$)"

@@ -1,45 +1,14 @@
-"""The ways of writing a solution. Each family lists its own."""
+"""Finds a puzzle's notations, and reads a plug-in's answer by them."""
 
 import reprlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
 
 from puzzlemill.core import registry
 from puzzlemill.core.errors import UsageError, WrongSolutionError
+from puzzlemill.core.notation import Notation
 from puzzlemill.core.rules import Puzzle
 
-if TYPE_CHECKING:
-    from puzzlemill.reading.text import Line
-
 OUR_NOTATION = "moves"
-
-
-class Step(NamedTuple):
-    """One move of a solution file."""
-
-    move: str
-    """In our notation."""
-    written: str
-    """As the file has it."""
-    line: int
-
-
-@dataclass(frozen=True, kw_only=True)
-class Notation:
-    name: str
-    """Its name for `--as`."""
-    suffix: str
-    """The ending of its files."""
-    write: Callable[[Any, Sequence[str]], str]
-    """From a puzzle and its solution to the text of a file."""
-    read: Callable[[Any, Sequence["Line"]], Iterable[Step] | None]
-    """From a puzzle and a file's lines to steps; None if the file is not in this notation.
-
-    It may raise `Refusal` where the text is damaged, or `WrongSolutionError` where a step can't be made.
-    """
-    from_values: Callable[[Any, Sequence[Any]], list[str] | None] | None = None
-    """From a plug-in's answer to moves; None if the answer is not in this notation."""
 
 
 def notations_of(puzzle: Puzzle) -> Sequence[Notation]:

@@ -6,14 +6,15 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
 from puzzlemill.core.errors import InputError, WrongSolutionError
+from puzzlemill.core.format import Refusal
+from puzzlemill.core.notation import Step
 from puzzlemill.core.rules import Puzzle
 from puzzlemill.core.safe_text import storable
+from puzzlemill.core.text import Line, Text
 from puzzlemill.core.verdict import Verdict, verify
-from puzzlemill.reading.format import Refusal
 from puzzlemill.reading.other_files import is_binary
 from puzzlemill.reading.paths import open_seekable, unreadable
-from puzzlemill.reading.text import Line, Text
-from puzzlemill.solutions.notation import Step, notations_of
+from puzzlemill.solutions.notation import notations_of
 
 MAX_SOLUTION_BYTES = 32 * 2**20
 

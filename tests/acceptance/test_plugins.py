@@ -138,7 +138,7 @@ def test_an_edit_to_a_family_or_a_heuristic_ends_reuse(local):
     ]:
         files = local.write("rules.py", rules), local.write("guess.py", guess.format(estimate))
         options = "--plugin", files[0], "--plugin", files[1], "--solver", "bfs", "--solver", "astar:heuristic=guess"
-        local.run("submit", "--board", "pancakes 3 1 2", *options)
+        local.run("submit", "--board", "pancakes=3-1-2", *options)
         runs = sorted(local.records("history", "--batch", "last"), key=lambda record: record["solver"] != "bfs")
         assert [record["reused"] for record in runs] == reused
 

@@ -6,9 +6,9 @@ import re
 import pytest
 
 from puzzlemill.core.errors import InputError
+from puzzlemill.core.text import CHUNK_BYTES, MAX_LINE_LENGTH
 from puzzlemill.reading import Source, format_names
 from puzzlemill.reading.lines import HOPELESS_ROWS
-from puzzlemill.reading.text import CHUNK_BYTES, MAX_LINE_LENGTH
 from tests.support.mill import ROOT
 from tests.unit.test_reading_formats import CARS, COURSE, EIGHT, STAGE, cars_of, read, refusal, source
 

@@ -10,8 +10,8 @@ import pytest
 
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import InputError
+from puzzlemill.core.text import CHUNK_BYTES, MAX_FILE_BYTES
 from puzzlemill.reading import ReadOptions, Skipped, Source, read_data, read_paths
-from puzzlemill.reading.text import CHUNK_BYTES, MAX_FILE_BYTES
 from tests.support.corpus import CORPUS, expected, needs_corpus
 
 BOARD = "1 2 3/4 5 6/7 0 8\n"

@@ -9,8 +9,8 @@ from pathlib import PurePath
 import pytest
 
 from puzzlemill.core.errors import InputError
+from puzzlemill.core.text import Text
 from puzzlemill.core.verdict import verify
-from puzzlemill.reading.text import Text
 from puzzlemill.solutions.explanation import explain
 from puzzlemill.solutions.file_names import Matcher, Place, file_stems
 from puzzlemill.solutions.notation import find_notation, notations_of

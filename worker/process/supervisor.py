@@ -5,6 +5,7 @@ import pickle
 import time
 from collections import deque
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -16,7 +17,7 @@ from puzzlemill.worker.process.protocol import Chunk, Kind, result_from
 
 from puzzlemill.core import registry
 from puzzlemill.core.catalogue import Description
-from puzzlemill.core.errors import UsageError
+from puzzlemill.core.errors import PuzzlemillError, UsageError
 from puzzlemill.core.limits import UNLIMITED, Limits
 from puzzlemill.core.result import Result, Status
 from puzzlemill.core.tracker import Tracker
@@ -148,7 +149,8 @@ class Supervisor:
         if kind == Kind.READY:
             descriptions = [Description(**each) for each in fields[0]]
             self._ready, self._loaded = True, {each.label for each in descriptions}
-            load_families(each for each in descriptions if not registry.knows(each.name))
+            with suppress(UsageError):  # That family's runs then end as errors, which say that it is unknown.
+                load_families(each for each in descriptions if not registry.knows(each.name))
         elif kind == Kind.PAUSE:
             watch.began = None
         elif kind == Kind.RESUME:
@@ -192,7 +194,10 @@ class Supervisor:
         self.kill()
         if run is None:
             return []
-        puzzle = registry.decode(run.family, run.content, run.shown_labels)
+        try:
+            puzzle = registry.decode(run.family, run.content, run.shown_labels)
+        except PuzzlemillError as failure:
+            return [Outcome(run, Result(status=Status.ERROR, error=error or str(failure)), lost)]
         result = conclude(puzzle, watch.account, status, error)
         moves = result.moves and puzzle.to_canonical(result.moves)
         return [Outcome(run, replace(result, moves=moves, solve_seconds=seconds, cpu_seconds=cpu_seconds), lost)]
@@ -200,5 +205,8 @@ class Supervisor:
 
 def _checked(run: RunSpec, result: Result) -> Result:
     """A plug-in could have changed the rules in its own process, so its solution is replayed here too."""
-    fault = result.moves is not None and fault_of(registry.decode(run.family, run.content), result.moves)
+    try:
+        fault = result.moves is not None and fault_of(registry.decode(run.family, run.content), result.moves)
+    except PuzzlemillError as failure:
+        fault = str(failure)
     return Result(status=Status.ERROR, error=fault) if fault else result

@@ -1,26 +1,22 @@
 """What the Bloxorz family offers."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from puzzlemill.core.algorithms import common_algorithms
 from puzzlemill.core.family import Family, ReadingOption
-from puzzlemill.core.heuristic import Heuristic
+from puzzlemill.core.format import Format
+from puzzlemill.core.heuristic import Heuristic, Space
+from puzzlemill.core.maker import Maker
+from puzzlemill.core.notation import Notation
+from puzzlemill.core.scene import Scene
 from puzzlemill.core.tracker import Tracker, loaded_once
 from puzzlemill.puzzles.bloxorz.rules import Bloxorz
-
-if TYPE_CHECKING:
-    from puzzlemill.drawing.scene import Scene
-    from puzzlemill.reading.format import Format
-    from puzzlemill.search.generator import Maker
-    from puzzlemill.search.space import Space
-    from puzzlemill.solutions.notation import Notation
 
 _CELL = r"[\[(]\s*+-?\d++\s*+,\s*+-?\d++\s*+[\])]"
 
 
 @loaded_once
-def _prepare() -> Callable[[Bloxorz, Tracker, bool], "Space"]:
+def _prepare() -> Callable[[Bloxorz, Tracker, bool], Space]:
     from puzzlemill.puzzles.bloxorz.kernel import prepare
 
     return prepare
@@ -40,25 +36,25 @@ ZERO = Heuristic(
 )
 
 
-def _formats() -> Sequence["Format"]:
+def _formats() -> Sequence[Format]:
     from puzzlemill.puzzles.bloxorz.formats import judge, terrain, testcase
 
     return testcase.FORMAT, terrain.FORMAT, judge.FORMAT
 
 
-def _notations() -> Sequence["Notation"]:
+def _notations() -> Sequence[Notation]:
     from puzzlemill.puzzles.bloxorz.notations import NOTATIONS
 
     return NOTATIONS
 
 
-def _scene(puzzle: Bloxorz) -> "Scene":
+def _scene(puzzle: Bloxorz) -> Scene:
     from puzzlemill.puzzles.bloxorz.pictures import scene
 
     return scene(puzzle)
 
 
-def _maker() -> type["Maker[Bloxorz]"]:
+def _maker() -> type[Maker[Bloxorz]]:
     from puzzlemill.puzzles.bloxorz.maker import StageMaker
 
     return StageMaker

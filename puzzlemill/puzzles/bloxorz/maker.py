@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from puzzlemill.core.errors import InvalidPuzzleError
+from puzzlemill.core.maker import Maker
 from puzzlemill.puzzles.bloxorz.rules import (
     FRAGILE,
     GOAL,
@@ -19,7 +20,6 @@ from puzzlemill.puzzles.bloxorz.rules import (
     arrival,
 )
 from puzzlemill.puzzles.bloxorz.writer import write_testcases
-from puzzlemill.search.generator import Maker
 
 _FRAGILE_SHARE = 0.15
 _MOST_BRIDGES = 2

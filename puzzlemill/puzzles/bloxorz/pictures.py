@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from functools import cache
 
-from puzzlemill.drawing.scene import (
+from puzzlemill.core.scene import (
     ACCENT,
     GROUND,
     Box,

@@ -2,19 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from puzzlemill.core.algorithms import common_algorithms
 from puzzlemill.core.family import Family, ReadingOption
+from puzzlemill.core.format import Format
+from puzzlemill.core.maker import Maker
+from puzzlemill.core.notation import Notation
+from puzzlemill.core.scene import Scene
 from puzzlemill.core.solver import Algorithm, Parameter
 from puzzlemill.puzzles.rushhour.heuristics import BLOCKING, CHAINS, PATTERNS
 from puzzlemill.puzzles.rushhour.rules import RushHour
-
-if TYPE_CHECKING:
-    from puzzlemill.drawing.scene import Scene
-    from puzzlemill.reading.format import Format
-    from puzzlemill.search.generator import Maker
-    from puzzlemill.solutions.notation import Notation
 
 _ALGORITHMS = common_algorithms(BLOCKING.name, CHAINS.name, PATTERNS.name)
 _ALGORITHMS["auto"] = replace(_ALGORITHMS["auto"], entry="puzzlemill.puzzles.rushhour.strategy:auto")
@@ -34,25 +31,25 @@ _ALGORITHMS["plan"] = Algorithm(
 )
 
 
-def _formats() -> Sequence["Format"]:
+def _formats() -> Sequence[Format]:
     from puzzlemill.puzzles.rushhour.formats import board_lines, course, course_xy, exit_grid, jams, letter_grid
 
     return course_xy.FORMAT, course.FORMAT, board_lines.FORMAT, jams.FORMAT, letter_grid.FORMAT, exit_grid.FORMAT
 
 
-def _notations() -> Sequence["Notation"]:
+def _notations() -> Sequence[Notation]:
     from puzzlemill.puzzles.rushhour.notations import NOTATIONS
 
     return NOTATIONS
 
 
-def _scene(puzzle: RushHour) -> "Scene":
+def _scene(puzzle: RushHour) -> Scene:
     from puzzlemill.puzzles.rushhour.pictures import scene
 
     return scene(puzzle)
 
 
-def _maker() -> type["Maker[RushHour]"]:
+def _maker() -> type[Maker[RushHour]]:
     from puzzlemill.puzzles.rushhour.maker import BoardMaker
 
     return BoardMaker

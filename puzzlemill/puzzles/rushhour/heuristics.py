@@ -1,32 +1,28 @@
 """The heuristics for Rush Hour. Each loads its kernel when it is first used."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
-from puzzlemill.core.heuristic import Heuristic
+from puzzlemill.core.heuristic import Heuristic, Space
 from puzzlemill.core.tracker import Tracker, loaded_once
 from puzzlemill.puzzles.rushhour.rules import RushHour
 
-if TYPE_CHECKING:
-    from puzzlemill.search.space import Space
-
 
 @loaded_once
-def _blocking() -> Callable[[RushHour], "Space"]:
+def _blocking() -> Callable[[RushHour], Space]:
     from puzzlemill.puzzles.rushhour.kernel import prepare
 
     return prepare
 
 
 @loaded_once
-def _chains() -> Callable[[RushHour], "Space"]:
+def _chains() -> Callable[[RushHour], Space]:
     from puzzlemill.puzzles.rushhour.chains import guided
 
     return guided
 
 
 @loaded_once
-def _patterns() -> Callable[[RushHour, Tracker], "Space"]:
+def _patterns() -> Callable[[RushHour, Tracker], Space]:
     from puzzlemill.puzzles.rushhour.patterns import guided
 
     return guided

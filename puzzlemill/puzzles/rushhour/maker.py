@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from itertools import product
 
+from puzzlemill.core.maker import Maker
 from puzzlemill.puzzles.rushhour.rules import CANONICAL_NAMES, MAX_SIDE, Car, RushHour
 from puzzlemill.puzzles.rushhour.writer import write_boards
-from puzzlemill.search.generator import Maker
 
 _LENGTHS = (2, 2, 2, 3)
 _SHUFFLES_A_CAR = 6

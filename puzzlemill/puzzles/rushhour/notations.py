@@ -6,13 +6,14 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from puzzlemill.core.format import Refusal
+from puzzlemill.core.notation import Notation, Step
 from puzzlemill.core.safe_text import as_text
+from puzzlemill.core.text import Line
 from puzzlemill.puzzles.rushhour.rules import RushHour, parse_move
-from puzzlemill.reading.format import Refusal
 from puzzlemill.reading.lines import SEPARATORS, is_decoration, is_remark, quoted, split_fields, whole_number, words_in
-from puzzlemill.reading.text import Line
 from puzzlemill.solutions.move_lists import BOUNDARY, listed_steps
-from puzzlemill.solutions.notation import OUR_NOTATION, Notation, Step
+from puzzlemill.solutions.notation import OUR_NOTATION
 
 _SIGNS = "-+\N{MINUS SIGN}\N{EN DASH}"
 _HEADER_LINES = 50

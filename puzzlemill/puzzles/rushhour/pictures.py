@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from itertools import product
 
-from puzzlemill.drawing.scene import ACCENT, Box, Line, Look, Piece, Place, Scene, mix, slab
+from puzzlemill.core.scene import ACCENT, Box, Line, Look, Piece, Place, Scene, mix, slab
 from puzzlemill.puzzles.rushhour.rules import Car, RushHour
 
 _RED = "#e5383b"

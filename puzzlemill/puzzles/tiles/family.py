@@ -2,20 +2,43 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from puzzlemill.core.algorithms import common_algorithms
 from puzzlemill.core.family import Family, ReadingOption
+from puzzlemill.core.format import Format
+from puzzlemill.core.heuristic import Heuristic, Space
+from puzzlemill.core.maker import Maker
+from puzzlemill.core.notation import Notation
+from puzzlemill.core.scene import Scene
 from puzzlemill.core.solver import heuristic_parameter
-from puzzlemill.puzzles.tiles.heuristics import FAR_TILES, LINEAR_CONFLICT, MANHATTAN, MISPLACED, PATTERNS
+from puzzlemill.core.tracker import loaded_once
+from puzzlemill.puzzles.tiles.heuristics import CONFLICT_COSTS, MANHATTAN_COSTS, MISPLACED_COSTS, Costs, beam_costs
 from puzzlemill.puzzles.tiles.parity import explain
 from puzzlemill.puzzles.tiles.rules import Tiles
 
-if TYPE_CHECKING:
-    from puzzlemill.drawing.scene import Scene
-    from puzzlemill.reading.format import Format
-    from puzzlemill.search.generator import Maker
-    from puzzlemill.solutions.notation import Notation
+
+@loaded_once
+def _prepare() -> Callable[[Tiles, Costs], Space]:
+    from puzzlemill.puzzles.tiles.kernel import prepare
+
+    return prepare
+
+
+def _admissible(name: str, summary: str, costs: Costs) -> Heuristic:
+    return Heuristic(name=name, summary=summary, admissible=True, prepare=lambda board, _: _prepare()(board, costs))
+
+
+MISPLACED = _admissible("misplaced", "The tiles that are not on their goal cell", MISPLACED_COSTS)
+MANHATTAN = _admissible("manhattan", "The sum of the tiles' distances", MANHATTAN_COSTS)
+LINEAR_CONFLICT = _admissible("linear-conflict", "Also two moves for each tile that must make way", CONFLICT_COSTS)
+PATTERNS = _admissible("patterns", "Pattern databases; linear conflicts above 16 cells", CONFLICT_COSTS)
+"""The databases have a search of their own, which `strategy.ida` picks. The costs serve the larger boards."""
+FAR_TILES = Heuristic(
+    name="far-tiles",
+    summary="Distances and conflicts, with far tiles weighing more",
+    admissible=False,
+    prepare=lambda board, _: _prepare()(board, beam_costs(board)),
+)
 
 _ALGORITHMS = common_algorithms(LINEAR_CONFLICT.name, MANHATTAN.name, MISPLACED.name)
 _ALGORITHMS["auto"] = replace(_ALGORITHMS["auto"], entry="puzzlemill.puzzles.tiles.strategy:auto")
@@ -31,25 +54,25 @@ _ALGORITHMS["ida"] = replace(
 )
 
 
-def _formats() -> Sequence["Format"]:
+def _formats() -> Sequence[Format]:
     from puzzlemill.puzzles.tiles.formats import board_lines, grid, json_lists
 
     return grid.FORMAT, board_lines.FORMAT, json_lists.FORMAT
 
 
-def _notations() -> Sequence["Notation"]:
+def _notations() -> Sequence[Notation]:
     from puzzlemill.solutions.move_lists import direction_notation
 
     return (direction_notation(),)
 
 
-def _scene(puzzle: Tiles) -> "Scene":
+def _scene(puzzle: Tiles) -> Scene:
     from puzzlemill.puzzles.tiles.pictures import scene
 
     return scene(puzzle)
 
 
-def _maker() -> type["Maker[Tiles]"]:
+def _maker() -> type[Maker[Tiles]]:
     from puzzlemill.puzzles.tiles.maker import TileMaker
 
     return TileMaker

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from puzzlemill.core.maker import Maker
 from puzzlemill.puzzles.tiles.rules import MAX_SIDE, Tiles, named_goals
 from puzzlemill.puzzles.tiles.writer import write_grids
-from puzzlemill.search.generator import Maker
 
 _SEARCHED_CELLS = 12
 """On a larger board the tiles' distances are the only proof of difficulty."""

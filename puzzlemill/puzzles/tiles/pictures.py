@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from itertools import product
 
-from puzzlemill.drawing.scene import Box, Look, Piece, Place, Scene, mix, slab
+from puzzlemill.core.scene import Box, Look, Piece, Place, Scene, mix, slab
 from puzzlemill.puzzles.tiles.rules import Layout, Tiles
 
 _SHADES = ("#f8d477", "#a5dd9b", "#7fd0e0", "#a9b0f7")

@@ -2,7 +2,7 @@
 
 from puzzlemill.core.heuristic import Heuristic
 from puzzlemill.core.tracker import Tracker, as_memory_allows
-from puzzlemill.puzzles.tiles.heuristics import LINEAR_CONFLICT, PATTERNS
+from puzzlemill.puzzles.tiles.family import LINEAR_CONFLICT, PATTERNS
 from puzzlemill.puzzles.tiles.pattern_search import pattern_ida
 from puzzlemill.puzzles.tiles.patterns import MOST_CELLS
 from puzzlemill.puzzles.tiles.peeling import peel

@@ -5,12 +5,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from puzzlemill.core.format import Entry, Format, Refusal, attempt
+from puzzlemill.core.read_options import ReadOptions
+from puzzlemill.core.text import Line, Text
 from puzzlemill.puzzles.bloxorz.formats.legend import Legend
 from puzzlemill.puzzles.bloxorz.rules import FRAGILE, GOAL, MAX_SIDE, NORMAL, VOID
-from puzzlemill.reading.format import Entry, Format, Refusal, attempt
 from puzzlemill.reading.grids import Grid, GridStyle, check_shape
-from puzzlemill.reading.source import ReadOptions
-from puzzlemill.reading.text import Line, Text
 
 _LEGEND = Legend(
     tiles={"#": VOID, ".": NORMAL, "E": FRAGILE, "X": NORMAL, "O": GOAL},

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from puzzlemill.core.format import Refusal
 from puzzlemill.puzzles.bloxorz.rules import GOAL, MAX_SIDE, Bloxorz, Cell, Position
-from puzzlemill.reading.format import Refusal
 from puzzlemill.reading.grids import Row, check_cells, fills_the_width
 from puzzlemill.reading.lines import words_in
 

@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from puzzlemill.core.errors import InvalidPuzzleError
+from puzzlemill.core.format import Entry, Format, Refusal, attempt
+from puzzlemill.core.read_options import ReadOptions
+from puzzlemill.core.text import MAX_LINE_LENGTH, Line, Text
 from puzzlemill.puzzles.bloxorz.rules import MAX_SIDE, SPLIT, UPRIGHT_SPLIT, Bloxorz, Button, Cell, Target
-from puzzlemill.reading.format import Entry, Format, Refusal, attempt
 from puzzlemill.reading.lines import given_up, without_comment
 from puzzlemill.reading.scanner import Scanner
-from puzzlemill.reading.source import ReadOptions
-from puzzlemill.reading.text import MAX_LINE_LENGTH, Line, Text
 
 _NUMBER = r"\s*+([+-]?[0-9]{1,9})\s*+"
 _CELL = re.compile(rf"[(\[]{_NUMBER},{_NUMBER}[)\]]")

@@ -8,9 +8,11 @@ from collections.abc import Iterator, Sequence
 from math import isqrt
 
 from puzzlemill.core.errors import InvalidPuzzleError
+from puzzlemill.core.format import Entry, Format, Refusal, attempt
+from puzzlemill.core.read_options import ReadOptions
+from puzzlemill.core.text import Line, Text
 from puzzlemill.puzzles.rushhour.formats.letters import find_cars
 from puzzlemill.puzzles.rushhour.rules import MAX_SIDE, RushHour
-from puzzlemill.reading.format import Entry, Format, Refusal, attempt
 from puzzlemill.reading.lines import (
     MAX_ROW_LENGTH,
     could_be_title,
@@ -19,8 +21,6 @@ from puzzlemill.reading.lines import (
     share_of_rows,
     without_comment,
 )
-from puzzlemill.reading.source import ReadOptions
-from puzzlemill.reading.text import Line, Text
 
 _USUAL_LINE = re.compile(r"(?:[0-9]++ )?([A-Zox.]{25,256}+)(?: [0-9]++)?")
 _FIELD = re.compile(r"""[^\s,;|"']{9,}""")

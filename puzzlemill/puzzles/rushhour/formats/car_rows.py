@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
-from puzzlemill.reading.format import Refusal
+from puzzlemill.core.format import Refusal
+from puzzlemill.core.text import Line
 from puzzlemill.reading.lines import MAX_ROW_LENGTH, SEPARATORS, is_remark, quoted, split_fields, whole_number
-from puzzlemill.reading.text import Line
 
 _SYNONYMS = {"column": "col", "n": "size"}
 _HORIZONTAL = {"h": True, "horizontal": True, "v": False, "vertical": False}

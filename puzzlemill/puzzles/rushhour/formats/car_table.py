@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from puzzlemill.core.errors import InvalidPuzzleError
+from puzzlemill.core.format import Entry, Refusal, attempt
+from puzzlemill.core.read_options import ReadOptions
+from puzzlemill.core.text import Line, Text
 from puzzlemill.puzzles.rushhour.formats.car_rows import CarRow, Header, resembles_car
 from puzzlemill.puzzles.rushhour.rules import MAX_SIDE, Car, RushHour
-from puzzlemill.reading.format import Entry, Refusal, attempt
 from puzzlemill.reading.lines import HOPELESS_ROWS, could_be_title, given_up, is_decoration, is_remark, share_of_rows
-from puzzlemill.reading.source import ReadOptions
-from puzzlemill.reading.text import Line, Text
 
 _MAX_ROWS = MAX_SIDE**2
 _TOO_MANY = f"there are more cars than fit the limit of {MAX_SIDE}x{MAX_SIDE}"

@@ -1,7 +1,7 @@
 """The course CSV `car,orientation,col,row,length`, counted from 1 at the top left."""
 
+from puzzlemill.core.format import Format
 from puzzlemill.puzzles.rushhour.formats.car_table import CarTable
-from puzzlemill.reading.format import Format
 
 
 def _axes(columns: list[str]) -> tuple[str, str] | None:

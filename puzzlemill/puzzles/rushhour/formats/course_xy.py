@@ -4,8 +4,8 @@ Real files headed `row,col`, in that order, hold x and y too. The `course` forma
 reading that gives a legal board is taken.
 """
 
+from puzzlemill.core.format import Format
 from puzzlemill.puzzles.rushhour.formats.car_table import CarTable
-from puzzlemill.reading.format import Format
 
 
 def _axes(columns: list[str]) -> tuple[str, str] | None:

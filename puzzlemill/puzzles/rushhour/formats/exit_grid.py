@@ -6,12 +6,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from puzzlemill.core.format import Entry, Format, Refusal, attempt
+from puzzlemill.core.read_options import ReadOptions
+from puzzlemill.core.text import Line, Text
 from puzzlemill.puzzles.rushhour.formats.letters import STYLE, board_of_rows, likeness
 from puzzlemill.puzzles.rushhour.rules import MAX_SIDE
-from puzzlemill.reading.format import Entry, Format, Refusal, attempt
 from puzzlemill.reading.grids import Grid, Row, check_shape
-from puzzlemill.reading.source import ReadOptions
-from puzzlemill.reading.text import Line, Text
 
 
 class _Exit(NamedTuple):

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from puzzlemill.core.errors import InvalidPuzzleError
+from puzzlemill.core.format import Entry, Format, Refusal, attempt
+from puzzlemill.core.read_options import ReadOptions
+from puzzlemill.core.text import Line, Text
 from puzzlemill.puzzles.rushhour.rules import CANONICAL_NAMES, MAX_SIDE, Car, RushHour
-from puzzlemill.reading.format import Entry, Format, Refusal, attempt
 from puzzlemill.reading.lines import HOPELESS_ROWS, MAX_ROW_LENGTH, given_up, is_decoration, quoted, without_comment
-from puzzlemill.reading.source import ReadOptions
-from puzzlemill.reading.text import Line, Text
 
 _MARGIN = " \t,;|\"'"
 _NUMBER = r"(-?[0-9]{1,9})(?:\.0)?"

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from puzzlemill.core.errors import InvalidPuzzleError
+from puzzlemill.core.format import Entry, Format, Refusal, attempt
+from puzzlemill.core.read_options import ReadOptions
+from puzzlemill.core.text import Line, Text
 from puzzlemill.puzzles.rushhour.formats.letters import STYLE, board_of_rows, find_cars, likeness
 from puzzlemill.puzzles.rushhour.rules import MAX_SIDE
-from puzzlemill.reading.format import Entry, Format, Refusal, attempt
 from puzzlemill.reading.grids import Grid, check_shape
-from puzzlemill.reading.source import ReadOptions
-from puzzlemill.reading.text import Line, Text
 
 
 def fit(head: Sequence[Line]) -> float:

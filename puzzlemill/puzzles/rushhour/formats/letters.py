@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from puzzlemill.core.errors import InvalidPuzzleError
+from puzzlemill.core.format import Refusal
 from puzzlemill.puzzles.rushhour.rules import MAX_SIDE, Car, RushHour
-from puzzlemill.reading.format import Refusal
 from puzzlemill.reading.grids import Grid, GridStyle, Row, check_cells, fills_the_width
 from puzzlemill.reading.lines import words_in
 

@@ -7,14 +7,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 
+from puzzlemill.core.format import Entry, Format, Refusal, attempt
+from puzzlemill.core.read_options import ReadOptions
+from puzzlemill.core.text import Line, Text
 from puzzlemill.puzzles.tiles.formats.boards import board_of_rows, board_of_run, is_complete
 from puzzlemill.puzzles.tiles.formats.json_lists import is_json
 from puzzlemill.puzzles.tiles.formats.rows import Cell, Row, is_column_header, is_row, split_row, stated_size
 from puzzlemill.puzzles.tiles.rules import MAX_SIDE
-from puzzlemill.reading.format import Entry, Format, Refusal, attempt
 from puzzlemill.reading.lines import MAX_ROW_LENGTH, share_of_rows, without_comment
-from puzzlemill.reading.source import ReadOptions
-from puzzlemill.reading.text import Line, Text
 
 _LABEL = re.compile(r"\s*+(?:([^:\[\]{}]{1,100}):|([0-9]{1,9})[.)](?=\s++[0-9]++[\s,;]))")
 

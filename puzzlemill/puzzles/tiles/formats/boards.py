@@ -6,12 +6,12 @@ from math import isqrt
 from typing import NamedTuple
 
 from puzzlemill.core.errors import InvalidPuzzleError, UsageError
+from puzzlemill.core.format import Entry, Refusal
+from puzzlemill.core.text import Line
 from puzzlemill.puzzles.tiles.formats.gaps import find_gap
 from puzzlemill.puzzles.tiles.formats.rows import Cell, Row, split_row
 from puzzlemill.puzzles.tiles.rules import MAX_SIDE, Layout, Tiles, named_goals
-from puzzlemill.reading.format import Entry, Refusal
 from puzzlemill.reading.lines import quoted
-from puzzlemill.reading.text import Line
 
 TOO_TALL = f"the grid has more rows than the limit of {MAX_SIDE}x{MAX_SIDE}"
 

@@ -8,14 +8,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 
+from puzzlemill.core.format import Entry, Format, Refusal, attempt
+from puzzlemill.core.read_options import ReadOptions
+from puzzlemill.core.text import Line, Text
 from puzzlemill.puzzles.tiles.formats.boards import TOO_TALL, board_of_rows, is_complete
 from puzzlemill.puzzles.tiles.formats.json_lists import is_json
 from puzzlemill.puzzles.tiles.formats.rows import Cell, Row, is_column_header, is_row, split_row, stated_size
 from puzzlemill.puzzles.tiles.rules import MAX_SIDE
-from puzzlemill.reading.format import Entry, Format, Refusal, attempt
 from puzzlemill.reading.lines import HOPELESS_ROWS, given_up, share_of_rows
-from puzzlemill.reading.source import ReadOptions
-from puzzlemill.reading.text import Line, Text
 
 _GOAL_TITLE = re.compile(r"\W*+(?:goal|target|final)(?: (?:state|board|position))?\W*+", re.IGNORECASE)
 

@@ -9,13 +9,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
+from puzzlemill.core.format import Entry, Format, Refusal, attempt
+from puzzlemill.core.read_options import ReadOptions
+from puzzlemill.core.text import Line, Text
 from puzzlemill.puzzles.tiles.formats.boards import TOO_TALL, board_of_rows, board_of_run, is_complete
 from puzzlemill.puzzles.tiles.formats.rows import Row, is_row, split_row
 from puzzlemill.puzzles.tiles.rules import MAX_SIDE
-from puzzlemill.reading.format import Entry, Format, Refusal, attempt
 from puzzlemill.reading.lines import HOPELESS_ROWS, MAX_NESTING, TOO_DEEP, given_up, quoted, without_comment
-from puzzlemill.reading.source import ReadOptions
-from puzzlemill.reading.text import Line, Text
 
 _PART = re.compile(r"[\[\]]|[^\[\]]+")
 _NESTED = re.compile(r"\[\s*+\[\s*+(?:[^\[\]\s,(){}]*+[\s,]++[^\[\]\s({]|[0-9]++\],|\[|$)")

@@ -4,6 +4,7 @@ import re
 from string import ascii_uppercase
 from typing import NamedTuple
 
+from puzzlemill.core.text import Line
 from puzzlemill.reading.lines import (
     MAX_ROW_LENGTH,
     SEPARATORS,
@@ -12,7 +13,6 @@ from puzzlemill.reading.lines import (
     whole_number,
     without_comment,
 )
-from puzzlemill.reading.text import Line
 
 Cell = int | str
 """A tile, with 0 for any spelling of the blank; or "" for an empty field; or the text of what is neither."""

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple, ParamSpec
 
 from puzzlemill.core.errors import InvalidPuzzleError, PuzzlemillError
+from puzzlemill.core.read_options import ReadOptions
 from puzzlemill.core.rules import Puzzle
-from puzzlemill.reading.source import ReadOptions
-from puzzlemill.reading.text import Line, Text
+from puzzlemill.core.text import Line, Text
 
 Arguments = ParamSpec("Arguments")
 
