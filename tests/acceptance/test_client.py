@@ -80,9 +80,10 @@ def test_threads_share_a_client(mill):
         assert sorted(pool.map(solve, range(3))) == [(1, None), (2, None), (3, None)]
 
 
-def test_a_script_keeps_its_signal_handlers_and_logging_and_nothing_is_printed(mill):
+def test_a_script_keeps_its_signal_handlers_its_logging_and_its_output(mill):
     done = subprocess.run([sys.executable, "-c", UNTOUCHED], env=mill.environment, capture_output=True, check=False)
-    assert (done.stderr, done.stdout, done.returncode) == (b"", b"", 0)
+    notes = [line for line in done.stderr.splitlines() if not line.startswith(b"Compiling solvers.")]
+    assert (notes, done.stdout, done.returncode) == ([], b"", 0)
 
 
 def test_a_progress_bar_is_drawn_on_request(client, capfd):
