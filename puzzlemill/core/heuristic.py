@@ -2,12 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
+from puzzlemill.core.space import Space
 from puzzlemill.core.tracker import Tracker
-
-Space: TypeAlias = Any
-"""A `search.space.Space`. It holds NumPy arrays for the kernels, and the core only passes it on."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,6 +13,7 @@ import numpy as np
 from puzzlemill.core import registry
 from puzzlemill.core.heuristic import Heuristic
 from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.space import Board
 from puzzlemill.core.tracker import Tracker
 from puzzlemill.search.chance import below, random_state
 from puzzlemill.search.jit import inline, kernel
@@ -25,7 +26,6 @@ from puzzlemill.search.space import (
     PAUSED,
     QUOTA,
     Array,
-    Board,
     Step,
     allocate,
     enlarged,

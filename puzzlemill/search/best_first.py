@@ -10,6 +10,7 @@ import numpy as np
 
 from puzzlemill.core.heuristic import Heuristic
 from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.space import Board, Space
 from puzzlemill.core.tracker import Tracker
 from puzzlemill.search.heap import heap_room, pop, push
 from puzzlemill.search.jit import inline, kernel
@@ -24,8 +25,6 @@ from puzzlemill.search.space import (
     PAUSED,
     QUOTA,
     Array,
-    Board,
-    Space,
     Step,
     allocate,
     enlarged,

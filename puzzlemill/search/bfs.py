@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.space import Board, Space
 from puzzlemill.core.tracker import Tracker
 from puzzlemill.search.jit import kernel
 from puzzlemill.search.machine import at, hash_state
@@ -18,8 +19,6 @@ from puzzlemill.search.space import (
     PAUSED,
     QUOTA,
     Array,
-    Board,
-    Space,
     Step,
     estimate,
     is_goal,

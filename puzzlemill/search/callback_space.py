@@ -21,10 +21,11 @@ import numpy as np
 
 from puzzlemill.core.errors import PuzzlemillError
 from puzzlemill.core.rules import Rules, State
+from puzzlemill.core.space import Space
 from puzzlemill.core.tracker import Tracker
 from puzzlemill.search import space
 from puzzlemill.search.jit import Ints, implements, numba
-from puzzlemill.search.space import DEAD_END, Array, Space
+from puzzlemill.search.space import DEAD_END, Array
 
 MAX_BRANCHING = 1024
 """The most legal moves that one state may have."""

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.space import Board
 from puzzlemill.core.tracker import Tracker
 from puzzlemill.search.jit import kernel
 from puzzlemill.search.machine import at, copy
 from puzzlemill.search.nodes import Nodes
-from puzzlemill.search.space import EXHAUSTED, PAUSED, QUOTA, Array, Board, Step, allocate, finish, prepare
+from puzzlemill.search.space import EXHAUSTED, PAUSED, QUOTA, Array, Step, allocate, finish, prepare
 from puzzlemill.search.trail import last_place, trail_of
 from puzzlemill.search.walk import Walker, first_solution, new_walker, states_along, stumble
 

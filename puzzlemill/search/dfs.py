@@ -3,6 +3,7 @@
 import numpy as np
 
 from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.space import Board
 from puzzlemill.core.tracker import Tracker
 from puzzlemill.search.chance import below
 from puzzlemill.search.jit import kernel
@@ -16,7 +17,6 @@ from puzzlemill.search.space import (
     PAUSED,
     QUOTA,
     Array,
-    Board,
     Step,
     finish,
     is_goal,

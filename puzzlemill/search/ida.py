@@ -11,6 +11,7 @@ import numpy as np
 from puzzlemill.core.heuristic import Heuristic
 from puzzlemill.core.result import Status
 from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.space import Board
 from puzzlemill.core.tracker import Stopped, Tracker
 from puzzlemill.search.jit import Ints, inline, kernel
 from puzzlemill.search.machine import at, hash_state
@@ -24,7 +25,6 @@ from puzzlemill.search.space import (
     PAUSED,
     QUOTA,
     Array,
-    Board,
     Step,
     allocate,
     estimate,

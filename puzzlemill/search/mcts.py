@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.space import Board
 from puzzlemill.core.tracker import Tracker
 from puzzlemill.search.chance import below
 from puzzlemill.search.jit import inline, kernel
@@ -25,7 +26,6 @@ from puzzlemill.search.space import (
     PAUSED,
     QUOTA,
     Array,
-    Board,
     Step,
     allocate,
     enlarged,

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from puzzlemill.core.result import Status
+from puzzlemill.core.space import Board
 from puzzlemill.core.tracker import Stopped, Tracker
 from puzzlemill.search.jit import Ints, inline, kernel
 from puzzlemill.search.machine import at, copy, equal, hash_state, prefetch
-from puzzlemill.search.space import NO_MOVE, Array, Board, allocate, enlarged
+from puzzlemill.search.space import NO_MOVE, Array, allocate, enlarged
 
 _FIRST_CAPACITY = 4096
 _OTHER_BYTES = 26

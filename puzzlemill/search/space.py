@@ -5,14 +5,15 @@ operations below (see `jit.implements`).
 """
 
 import weakref
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from puzzlemill.core import registry
 from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.space import Board, Space
 from puzzlemill.core.tracker import Tracker
 from puzzlemill.search.jit import Ints, implements
 
@@ -28,14 +29,6 @@ Step = tuple[int, int, int]
 """What a kernel returns: why, and how many states it expanded and generated."""
 QUOTA = 50_000
 """About how many states a kernel generates between two checks of the limits."""
-
-
-class Board(Protocol):
-    @property
-    def words(self) -> int: ...
-    @property
-    def branching(self) -> int:
-        """The most successors that a state can have."""
 
 
 def successors(board: Board, state: Ints, after: int, children: Ints, moves: Ints) -> int:
@@ -72,17 +65,6 @@ def moves_like_its_board(wrapper: type) -> None:
     @implements(successors, wrapper)
     def _successors(outer: Any, state: Ints, after: int, children: Ints, moves: Ints) -> int:
         return successors(outer.board, state, after, children, moves)
-
-
-class Space(NamedTuple):
-    """A puzzle made ready for the kernels."""
-
-    board: Board
-    start: Array
-    name_moves: Callable[[Iterable[int]], list[str]]
-    """From move codes to the puzzle's notation."""
-    reversible: bool = True
-    """Whether every move can be undone."""
 
 
 def prepare(puzzle: Puzzle, tracker: Tracker) -> Space:

@@ -1,10 +1,11 @@
 """The states along a path, as a table of the last place at which each stands."""
 
+from puzzlemill.core.space import Board
 from puzzlemill.core.tracker import Tracker
 from puzzlemill.search.jit import Ints, inline, kernel
 from puzzlemill.search.machine import at, hash_state
 from puzzlemill.search.nodes import Nodes, NodeStore, add, locate, room
-from puzzlemill.search.space import QUOTA, Array, Board, allocate
+from puzzlemill.search.space import QUOTA, Array, allocate
 
 
 def trail_of(board: Board, tracker: Tracker, states: Array) -> Nodes:

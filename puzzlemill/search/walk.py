@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.space import Board, Space
 from puzzlemill.core.tracker import Tracker
 from puzzlemill.search.chance import below, random_state
 from puzzlemill.search.jit import inline, kernel
@@ -18,8 +19,6 @@ from puzzlemill.search.space import (
     PAUSED,
     QUOTA,
     Array,
-    Board,
-    Space,
     Step,
     allocate,
     enlarged,

@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 from puzzlemill.core.algorithms import common_algorithms
 from puzzlemill.core.family import Family, ReadingOption
 from puzzlemill.core.format import Format
-from puzzlemill.core.heuristic import Heuristic, Space
+from puzzlemill.core.heuristic import Heuristic
 from puzzlemill.core.maker import Maker
 from puzzlemill.core.notation import Notation
 from puzzlemill.core.scene import Scene
+from puzzlemill.core.space import Space
 from puzzlemill.core.tracker import Tracker, loaded_once
 from puzzlemill.puzzles.bloxorz.rules import Bloxorz
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from puzzlemill.core.space import Space
 from puzzlemill.core.tracker import Tracker
 from puzzlemill.puzzles.bloxorz.distances import Distances, entry, measure
 from puzzlemill.puzzles.bloxorz.grid import (
@@ -22,7 +23,6 @@ from puzzlemill.puzzles.bloxorz.rules import GOAL, HEAVY, LIGHT, MOVES, Bloxorz
 from puzzlemill.search import space
 from puzzlemill.search.jit import Ints, implements, inline
 from puzzlemill.search.machine import at, copy
-from puzzlemill.search.space import Space
 
 
 class Stage(NamedTuple):

@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from puzzlemill.core.space import Space
 from puzzlemill.puzzles.rushhour import kernel as rush
 from puzzlemill.puzzles.rushhour.kernel import COLUMNS, Lot, lay_out, name_moves, position, slide_range
 from puzzlemill.puzzles.rushhour.rules import RushHour
 from puzzlemill.search import space
 from puzzlemill.search.jit import Ints, implements, inline
-from puzzlemill.search.space import DEAD_END, Array, Space, moves_like_its_board
+from puzzlemill.search.space import DEAD_END, Array, moves_like_its_board
 
 _FORCED, _CHOSEN = 1, 2
 

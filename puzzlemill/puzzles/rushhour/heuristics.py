@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from puzzlemill.core.heuristic import Heuristic, Space
+from puzzlemill.core.heuristic import Heuristic
+from puzzlemill.core.space import Space
 from puzzlemill.core.tracker import Tracker, loaded_once
 from puzzlemill.puzzles.rushhour.rules import RushHour
 

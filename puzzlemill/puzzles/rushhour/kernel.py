@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from puzzlemill.core.space import Space
 from puzzlemill.puzzles.rushhour.rules import RushHour
 from puzzlemill.search import space
 from puzzlemill.search.jit import Ints, implements, inline, kernel
 from puzzlemill.search.machine import at, bit_length, copy, count_bits, load_line, lowest_bit, store_line, xor_lines
-from puzzlemill.search.space import Array, Space
+from puzzlemill.search.space import Array
 
 COLUMNS = 16
 """The lane of the first column."""

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from puzzlemill.core.space import Space
 from puzzlemill.core.tracker import Tracker, as_memory_allows
 from puzzlemill.puzzles.rushhour import chains
 from puzzlemill.puzzles.rushhour.chains import Chained
@@ -19,7 +20,7 @@ from puzzlemill.search.bfs import spread
 from puzzlemill.search.jit import Ints, implements, kernel
 from puzzlemill.search.machine import at, hash_state
 from puzzlemill.search.nodes import Nodes, NodeStore, add, link, locate
-from puzzlemill.search.space import DEAD_END, EXHAUSTED, NO_MOVE, Array, Space, moves_like_its_board
+from puzzlemill.search.space import DEAD_END, EXHAUSTED, NO_MOVE, Array, moves_like_its_board
 
 _MOST_STATES = 1_000_000
 _MOST_CARS = 16

@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from puzzlemill.core.space import Space
 from puzzlemill.core.tracker import Tracker
 from puzzlemill.puzzles.rushhour.kernel import Lot, footprint, position, slide_range, survey
 from puzzlemill.puzzles.rushhour.rules import RushHour
 from puzzlemill.search.chance import below
 from puzzlemill.search.jit import inline, kernel
 from puzzlemill.search.machine import at, load_line, store_line, xor_lines
-from puzzlemill.search.space import EXHAUSTED, PAUSED, Array, Space, Step, allocate, finish, prepare
+from puzzlemill.search.space import EXHAUSTED, PAUSED, Array, Step, allocate, finish, prepare
 from puzzlemill.search.walk import Walker, new_walker, random_solution
 
 _LENGTH, _WINDOW, _TURN, _FIRST, _LENGTH_BEFORE = range(5)

@@ -4,12 +4,13 @@ from itertools import count
 from typing import TYPE_CHECKING
 
 from puzzlemill.core.heuristic import Heuristic
+from puzzlemill.core.space import Space
 from puzzlemill.core.tracker import Tracker, as_memory_allows, one_time
 from puzzlemill.puzzles.rushhour.heuristics import CHAINS, PATTERNS
 from puzzlemill.puzzles.rushhour.rules import RushHour
 from puzzlemill.puzzles.rushhour.shorten import shorten_path
 from puzzlemill.search.bfs import any_within, breadth_first
-from puzzlemill.search.space import Space, prepare
+from puzzlemill.search.space import prepare
 from puzzlemill.search.walk import new_walker, random_solution
 
 if TYPE_CHECKING:

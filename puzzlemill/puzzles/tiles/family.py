@@ -6,11 +6,12 @@ from dataclasses import replace
 from puzzlemill.core.algorithms import common_algorithms
 from puzzlemill.core.family import Family, ReadingOption
 from puzzlemill.core.format import Format
-from puzzlemill.core.heuristic import Heuristic, Space
+from puzzlemill.core.heuristic import Heuristic
 from puzzlemill.core.maker import Maker
 from puzzlemill.core.notation import Notation
 from puzzlemill.core.scene import Scene
 from puzzlemill.core.solver import heuristic_parameter
+from puzzlemill.core.space import Space
 from puzzlemill.core.tracker import loaded_once
 from puzzlemill.puzzles.tiles.heuristics import CONFLICT_COSTS, MANHATTAN_COSTS, MISPLACED_COSTS, Costs, beam_costs
 from puzzlemill.puzzles.tiles.parity import explain

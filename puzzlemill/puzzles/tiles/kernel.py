@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from puzzlemill.core.space import Space
 from puzzlemill.puzzles.tiles.heuristics import Costs
 from puzzlemill.puzzles.tiles.rules import Layout, Tiles
 from puzzlemill.search import space
 from puzzlemill.search.jit import Ints, implements, inline
 from puzzlemill.search.machine import at, copy, count_bits, equal, lowest_bit, wrapping_add, wrapping_multiply
-from puzzlemill.search.space import Array, Space
+from puzzlemill.search.space import Array
 
 DIRECTIONS = "UDLR"
 """A move's opposite is its code ^ 1."""

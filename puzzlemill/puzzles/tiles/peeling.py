@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from puzzlemill.core.space import Space
 from puzzlemill.core.tracker import SubTracker, Tracker
 from puzzlemill.puzzles.tiles.kernel import DIRECTIONS, name_moves, neighbours_of
 from puzzlemill.puzzles.tiles.rules import Tiles
 from puzzlemill.search import space
 from puzzlemill.search.best_first import best_first
 from puzzlemill.search.jit import Ints, implements, inline
-from puzzlemill.search.space import Array, Space
+from puzzlemill.search.space import Array
 
 _OPPOSITE = dict(zip("UDLR", "DURL", strict=True))
 
