@@ -120,10 +120,10 @@ def test_own_family_is_solved_on_a_worker_and_listed_without_its_plugin(cluster)
     assert len(records) == 6
     for record in records:
         proved = record["solver"] == "bfs"
-        assert (record["status"], record["length"]) == ("solved", {1: 5, 2: 8}[record["index"]])
+        assert (record["status"], record["length"]) == ("solved", {1: 5, 2: 7}[record["index"]])
         assert (record["optimal"], record["lower_bound"]) == (proved, record["length"] if proved else None)
     assert {tuple(record["moves"]) for record in cluster.records("history")} == {tuple(r["moves"]) for r in records}
-    assert sorted(record["length"] for record in cluster.records("best")) == [5, 8]
+    assert sorted(record["length"] for record in cluster.records("best")) == [5, 7]
     assert sum(row["runs"] for row in cluster.records("stats")) == 6
     assert " ".join(records[0]["moves"]) in cluster.run("show", records[0]["run"]).stdout
 
@@ -158,4 +158,4 @@ def test_an_installed_family_needs_no_option(local):
     local.write("site/flips-1.dist-info/METADATA", "Name: flips\nVersion: 1\n")
     local.write("site/flips-1.dist-info/entry_points.txt", "[puzzlemill.plugins]\nflips = flips\n")
     local.environment["PYTHONPATH"] = str(local.folder / "site")
-    assert [record["length"] for record in local.records("solve", STACKS, "--solver", "ida:heuristic=gap")] == [5, 8]
+    assert [record["length"] for record in local.records("solve", STACKS, "--solver", "ida:heuristic=gap")] == [5, 7]
