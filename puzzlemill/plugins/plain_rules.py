@@ -21,7 +21,7 @@ class PlainRules(Rules[Any]):
     """The base that `@puzzlemill.family` puts under a user's class."""
 
     start: Any = None
-    goal_name: str = "goal"
+    goal_name: str = "default"
     _content: str
 
     def sketch(self, state: Any) -> str:

@@ -125,7 +125,8 @@ def test_own_family_is_solved_on_a_worker_and_listed_without_its_plugin(cluster)
     assert {tuple(record["moves"]) for record in cluster.records("history")} == {tuple(r["moves"]) for r in records}
     assert sorted(record["length"] for record in cluster.records("best")) == [5, 7]
     assert sum(row["runs"] for row in cluster.records("stats")) == 6
-    assert " ".join(records[0]["moves"]) in cluster.run("show", records[0]["run"]).stdout
+    assert "pancakes, 1x5" in cluster.run("show", records[0]["run"]).stdout
+    assert "3 1 5 2 4" in cluster.run("show", records[0]["run"], *PANCAKES).stdout
 
 
 def test_an_edit_to_a_family_or_a_heuristic_ends_reuse(local):
