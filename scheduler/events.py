@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Mapping
+from functools import cache
 from itertools import islice
 
 log = logging.getLogger("puzzlemill")
@@ -24,6 +25,11 @@ def info_each(event: str, lines: Iterable[Mapping[str, object]]) -> None:
 def notice(message: str, **fields: object) -> None:
     """A sentence that a waiting user should see too, such as what a wait is for."""
     log.warning(message, extra={"lines": [fields]})
+
+
+@cache
+def notice_once(message: str) -> None:
+    notice(message)
 
 
 def warning(message: str) -> None:

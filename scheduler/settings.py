@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass, field
 from typing import Self
+from urllib.parse import quote
 
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.units import parse_seconds
@@ -24,7 +25,7 @@ class Settings:
     def find(cls, database: object = None, broker: object = None, lease: object = None) -> Self:
         """What is None comes from its environment variable. Empty text asks for the default instead."""
         if isinstance(database, os.PathLike):
-            database = f"sqlite:///{os.fspath(database)}"
+            database = f"sqlite:///{quote(os.fspath(database))}"
         return cls(
             database_url=_url(database, "database"),
             broker_url=_url(broker, "broker"),

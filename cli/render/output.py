@@ -70,8 +70,8 @@ def write_files(contents: Mapping[Path, Content], force: bool) -> None:
 
         @cache
         def draft_folder(parent: Path) -> Path:
-            parent.mkdir(parents=True, exist_ok=True)
-            return Path(cleanup.enter_context(TemporaryDirectory(prefix=".puzzlemill-", dir=parent)))
+            existing = next(folder for folder in (parent, *parent.parents) if folder.exists())
+            return Path(cleanup.enter_context(TemporaryDirectory(prefix=".puzzlemill-", dir=existing)))
 
         changed = {}
         for path, content in contents.items():
@@ -86,6 +86,7 @@ def write_files(contents: Mapping[Path, Content], force: bool) -> None:
                 f"{in_the_way[0]} exists with other content{others}; nothing was written. --force replaces it"
             )
         for path, draft in changed.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
             draft.replace(path)
 
 

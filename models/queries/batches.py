@@ -18,7 +18,7 @@ IS_STOPPED = and_(Batch.stop_at.is_not(None), Batch.stop_at <= now())
 _FIELDS = ("batch", "name", "state", "queue", "priority", "puzzles", "runs", "done", "submitted_at", "finished_at")
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Progress(FlatRecord):
     """How far one batch has come."""
 

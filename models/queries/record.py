@@ -38,6 +38,12 @@ class FlatRecord(Record):
             raise AttributeError(f"{type(self).__name__} has no field {name!r}")
         return self[name]
 
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self]
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in self.as_dict().items())})"
+
 
 def timestamp(moment: datetime) -> str:
     return moment.isoformat(timespec="milliseconds")

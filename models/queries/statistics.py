@@ -50,7 +50,7 @@ _PICOSECONDS = 10**12
 _MEASURES = (Run.status, Run.optimal, Run.length, Run.solve_seconds, Run.expanded, Run.peak_memory_bytes)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Stats(FlatRecord):
     """Time, nodes and memory are those of every run that was measured, solved or not."""
 

@@ -196,3 +196,8 @@ def test_solve_takes_limits_as_text():
     (puzzle,) = puzzlemill.parse(ENDLESS)
     assert puzzlemill.solve(puzzle, "bfs", time_limit="1m", memory_limit="5MB").status == "out_of_memory"
     assert puzzlemill.solve(puzzle, "bfs", time_limit="1ms", memory_limit="1GB").status == "timeout"
+
+
+def test_a_database_path_is_taken_letter_for_letter(tmp_path):
+    with puzzlemill.connect(tmp_path / "a b%20?c#.db"):
+        assert (tmp_path / "a b%20?c#.db").exists()

@@ -12,6 +12,7 @@ def test_an_edited_example_is_only_replaced_on_request(local):
     edited = local.folder / local.write("examples/my_solver.py", "# My own work\n")
     assert "--force" in local.run("examples", code=2).stderr
     assert contents_of(edited.parent) == {"my_solver.py": b"# My own work\n"}
+    assert list(edited.parent.iterdir()) == [edited]
     local.run("examples", "--force")
     local.run("examples")  # Files that are already right are in nobody's way.
     assert contents_of(edited.parent) == example_files()

@@ -12,7 +12,7 @@ FAULTS = {
     "eat": ("out_of_memory", None),
     "flood": ("timeout", None),
     "babble": ("error", "sent nonsense"),
-    "raise": ("error", "ValueError: bad ? ? text"),
+    "raise": ("error", "ValueError: bad \\x00 \\ud800 text"),
     "nonsense": ("error", "{'moves': 42} is not a list of moves"),
 }
 

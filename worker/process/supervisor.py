@@ -157,7 +157,7 @@ class Supervisor:
             watch.began, watch.cpu_began = time.monotonic() - fields[0], None
             self._baseline = self._child.private_memory() - watch.account.memory
         elif kind == Kind.NOTE:
-            events.notice(fields[0])
+            events.notice_once(fields[0])
         elif kind == Kind.PROGRESS:
             watch.account.expanded, watch.account.generated, watch.account.lower_bound, moves = fields
             if moves is not None:
