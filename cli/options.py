@@ -97,9 +97,26 @@ def finish(success: bool) -> NoReturn:
     click.get_current_context().exit(0 if success else 1)
 
 
-format_option = click.option(
-    "--format", "style", type=click.Choice(["table", "jsonl", "json", "csv"]), default="table", help="Default: table."
-)
+def _format_option(*tables: str) -> Decorator:
+    """Markdown and LaTeX reach a command as the style `table`; `print_table` asks `markup` how to write it."""
+
+    def style(context: click.Context, _: click.Parameter, chosen: str) -> str:
+        context.meta["puzzlemill.markup"] = chosen if chosen in tables else None
+        return "table" if chosen in tables else chosen
+
+    styles = click.Choice(["table", "jsonl", "json", "csv", *tables])
+    return click.option("--format", "style", type=styles, default="table", callback=style, help="Default: table.")
+
+
+def markup() -> str | None:
+    """`markdown` or `latex`, if the command's `--format` is one of them."""
+    context = click.get_current_context(silent=True)
+    return context.meta.get("puzzlemill.markup") if context else None
+
+
+format_option = _format_option("markdown", "latex")
+record_format_option = _format_option()
+"""For a command that prints no table."""
 jobs_option = click.option(
     "--jobs", type=parsed(parsers.jobs), metavar="N", help="Local processes. Default: the usable cores."
 )
@@ -142,7 +159,7 @@ run_options = together(
         "solvers",
         multiple=True,
         metavar="SPEC",
-        help="NAME or NAME:KEY=VALUE,...; repeatable. Default: auto.",
+        help="NAME, NAME:KEY=VALUE, or a sweep such as cut:divider=2,5,attempts=10..50..10; repeatable. Default: auto.",
     ),
     request_option("--time-limit", "TIME", "For one run. Default: 60s."),
     request_option("--memory-limit", "SIZE", "For one run. Default: a fair share."),

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from puzzlemill.scheduler.request import Request
 
 from puzzlemill.core.catalogue import Catalogue
+from puzzlemill.core.parameter_grid import split_sweep, sweep_specs
 from puzzlemill.core.solver import Solver
 
 
@@ -13,7 +14,7 @@ class Plan:
 
     def __init__(self, request: Request, catalogue: Catalogue) -> None:
         self.request, self.catalogue = request, catalogue
-        self.solvers = [catalogue.resolve(spec) for spec in request.solvers]
+        self.solvers = [catalogue.resolve(one) for spec in request.solvers for one in self._swept(spec)]
         """Each solver that was asked for, by the families that it fits."""
 
     @property
@@ -41,3 +42,8 @@ class Plan:
         for _ in range(self.request.repeat or 1):
             for restart in range(self.request.restarts if self.randomised else 1):
                 yield self.request.seed + restart, restart == 0
+
+    def _swept(self, spec: str) -> list[str]:
+        name, _ = split_sweep(spec)
+        algorithms = [known[name] for known in self.catalogue.algorithms.values() if name in known]
+        return sweep_specs(spec, {key for each in algorithms for key, kind in each.parameters.items() if kind.numeric})

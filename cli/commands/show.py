@@ -24,7 +24,7 @@ def _speed(text: str) -> float:
 @click.option("--explain", is_flag=True, help="Also show why the puzzle can or can't be solved.")
 @options.output_options
 @options.plugin_option
-@options.format_option
+@options.record_format_option
 @options.service_options
 def show(
     run: int,

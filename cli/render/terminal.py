@@ -3,8 +3,10 @@
 import logging
 import sys
 from collections.abc import Iterable, Sequence
-from typing import Literal
 
+from puzzlemill.cli.options import markup
+from puzzlemill.cli.render.document_tables import MARKUPS
+from puzzlemill.cli.render.table_layout import Column, fit, wrap
 from puzzlemill.models.db.urls import mask
 from puzzlemill.scheduler import events
 from rich import box
@@ -52,8 +54,13 @@ def note_more(shown: int) -> None:
 
 
 def say(text: str) -> None:
-    """Lines of a result."""
-    sys.stdout.write("".join(printable(line) + "\n" for line in text.split("\n")))
+    """Lines of a result. Beside a Markdown table they are paragraphs, and beside a LaTeX one comments."""
+    lines = map(printable, text.split("\n"))
+    _write(map(MARKUPS[name].sentence, lines) if (name := markup()) else lines)
+
+
+def _write(lines: Iterable[str]) -> None:
+    sys.stdout.write("".join(line + "\n" for line in lines))
 
 
 def status_text(status: str) -> Text:
@@ -63,40 +70,41 @@ def status_text(status: str) -> Text:
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
     """A header may begin with `>` to align right, `~` to be cut short in a narrow terminal, or `*` to wrap.
 
-    Columns with nothing in them are left out.
+    Columns with nothing in them are left out. Except in a pipe, the paths under `Puzzle`, `Source` and `Solution`
+    lose their common folder.
     """
     cells = [[Text(printable(cell)) if isinstance(cell, str) else cell for cell in row] for row in rows]
-    shown = [at for at in range(len(headers)) if any(row[at].plain for row in cells)]
-    widths = {at: max(len(headers[at].lstrip(">~*")), *(row[at].cell_len for row in cells)) for at in shown}
-    console = results()
-    _fit(widths, headers, console.width)
+    columns = [Column.of(printable(header), [row[at] for row in cells]) for at, header in enumerate(headers)]
+    if not (columns := [column for column in columns if any(cell.plain for cell in column.cells)]):
+        return
+    name, console = markup(), results()
+    folders = {column.title: column.drop_common_folder() for column in columns if name or sys.stdout.isatty()}
+    if name:
+        _write(MARKUPS[name].table(columns))
+    else:
+        _write(["\n\n".join(_drawn(block, console) for block in fit(columns, console.width))])
+    sys.stdout.flush()
+    for title, folder in folders.items():
+        if folder:
+            note(f"{title}s are in {folder}", "dim")
+
+
+def _drawn(columns: Sequence[Column], console: Console) -> str:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for at, width in widths.items():
-        justify: Literal["left", "right"] = "right" if headers[at][0] == ">" else "left"
-        cut = headers[at][0] == "~"
-        table.add_column(
-            headers[at].lstrip(">~*"), justify=justify, width=width, no_wrap=cut, overflow="ellipsis" if cut else "fold"
-        )
-    for row in cells:
-        table.add_row(*(row[at] for at in widths))
+    for column in columns:
+        title = Text(wrap(column.title, column.width))
+        table.add_column(title, justify="right" if column.right else "left", width=column.width, no_wrap=True)
+    for row in zip(*map(_wrapped_cells, columns), strict=True):
+        table.add_row(*row)
     with console.capture() as captured:
         console.print(table)
-    sys.stdout.write("".join(line.rstrip() + "\n" for line in captured.get().splitlines()))
+    return "\n".join(line.rstrip() for line in captured.get().splitlines())
 
 
-def _fit(widths: dict[int, int], headers: Sequence[str], room: int) -> None:
-    """Narrow the `~` columns, then drop them, then narrow the `*` ones."""
-
-    def excess() -> int:
-        return sum(widths.values()) + 2 * (len(widths) - 1) - room
-
-    for at in [at for at in reversed(widths) if headers[at][0] == "~" and excess() > 0]:
-        widths[at] -= excess()
-        if widths[at] < 10:
-            del widths[at]
-    wrapping = [at for at in widths if headers[at][0] == "*"]
-    while wrapping and excess() > 0 and widths[widest := max(wrapping, key=widths.__getitem__)] > 12:
-        widths[widest] -= 1
+def _wrapped_cells(column: Column) -> list[Text]:
+    if column.optional:
+        return column.cells
+    return [Text(wrap(cell.plain, column.width), cell.style) for cell in column.cells]
 
 
 class _Notices(logging.Handler):

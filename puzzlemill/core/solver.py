@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from puzzlemill.core.errors import UsageError
+from puzzlemill.core.parameter_grid import numbers, split_sweep
 
 Value = int | float | str
 CODE_HASH_LENGTH = 16
@@ -23,6 +24,10 @@ class Parameter:
     choices: tuple[str, ...] = ()
     low: float = -math.inf
     high: float = math.inf
+
+    @property
+    def numeric(self) -> bool:
+        return not isinstance(self.default, bool | str)
 
     @property
     def accepts(self) -> str:
@@ -101,25 +106,22 @@ def heuristic_parameter(*names: str) -> Parameter:
 
 
 def matches(spec: str, name: str, params: Mapping[str, Value]) -> bool:
-    """Whether a solver has the name that `spec` has, and the parameters that it mentions."""
-    wanted, settings = split_spec(spec)
-    return wanted == name and all(
-        key in params and Parameter(params[key]).parse(text) == params[key] for key, text in settings.items()
-    )
+    """Whether a solver has the name that `spec` has, and one of its values for each parameter that it mentions."""
+    wanted, grid = split_sweep(spec)
+    return wanted == name and all(key in params and _is_among(params[key], values) for key, values in grid.items())
+
+
+def _is_among(value: Value, written: Sequence[str]) -> bool:
+    parameter = Parameter(value)
+    return value in map(parameter.parse, numbers(written) if parameter.numeric else written)
 
 
 def split_spec(spec: str) -> tuple[str, dict[str, str]]:
-    """The name, and the text of each setting."""
-    if not isinstance(spec, str):
-        raise UsageError(f"a solver is written as text, such as 'astar:weight=2', not as {type(spec).__name__}")
-    name, _, rest = spec.partition(":")
-    settings: dict[str, str] = {}
-    for setting in filter(str.strip, rest.split(",")):
-        key, equals, value = map(str.strip, setting.partition("="))
-        if not equals or key in settings:
-            raise UsageError(f"solver {spec}: write each parameter once, as in astar:heuristic=manhattan,weight=2")
-        settings[key] = value
-    return name.strip(), settings
+    """The name of one solver, and the text of each setting."""
+    name, grid = split_sweep(spec)
+    if any(len(values) > 1 for values in grid.values()):
+        raise UsageError(f"solver {spec}: only a batch takes a sweep; here, give each parameter one value")
+    return name, {key: values[0] for key, values in grid.items()}
 
 
 def settle(name: str, algorithm: Algorithm, settings: Mapping[str, str]) -> Solver:

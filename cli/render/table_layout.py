@@ -1,0 +1,113 @@
+"""Fitting a table to a terminal: columns are cut, wrapped between words, or continued in a second block."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from typing import Self
+
+from rich.cells import cell_len, chop_cells
+from rich.text import Text
+
+GAP = 2
+_NARROWEST_CUT = 10
+_PATH_TITLES = ("Puzzle", "Source", "Solution")
+_BREAKS = (re.compile(r"(?<= )(?![ %]|(?:m?s|min|h|[KMG]B)\b)"), re.compile(r"(?<=[ /])|(?<=[,:])(?=[^\d ])"))
+"""Where a line may end: between words, but not before a unit; or else also between folders and between parameters."""
+
+
+@dataclass(kw_only=True)
+class Column:
+    title: str
+    cells: list[Text]
+    right: bool
+    optional: bool
+    """It may be cut short or left out."""
+    wraps: bool
+    width: int = 0
+
+    @classmethod
+    def of(cls, header: str, cells: list[Text]) -> Self:
+        """From a header as `print_table` takes it."""
+        mark = header[:1]
+        title = header[1:] if mark in (">", "~", "*") else header
+        return cls(title=title, cells=cells, right=mark == ">", optional=mark == "~", wraps=mark == "*")
+
+    @property
+    def full_width(self) -> int:
+        return max([cell_len(self.title), *(cell.cell_len for cell in self.cells)])
+
+    def least_width(self, breaks: re.Pattern[str]) -> int:
+        """That of its longest word. A title may wrap even if the cells may not."""
+        texts = {cell.plain for cell in self.cells}
+        words = [word for text in texts for word in breaks.split(text)] if self.wraps else texts
+        return max(cell_len(word.rstrip()) for word in (*breaks.split(self.title), *words))
+
+    def drop_common_folder(self) -> str:
+        """If this is a column of paths, take off the folder that they all begin with, and return it."""
+        if self.title not in _PATH_TITLES:
+            return ""
+        paths = [re.split(r" #\d", cell.plain)[0].split("/")[:-1] for cell in self.cells if cell.plain]
+        shared = takewhile(lambda names: len(set(names)) == 1, zip(*paths, strict=False))
+        folder = "".join(f"{names[0]}/" for names in shared)
+        self.cells = [Text(cell.plain.removeprefix(folder), cell.style) for cell in self.cells]
+        return folder
+
+
+def fit(columns: Sequence[Column], room: int) -> list[list[Column]]:
+    """The columns with their widths, in as few blocks as fit the room. Each block begins with the first column."""
+    sized = [replace(column, width=column.full_width) for column in columns]
+    for column in reversed(sized):
+        if column.optional and (excess := _excess(sized, room)) > 0:
+            column.width -= excess
+            if column.width < _NARROWEST_CUT:
+                sized = [other for other in sized if other is not column]
+    return [_narrowed(block, room) for block in _blocks(sized, room)]
+
+
+def wrap(text: str, width: int) -> str:
+    """The text in lines of this width. Only a word that is longer than a line is divided."""
+    lines = [""]
+    for piece in _pieces(text, width, _BREAKS):
+        if lines[-1] and cell_len(lines[-1] + piece.rstrip()) > width:
+            lines.append("")
+        lines[-1] += piece
+    return "\n".join(line.rstrip() for line in lines)
+
+
+def _pieces(text: str, width: int, breaks: Sequence[re.Pattern[str]]) -> list[str]:
+    if cell_len(text.rstrip()) <= width:
+        return [text]
+    if not breaks:
+        return chop_cells(text, width)
+    return [piece for part in breaks[0].split(text) for piece in _pieces(part, width, breaks[1:])]
+
+
+def _excess(columns: Sequence[Column], room: int) -> int:
+    return sum(column.width + GAP for column in columns) - GAP - room
+
+
+def _blocks(columns: Sequence[Column], room: int) -> Iterator[list[Column]]:
+    if _excess(columns, room) <= 0:
+        yield list(columns)
+        return
+    first, *others = columns
+    block = [first]
+    for column in others:
+        if len(block) > 1 and sum(each.least_width(_BREAKS[-1]) + GAP for each in (*block, column)) - GAP > room:
+            yield block
+            block = [first]
+        block.append(column)
+    yield block
+
+
+def _narrowed(block: Sequence[Column], room: int) -> list[Column]:
+    """Take from the widest column, a character at a time, using each kind of break only if the one before fails."""
+    columns = [replace(column) for column in block]
+    for breaks in (*_BREAKS, None):
+        if _excess(columns, room) <= 0:
+            break
+        least = [(column, column.least_width(breaks) if breaks else 1) for column in columns]
+        while _excess(columns, room) > 0 and (spare := [column for column, width in least if column.width > width]):
+            max(spare, key=lambda column: column.width).width -= 1
+    return columns
