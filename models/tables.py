@@ -1,5 +1,6 @@
 """The tables. A change here needs a migration, and a new `models.db.schema.REVISION`."""
 
+import secrets
 from dataclasses import fields
 from datetime import datetime
 from typing import Any, ClassVar
@@ -27,6 +28,7 @@ class Base(DeclarativeBase):
         str: Text,
         datetime: UtcDateTime,
         list[str]: JSON,
+        dict[str, Any]: JSON(none_as_null=True),
     }
 
 
@@ -74,7 +76,11 @@ class Batch(Base):
     """The runs of one submission. Nothing reads a batch, or its runs, until it has `submitted_at`."""
 
     __tablename__ = "batches"
-    __table_args__ = (Index("ix_batches_finished_at", "finished_at"), _NEVER_REUSE_IDS)
+    __table_args__ = (
+        Index("ix_batches_open", "finished_at", "priority", "id"),
+        Index("ix_batches_uid", "uid", unique=True),
+        _NEVER_REUSE_IDS,
+    )
 
     id: Mapped[int] = mapped_column(primary_key=True)
     name: Mapped[str | None]
@@ -93,6 +99,18 @@ class Batch(Base):
     stop_at: Mapped[datetime | None]
     """When its budget ends, or when it was cancelled."""
     finished_at: Mapped[datetime | None]
+    uid: Mapped[str | None] = mapped_column(default=lambda: secrets.token_hex(16))
+    """The same in every database that the batch is copied to."""
+    request: Mapped[dict[str, Any] | None]
+    """What was asked, as `Request.to_row` gives it. Schema 0001 did not keep that."""
+    clock: Mapped[str] = mapped_column(server_default="wall")
+    """What `time_limit` counts: `wall` or `cpu`."""
+    stopped_by: Mapped[str | None]
+    """What `stop_at` is the time of: `budget` or `cancel`."""
+    backlog: Mapped[dict[str, Any] | None]
+    """The restarts that have no rows yet; see `scheduler.backlog`."""
+    backlog_runs: Mapped[int] = mapped_column(server_default="0")
+    """How many of those may still run. Any other run that has no row was cancelled."""
 
 
 class BatchSolver(Base):
@@ -121,6 +139,8 @@ class Source(Base):
     format: Mapped[str]
     labels: Mapped[str]
     """The file's own names and conventions; see `Rules.labels`."""
+    warnings: Mapped[str | None]
+    """What reading assumed or dropped, as a JSON list."""
 
 
 class Worker(Base):
@@ -207,7 +227,27 @@ class Run(Base):
     details: Mapped[str | None]
     """A JSON object."""
     moves: Mapped[str | None]
-    """Canonical moves, separated by spaces."""
+    """Canonical moves, separated by spaces. With `length` and `lower_bound`, the best so far of an unfinished run."""
+    stopped_by: Mapped[str | None]
+    """`time`, `memory`, `cancel`, `budget` or `target`, unless the solver ended by itself."""
+    memory_share: Mapped[int | None]
+    """The memory limit that its worker gave it, if the batch sets none."""
+    earlier_workers: Mapped[str | None]
+    """The names of those that worked on it before `worker_id`, separated by spaces."""
+
+
+class Improvement(Base):
+    """A shorter solution or a higher bound, found during a run. Runs of under a second have none."""
+
+    __tablename__ = "improvements"
+    __table_args__ = (Index("ix_improvements_run", "run_id", "id"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    run_id: Mapped[int]
+    seconds: Mapped[float]
+    """On the run's clock."""
+    length: Mapped[int | None]
+    lower_bound: Mapped[int | None]
 
 
 RESULT_COLUMNS = (*(field.name for field in fields(Result)), "length")

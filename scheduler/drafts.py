@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from puzzlemill.models.clock import now
-from puzzlemill.models.db.bulk import insert_rows
+from puzzlemill.models.db.bulk import insert_row, insert_rows
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.tables import Batch, BatchSolver, Run, Source
 from puzzlemill.scheduler.cancel import cancel_restarts_at_target
@@ -28,6 +28,7 @@ class NewSource(NamedTuple):
     name: str | None
     format: str
     labels: str
+    warnings: str | None
 
 
 class NewRun(NamedTuple):
@@ -46,7 +47,7 @@ class Draft:
         self._solvers: set[int] = set()
         row = insert(Batch).values(**request.to_row(), sources=0, runs=0, version=__version__, created_at=now())
         with database.write() as connection:
-            self.id: int = connection.execute(row.returning(Batch.id)).scalar_one()
+            self.id: int = insert_row(connection, row)
 
     def add_sources(self, connection: Connection, sources: Sequence[NewSource]) -> Sequence[int]:
         """Store the sources and return their ids."""

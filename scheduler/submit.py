@@ -31,7 +31,7 @@ class _PuzzleRow(NamedTuple):
     content: str
 
 
-_Page = list[tuple[_PuzzleRow, tuple[str, int, str | None, str, str]]]
+_Page = list[tuple[_PuzzleRow, tuple[str, int, str | None, str, str, str | None]]]
 """Puzzles, each with the fields of `NewSource` that follow the puzzle's id."""
 _Stored = tuple[int, int, str]
 """A source's id, and its puzzle's id and family."""
@@ -92,7 +92,8 @@ def _pages(sources: Iterable[Source]) -> Iterator[_Page]:
         row = _PuzzleRow(
             digest_of(puzzle.family, content), puzzle.family, "{}x{}".format(*puzzle.size), puzzle.goal_name, content
         )
-        page.append((row, (source.path, source.index, source.name, source.format, puzzle.labels)))
+        warnings = json.dumps(source.warnings) if source.warnings else None
+        page.append((row, (source.path, source.index, source.name, source.format, puzzle.labels, warnings)))
         size += len(content)
         if len(page) == PAGE or size > _PAGE_BYTES:
             yield page

@@ -8,10 +8,17 @@ from typing import Any
 
 from puzzlemill.models.clock import now
 from puzzlemill.models.tables import Base
-from sqlalchemy import Connection, Dialect
+from sqlalchemy import Connection, Dialect, Insert
 
 Row = Sequence[Any]
 """Numbers, text, booleans and None, in the order of the columns."""
+
+
+def insert_row(connection: Connection, statement: Insert) -> int:
+    """Insert one row and return its id. SQLite has RETURNING only from 3.35."""
+    key = connection.execute(statement).inserted_primary_key
+    assert key is not None
+    return int(key[0])
 
 
 def insert_rows(connection: Connection, model: type[Base], columns: Sequence[str], rows: Sequence[Row]) -> None:
@@ -43,7 +50,7 @@ def intern_rows(
         wanted = "SELECT value FROM json_each(?)"
     else:
         given = _postgresql_rows(connection.dialect, model, columns)
-        connection.exec_driver_sql(f"{insert} {given} ON CONFLICT DO NOTHING", (json.dumps(rows), len(rows)))
+        connection.exec_driver_sql(f"{insert} {given} ON CONFLICT DO NOTHING", (_as_json(rows), len(rows)))
         wanted = "SELECT json_array_elements_text(%s::json)"
     query = f"SELECT digest, id FROM {table} WHERE digest IN ({wanted})"
     return dict(map(tuple, connection.exec_driver_sql(query, (json.dumps(digests),)).all()))
@@ -57,7 +64,7 @@ def update_rows(
     if connection.dialect.name == "sqlite":
         connection.exec_driver_sql(statement, list(map(tuple, rows)))
     else:
-        connection.exec_driver_sql(statement, (json.dumps(rows), len(rows)))
+        connection.exec_driver_sql(statement, (_as_json(rows), len(rows)))
 
 
 @lru_cache(maxsize=16)
@@ -87,3 +94,8 @@ def _listed(columns: Sequence[str]) -> str:
 
 def _marks(columns: Sequence[str]) -> str:
     return ", ".join("?" * len(columns))
+
+
+def _as_json(rows: Sequence[Row]) -> str:
+    """Without escapes for other alphabets, which a SQL_ASCII database refuses."""
+    return json.dumps(rows, ensure_ascii=False)

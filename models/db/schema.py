@@ -12,7 +12,7 @@ from sqlalchemy import Connection, func, insert, inspect, select, text
 
 from puzzlemill.core.errors import ServiceError, UsageError
 
-REVISION = "0001"
+REVISION = "0002"
 """The newest migration; they are numbered in order. Knowing it here saves loading Alembic at every start."""
 MIGRATIONS = Path(__file__).parents[1] / "migrations"
 _LOCK_KEY = 0x70757A7A6C65

@@ -1,6 +1,7 @@
 """Runs as users see them: one record each, with the moves in the source's terms."""
 
 import json
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -54,6 +55,10 @@ class RunRecord(Record):
     finished_at: datetime | None
     error: str | None
     details: dict[str, Value]
+    time_limit: float | None
+    memory_limit: int | None
+    stopped_by: str | None
+    workers: list[str]
 
 
 ORDERS: dict[str, tuple[ColumnElement[Any], ...]] = {
@@ -83,6 +88,9 @@ _FIELDS: dict[str, SQLColumnExpression[Any]] = {
     "reused": Run.reused_from.is_not(None),
     "version": func.coalesce(Worker.version, Batch.version),
     "submitted_at": Batch.submitted_at,
+    "time_limit": Batch.time_limit,
+    "memory_limit": func.coalesce(Batch.memory_limit, Run.memory_share),
+    "workers": Run.earlier_workers,
 }
 _LONGEST_PAGE = 2000
 """Up to this many records are fetched at once: PostgreSQL plans a cursor for its first rows, and never in parallel."""
@@ -113,6 +121,14 @@ def find_run(database: Database, run: int) -> tuple[RunRecord, Rules | None]:
         raise UsageError(f"there is no run {run}; `puzzlemill history` lists them")
     record = record_of(row)
     return record, puzzle_of(record.family, row.content, row.labels)
+
+
+def warnings_of(database: Database, run: int) -> list[str]:
+    """What reading assumed or dropped to get the run's puzzle."""
+    query = select(Source.warnings).join(Run, Run.source_id == Source.id).where(Run.id == run)
+    with database.read() as connection:
+        warnings: list[str] = json.loads(connection.scalar(query) or "[]")
+    return warnings
 
 
 def puzzle_of(family: str, content: str, labels: str) -> Rules | None:
@@ -147,5 +163,7 @@ def record_of(row: Sequence[Any]) -> RunRecord:
         details=json.loads(fields["details"]) if fields["details"] else {},
         seed=fields["seed"] if randomised else None,
         optimal=bool(fields["optimal"]),
+        time_limit=fields["time_limit"] if math.isfinite(fields["time_limit"]) else None,
+        workers=list(dict.fromkeys(f"{fields['workers'] or ''} {fields['worker'] or ''}".split())),
     )
     return RunRecord(**fields)
