@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from puzzlemill.core.result import HeadStart
 from puzzlemill.core.solver import Solver
 
 
@@ -19,6 +20,8 @@ class RunSpec(NamedTuple):
     """The puzzle's canonical form."""
     labels: str
     """The source's names for its parts."""
+    head_start: HeadStart | None = None
+    """With canonical moves. Only `auto` goes on from it: any other solver must give what its seed gives."""
 
     @property
     def shown_labels(self) -> str:

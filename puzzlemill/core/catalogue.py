@@ -49,6 +49,12 @@ class Catalogue:
         """`name@version` for each of the users' solvers, heuristics and families. Compare `Solver.plugins`."""
         return sorted({each.label for each in self._described.values()})
 
+    @property
+    def default_solvers(self) -> list[str]:
+        """What runs when no solver is asked for: those that the command line has added, or else `auto`."""
+        added = [each.name for each in self._described.values() if each.kind == "solver" and each.origin in self.files]
+        return added or ["auto"]
+
     def resolve(self, spec: str) -> dict[str, Solver]:
         """The solver that `spec` means on each family that it fits. Raises `UsageError` if it fits none."""
         name, settings = split_spec(spec)

@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Literal, Self
 
 from puzzlemill.core.units import parse_bytes, parse_seconds
 
 DEFAULT_SECONDS = 60.0
+CLOCKS = ("wall", "cpu")
+_WALL_FACTOR, _WALL_EXTRA_SECONDS = 10, 5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,6 +16,13 @@ class Limits:
     seconds: float = math.inf
     memory_bytes: int | None = None
     """In a batch, None leaves it to each worker's fair share."""
+    clock: Literal["wall", "cpu"] = "wall"
+    """What `seconds` counts."""
+
+    @property
+    def wall_seconds(self) -> float:
+        """When a run ends even if it uses no CPU."""
+        return self.seconds if self.clock == "wall" else _WALL_FACTOR * self.seconds + _WALL_EXTRA_SECONDS
 
     @classmethod
     def parse(cls, time_limit: float | str | None, memory_limit: int | str | None) -> Self:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 
 class Status(StrEnum):
@@ -18,6 +19,31 @@ class Status(StrEnum):
 
 UNFINISHED = (Status.QUEUED, Status.RUNNING)
 ANSWERS = (Status.SOLVED, Status.UNSOLVABLE)
+
+
+class StoppedBy(StrEnum):
+    """What ended a run before its solver did. A solver process knows the first three; the scheduler tells the rest."""
+
+    TIME = "time"
+    MEMORY = "memory"
+    CANCEL = "cancel"
+    BUDGET = "budget"
+    TARGET = "target"
+
+
+class Improvement(NamedTuple):
+    """A run's best length and bound, at a moment when one of them got better."""
+
+    seconds: float
+    length: int | None
+    lower_bound: int | None
+
+
+class HeadStart(NamedTuple):
+    """What an earlier attempt at a run has found."""
+
+    moves: list[str] | None
+    lower_bound: int | None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from puzzlemill.scheduler import events
 from puzzlemill.worker.process.child import Child, ChildDied
 
+from puzzlemill.core.addons import Addons
 from puzzlemill.core.catalogue import Catalogue, Description
 from puzzlemill.core.errors import UsageError
 from puzzlemill.plugins.loading import installed, load_families
@@ -13,11 +14,12 @@ from puzzlemill.plugins.loading import installed, load_families
 _LOAD_SECONDS = 60
 
 
-def catalogue_with(files: Sequence[str]) -> Catalogue:
+def catalogue_with(addons: Addons | Sequence[str]) -> Catalogue:
     """The built-in solvers, the installed plug-ins, and those of these files.
 
     A plug-in that defines a family is loaded here too, so that its puzzles can be read, verified and drawn.
     """
+    files = addons.plugins if isinstance(addons, Addons) else addons
     if not files and not installed():
         return Catalogue()
     child, deadline = Child(files), time.monotonic() + _LOAD_SECONDS

@@ -16,10 +16,10 @@ from puzzlemill.worker.process.child import Child, ChildDied
 from puzzlemill.worker.process.protocol import Chunk, Kind, result_from
 
 from puzzlemill.core import registry
-from puzzlemill.core.catalogue import Description
+from puzzlemill.core.catalogue import Catalogue, Description
 from puzzlemill.core.errors import PuzzlemillError, UsageError
 from puzzlemill.core.limits import UNLIMITED, Limits
-from puzzlemill.core.result import Result, Status
+from puzzlemill.core.result import Improvement, Result, Status
 from puzzlemill.core.tracker import Tracker
 from puzzlemill.core.verdict import fault_of
 from puzzlemill.plugins.loading import load_families
@@ -47,6 +47,19 @@ class Outcome(NamedTuple):
     result: Result
     lost: bool = False
     """Whether the process died under the run, which may be no fault of the run's."""
+    worker_fault: bool = False
+    """Whether the error lies with this machine, such as a full disk, so that another worker should do the run."""
+    improvements: Sequence[Improvement] = ()
+
+
+class News(NamedTuple):
+    """What a run under way has found so far."""
+
+    run: RunSpec
+    moves: list[str] | None
+    """Verified and canonical."""
+    lower_bound: int | None
+    improvements: Sequence[Improvement]
 
 
 class _Watch:
@@ -57,6 +70,7 @@ class _Watch:
         """None while the run's clock is stopped."""
         self.cpu_began: float | None = None
         self.cancelled_at = math.inf
+        self.told: tuple[list[str] | None, int | None] = None, None
         self.warned = False
         """A run is killed at the second look that finds it overdue: the first may follow a pause of this process."""
 
@@ -70,8 +84,8 @@ class _Watch:
 
 
 class Supervisor:
-    def __init__(self, plugins: Sequence[str]) -> None:
-        self._plugins = plugins
+    def __init__(self, catalogue: Catalogue | Sequence[str]) -> None:
+        self._plugins = plugins = catalogue.files if isinstance(catalogue, Catalogue) else catalogue
         self._child, self._ready = Child(plugins), False
         self._runs: deque[RunSpec] = deque()
         self._loaded: set[str] = set()
@@ -119,7 +133,23 @@ class Supervisor:
         while len(self._runs) > 1:
             self._runs.pop()
 
-    def cancel(self) -> None:
+    def news(self) -> News | None:
+        """What the run under way has found, if that has changed since the last call."""
+        run, account = self.current, self._watch.account
+        if run is None or (account.best, account.lower_bound) == self._watch.told:
+            return None
+        self._watch.told = account.best, account.lower_bound
+        puzzle = registry.decode(run.family, run.content, run.shown_labels)
+        result = conclude(puzzle, account, None)
+        point = Improvement(self._watch.seconds, result.length, result.lower_bound)
+        return News(run, result.moves and puzzle.to_canonical(result.moves), result.lower_bound, [point])
+
+    def close(self) -> None:
+        self.kill()
+
+    def cancel(self, run: RunSpec | None = None) -> None:
+        if run not in (None, self.current):
+            return
         if self._ready and not self._unsent and math.isinf(self._watch.cancelled_at):
             self._watch.cancelled_at = time.monotonic()
             self._child.cancel()
