@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, ParamSpec
+from typing import Any, NamedTuple, ParamSpec
 
 from puzzlemill.core.errors import InvalidPuzzleError, PuzzlemillError
 from puzzlemill.core.read_options import ReadOptions
@@ -38,6 +38,10 @@ class Format:
     """How much the head of a text looks like this format, from 0 to 1. A damaged puzzle should still score well."""
     read: Callable[[Text, ReadOptions], Iterator[Entry | Refusal]]
     """One item for each puzzle in the text, lazily."""
+    write: Callable[[Any, str | None], str] | None = None
+    """From a puzzle and its name, if any, to a file's text. Raises `UsageError` if the format can't hold the puzzle."""
+    ending: str = ".txt"
+    """Of the files that are written in it."""
     suffix: str | None = None
     """If it has one, a file with this ending is read in this format whatever it looks like."""
 

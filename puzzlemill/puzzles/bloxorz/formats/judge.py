@@ -10,6 +10,7 @@ from puzzlemill.core.read_options import ReadOptions
 from puzzlemill.core.text import Line, Text
 from puzzlemill.puzzles.bloxorz.formats.legend import Legend
 from puzzlemill.puzzles.bloxorz.rules import FRAGILE, GOAL, MAX_SIDE, NORMAL, VOID
+from puzzlemill.puzzles.bloxorz.writer import write_judge
 from puzzlemill.reading.grids import Grid, GridStyle, check_shape
 
 _LEGEND = Legend(
@@ -57,4 +58,4 @@ def _continues(grid: Grid, _block: Grid) -> bool:
 
 
 _STYLE = GridStyle(is_row=_LEGEND.resembles_row, continues=_continues, side=MAX_SIDE)
-FORMAT = Format(name="judge", fit=fit, read=read)
+FORMAT = Format(name="judge", fit=fit, read=read, write=write_judge)

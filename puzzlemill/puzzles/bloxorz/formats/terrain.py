@@ -7,6 +7,7 @@ from puzzlemill.core.read_options import ReadOptions
 from puzzlemill.core.text import Line, Text
 from puzzlemill.puzzles.bloxorz.formats.legend import Legend
 from puzzlemill.puzzles.bloxorz.rules import GOAL, MAX_SIDE, NORMAL, VOID
+from puzzlemill.puzzles.bloxorz.writer import write_terrain
 from puzzlemill.reading.grids import Grid, GridStyle
 
 _LEGEND = Legend(
@@ -47,4 +48,4 @@ def _continues(grid: Grid, block: Grid) -> bool:
 
 
 _STYLE = GridStyle(is_row=_LEGEND.resembles_row, continues=_continues, side=MAX_SIDE)
-FORMAT = Format(name="terrain", fit=fit, read=read)
+FORMAT = Format(name="terrain", fit=fit, read=read, write=write_terrain)

@@ -12,6 +12,7 @@ from puzzlemill.core.format import Entry, Format, Refusal, attempt
 from puzzlemill.core.read_options import ReadOptions
 from puzzlemill.core.text import MAX_LINE_LENGTH, Line, Text
 from puzzlemill.puzzles.bloxorz.rules import MAX_SIDE, SPLIT, UPRIGHT_SPLIT, Bloxorz, Button, Cell, Target
+from puzzlemill.puzzles.bloxorz.writer import write_testcase
 from puzzlemill.reading.lines import given_up, without_comment
 from puzzlemill.reading.scanner import Scanner
 
@@ -155,4 +156,4 @@ class _StageParser:
         return Target((int(match[1]), int(match[2])), (match[3] or "toggle").lower())
 
 
-FORMAT = Format(name="testcase", fit=fit, read=read)
+FORMAT = Format(name="testcase", fit=fit, read=read, write=write_testcase)

@@ -13,6 +13,7 @@ from puzzlemill.core.read_options import ReadOptions
 from puzzlemill.core.text import Line, Text
 from puzzlemill.puzzles.rushhour.formats.letters import find_cars
 from puzzlemill.puzzles.rushhour.rules import MAX_SIDE, RushHour
+from puzzlemill.puzzles.rushhour.writer import write_line
 from puzzlemill.reading.lines import (
     MAX_ROW_LENGTH,
     could_be_title,
@@ -88,4 +89,4 @@ def _shape(cells: int, size: tuple[int, int] | None) -> tuple[int, int]:
     return side, side
 
 
-FORMAT = Format(name="rushhour-lines", fit=fit, read=read)
+FORMAT = Format(name="rushhour-lines", fit=fit, read=read, write=write_line)

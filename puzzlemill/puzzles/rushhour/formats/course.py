@@ -2,6 +2,7 @@
 
 from puzzlemill.core.format import Format
 from puzzlemill.puzzles.rushhour.formats.car_table import CarTable
+from puzzlemill.puzzles.rushhour.writer import write_course
 
 
 def _axes(columns: list[str]) -> tuple[str, str] | None:
@@ -9,4 +10,4 @@ def _axes(columns: list[str]) -> tuple[str, str] | None:
 
 
 _TABLE = CarTable(axes=_axes, y_up=False)
-FORMAT = Format(name="course", fit=_TABLE.fit, read=_TABLE.read)
+FORMAT = Format(name="course", fit=_TABLE.fit, read=_TABLE.read, write=write_course, ending=".csv")

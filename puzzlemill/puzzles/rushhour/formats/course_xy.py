@@ -6,6 +6,7 @@ reading that gives a legal board is taken.
 
 from puzzlemill.core.format import Format
 from puzzlemill.puzzles.rushhour.formats.car_table import CarTable
+from puzzlemill.puzzles.rushhour.writer import write_course_xy
 
 
 def _axes(columns: list[str]) -> tuple[str, str] | None:
@@ -17,4 +18,4 @@ def _axes(columns: list[str]) -> tuple[str, str] | None:
 
 
 _TABLE = CarTable(axes=_axes, y_up=True)
-FORMAT = Format(name="course-xy", fit=_TABLE.fit, read=_TABLE.read)
+FORMAT = Format(name="course-xy", fit=_TABLE.fit, read=_TABLE.read, write=write_course_xy, ending=".csv")

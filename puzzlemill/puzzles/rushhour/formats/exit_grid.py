@@ -11,6 +11,7 @@ from puzzlemill.core.read_options import ReadOptions
 from puzzlemill.core.text import Line, Text
 from puzzlemill.puzzles.rushhour.formats.letters import STYLE, board_of_rows, likeness
 from puzzlemill.puzzles.rushhour.rules import MAX_SIDE
+from puzzlemill.puzzles.rushhour.writer import write_exit_grid
 from puzzlemill.reading.grids import Grid, Row, check_shape
 
 
@@ -90,4 +91,4 @@ def _side_of(row: Row, rows: list[Row]) -> str | None:
     return "right" if right else None
 
 
-FORMAT = Format(name="exit-grid", fit=fit, read=read)
+FORMAT = Format(name="exit-grid", fit=fit, read=read, write=write_exit_grid)

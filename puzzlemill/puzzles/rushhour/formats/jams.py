@@ -12,6 +12,7 @@ from puzzlemill.core.format import Entry, Format, Refusal, attempt
 from puzzlemill.core.read_options import ReadOptions
 from puzzlemill.core.text import Line, Text
 from puzzlemill.puzzles.rushhour.rules import CANONICAL_NAMES, MAX_SIDE, Car, RushHour
+from puzzlemill.puzzles.rushhour.writer import write_jam
 from puzzlemill.reading.lines import HOPELESS_ROWS, MAX_ROW_LENGTH, given_up, is_decoration, quoted, without_comment
 
 _MARGIN = " \t,;|\"'"
@@ -105,4 +106,4 @@ def _car(line: Line) -> Car:
     return Car(int(match[2]), int(match[1]), int(match[4]), match[3][0] in "hH")
 
 
-FORMAT = Format(name="jams", fit=fit, read=read)
+FORMAT = Format(name="jams", fit=fit, read=read, write=write_jam)

@@ -8,6 +8,7 @@ from puzzlemill.core.read_options import ReadOptions
 from puzzlemill.core.text import Line, Text
 from puzzlemill.puzzles.rushhour.formats.letters import STYLE, board_of_rows, find_cars, likeness
 from puzzlemill.puzzles.rushhour.rules import MAX_SIDE
+from puzzlemill.puzzles.rushhour.writer import write_letter_grid
 from puzzlemill.reading.grids import Grid, check_shape
 
 
@@ -60,4 +61,4 @@ def _is_list_of_boards(grid: Grid) -> bool:
     return sum("AA" in row.cells and len(row.cells) >= MAX_SIDE for row in grid.rows) > 1
 
 
-FORMAT = Format(name="letter-grid", fit=fit, read=read)
+FORMAT = Format(name="letter-grid", fit=fit, read=read, write=write_letter_grid)

@@ -14,6 +14,7 @@ from puzzlemill.puzzles.tiles.formats.boards import board_of_rows, board_of_run,
 from puzzlemill.puzzles.tiles.formats.json_lists import is_json
 from puzzlemill.puzzles.tiles.formats.rows import Cell, Row, is_column_header, is_row, split_row, stated_size
 from puzzlemill.puzzles.tiles.rules import MAX_SIDE
+from puzzlemill.puzzles.tiles.writer import write_line
 from puzzlemill.reading.lines import MAX_ROW_LENGTH, share_of_rows, without_comment
 
 _LABEL = re.compile(r"\s*+(?:([^:\[\]{}]{1,100}):|([0-9]{1,9})[.)](?=\s++[0-9]++[\s,;]))")
@@ -92,4 +93,4 @@ def _likeness(rows: list[Row]) -> float:
     return sum(tile <= len(cells) for tile in tiles) / len(cells)
 
 
-FORMAT = Format(name="tile-lines", fit=fit, read=read)
+FORMAT = Format(name="tile-lines", fit=fit, read=read, write=write_line)

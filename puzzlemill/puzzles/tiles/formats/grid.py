@@ -15,6 +15,7 @@ from puzzlemill.puzzles.tiles.formats.boards import TOO_TALL, board_of_rows, is_
 from puzzlemill.puzzles.tiles.formats.json_lists import is_json
 from puzzlemill.puzzles.tiles.formats.rows import Cell, Row, is_column_header, is_row, split_row, stated_size
 from puzzlemill.puzzles.tiles.rules import MAX_SIDE
+from puzzlemill.puzzles.tiles.writer import write_grid
 from puzzlemill.reading.lines import HOPELESS_ROWS, given_up, share_of_rows
 
 _GOAL_TITLE = re.compile(r"\W*+(?:goal|target|final)(?: (?:state|board|position))?\W*+", re.IGNORECASE)
@@ -137,4 +138,4 @@ def _cells(rows: Iterable[Row]) -> list[Cell]:
     return [cell for row in rows for cell in row.cells if cell != ""]
 
 
-FORMAT = Format(name="tile-grid", fit=fit, read=read)
+FORMAT = Format(name="tile-grid", fit=fit, read=read, write=write_grid)

@@ -15,6 +15,7 @@ from puzzlemill.core.text import Line, Text
 from puzzlemill.puzzles.tiles.formats.boards import TOO_TALL, board_of_rows, board_of_run, is_complete
 from puzzlemill.puzzles.tiles.formats.rows import Row, is_row, split_row
 from puzzlemill.puzzles.tiles.rules import MAX_SIDE
+from puzzlemill.puzzles.tiles.writer import write_json
 from puzzlemill.reading.lines import HOPELESS_ROWS, MAX_NESTING, TOO_DEEP, given_up, quoted, without_comment
 
 _PART = re.compile(r"[\[\]]|[^\[\]]+")
@@ -154,4 +155,4 @@ def _are_boards(first: Row, second: Row) -> bool:
     return len(first.filled) > 3 and len(set(first.filled) & set(second.filled)) >= 3
 
 
-FORMAT = Format(name="tile-json", fit=fit, read=read)
+FORMAT = Format(name="tile-json", fit=fit, read=read, write=write_json, ending=".json")
