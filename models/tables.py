@@ -237,7 +237,7 @@ class Run(Base):
 
 
 class Improvement(Base):
-    """A shorter solution or a higher bound, found during a run. Runs of under a second have none."""
+    """A shorter solution or a higher bound, found during a run. Short runs have none."""
 
     __tablename__ = "improvements"
     __table_args__ = (Index("ix_improvements_run", "run_id", "id"),)
@@ -248,6 +248,8 @@ class Improvement(Base):
     """On the run's clock."""
     length: Mapped[int | None]
     lower_bound: Mapped[int | None]
+    lease: Mapped[int | None]
+    """Of the attempt that found it, which replaces its own rows as it thins them."""
 
 
 RESULT_COLUMNS = (*(field.name for field in fields(Result)), "length")

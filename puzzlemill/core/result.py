@@ -67,6 +67,8 @@ class Result:
     details: dict[str, int | str] = field(default_factory=dict)
     """What else the solver has to say, such as a `note` on why there is no solution."""
     error: str | None = None
+    stopped_by: StoppedBy | None = None
+    """None if the solver ended by itself."""
 
     @property
     def length(self) -> int | None:

@@ -25,7 +25,9 @@ SELECT
     CASE WHEN batches.time_limit < 1e308 THEN batches.time_limit END AS time_limit,
     coalesce(batches.memory_limit, runs.memory_share) AS memory_limit,
     runs.stopped_by AS stopped_by,
-    coalesce(runs.earlier_workers || ' ' || workers.name, runs.earlier_workers, workers.name) AS workers,
+    CASE WHEN replace(runs.earlier_workers, workers.name, '') = runs.earlier_workers
+        THEN runs.earlier_workers || ' ' || workers.name ELSE coalesce(runs.earlier_workers, workers.name)
+    END AS workers,
     batches.clock AS clock
 FROM runs
 JOIN batches ON batches.id = runs.batch_id
@@ -66,6 +68,7 @@ def upgrade() -> None:
         sa.Column("seconds", sa.Double(), nullable=False),
         sa.Column("length", INTEGER, nullable=True),
         sa.Column("lower_bound", INTEGER, nullable=True),
+        sa.Column("lease", INTEGER, nullable=True),
         sa.PrimaryKeyConstraint("id", name="pk_improvements"),
     )
     op.create_index("ix_improvements_run", "improvements", ["run_id", "id"])
