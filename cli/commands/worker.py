@@ -7,6 +7,8 @@ from puzzlemill.cli import options
 from puzzlemill.client import options as parsers
 from puzzlemill.scheduler.settings import DEFAULT_QUEUE
 
+from puzzlemill.core.cores import usable_cores
+
 
 def _queues(text: str) -> list[str]:
     return [parsers.queue(name) for name in text.split(",")]
@@ -46,7 +48,6 @@ def worker(
 ) -> None:
     """Run a Celery worker until it is told to stop."""
     from puzzlemill.worker.celery.service import run_worker
-    from puzzlemill.worker.config import usable_cores
     from puzzlemill.worker.process.plugin_probe import catalogue_with
 
     if autoscale and concurrency:

@@ -8,7 +8,7 @@ from pathlib import Path
 from puzzlemill.core.result import Status
 from puzzlemill.core.tracker import Stopped, Tracker
 
-_CGROUPS = Path("/sys/fs/cgroup")
+_CGROUPS, _OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 _USABLE = 0.8
 _LEAST = 64 << 20
 
@@ -53,14 +53,20 @@ def _high_water_mark() -> int:
 
 def _container_room() -> list[int]:
     """The limit less the memory that can't be reclaimed, for each control group above this process."""
-    groups = [_CGROUPS, _CGROUPS / "memory"]
-    with suppress(OSError, IndexError):
-        own = _CGROUPS / Path("/proc/self/cgroup").read_text().split("0::/")[1].splitlines()[0]
-        groups += [own, *own.parents]
     room = []
-    for group in groups:
+    for group in _control_groups():
         for limit, used in (("memory.max", "anon"), ("memory.limit_in_bytes", "total_rss")):
             with suppress(OSError, ValueError, KeyError):
                 figures = dict(line.split() for line in (group / "memory.stat").read_text().splitlines())
                 room.append(int((group / limit).read_text()) - int(figures[used]))
     return room
+
+
+def _control_groups() -> Iterator[Path]:
+    """Version 1 has a tree for each controller, and version 2 one for all. A container sees its group as the root."""
+    with suppress(OSError):
+        for line in _OWN_GROUPS.read_text().splitlines():
+            _, controllers, path = line.split(":", 2)
+            if not controllers or "memory" in controllers.split(","):
+                own = Path(path.lstrip("/"))
+                yield from (_CGROUPS / controllers / group for group in (own, *own.parents))
