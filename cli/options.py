@@ -9,6 +9,7 @@ from puzzlemill.scheduler.settings import Settings
 
 from puzzlemill.core import registry
 from puzzlemill.core.errors import UsageError
+from puzzlemill.core.limits import CLOCKS
 from puzzlemill.core.result import Status
 from puzzlemill.core.units import parse_size
 
@@ -120,13 +121,18 @@ record_format_option = _format_option()
 jobs_option = click.option(
     "--jobs", type=parsed(parsers.jobs), metavar="N", help="Local processes. Default: the usable cores."
 )
-plugin_option = click.option(
-    "--plugin",
-    "plugins",
-    multiple=True,
-    type=parsed(parsers.plugin_file),
-    metavar="FILE",
-    help="A Python file with your own solvers, heuristics or families; repeatable.",
+
+
+def _addon(flag: str, name: str, metavar: str, help: str) -> Decorator:
+    kind = parsed(parsers.ADDON_PARSERS[name])
+    return click.option(flag, name, multiple=True, type=kind, metavar=metavar, help=f"{help}; repeatable.")
+
+
+plugin_option = _addon("--plugin", "plugins", "[NAME=]FILE", "A Python file of solvers, heuristics or families")
+addon_options = together(
+    plugin_option,
+    _addon("--plugins-from", "plugins_from", "FOLDER", "Each subfolder or .py file is a solver, named after it"),
+    _addon("--program", "programs", "NAME='COMMAND'", "A solver in any language"),
 )
 force_option = click.option("--force", is_flag=True, help="Replace files that hold something else.")
 output_options = together(
@@ -163,7 +169,8 @@ run_options = together(
     ),
     request_option("--time-limit", "TIME", "For one run. Default: 60s."),
     request_option("--memory-limit", "SIZE", "For one run. Default: a fair share."),
-    plugin_option,
+    request_option("--clock", "|".join(CLOCKS), "What --time-limit counts. Default: wall."),
+    addon_options,
     request_option("--restarts", "N", "Runs of each randomised solver."),
     request_option("--seed", "S", "The first restart's seed. Default: 0."),
     request_option("--repeat", "N", "Every run N times, never reused."),

@@ -44,7 +44,7 @@ def connect(
 
 def make_plan(request: Request) -> Plan:
     """Load the request's plug-ins and look up its solvers. This needs no database."""
-    plan = Plan(request, catalogue_with(request.plugins))
+    plan = Plan(request, catalogue_with(request.addons))
     if request.restarts > 1 and not plan.randomised:
         events.warning("--restarts has no effect: none of these solvers is randomised (see `puzzlemill solvers`).")
     return plan

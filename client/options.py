@@ -2,20 +2,20 @@
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
-from difflib import get_close_matches
 from numbers import Integral
-from pathlib import Path
 from typing import Any, TypeVar
 
-from puzzlemill.scheduler.request import Request
+from puzzlemill.scheduler.request import LIMIT_OPTIONS, Request
+from puzzlemill.scheduler.stored_puzzle import StoredPuzzle
 
-from puzzlemill.core import registry
+from puzzlemill.core import addons, registry
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.limits import Limits
+from puzzlemill.core.limits import CLOCKS, Limits
 from puzzlemill.core.safe_text import storable
+from puzzlemill.core.spelling import suggestion
 from puzzlemill.core.units import parse_bytes, parse_seconds
 from puzzlemill.reading import ReadOptions
 
@@ -32,8 +32,10 @@ def whole(least: int, most: int = LARGEST) -> Parser[int]:
         typed = isinstance(value, str) and re.fullmatch(r" *[+-]?[0-9](_?[0-9]){0,24} *", value)
         if not (typed or (isinstance(value, Integral) and not isinstance(value, bool))):
             raise UsageError(f"{value!r} is not a whole number")
-        if not least <= int(value) <= most:
-            raise UsageError(f"{value} is not from {least:,} to {most:,}")
+        if int(value) < least:
+            raise UsageError(f"{value} is too small" + (f"; the least is {least:,}" if least > -LARGEST else ""))
+        if int(value) > most:
+            raise UsageError(f"{value} is too large" + (f"; the most is {most:,}" if most < LARGEST else ""))
         return int(value)
 
     return parse
@@ -42,7 +44,7 @@ def whole(least: int, most: int = LARGEST) -> Parser[int]:
 def one_of(choices: Collection[str]) -> Parser[str]:
     def parse(value: Any) -> str:
         if text(value) not in choices:
-            raise UsageError(f"{value!r} is not one of {', '.join(choices)}")
+            raise UsageError(f"{value!r} is not one of {', '.join(choices)}{suggestion(value, choices)}")
         return str(value)
 
     return parse
@@ -50,7 +52,7 @@ def one_of(choices: Collection[str]) -> Parser[str]:
 
 def one_or_many(parse: Parser[Value]) -> Parser[tuple[Value, ...]]:
     def parse_all(values: Any) -> tuple[Value, ...]:
-        many = isinstance(values, Iterable) and not isinstance(values, str | bytes)
+        many = isinstance(values, Iterable) and not isinstance(values, str | bytes | Mapping)
         return tuple(map(parse, values if many else [values]))
 
     return parse_all
@@ -74,14 +76,6 @@ def path(value: Any) -> str:
     return os.fsdecode(value)
 
 
-def plugin_file(value: Any) -> str:
-    if not isinstance(value, str | os.PathLike):
-        raise UsageError("a plug-in is named by its file, because solvers run in other processes")
-    if not Path(value).is_file():
-        raise UsageError(f"there is no file {value}")
-    return str(Path(value).resolve())
-
-
 def queue(value: Any) -> str:
     if not re.fullmatch(r"[\w-]{1,64}", text(value), re.ASCII):
         raise UsageError(f"{value!r} is not a queue name: use letters, digits, - and _")
@@ -102,16 +96,20 @@ def moment(value: Any) -> datetime:
 
 jobs = whole(1, 1024)
 
+ADDON_PARSERS = {"plugins": addons.plugin_file, "plugins_from": addons.plugin_folder, "programs": addons.program}
+"""Each also takes the `base` folder of relative paths."""
 REQUEST_OPTIONS: dict[str, Parser[Any]] = {
     "paths": one_or_many(path),
     "boards": one_or_many(text),
     "solvers": one_or_many(text),
-    "plugins": one_or_many(plugin_file),
+    "puzzles": one_or_many(StoredPuzzle.parse),
+    **{name: one_or_many(parse) for name, parse in ADDON_PARSERS.items()},
     "restarts": whole(1, 10**8),
     "seed": whole(-LARGEST),
     "repeat": whole(1, 10**8),
     "time_limit": parse_seconds,
     "memory_limit": parse_bytes,
+    "clock": one_of(CLOCKS),
     "target": whole(0),
     "budget": parse_seconds,
     "name": text,
@@ -120,8 +118,7 @@ REQUEST_OPTIONS: dict[str, Parser[Any]] = {
     "rerun": flag,
 }
 """But for the reading options, which the families declare."""
-_PLURALS = {"board": "boards", "solver": "solvers", "plugin": "plugins"}
-_LIMITS = {"time_limit": "seconds", "memory_limit": "memory_bytes"}
+PLURALS = {"board": "boards", "solver": "solvers", "plugin": "plugins", "program": "programs"}
 
 
 def checked(name: str, parse: Parser[Value], value: Any) -> Value:
@@ -135,24 +132,23 @@ def checked(name: str, parse: Parser[Value], value: Any) -> Value:
 def refuse_unknown(names: Iterable[str], known: Collection[str]) -> None:
     for name in names:
         if name not in known:
-            close = get_close_matches(name, known, 1)
-            hint = f"did you mean {close[0]}?" if close else f"choose from {', '.join(known)}"
-            raise UsageError(f"there is no option {name!r}; {hint}")
+            hint = suggestion(name, known) or f"; choose from {', '.join(known)}"
+            raise UsageError(f"there is no option {name!r}{hint}")
 
 
 def make_request(base: Request | None = None, /, **options: Any) -> Request:
     """The default request, or `base`, with these options. None leaves an option as it is."""
     reading_names = ["family", "input_format", "size", *(option.name for option in registry.reading_options())]
-    refuse_unknown(options, [*REQUEST_OPTIONS, *_PLURALS, *reading_names])
-    for one, many in _PLURALS.items():
+    refuse_unknown(options, [*REQUEST_OPTIONS, *PLURALS, *reading_names])
+    for one, many in PLURALS.items():
         if options.get(one) is not None and options.get(many) is not None:
             raise UsageError(f"give {one} or {many}, not both")
     base = base or Request()
-    given = {_PLURALS.get(name, name): value for name, value in options.items() if value is not None}
+    given = {PLURALS.get(name, name): value for name, value in options.items() if value is not None}
     reading = {name: given.pop(name) for name in reading_names if name in given}
     values = {name: checked(name, REQUEST_OPTIONS[name], value) for name, value in given.items()}
     values = {name: value for name, value in values.items() if value != ()}
     limits: Limits = replace(
-        base.limits, **{field: values.pop(name) for name, field in _LIMITS.items() if name in values}
+        base.limits, **{field: values.pop(name) for name, field in LIMIT_OPTIONS.items() if name in values}
     )
     return replace(base, **values, limits=limits, reading=ReadOptions.of(**reading) if reading else base.reading)

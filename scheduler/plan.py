@@ -14,7 +14,8 @@ class Plan:
 
     def __init__(self, request: Request, catalogue: Catalogue) -> None:
         self.request, self.catalogue = request, catalogue
-        self.solvers = [catalogue.resolve(one) for spec in request.solvers for one in self._swept(spec)]
+        specs = request.solvers or catalogue.default_solvers
+        self.solvers = [catalogue.resolve(one) for spec in specs for one in self._swept(spec)]
         """Each solver that was asked for, by the families that it fits."""
 
     @property

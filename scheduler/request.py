@@ -1,26 +1,42 @@
 """What a user asks for when submitting a batch."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from pathlib import Path
 from typing import Any, Self
 
 from puzzlemill.scheduler.settings import DEFAULT_QUEUE
+from puzzlemill.scheduler.stored_puzzle import StoredPuzzle
 
+from puzzlemill.core.addons import Addons
 from puzzlemill.core.limits import DEFAULT_SECONDS, Limits
 from puzzlemill.reading import ReadOptions
 
-_STORED_AS_IS = ("name", "queue", "priority", "target")
+LIMIT_OPTIONS = {"time_limit": "seconds", "memory_limit": "memory_bytes", "clock": "clock"}
+"""Each option, which is also a column of `batches`, with its field of `Limits`."""
+_COLUMNS = ("name", "queue", "priority", "target")
+"""The other options that workers need, and a retry inherits."""
+_NOT_OPTIONS = ("reading", "limits", "puzzles", "read_from_batch")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """The options of `submit`. `client.options` checks them, and makes this from keywords."""
+    """The options of `submit`. `client.options` checks them, and makes this from keywords.
+
+    A new field of plain data needs a parser in `client.options.REQUEST_OPTIONS` and a line in `cli.options`. It is
+    then a keyword of the client and a key of experiment files, and every batch keeps it.
+    """
 
     paths: tuple[str, ...] = ()
     boards: tuple[str, ...] = ()
     """Puzzles that were typed in, not read from a file."""
+    puzzles: tuple[StoredPuzzle, ...] = ()
+    """Those that an experiment file holds itself."""
     reading: ReadOptions = field(default_factory=ReadOptions)
-    solvers: tuple[str, ...] = ("auto",)
+    solvers: tuple[str, ...] = ()
+    """Without any, the catalogue's default solvers run."""
     plugins: tuple[str, ...] = ()
+    plugins_from: tuple[str, ...] = ()
+    programs: tuple[str, ...] = ()
     restarts: int = 1
     seed: int = 0
     """Of the first restart."""
@@ -34,18 +50,38 @@ class Request:
     queue: str = DEFAULT_QUEUE
     priority: int = 0
     rerun: bool = False
+    read_from_batch: bool = False
+    """If so, it names no puzzles or solvers. A batch that is made from it is a retry."""
 
     @property
     def may_reuse(self) -> bool:
         return not (self.rerun or self.repeat)
 
+    @property
+    def addons(self) -> Addons:
+        return Addons(**{each.name: getattr(self, each.name) for each in fields(Addons)})
+
+    def options(self) -> dict[str, Any]:
+        """The keywords that make this request again, but for its `puzzles`. Of the defaults, only the time limit."""
+        defaults = Request()._all_options() | {"time_limit": None}
+        return {name: value for name, value in self._all_options().items() if value != defaults[name]}
+
     def to_row(self) -> dict[str, Any]:
         """The columns of `batches` that hold this request."""
-        limits = {"time_limit": self.limits.seconds, "memory_limit": self.limits.memory_bytes}
-        return {column: getattr(self, column) for column in _STORED_AS_IS} | limits
+        asked = {
+            "options": self.options(),
+            "folder": "" if all(Path(path).is_absolute() for path in self.paths) else str(Path.cwd()),
+            "retry": self.read_from_batch,
+        }
+        options = self._all_options()
+        return {column: options[column] for column in (*_COLUMNS, *LIMIT_OPTIONS)} | {"request": asked}
 
     @classmethod
     def from_row(cls, batch: Any) -> Self:
-        """As much of a request as its row in `batches` keeps."""
-        limits = Limits(seconds=batch.time_limit, memory_bytes=batch.memory_limit)
-        return cls(limits=limits, **{column: getattr(batch, column) for column in _STORED_AS_IS})
+        """How a stored batch's runs are to be run. It never has add-ons: no code is loaded on a database's word."""
+        limits = Limits(**{name: getattr(batch, column) for column, name in LIMIT_OPTIONS.items()})
+        return cls(limits=limits, read_from_batch=True, **{column: getattr(batch, column) for column in _COLUMNS})
+
+    def _all_options(self) -> dict[str, Any]:
+        own = {name: value for name, value in vars(self).items() if name not in _NOT_OPTIONS}
+        return own | {option: getattr(self.limits, name) for option, name in LIMIT_OPTIONS.items()} | vars(self.reading)
