@@ -40,7 +40,7 @@ class Heartbeat:
             alive_until=now(_ALIVE_SECONDS),
         )
         with database.write() as connection:
-            self.id: int = connection.execute(row.returning(Worker.id)).scalar_one()
+            self.id: int = connection.execute(row).inserted_primary_key_rows[0][0]
 
     def keep_alive(self) -> None:
         """Call often; it writes only when a heartbeat is due."""
@@ -53,7 +53,7 @@ class Heartbeat:
             self._alive_for(-0.001)
 
     def _alive_for(self, seconds: float) -> None:
-        with self._database.write() as connection:
+        with self._database.single() as connection:
             connection.execute(update(Worker).where(Worker.id == self.id).values(alive_until=now(seconds)))
 
 

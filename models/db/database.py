@@ -1,5 +1,6 @@
 """Connections and transactions, on SQLite and PostgreSQL."""
 
+import math
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
@@ -11,7 +12,7 @@ from puzzlemill.models.db.urls import check_url, mask
 from sqlalchemy import URL, Connection, Engine, StaticPool, create_engine, event, exc, make_url
 from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_fixed
 
-from puzzlemill.core.errors import ServiceError, UsageError
+from puzzlemill.core.errors import PuzzlemillError, ServiceError, UsageError
 
 Value = TypeVar("Value")
 
@@ -23,15 +24,24 @@ _REMEDIES = {
     "unable to open": "make the file and its folder writable, or name another with --database",
     "too many clients": "raise PostgreSQL's max_connections, or run fewer slots",
     "Connection refused": "is PostgreSQL running there?",
+    "permission denied": "the database user must own the database: ALTER DATABASE name OWNER TO user",
 }
 _POSTGRESQL_DEFAULTS = {
     "connect_timeout": "5",
     "application_name": "puzzlemill",
+    "client_encoding": "utf8",
     "keepalives_idle": "10",
     "keepalives_interval": "5",
     "keepalives_count": "3",
     "tcp_user_timeout": "30000",
 }
+_FAULTY_SQLSTATES = ("0A", "21", "22", "42", "54")
+"""PostgreSQL's classes of errors for what is unsupported, miscounted, out of range, misspelt or too large."""
+_NO_PRIVILEGE = "42501"
+
+
+class QueryError(PuzzlemillError):
+    """The database works, but refuses this statement or one of its values. Waiting won't help."""
 
 
 class Database:
@@ -45,7 +55,14 @@ class Database:
             Path(self.url.database) if self.is_sqlite and self.url.database not in (None, "", ":memory:") else None
         )
         self.in_memory = self.is_sqlite and not self.file
-        self.engine = _sqlite_engine(self.url, self.file) if self.is_sqlite else _postgresql_engine(self.url)
+        self.longest_call = math.inf
+        """Seconds after which a call to PostgreSQL is given up, even if the server says that it is at work on it."""
+        if self.is_sqlite:
+            self.engine = _sqlite_engine(self.url, self.file)
+        else:
+            from puzzlemill.models.db.postgresql import postgresql_engine
+
+            self.engine = postgresql_engine(self.url, lambda: self.longest_call)
         # SQLite has one writer at a time, and waiting here is quicker than its own polling.
         self._write_lock: AbstractContextManager[object] = threading.RLock() if self.is_sqlite else nullcontext()
         self._read_lock = self._write_lock if self.in_memory else nullcontext()
@@ -69,6 +86,12 @@ class Database:
                 connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '10s'")
             yield connection
 
+    @contextmanager
+    def single(self) -> Iterator[Connection]:
+        """For one statement that commits itself, which saves the round trips of a transaction."""
+        with self._write_lock, self._connection() as connection:
+            yield connection if self.is_sqlite else connection.execution_options(isolation_level="AUTOCOMMIT")
+
     def close(self) -> None:
         """Close idle connections. The next use opens new ones."""
         self.engine.dispose()
@@ -81,7 +104,10 @@ class Database:
         except exc.IntegrityError:
             raise
         except (exc.DBAPIError, self.engine.dialect.loaded_dbapi.Error) as error:
-            cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
+            original = getattr(error, "orig", error)
+            cause = str(original).strip().partition("\n")[0]
+            if _is_faulty(original):
+                raise QueryError(mask(f"the database {self} refused a statement: {cause}")) from error
             remedy = next((f"; {remedy}" for sign, remedy in _REMEDIES.items() if sign in cause), "")
             raise ServiceError(mask(f"can't use the database {self}: {cause}{remedy}")) from error
 
@@ -94,6 +120,18 @@ def retry_while(
         retry=retry_if_exception(passing), stop=stop_after_delay(seconds), wait=wait_fixed(pause), reraise=True
     )
     return retrying(action)
+
+
+def _is_faulty(error: BaseException) -> bool:
+    """Whether the statement is to blame for a driver's error, and not the database."""
+    if isinstance(error, sqlite3.Error):
+        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
+        return code in (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_TOOBIG, sqlite3.SQLITE_RANGE)
+    from psycopg import DataError, ProgrammingError
+
+    if state := getattr(error, "sqlstate", None):
+        return state.startswith(_FAULTY_SQLSTATES) and state != _NO_PRIVILEGE
+    return isinstance(error, DataError | ProgrammingError)
 
 
 def _is_busy(error: BaseException) -> bool:
@@ -117,13 +155,6 @@ def _parse(text: str) -> URL:
             raise UsageError("--database takes a plain path for SQLite, as in sqlite:///runs.db")
         return url.set(drivername="sqlite")
     return url.set(drivername="postgresql+psycopg", query={**_POSTGRESQL_DEFAULTS, **url.query})
-
-
-def _postgresql_engine(url: URL) -> Engine:
-    # Prepared statements would keep the plans that were made while a table was still small.
-    return create_engine(
-        url, pool_pre_ping=True, pool_size=4, max_overflow=-1, connect_args={"prepare_threshold": None}
-    )
 
 
 def _sqlite_engine(url: URL, file: Path | None) -> Engine:

@@ -10,6 +10,7 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
+from urllib.parse import quote
 
 import psycopg
 import redis
@@ -88,7 +89,7 @@ class Server:
 class Redis(Server):
     @property
     def url(self):
-        return f"redis://:{self.password}@127.0.0.1:{self.port}/0"
+        return f"redis://:{quote(self.password)}@127.0.0.1:{self.port}/0"
 
     def client(self):
         return redis.Redis.from_url(self.url)
@@ -106,7 +107,7 @@ class Redis(Server):
 
 
 class PostgreSQL(Server):
-    stop_signal = signal.SIGINT
+    stop_signal = signal.SIGQUIT  # Without a last checkpoint, which can take seconds.
     user = "puzzlemill"
 
     def url(self, name):
