@@ -1,177 +1,171 @@
-"""Two solvers or two batches, puzzle by puzzle."""
+"""Two solvers or two batches, on the puzzles that both ran."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
+import numpy as np
 from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries import inference
+from puzzlemill.models.queries.comparison_record import Comparison, Difference
 from puzzlemill.models.queries.filters import Filters, conditions
-from puzzlemill.models.queries.record import Record
-from puzzlemill.models.queries.selection import analysing, counted_once
+from puzzlemill.models.queries.groups import Array, Groups, finite
+from puzzlemill.models.queries.labels import labelled, places, puzzle_called, settings
+from puzzlemill.models.queries.measures import MEASURES, TIME, Measure
+from puzzlemill.models.queries.run_columns import NO_VERDICT, RunColumns, read_runs
+from puzzlemill.models.queries.samples import Samples, log_ratios, samples_of
 from puzzlemill.models.queries.sides import Side, caveats
-from puzzlemill.models.tables import Run, Solver, Source, Worker
-from sqlalchemy import (
-    CTE,
-    ColumnElement,
-    Connection,
-    Double,
-    Row,
-    Select,
-    and_,
-    case,
-    func,
-    or_,
-    select,
-    true,
-    union_all,
-)
+from puzzlemill.models.queries.verdict_text import verdict
+from puzzlemill.models.tables import Run
 
-from puzzlemill.core.result import UNFINISHED, Status
+from puzzlemill.core.result import Status
 
+_COLUMNS = ("work", "batch_id", "source_id", "puzzle_id", "solver_id", "seed", "worker_id", "length", "solve_seconds")
 _UNSOLVABLE = 1 << 40
 _NO_ANSWER = _UNSOLVABLE + 1
 """A run's score is its length or one of these, so the lower score wins."""
-_SHORTEST_TIME = 1e-9
-_NO_VERDICT = [status.value for status in (*UNFINISHED, Status.CANCELLED)]
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Difference(Record):
-    """A puzzle that one side wins. A status is `solved`, `unsolvable` or `open`."""
+class _Pairs(NamedTuple):
+    """A row for each side, and a column for each puzzle."""
 
-    source: str
-    index: int
-    name: str | None
-    winner: str
-    a_status: str
-    b_status: str
-    a_length: int | None
-    b_length: int | None
-    a_seconds: float | None
-    b_seconds: float | None
+    score: Array
+    seconds: Array
+    work: Array
+    """The sum of the ids of the runs that were timed."""
+    source: Array
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Comparison(Record):
-    """From the first side's point of view. Each side has its shortest solution, and its solved runs' mean time."""
-
-    a: str
-    b: str
-    puzzles: int
-    """Those that both sides ran."""
-    only_a: int
-    only_b: int
-    wins: int
-    """A shorter solution, or an answer where the other side has none."""
-    losses: int
-    ties: int
-    both_solved: int
-    timed: int
-    """Of `both_solved`, those whose times are not of the very same runs, reused."""
-    a_faster: int
-    b_faster: int
-    speedup: float | None
-    """The geometric mean, over `timed`, of the second side's time divided by the first's."""
-    caveats: list[str]
-    differences: list[Difference]
-    """In the order of submission."""
-
-
-def compare(database: Database, filters: Filters, a: Side, b: Side, limit: int | None = None) -> Comparison:
-    """`limit` is the most differences to list."""
-    with analysing(database) as connection:
-        where = [*conditions(connection, filters), Run.status.not_in(_NO_VERDICT)]
-        pairs = _pairs(where, a, b)
-        totals, differing = _totals(pairs).subquery(), _differing(pairs, limit).subquery()
-        query = select(totals, differing).outerjoin_from(totals, differing, true()).order_by(differing.c.source_id)
-        rows = connection.execute(query).all()
-        notes = _caveats(connection, [*where, or_(a.runs, b.runs)]) if rows[0].timed else []
-    counts = {name: getattr(rows[0], name) for name in totals.c.keys() if name != "mean_log"}  # noqa: SIM118
+def compare(
+    database: Database,
+    filters: Filters,
+    a: Side,
+    b: Side,
+    limit: int | None = None,
+    *,
+    measure: str | None = None,
+    puzzle: str | None = None,
+) -> Comparison:
+    """`limit` is the most differences to list, and `puzzle` names the only one to compare on."""
+    with inference.importing_meanwhile("scipy.stats"):
+        runs = _runs(database, filters, a, b, measure)
+    if puzzle is not None:
+        runs = runs.take(runs["puzzle_id"] == puzzle_called(database, runs, puzzle))
+    puzzles = Groups(runs["puzzle_id"])
+    ran_a, ran_b = (puzzles.count(runs["side"] == side) > 0 for side in (0, 1))
+    runs = runs.take((ran_a & ran_b)[puzzles.of_row])
+    runs = runs.counted_once(runs["side"])
+    pairs, chosen = _pairs(runs), runs.measure_named(measure)
+    speeds, samples = _speeds(runs, pairs), samples_of(runs, chosen)
+    notes = list(caveats(database, runs, (a, b), timed=speeds["timed"] > 0))
+    if filters.statuses:
+        notes.append("--status hides the other runs, which flatters a side that often fails.")
     return Comparison(
         a=a.name,
         b=b.name,
-        **counts,
-        ties=rows[0].puzzles - rows[0].wins - rows[0].losses,
-        speedup=math.exp(rows[0].mean_log) if rows[0].timed else None,
+        puzzles=len(pairs.score[0]),
+        only_a=int(np.sum(~ran_b)),
+        only_b=int(np.sum(~ran_a)),
+        wins=int(np.sum(pairs.score[0] < pairs.score[1])),
+        losses=int(np.sum(pairs.score[0] > pairs.score[1])),
+        ties=int(np.sum(pairs.score[0] == pairs.score[1])),
+        both_solved=int(np.sum(pairs.score.max(axis=0) < _UNSOLVABLE)),
+        **speeds,
         caveats=notes,
-        differences=list(_differences(rows, a, b)),
+        differences=list(_differences(database, pairs, (a, b), limit)),
+        measure=chosen.name,
+        verdict=verdict(a.name, b.name, samples, chosen),
+        **_distributions(samples, chosen),
     )
 
 
-def _pairs(where: list[ColumnElement[bool]], a: Side, b: Side) -> CTE:
-    """A row for each puzzle. A side's `work` is the sum of the ids of the runs that were timed for it."""
-    score = func.coalesce(Run.length, case((Run.status == Status.UNSOLVABLE.value, _UNSOLVABLE), else_=_NO_ANSWER))
-    side = case((a.runs, 0), else_=1)
-    columns = select(
-        Run.puzzle_id,
-        Run.source_id,
-        side.label("side"),
-        score.label("score"),
-        Run.solve_seconds,
-        func.coalesce(Run.reused_from, Run.id).cast(Double).label("work"),
+def _runs(database: Database, filters: Filters, a: Side, b: Side, measure: str | None) -> RunColumns:
+    with database.read() as connection:
+        where = [*conditions(connection, filters), getattr(Run, a.column).in_(a.ids + b.ids)]
+    runs = read_runs(database, where, [*_COLUMNS, MEASURES[measure or "time"].column])
+    runs, stored = runs.take(~runs.has_status(*NO_VERDICT)), settings(database)
+    return runs.adding(
+        side=np.isin(runs[b.column], b.ids).astype(int),
+        spec=labelled(runs["solver_id"], {id: each.spec for id, each in stored.items()}).codes,
+        randomised=np.isin(runs["solver_id"], [id for id, each in stored.items() if each.randomised]),
     )
-    runs = union_all(*counted_once(columns, [or_(a.runs, b.runs), *where], within=[side])).subquery()
-    figures: list[Any] = [func.min(runs.c.source_id).label("source_id")]
-    for number, name in enumerate("ab"):
-        solved = and_(runs.c.side == number, runs.c.score < _UNSOLVABLE)
-        figures += [
-            func.min(runs.c.score).filter(runs.c.side == number).label(name),
-            func.avg(runs.c.solve_seconds).filter(solved).label(f"{name}_seconds"),
-            func.sum(runs.c.work).filter(solved).label(f"{name}_work"),
-        ]
-    return select(*figures).group_by(runs.c.puzzle_id).cte("pairs")
 
 
-def _totals(pairs: CTE) -> Select[*tuple[Any, ...]]:
-    a, b, a_seconds, b_seconds = pairs.c.a, pairs.c.b, pairs.c.a_seconds, pairs.c.b_seconds
-    other_runs = or_(pairs.c.a_work != pairs.c.b_work, func.abs(a_seconds - b_seconds) > _SHORTEST_TIME)
-    timed = and_(a_seconds + b_seconds >= 0, other_runs)
-    counted = {
-        "puzzles": (a + b).is_not(None),
-        "only_a": b.is_(None),
-        "only_b": a.is_(None),
-        "wins": a < b,
-        "losses": a > b,
-        "both_solved": and_(a < _UNSOLVABLE, b < _UNSOLVABLE),
-        "timed": timed,
-        "a_faster": and_(a_seconds < b_seconds, other_runs),
-        "b_faster": and_(a_seconds > b_seconds, other_runs),
+def _pairs(runs: RunColumns) -> _Pairs:
+    cells, solved = Groups(runs["puzzle_id"], runs["side"]), runs["length"] >= 0
+    figures = (
+        cells.min(np.fmin(runs["length"], np.where(runs.has_status(Status.UNSOLVABLE), _UNSOLVABLE, _NO_ANSWER))),
+        cells.mean(np.where(solved, runs["solve_seconds"], np.nan)),
+        cells.sum(runs["work"] * solved),
+        cells.min(runs["source_id"]),
+    )
+    return _Pairs(*(figure.reshape(-1, 2).T for figure in figures))
+
+
+def _speeds(runs: RunColumns, pairs: _Pairs) -> dict[str, Any]:
+    a, b = pairs.seconds
+    timed = (a + b >= 0) & ((pairs.work[0] != pairs.work[1]) | (np.abs(a - b) > TIME.least))
+    logs = log_ratios(a[timed], b[timed], TIME)
+    mean, margin = logs.mean() if len(logs) else math.nan, math.nan
+    if len(logs) > 1:
+        margin = float(inference.mean_margin(logs.std(ddof=1), len(logs)))
+    elif len(logs) == len(timed) == 1:
+        margin = _margin_on_one_puzzle(runs.take(runs["length"] >= 0))
+    return {
+        "timed": len(logs),
+        "a_faster": int(np.sum(a[timed] < b[timed])),
+        "b_faster": int(np.sum(a[timed] > b[timed])),
+        **_estimate("speedup", np.exp([mean, mean - margin, mean + margin])),
     }
-    over, under = (case((time < _SHORTEST_TIME, _SHORTEST_TIME), else_=time) for time in (b_seconds, a_seconds))
-    return select(
-        *(func.count().filter(condition).label(name) for name, condition in counted.items()),
-        func.avg(func.ln(over / under)).filter(timed).label("mean_log"),
-    )
 
 
-def _differing(pairs: CTE, limit: int | None) -> Select[*tuple[Any, ...]]:
-    first = select(pairs).where(pairs.c.a != pairs.c.b).order_by(pairs.c.source_id).limit(limit).subquery()
-    return select(first, Source.path, Source.number, Source.name).join(Source, Source.id == first.c.source_id)
+def _margin_on_one_puzzle(solved: RunColumns) -> float:
+    """For the logarithm of a ratio of two means: their relative margins, added as independent errors are."""
+    trials = Groups(solved["side"], solved["spec"], np.where(solved["randomised"], solved["seed"], solved["work"]))
+    sides, seconds = Groups(solved["side"][trials.first]), trials.mean(solved["solve_seconds"])
+    margins = inference.mean_margin(sides.deviation(seconds), sides.sizes)
+    return math.hypot(*margins / np.maximum(sides.mean(seconds), TIME.least))
 
 
-def _differences(rows: Sequence[Row[*tuple[Any, ...]]], a: Side, b: Side) -> Iterator[Difference]:
-    words = {_UNSOLVABLE: "unsolvable", _NO_ANSWER: "open"}
-    for row in rows:
-        if row.source_id is not None:
-            yield Difference(
-                source=row.path,
-                index=row.number,
-                name=row.name,
-                winner=a.name if row.a < row.b else b.name,
-                a_status=words.get(row.a, "solved"),
-                b_status=words.get(row.b, "solved"),
-                a_length=None if row.a in words else row.a,
-                b_length=None if row.b in words else row.b,
-                a_seconds=row.a_seconds,
-                b_seconds=row.b_seconds,
-            )
+def _distributions(samples: Samples, measure: Measure) -> dict[str, Any]:
+    test = samples.test
+    figures: dict[str, Any] = {
+        "test": test and test.name,
+        "p_value": test and test.p_value,
+        "effect": test and test.effect,
+        "unit": samples.unit,
+        "spare_restarts": samples.spare_restarts,
+    }
+    for side, values in (("a", samples.a), ("b", samples.b)):
+        figures[f"{side}_samples"], figures[f"{side}_unanswered"] = len(values), int(np.isinf(values).sum())
+        for name, value in zip(("median", "low", "high"), inference.median_interval(values), strict=True):
+            figures[f"{side}_{name}"] = finite(value)
+    logs = np.empty(0)
+    if samples.unit == "puzzle":
+        logs = log_ratios(samples.a, samples.b, measure)[np.minimum(samples.a, samples.b) < np.inf]
+    middle = np.array(inference.median_interval(logs))
+    return figures | _estimate("ratio", np.where(np.isinf(middle), np.nan, np.exp(middle)))
 
 
-def _caveats(connection: Connection, where: list[ColumnElement[bool]]) -> list[str]:
-    """The runs are only read again if the history has anything to warn of."""
-    if not caveats(connection, connection.scalars(select(Worker.id)), connection.scalars(select(Solver.id))):
-        return []
-    used = select(Run.worker_id, Run.solver_id).where(*where, Run.length + 0 >= 0).distinct()  # No index helps.
-    rows = connection.execute(used).all()
-    return caveats(connection, (row.worker_id for row in rows), (row.solver_id for row in rows))
+def _estimate(name: str, values: Array) -> dict[str, float | None]:
+    return dict(zip((name, f"{name}_low", f"{name}_high"), map(finite, values), strict=True))
+
+
+def _differences(database: Database, pairs: _Pairs, sides: tuple[Side, Side], most: int | None) -> Iterator[Difference]:
+    words, sources = {_UNSOLVABLE: "unsolvable", _NO_ANSWER: "open"}, pairs.source.min(axis=0)
+    differing = np.flatnonzero(pairs.score[0] != pairs.score[1])
+    listed = differing[np.argsort(sources[differing])][:most]
+    scores, seconds = pairs.score.T[listed].astype(int).tolist(), pairs.seconds.T[listed].tolist()
+    for place, (a, b), (a_seconds, b_seconds) in zip(places(database, sources[listed]), scores, seconds, strict=True):
+        yield Difference(
+            source=place.source,
+            index=place.number,
+            name=place.name,
+            winner=sides[a > b].name,
+            a_status=words.get(a, "solved"),
+            b_status=words.get(b, "solved"),
+            a_length=None if a in words else a,
+            b_length=None if b in words else b,
+            a_seconds=finite(a_seconds),
+            b_seconds=finite(b_seconds),
+        )

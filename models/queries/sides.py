@@ -1,66 +1,111 @@
-"""What a comparison is between, and whether their timings can be compared."""
+"""What a comparison is between, and what makes it less than fair."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+import numpy as np
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import find_batch
-from puzzlemill.models.queries.filters import solver_ids
-from puzzlemill.models.tables import Run, Solver, Worker
-from sqlalchemy import ColumnElement, Connection, select
+from puzzlemill.models.queries.groups import Array
+from puzzlemill.models.queries.labels import settings
+from puzzlemill.models.queries.run_columns import RunColumns
+from puzzlemill.models.tables import Batch, BatchSolver, Solver, Worker
+from sqlalchemy import select
 
 from puzzlemill.core.errors import UsageError
+from puzzlemill.core.result import Status
+from puzzlemill.core.solver import matches, split_spec
+from puzzlemill.core.units import seconds_text
 
 
 @dataclass(frozen=True, kw_only=True)
 class Side:
+    """The runs that have one of `ids` in `column`."""
+
     name: str
-    runs: ColumnElement[bool]
+    column: str
+    ids: list[int]
 
 
-def find_sides(database: Database, first: str, second: str) -> tuple[Side, Side]:
-    """Two batches, each a number or `last`; or two solvers."""
-    are_batches = {reference == "last" or reference.isdecimal() for reference in (first, second)}
-    if len(are_batches) > 1:
-        raise UsageError("compare two solvers or two batches, not one of each; --batch and --solver narrow either")
-    if are_batches.pop():
-        one, other = find_batch(database, first), find_batch(database, second)
-        if one == other:
-            raise UsageError(f"both sides are batch {one}; name two different ones")
-        return Side(name=f"batch {one}", runs=Run.batch_id == one), Side(
-            name=f"batch {other}", runs=Run.batch_id == other
-        )
+def find_sides(database: Database, first: str, second: str, batches: Collection[int] = ()) -> tuple[Side, Side]:
+    """Two solvers, looked for in `batches` first; or else two batches, each a number, a name or `last`."""
     with database.read() as connection:
-        ours, theirs = _solvers(connection, first), _solvers(connection, second)
-    if set(ours) & set(theirs):
-        raise UsageError(f"{first} and {second} take in the same solver; add the parameters that tell them apart")
-    return Side(name=first, runs=Run.solver_id.in_(ours)), Side(name=second, runs=Run.solver_id.in_(theirs))
+        names = {"last", *connection.scalars(select(Batch.name).where(Batch.name.in_([first, second])))}
+    references = (first, second)
+    are_batches = [each in names or each.isdecimal() for each in references]
+    ours, theirs = solvers = [_solvers(database, each, batches) for each in references]
+    if ours and theirs:
+        if set(ours) & set(theirs):
+            raise UsageError(f"{first} and {second} take in the same solver; add the parameters that tell them apart")
+        return Side(name=first, column="solver_id", ids=ours), Side(name=second, column="solver_id", ids=theirs)
+    for reference, is_batch, found in zip(references, are_batches, solvers, strict=True):
+        if not is_batch and not found:
+            raise UsageError(
+                f"no stored run has the solver {reference}, and no batch has that name; "
+                "`puzzlemill stats` lists the solvers, and `puzzlemill status` the batches"
+            )
+    if not all(are_batches):
+        raise UsageError("compare two solvers or two batches, not one of each; --batch and --solver narrow either")
+    one, other = (_batch_side(database, each) for each in references)
+    if one.ids == other.ids:
+        raise UsageError(f"both sides are batch {one.ids[0]}; name two different ones")
+    return one, other
 
 
-def _solvers(connection: Connection, spec: str) -> list[int]:
-    """Those written just so, or else all that it matches; so `astar` can be compared with `astar:weight=2`."""
-    found = list(connection.scalars(select(Solver.id).where(Solver.spec == spec))) or solver_ids(connection, (spec,))
-    if not found:
-        raise UsageError(f"no stored run has the solver {spec}; `puzzlemill stats` lists those that have run")
-    return found
+def _batch_side(database: Database, reference: str) -> Side:
+    batch = find_batch(database, reference)
+    named = "" if reference == "last" or reference.isdecimal() else f" ({reference})"
+    return Side(name=f"batch {batch}{named}", column="batch_id", ids=[batch])
 
 
-def caveats(connection: Connection, workers: Iterable[int], solvers: Iterable[int]) -> list[str]:
-    """What differs among these workers and solvers that could change a timing."""
-    ran, used = set(workers), set(solvers)
+def _solvers(database: Database, spec: str, batches: Collection[int]) -> list[int]:
+    """Those whose other parameters are at their defaults, or else all that match.
+
+    So `astar` can be compared with `astar:weight=2`.
+    """
+    name = spec.partition(":")[0].strip()  # A batch's name need not be a valid spec.
+    stored = settings(database).items()
+    found = {id: each.spec for id, each in stored if each.name == name and matches(spec, name, each.params)}
+    with database.read() as connection:
+        near = set(connection.scalars(select(BatchSolver.solver_id).where(BatchSolver.batch_id.in_(batches))))
+    ids = [id for id in found if id in near] or list(found)
+    return [id for id in ids if split_spec(found[id])[1].keys() <= split_spec(spec)[1].keys()] or ids
+
+
+def caveats(database: Database, runs: RunColumns, sides: tuple[Side, Side], *, timed: bool) -> Iterator[str]:
+    """What differs among the runs, apart from their `side`, that could change the outcome."""
+    stored = settings(database)
+    for number, side in enumerate(sides):
+        if len(specs := {stored[id].spec for id in _distinct(runs["solver_id"][runs["side"] == number])}) > 1:
+            yield f"{side.name} pools the runs of several solvers: {_some(specs)}. --solver chooses one."
+    if runs.has_status(Status.TIMEOUT).any():
+        with database.read() as connection:
+            query = select(Batch.time_limit).where(Batch.id.in_(_distinct(runs["batch_id"])))
+            limits = set(map(seconds_text, connection.scalars(query)))
+        if len(limits) > 1:
+            yield f"Some runs timed out, and the time limits differ: {_some(limits)}. --batch chooses one."
+    if timed:
+        solved = runs["length"] >= 0
+        yield from _timing_caveats(database, _distinct(runs["worker_id"][solved]), _distinct(runs["solver_id"][solved]))
+
+
+def _timing_caveats(database: Database, workers: set[int], solvers: set[int]) -> list[str]:
     machines, programs, versions = set(), set(), defaultdict(set)
-    for id, host, processor, version in connection.execute(
-        select(Worker.id, Worker.host, Worker.processor, Worker.version)
-    ):
-        if id in ran:
-            machines.add(f"{host} ({processor})")
-            programs.add(version)
-    for id, family, name, version in connection.execute(select(Solver.id, Solver.family, Solver.name, Solver.version)):
-        if id in used:
-            versions[f"versions of {name} for {family}"].add(version)
+    with database.read() as connection:
+        for worker in connection.execute(select(Worker.id, Worker.host, Worker.processor, Worker.version)):
+            if worker.id in workers:
+                machines.add(f"{worker.host} ({worker.processor})")
+                programs.add(worker.version)
+        for solver in connection.execute(select(Solver.id, Solver.family, Solver.name, Solver.version)):
+            if solver.id in solvers:
+                versions[f"versions of {solver.name} for {solver.family}"].add(solver.version)
     kinds = {"machines": machines, "versions of Puzzlemill": programs, **versions}
     return [f"Timings come from different {kind}: {_some(found)}." for kind, found in kinds.items() if len(found) > 1]
+
+
+def _distinct(ids: Array) -> set[int]:
+    return set(np.flatnonzero(np.bincount(ids)).tolist())
 
 
 def _some(names: set[str], most: int = 4) -> str:

@@ -1,60 +1,39 @@
 """Figures of groups of runs."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.batches import IS_OPEN, has_runs
+from puzzlemill.models.queries import best_known
 from puzzlemill.models.queries.filters import Filters, conditions
-from puzzlemill.models.queries.quantiles import median_and_p90
+from puzzlemill.models.queries.groupings import GROUPINGS as GROUPINGS
+from puzzlemill.models.queries.groupings import column_of, grouped_by
+from puzzlemill.models.queries.groups import Array, Groups, divided, finite, whole
+from puzzlemill.models.queries.inference import importing_meanwhile, mean_margin
+from puzzlemill.models.queries.labels import looked_up
+from puzzlemill.models.queries.measures import MEASURES, Measure
 from puzzlemill.models.queries.record import FlatRecord
-from puzzlemill.models.queries.selection import analysing, counted_once
-from puzzlemill.models.tables import Batch, Puzzle, Run, Solver, Source, Worker
-from sqlalchemy import (
-    ColumnElement,
-    Connection,
-    Double,
-    Row,
-    Select,
-    Subquery,
-    case,
-    cast,
-    func,
-    select,
-    true,
-    union_all,
-)
-from sqlalchemy.orm import InstrumentedAttribute, aliased
+from puzzlemill.models.queries.run_columns import NO_VERDICT, RunColumns, read_runs
+from puzzlemill.models.tables import Solver
 
-from puzzlemill.core.result import Status
-from puzzlemill.core.units import puzzle_label
+from puzzlemill.core.result import UNFINISHED, Status
 
-GROUPINGS: dict[str, tuple[InstrumentedAttribute[Any], InstrumentedAttribute[Any] | None]] = {
-    "solver": (Run.solver_id, Solver.spec),
-    "family": (Run.solver_id, Solver.family),
-    "size": (Run.puzzle_id, Puzzle.size),
-    "batch": (Run.batch_id, None),
-    "source": (Run.source_id, Source.path),
-    "puzzle": (Run.puzzle_id, None),
-    "worker": (Run.worker_id, Worker.name),
-    "host": (Run.worker_id, Worker.host),
-    "version": (Run.worker_id, Worker.version),
-}
-"""A column of `runs`, and what to look up in the row that it names."""
+_COLUMNS = (*best_known.COLUMNS, "work", "solver_id", "seed", "solve_seconds", "expanded", "peak_memory_bytes")
 _DIFFER_IN_A_COPY = ("batch", "source")
 _NOT_FIGURES = ("group", "runs", "counts")
-_FEW_PUZZLES = 50_000
-_PICOSECONDS = 10**12
-_MEASURES = (Run.status, Run.optimal, Run.length, Run.solve_seconds, Run.expanded, Run.peak_memory_bytes)
+_WHOLE_FIGURES = ("runs", "optimal", "peak_memory_bytes", "at_best", "best_length", "unproved_gaps", "puzzles")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Stats(FlatRecord):
-    """Time, nodes and memory are those of every run that was measured, solved or not."""
+    """Time, nodes and memory are those of every run that was measured, solved or not.
 
-    group: dict[str, str | int | None]
+    From `median_length` on, the repeats of one seed on one puzzle count as one run.
+    """
+
+    group: dict[str, str | float | None]
     """A value for each grouping that was asked for."""
     runs: int
     counts: dict[Status, int]
@@ -71,6 +50,23 @@ class Stats(FlatRecord):
     """How much longer a solution is than its puzzle's shortest in the whole history: 0.25 is a quarter longer."""
     at_best: int
     """Solutions with no gap."""
+    median_length: float | None
+    sd_length: float | None
+    length_low: float | None
+    length_high: float | None
+    """With `length_low`, the 95% interval for the mean."""
+    score: float
+    """The sum over the puzzles of best known length ÷ length, or 0 for no solution, averaged over the restarts."""
+    puzzles: int
+    """Those with a finished run: the highest possible score."""
+    best_length: int | None
+    unproved_gaps: int
+    """Solutions whose gap is to a best known length that is not proved to be the shortest."""
+    measure: str
+    median: float | None
+    """Of the measure. A run without an answer ranks last; a figure that falls among those runs is None."""
+    lower_quartile: float | None
+    upper_quartile: float | None
 
     @classmethod
     def field_names(cls) -> list[str]:
@@ -83,107 +79,79 @@ class Stats(FlatRecord):
         return {**self.group, "runs": self.runs, **counts, **figures}
 
 
-def stats(database: Database, filters: Filters, by: Sequence[str] = ("solver",)) -> list[Stats]:
-    """One for each group, in order. `by` holds names of `GROUPINGS`."""
-    by = list(dict.fromkeys(by))
-    with analysing(database) as connection:
-        runs = _runs(connection, filters, by)
-        keys = [runs.c[name] for name in by]
-        values = (_value(name, runs.c[name]).label(name) for name in by)
-        figures = select(*values, *_figures(connection, runs)).group_by(*keys)
-        if "puzzle" in by:
-            grouped = figures.add_columns(func.min(runs.c.source_id).label("source_id")).subquery()
-            figures = select(grouped, Source.path, Source.number, Source.name)
-            figures = figures.join(Source, Source.id == grouped.c.source_id)
-        rows = connection.execute(figures).all()
-    order = ["source_id" if name == "puzzle" else name for name in by]
-    rows = sorted(rows, key=lambda row: [(getattr(row, name) is None, getattr(row, name)) for name in order])
-    return [_stats(row, by) for row in rows if row.runs]
-
-
-def _runs(connection: Connection, filters: Filters, by: Sequence[str]) -> Subquery:
-    keys = {name: _key(connection, name) for name in by}
-    runs = select(*(key.label(name) for name, key in keys.items()), *_MEASURES).select_from(Run)
-    if "puzzle" in by:
-        runs = runs.add_columns(Run.source_id)
-    within = [keys[name] for name in by if name in _DIFFER_IN_A_COPY]
-    return union_all(*counted_once(_with_best(connection, runs), conditions(connection, filters), within)).subquery()
-
-
-def _key(connection: Connection, name: str) -> Any:
-    """What runs are sorted by. Solvers are few, so the first id with the same value stands in for the slower text."""
-    own, other = GROUPINGS[name]
-    if other is None:
-        return own
-    if other.class_ is not Solver:
-        return select(other).where(other.class_.id == own).correlate(Run).scalar_subquery()
-    alike = defaultdict(list)
-    for id, value in connection.execute(select(Solver.id, other)):
-        alike[value].append(id)
-    merged = [(own.in_(others), first) for first, *others in alike.values() if others]
-    return case(*merged, else_=own) if merged else own
-
-
-def _value(name: str, key: ColumnElement[Any]) -> ColumnElement[Any]:
-    other = GROUPINGS[name][1]
-    if other is None or other.class_ is not Solver:
-        return key
-    return select(other).where(Solver.id == key).scalar_subquery()
-
-
-def _with_best(connection: Connection, runs: Select[*tuple[Any, ...]]) -> Select[*tuple[Any, ...]]:
-    """Adds the shortest known length. With many puzzles, SQLite is quicker to look each up than to join them all."""
-    other = aliased(Run)
-    known = [other.length.is_not(None)]
-    drafts = connection.scalars(select(Batch.id).where(Batch.submitted_at.is_(None))).all()
-    if drafts:
-        known.append(other.batch_id.not_in(drafts))
-    shortest = select(func.min(other.length).label("best")).where(*known)
-    few_puzzles = (connection.scalar(select(func.max(Puzzle.id))) or 0) <= _FEW_PUZZLES
-    if connection.dialect.name == "sqlite" and not few_puzzles:
-        return runs.add_columns(shortest.where(other.puzzle_id == Run.puzzle_id).scalar_subquery().label("best"))
-    bests = shortest.add_columns(other.puzzle_id).group_by(other.puzzle_id).cte("bests")
-    bests = bests.prefix_with("NOT MATERIALIZED", dialect="postgresql")  # Or it hashes the runs, the larger side.
-    return runs.add_columns(bests.c.best).outerjoin(bests, bests.c.puzzle_id == Run.puzzle_id)
-
-
-def _figures(connection: Connection, runs: Subquery) -> list[Any]:
-    length, best = runs.c.length, runs.c.best
+def stats(
+    database: Database, filters: Filters, by: Sequence[str] = ("solver",), measure: str | None = None
+) -> list[Stats]:
+    """One for each group, in order. `by` holds names that `check_groupings` accepts."""
+    with database.read() as connection:
+        where = conditions(connection, filters)
+    columns = [*_COLUMNS, *map(column_of, by), *([MEASURES[measure].column] if measure else [])]
+    with importing_meanwhile("scipy.special"):
+        runs = best_known.with_best_known(database, read_runs(database, where, columns), filters)
+    keys = {name: grouped_by(database, runs, name) for name in by}
+    runs = runs.adding(spec=looked_up(database, runs["solver_id"], Solver.spec).codes)
+    runs = runs.adding(**{f"by {name}": key.codes for name, key in keys.items()})
+    runs = runs.counted_once(*(keys[name].codes for name in keys if name in _DIFFER_IN_A_COPY))
+    groups = Groups(np.zeros(len(runs), int), *(runs[f"by {name}"] for name in keys))
+    chosen = runs.measure_named(measure)
+    figures = _run_figures(runs, groups) | _trial_figures(runs, groups, chosen)
+    plain = {name: list(map(whole if name in _WHOLE_FIGURES else finite, at.tolist())) for name, at in figures.items()}
+    counts = {status: groups.count(runs.has_status(status)).tolist() for status in Status}
     return [
-        func.count().label("runs"),
-        *(func.count().filter(runs.c.status == status.value).label(status.value) for status in _statuses(connection)),
-        func.count().filter(runs.c.optimal == true()).label("optimal"),
-        median_and_p90(connection, runs.c.solve_seconds, _PICOSECONDS).label("seconds"),
-        median_and_p90(connection, runs.c.expanded).label("expanded"),
-        func.max(runs.c.peak_memory_bytes).label("peak_memory_bytes"),
-        cast(func.avg(length), Double).label("mean_length"),
-        func.avg(cast(length - best, Double).op("/")(func.nullif(best, 0)), type_=Double).label("mean_gap"),
-        func.count().filter(length == best).label("at_best"),
+        Stats(
+            group={name: key.values[runs[f"by {name}"][row]] for name, key in keys.items()},
+            counts={status: each[number] for status, each in counts.items()},
+            measure=chosen.name,
+            **_row(plain, number),
+        )
+        for number, row in enumerate(groups.first)
     ]
 
 
-def _statuses(connection: Connection) -> list[Status]:
-    """Those worth counting: an index tells at once which no run has. While a batch is open, any may appear."""
-    if connection.scalar(select(select(Batch.id).where(IS_OPEN).exists())):
-        return list(Status)
-    return [each for each in Status if connection.scalar(select(Batch.id).where(has_runs(Batch.id, each)).limit(1))]
+def _row(columns: dict[str, Any], number: int) -> dict[str, Any]:
+    return {name: column[number] for name, column in columns.items()}
 
 
-def _stats(row: Row[*tuple[Any, ...]], by: Sequence[str]) -> Stats:
-    fields = row._asdict()
-    if "puzzle" in by:
-        fields["puzzle"] = puzzle_label(row.path, row.number, row.name)
-    quantiles: dict[str, Any] = {
-        f"{kind}_{measure}": value
-        for measure in ("seconds", "expanded")
-        for kind, value in zip(("median", "p90"), fields[measure] or (None, None), strict=True)
+def _run_figures(runs: RunColumns, groups: Groups) -> dict[str, Array]:
+    length, best = runs["length"], runs["best"]
+    seconds, expanded = (groups.quantiles(runs[name], [0.5, 0.9]) for name in ("solve_seconds", "expanded"))
+    return {
+        "runs": groups.sizes,
+        "optimal": groups.count((runs["optimal"] == 1) & ~runs.has_status(*UNFINISHED)),
+        "median_seconds": seconds[0],
+        "p90_seconds": seconds[1],
+        "median_expanded": expanded[0],
+        "p90_expanded": expanded[1],
+        "peak_memory_bytes": groups.max(runs["peak_memory_bytes"]),
+        "mean_length": groups.mean(length),
+        "mean_gap": groups.mean(divided(length - best, best)),
+        "at_best": groups.count(length == best),
+        "best_length": groups.min(length),
+        "unproved_gaps": groups.count((length >= 0) & ~runs["proved"]),
     }
-    return Stats(
-        group={name: fields[name] for name in by},
-        counts={status: fields.get(status.value, 0) for status in Status},
-        **{
-            name: fields[name]
-            for name in ("runs", "optimal", "peak_memory_bytes", "mean_length", "mean_gap", "at_best")
-        },
-        **quantiles,
-    )
+
+
+def _trial_figures(runs: RunColumns, groups: Groups, measure: Measure) -> dict[str, Array]:
+    """A trial is one solver with one seed on one puzzle, however often it was repeated."""
+    trials = Groups(groups.of_row, runs["puzzle_id"], runs["spec"], runs["seed"])
+    by_group = Groups(groups.of_row[trials.first])
+    lengths = trials.mean(runs["length"])
+    mean, deviation = by_group.mean(lengths), by_group.deviation(lengths)
+    margin = mean_margin(deviation, by_group.count(lengths >= 0))
+    low, median, high = by_group.quantiles(trials.median(runs.measured(measure)), [0.25, 0.5, 0.75])
+
+    quality = np.where(runs["length"] == 0, 1, np.nan_to_num(divided(runs["best"], runs["length"])))
+    puzzles = Groups(by_group.of_row, runs["puzzle_id"][trials.first])
+    scores = puzzles.mean(trials.mean(np.where(runs.has_status(*NO_VERDICT), np.nan, quality)))
+    puzzles_by_group = Groups(by_group.of_row[puzzles.first])
+    return {
+        "median_length": by_group.median(lengths),
+        "sd_length": deviation,
+        "length_low": mean - margin,
+        "length_high": mean + margin,
+        "score": puzzles_by_group.sum(scores),
+        "puzzles": puzzles_by_group.count(scores >= 0),
+        "median": median,
+        "lower_quartile": low,
+        "upper_quartile": high,
+    }

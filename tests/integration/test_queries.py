@@ -1,6 +1,6 @@
 """`best`, `stats`, `compare` and the view, against figures worked out here in plain Python."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from statistics import fmean, geometric_mean
 
 import numpy
@@ -8,12 +8,13 @@ import pytest
 from puzzlemill.models.queries.best import best
 from puzzlemill.models.queries.comparison import compare
 from puzzlemill.models.queries.filters import Filters
+from puzzlemill.models.queries.groupings import GROUPINGS
 from puzzlemill.models.queries.sides import find_sides
-from puzzlemill.models.queries.statistics import GROUPINGS, stats
+from puzzlemill.models.queries.statistics import stats
 from sqlalchemy import text
 
 from puzzlemill.core.errors import UsageError
-from tests.support.known_history import add_worker, made_up, set_result
+from tests.support.known_history import add_worker, grouped, made_up, set_result
 from tests.support.samples import easy_boards
 from tests.support.scheduling import store
 
@@ -24,13 +25,6 @@ SELECTIONS = [
     (Filters(sources=("b.*",), statuses=("solved",)), lambda run: run.source == "b.txt" and run.status == "solved"),
     (Filters(families=("tiles",), solvers=("dfs",)), lambda run: run.family == "tiles" and run.solver == "dfs"),
 ]
-
-
-def grouped(runs, *names):
-    groups = defaultdict(list)
-    for run in runs:
-        groups[tuple(getattr(run, name) for name in names)].append(run)
-    return groups
 
 
 def once(runs):
@@ -178,8 +172,8 @@ def test_the_view_has_every_published_run(database):
 
 def test_a_large_history_is_summed_up_like_a_small_one(database, monkeypatch):
     made_up(database)
-    (small,) = stats(database, Filters(), [])
-    monkeypatch.setattr("puzzlemill.models.queries.statistics._FEW_PUZZLES", 0)
-    (large,) = stats(database, Filters(), [])
-    for name in ("median_seconds", "p90_seconds", "median_expanded", "p90_expanded", "mean_gap"):
-        assert getattr(large, name) == pytest.approx(getattr(small, name))
+    (small,) = stats(database, Filters(batches=(3, 4)), [])
+    monkeypatch.setattr("puzzlemill.models.queries.best_known._FEW_PUZZLES", 0)
+    monkeypatch.setattr("puzzlemill.models.queries.run_columns._IDS_A_QUERY", 17)
+    (large,) = stats(database, Filters(batches=(3, 4)), [])
+    assert large.as_dict() == pytest.approx(small.as_dict())

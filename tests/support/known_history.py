@@ -1,11 +1,12 @@
 """A made-up history whose every figure is known."""
 
 import random
+from collections import defaultdict
 from types import SimpleNamespace
 
 from puzzlemill.models.clock import now
 from puzzlemill.models.tables import Batch, Run, Solver, Source, Worker
-from sqlalchemy import insert, select, update
+from sqlalchemy import bindparam, insert, select, update
 
 from tests.support.samples import easy_boards
 from tests.support.scheduling import store
@@ -25,6 +26,30 @@ def add_worker(database, host, version="1.0"):
 def set_result(database, run, **values):
     with database.write() as connection:
         connection.execute(update(Run).where(Run.id == run).values(**values))
+
+
+def solved(length, seconds=1.0, **more):
+    return {"status": "solved", "length": length, "solve_seconds": seconds, "expanded": 100, **more}
+
+
+def give_results(database, batch, result_of):
+    """`result_of` is given a run's `id`, `spec`, `seed` and its puzzle's `number`, and returns its columns."""
+    query = select(Run.id, Run.seed, Solver.spec, Source.number).where(Run.batch_id == batch)
+    query = query.join(Solver, Solver.id == Run.solver_id).join(Source, Source.id == Run.source_id)
+    alike = defaultdict(list)
+    with database.write() as connection:
+        for run in connection.execute(query).all():
+            values = result_of(run)
+            alike[tuple(values)].append({"run": run.id, **values})
+        for rows in alike.values():
+            connection.execute(update(Run).where(Run.id == bindparam("run")), rows)
+
+
+def grouped(runs, *names):
+    groups = defaultdict(list)
+    for run in runs:
+        groups[tuple(getattr(run, name) for name in names)].append(run)
+    return groups
 
 
 def made_up(database):

@@ -1,0 +1,98 @@
+"""What the ids in `RunColumns` stand for."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.groups import Array, Groups
+from puzzlemill.models.queries.run_columns import RunColumns
+from puzzlemill.models.tables import Solver, Source
+from sqlalchemy import select
+from sqlalchemy.orm import InstrumentedAttribute
+
+from puzzlemill.core.errors import UsageError
+from puzzlemill.core.solver import Value
+from puzzlemill.core.units import puzzle_label
+
+_IDS_A_QUERY = 10_000
+
+
+class Place(NamedTuple):
+    """Where a puzzle was read from."""
+
+    source: str
+    number: int
+    name: str | None
+
+    @property
+    def label(self) -> str:
+        return puzzle_label(*self)
+
+    def is_called(self, text: str) -> bool:
+        """By its name, or by the end of its path with or without `#NUMBER`."""
+        names = (self.label, self.source, f"{self.source} #{self.number}", f"{self.source}#{self.number}")
+        return text in (self.name, f"#{self.number}") or any(f"/{name}".endswith(f"/{text}") for name in names)
+
+
+class Setting(NamedTuple):
+    """A stored solver."""
+
+    name: str
+    spec: str
+    params: dict[str, Value]
+    randomised: bool
+
+
+class Labelled(NamedTuple):
+    """A column whose values are numbered in their order: `values[codes[row]]`."""
+
+    codes: Array
+    values: list[Any]
+
+
+def labelled(ids: Array, value_of: Mapping[int, Any]) -> Labelled:
+    """Numbers come in numeric order, then text, then None, which is the value of an id that is not in the mapping."""
+    values = sorted({*value_of.values(), None}, key=lambda value: (value is None, isinstance(value, str), value))
+    code_of = {value: code for code, value in enumerate(values)}
+    table = np.full(max(int(ids.max(initial=0)), max(value_of, default=0)) + 1, code_of[None])
+    table[list(value_of)] = [code_of[value] for value in value_of.values()]
+    return Labelled(table[ids], values)
+
+
+def looked_up(database: Database, ids: Array, column: InstrumentedAttribute[Any]) -> Labelled:
+    """A column of the table that the ids belong to."""
+    key = column.class_.id
+    query = select(key, column).where(key.between(int(ids.min(initial=2**62)), int(ids.max(initial=0))))
+    with database.read() as connection:
+        return labelled(ids, dict(connection.execute(query).all()))
+
+
+def settings(database: Database) -> dict[int, Setting]:
+    with database.read() as connection:
+        rows = connection.execute(select(Solver.id, Solver.name, Solver.spec, Solver.params, Solver.randomised))
+        return {id: Setting(name, spec, json.loads(params), randomised) for id, name, spec, params, randomised in rows}
+
+
+def places(database: Database, sources: Iterable[Any]) -> list[Place]:
+    ids, found = list(map(int, sources)), {}
+    query = select(Source.id, Source.path, Source.number, Source.name)
+    with database.read() as connection:
+        for start in range(0, len(ids), _IDS_A_QUERY):
+            rows = connection.execute(query.where(Source.id.in_(ids[start : start + _IDS_A_QUERY])))
+            found.update({id: Place(path, number, name) for id, path, number, name in rows})
+    return [found[id] for id in ids]
+
+
+def puzzle_called(database: Database, runs: RunColumns, text: str) -> int:
+    """The id of the one puzzle among the runs that a user means."""
+    rows = Groups(runs["source_id"]).first
+    known = list(zip(runs["puzzle_id"][rows].tolist(), places(database, runs["source_id"][rows]), strict=True))
+    fitting = [(puzzle, place) for puzzle, place in known if f"/{place.label}".endswith(f"/{text}")]
+    fitting = fitting or [(puzzle, place) for puzzle, place in known if place.is_called(text)]
+    if len({puzzle for puzzle, _ in fitting}) == 1:
+        return int(fitting[0][0])
+    examples = " or ".join(f"'{place.source} #{place.number}'" for _, place in (fitting or known)[:2])
+    problem = "several puzzles are" if fitting else "no puzzle of these runs is"
+    raise UsageError(f"{problem} called {text!r}" + (f"; name one as in {examples}" if examples else ""))
