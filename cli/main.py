@@ -12,6 +12,7 @@ from typing import Any
 import click
 from puzzlemill.cli import commands
 from puzzlemill.cli.options import debugging, service_options
+from puzzlemill.cli.render.pipes import outlasting_its_reader
 
 from puzzlemill.core.errors import InputError, PuzzlemillError
 from puzzlemill.core.version import __version__
@@ -19,13 +20,23 @@ from puzzlemill.core.version import __version__
 INTERRUPTED = 130
 _COMMANDS = [module.name for module in pkgutil.iter_modules(commands.__path__)]
 """Each file of `commands` holds the command of its name."""
+_LISTINGS = ("history", "best", "status", "generate")
+"""These only print, and maybe for long, so they end when their reader does. The others go on to their exit code."""
 
 
 class _Program(click.Group):
+    def resolve_command(self, context: click.Context, arguments: list[str]) -> Any:
+        found = super().resolve_command(context, arguments)
+        if found[0] not in _LISTINGS:
+            sys.stdout = outlasting_its_reader(sys.stdout)
+        return found
+
     def invoke(self, context: click.Context) -> Any:
         try:
-            result = super().invoke(context)
-            sys.stdout.flush()
+            try:
+                return super().invoke(context)
+            finally:
+                sys.stdout.flush()
         except KeyboardInterrupt:
             context.exit(INTERRUPTED)
         except BrokenPipeError:
@@ -36,7 +47,6 @@ class _Program(click.Group):
         except Exception as error:
             _report(error, debugging(context))
             context.exit(1 if isinstance(error, InputError) else 2)
-        return result
 
 
 def _report(error: Exception, debug: bool) -> None:
@@ -80,4 +90,5 @@ def main() -> None:
         signal.signal(signal.SIGHUP, _interrupt)
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(errors="backslashreplace")
+    sys.stderr = outlasting_its_reader(sys.stderr)
     program()

@@ -30,6 +30,9 @@ class Backend(Protocol):
     def start(self, batch: int) -> None:
         """Tell whoever should know that there is a new batch."""
 
+    def stop(self, batch: int) -> None:
+        """Tell whoever works on the batch that it has been cancelled."""
+
     def working(self, scope: Scope, catalogue: Catalogue, slots: int) -> AbstractContextManager[Attend]:
         """Within this block, the runs of the scope get done. Leaving hands back any that this process holds."""
 
@@ -55,6 +58,9 @@ class _LocalBackend:
         pass
 
     def start(self, batch: int) -> None:
+        pass
+
+    def stop(self, batch: int) -> None:
         pass
 
     @contextmanager
@@ -90,6 +96,9 @@ class _CeleryBackend:
         from puzzlemill.scheduler.dispatch import dispatch
 
         dispatch(self._database, self._broker, batch)
+
+    def stop(self, batch: int) -> None:
+        self._broker.announce_stop(batch)
 
     @contextmanager
     def working(self, scope: Scope, catalogue: Catalogue, slots: int) -> Iterator[Attend]:

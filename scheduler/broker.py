@@ -75,6 +75,9 @@ class Broker:
                     WORK_TASK, [identity], queue=queue_name(queue), producer=producer, ignore_result=True
                 )
 
+    def announce_stop(self, batch: int) -> None:
+        """Slots still ask the database themselves."""
+
     def forget(self, queue: str) -> None:
         with self._connected() as connection:
             self.app.amqp.queues[queue_name(queue)](connection.default_channel).delete()

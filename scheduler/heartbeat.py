@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from puzzlemill.models.clock import now
+from puzzlemill.models.db.bulk import insert_row
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.tables import Worker
 from sqlalchemy import insert, update
@@ -40,7 +41,7 @@ class Heartbeat:
             alive_until=now(_ALIVE_SECONDS),
         )
         with database.write() as connection:
-            self.id: int = connection.execute(row).inserted_primary_key_rows[0][0]
+            self.id = insert_row(connection, row)
 
     def keep_alive(self) -> None:
         """Call often; it writes only when a heartbeat is due."""

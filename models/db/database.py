@@ -130,7 +130,7 @@ def _is_faulty(error: BaseException) -> bool:
     from psycopg import DataError, ProgrammingError
 
     if state := getattr(error, "sqlstate", None):
-        return state.startswith(_FAULTY_SQLSTATES) and state != _NO_PRIVILEGE
+        return str(state).startswith(_FAULTY_SQLSTATES) and state != _NO_PRIVILEGE
     return isinstance(error, DataError | ProgrammingError)
 
 
