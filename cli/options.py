@@ -157,6 +157,7 @@ reading_options = together(
 
 run_options = together(
     click.argument("paths", nargs=-1, metavar="PATH..."),
+    click.option("--experiment", metavar="FILE", help="A TOML file of these options; those given here override it."),
     click.option(
         "--board", "boards", multiple=True, metavar="TEXT", help='A typed board, such as "1 2 3/4 5 6/7 0 8".'
     ),
@@ -183,7 +184,7 @@ run_options = together(
 """What `submit` and `solve` share."""
 
 
-def _filter(name: str, metavar: str | None, help: str, kind: Any = None) -> Decorator:
+def _filter(name: str, metavar: str, help: str, kind: Any = None) -> Decorator:
     return click.option(name, type=kind, metavar=metavar, multiple=True, help=help)
 
 
@@ -191,7 +192,7 @@ filter_options = together(
     _filter("--batch", "BATCH", "A batch's id or name, or `last`. Filters may be repeated."),
     _filter("--family", FAMILIES, "Only this family."),
     _filter("--solver", "SPEC", "A solver's name, with any parameters that must match."),
-    _filter("--status", None, "Only this status.", click.Choice([status.value for status in Status])),
+    _filter("--status", "STATUS", f"One of {', '.join(Status)}.", parsed(parsers.one_of(list(Status)))),
     _filter("--source", "GLOB", "A pattern for the file's path, or for its end."),
     click.option(
         "--since", type=parsed(parsers.moment), metavar="WHEN", help="Submitted since an age (2h, 7d) or a date."

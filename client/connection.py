@@ -3,20 +3,24 @@
 import os
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, Literal, Self, overload
+from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
 from puzzlemill.client import options
 from puzzlemill.client.backends import choose_backend
 from puzzlemill.client.batch import Batch
 from puzzlemill.client.dry_run import Recognised, recognise
+from puzzlemill.client.experiment import Experiment, experiment_of
+from puzzlemill.client.experiment_file import with_experiment
 from puzzlemill.client.intake import Intake, Puzzles, with_puzzles
 from puzzlemill.client.listing import Listing
+from puzzlemill.client.query_arguments import BatchReference, batch_id, checked_filters, family_names, reference_text
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.schema import open_database, scratch_database
-from puzzlemill.models.queries import best, comparison, history, statistics
-from puzzlemill.models.queries.batches import Progress, find_batch, newest_batches
-from puzzlemill.models.queries.filters import Filters, stored_families
-from puzzlemill.models.queries.sides import find_sides
+from puzzlemill.models.queries import best, history
+from puzzlemill.models.queries.batches import Progress, newest_batches
+from puzzlemill.models.queries.comparison_record import Comparison
+from puzzlemill.models.queries.filters import Filters
+from puzzlemill.models.queries.measures import MEASURES
 from puzzlemill.scheduler import events
 from puzzlemill.scheduler.plan import Plan
 from puzzlemill.scheduler.request import Request
@@ -25,14 +29,12 @@ from puzzlemill.scheduler.submit import submit
 from puzzlemill.worker.process.plugin_probe import catalogue_with
 from puzzlemill.worker.process.repeat import NotRepeatableError, moves_of
 
-from puzzlemill.core import registry
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.result import Status
 from puzzlemill.core.rules import Puzzle
 from puzzlemill.reading import Source
 
-BatchReference = int | str | Batch
-"""An id, a name, `last`, or a handle."""
+if TYPE_CHECKING:  # `stats` and `compare` need NumPy, which no other query should wait for.
+    from puzzlemill.models.queries.statistics import Stats
 
 
 def connect(
@@ -47,6 +49,8 @@ def make_plan(request: Request) -> Plan:
     plan = Plan(request, catalogue_with(request.addons))
     if request.restarts > 1 and not plan.randomised:
         events.warning("--restarts has no effect: none of these solvers is randomised (see `puzzlemill solvers`).")
+    if request.name and (request.name.isdecimal() or request.name in ("last", "all")):
+        events.warning(f"In a command, {request.name} is not read as a name; use this batch's id there.")
     return plan
 
 
@@ -92,7 +96,6 @@ class Client:
         *,
         dry_run: bool = False,
         detach: bool = True,
-        jobs: int | None = None,
         **given: Any,
     ) -> Batch | Listing[Recognised]:
         """Store a batch of paths or `Puzzle`s, with the options of `puzzlemill submit` as keywords.
@@ -100,9 +103,11 @@ class Client:
         Workers start on it at once; without a broker, `wait` runs it. With `detach=False` this call waits.
         What can't be read is logged and listed in the batch's `refused`, and raised only if no puzzle is left.
         """
-        slots = None if jobs is None else options.checked("jobs", options.jobs, jobs)
         waiting = not options.checked("detach", options.flag, detach)
-        request, sources = with_puzzles(options.make_request(**given), puzzles)
+        items = options.one_or_many(lambda item: item)(puzzles)
+        keywords = with_experiment(given, has_puzzles=bool(items))
+        slots = None if (jobs := keywords.pop("jobs", None)) is None else options.checked("jobs", options.jobs, jobs)
+        request, sources = with_puzzles(options.make_request(**keywords), items)
         plan = make_plan(request)
         if options.checked("dry_run", options.flag, dry_run):
             return Listing(Recognised.field_names(), lambda: recognise(Intake(request, sources, warn=False), plan))
@@ -125,11 +130,24 @@ class Client:
 
     def batch(self, reference: BatchReference) -> Batch:
         """By id, by name (the newest of that name), or `last`."""
-        return Batch(id=find_batch(self.database, _as_text(reference)), database=self.database, backend=self.backend)
+        return Batch(id=batch_id(self.database, reference), database=self.database, backend=self.backend)
 
-    def run(self, run: int, *, plugins: Any = ()) -> tuple[history.RunRecord, Puzzle | None]:
-        """One run, and its puzzle if its family is loaded. Moves that were not stored are repeated from their seed."""
-        catalogue_with(options.make_request(plugins=plugins).plugins)
+    def experiment(self, batch: BatchReference, *, with_puzzles: bool = False, plugins: Any = ()) -> Experiment:
+        """The experiment file that repeats a batch, and what has changed since. Only `plugins` are loaded."""
+        catalogue = catalogue_with(options.make_request(plugins=plugins).addons)
+        held = options.checked("with_puzzles", options.flag, with_puzzles)
+        return experiment_of(self.database, self.batch(batch).id, catalogue, with_puzzles=held)
+
+    def run(self, run: int | str, *, plugins: Any = ()) -> tuple[history.RunRecord, Puzzle | None]:
+        """A run by its id or `last`, and its puzzle if its family is loaded.
+
+        Moves that were not stored are repeated from their seed.
+        """
+        catalogue_with(options.make_request(plugins=plugins).addons)
+        if run == "last":
+            run = next((record.run for record in self.history(limit=1)), None) or 0
+            if not run:
+                raise UsageError(f"there is no run yet in {self.database}")
         record, puzzle = history.find_run(self.database, options.checked("run", options.whole(1), run))
         try:
             return replace(record, moves=moves_of(record, puzzle)) if puzzle else record, puzzle
@@ -158,54 +176,46 @@ class Client:
         which, most = self.filters(**filters), _most(limit)
         return Listing(best.Best.field_names(), lambda: best.best(self.database, which, most))
 
-    def stats(self, *, by: str | Iterable[str] = (), **filters: Any) -> Listing[statistics.Stats]:
-        """Figures for each solver, or for each group of the `by`s."""
-        asked = options.checked("by", options.one_or_many(options.one_of(statistics.GROUPINGS)), by)
-        which, groupings = self.filters(**filters), list(dict.fromkeys(asked or ["solver"]))
-        fields = [*groupings, *statistics.Stats.field_names()]
-        return Listing(fields, lambda: statistics.stats(self.database, which, groupings))
+    def stats(self, *, by: str | Iterable[str] = (), measure: str | None = None, **filters: Any) -> "Listing[Stats]":
+        """Figures for each solver, or for each group of the `by`s, which may be solvers' parameters."""
+        from puzzlemill.models.queries import groupings, statistics
+
+        names = list(dict.fromkeys(options.checked("by", options.one_or_many(options.text), by) or ["solver"]))
+        which, fields, chosen = self.filters(**filters), statistics.Stats.field_names(), _measure(measure)
+        groupings.check_groupings(self.database, names, fields)
+        return Listing([*names, *fields], lambda: statistics.stats(self.database, which, names, chosen))
 
     def compare(
-        self, a: BatchReference, b: BatchReference, *, limit: int | None = None, **filters: Any
-    ) -> comparison.Comparison:
+        self,
+        a: BatchReference,
+        b: BatchReference,
+        *,
+        measure: str | None = None,
+        puzzle: str | None = None,
+        limit: int | None = None,
+        **filters: Any,
+    ) -> Comparison:
         """Two solvers, or two batches, on the puzzles that both ran. `limit` is the most differences to list."""
-        sides = find_sides(self.database, _as_text(a), _as_text(b))
-        return comparison.compare(self.database, self.filters(**filters), *sides, _most(limit))
+        from puzzlemill.models.queries.comparison import compare
+        from puzzlemill.models.queries.sides import find_sides
+
+        which = self.filters(**filters)
+        only = None if puzzle is None else options.checked("puzzle", options.text, puzzle)
+        sides = find_sides(self.database, reference_text(a), reference_text(b), which.batches)
+        return compare(self.database, which, *sides, _most(limit), measure=_measure(measure), puzzle=only)
 
     def filters(self, **given: Any) -> Filters:
         """The checked form of the keywords that every query takes."""
-        parsers: dict[str, tuple[str, options.Parser[Any]]] = {
-            "batch": ("batches", options.one_or_many(lambda batch: self.batch(batch).id)),
-            "family": ("families", options.one_or_many(options.one_of(self.families()))),
-            "solver": ("solvers", options.one_or_many(options.text)),
-            "status": ("statuses", options.one_or_many(options.one_of(list(Status)))),
-            "source": ("sources", options.one_or_many(lambda glob: options.text(options.path(glob)))),
-            "since": ("since", options.moment),
-        }
-        options.refuse_unknown(given, parsers)
-        return Filters(
-            **{
-                field: options.checked(name, parse, given[name])
-                for name, (field, parse) in parsers.items()
-                if given.get(name) is not None
-            }
-        )
+        return checked_filters(self.database, given)
 
     def families(self) -> list[str]:
         """Those that are loaded, then users' families that only the history knows."""
-        return list(dict.fromkeys([*registry.family_names(), *stored_families(self.database)]))
-
-
-def _as_text(reference: object) -> str:
-    if isinstance(reference, Batch):
-        return str(reference.id)
-    if isinstance(reference, str):
-        return options.text(reference)
-    try:
-        return str(options.whole(0)(reference))
-    except UsageError:
-        raise UsageError(f"a batch is an id, a name or `last`, not {reference!r}") from None
+        return family_names(self.database)
 
 
 def _most(limit: int | None) -> int | None:
     return None if limit is None else options.checked("limit", options.whole(0), limit) or None
+
+
+def _measure(name: str | None) -> str | None:
+    return None if name is None else options.checked("measure", options.one_of(MEASURES), name)

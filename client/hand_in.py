@@ -1,11 +1,11 @@
-"""The best solutions of a batch, as files to hand in."""
+"""The best solutions of a batch or of the whole history, as files to hand in."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from puzzlemill.client.batch import Batch
-from puzzlemill.models.queries.batch_solutions import best_runs, with_puzzles
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.batch_solutions import BestRun, with_puzzles
 from puzzlemill.scheduler import events
 from puzzlemill.worker.process.plugin_probe import catalogue_with
 from puzzlemill.worker.process.repeat import NotRepeatableError, moves_of
@@ -26,16 +26,17 @@ class SolutionFiles:
     """Solutions whose moves could not be repeated."""
 
 
-def solution_files(batch: Batch, form: str, plugins: Sequence[str] = ()) -> SolutionFiles:
+def solution_files(
+    database: Database, found: Sequence[BestRun], form: str, plugins: Sequence[str] = ()
+) -> SolutionFiles:
     """Each puzzle's shortest solution, in the notation `form` or, where its family has none such, in ours."""
     catalogue_with(plugins)
-    found = best_runs(batch.database, batch.id)
     stems = file_stems([Place(best.path, best.number) for best in found])
     stem_of = {best.run: stem for best, stem in zip(found, stems, strict=True) if best.run}
     texts, lacking = {}, Counter[str]()
-    for record, puzzle in with_puzzles(batch.database, list(stem_of)):
+    for record, puzzle in with_puzzles(database, list(stem_of)):
         if puzzle is None:
-            raise UsageError(f"batch {batch.id} has puzzles of the family {record.family}; name its file with --plugin")
+            raise UsageError(f"run {record.run} is of the family {record.family}; name its file with --plugin")
         notations = {notation.name: notation for notation in notations_of(puzzle)}
         notation = notations.get(form, notations[OUR_NOTATION])
         lacking[puzzle.family] += form not in notations

@@ -9,6 +9,7 @@ from puzzlemill.scheduler.stored_puzzle import StoredPuzzle
 
 from puzzlemill.core.addons import Addons
 from puzzlemill.core.limits import DEFAULT_SECONDS, Limits
+from puzzlemill.plugins.file_hashes import file_hashes
 from puzzlemill.reading import ReadOptions
 
 LIMIT_OPTIONS = {"time_limit": "seconds", "memory_limit": "memory_bytes", "clock": "clock"}
@@ -71,6 +72,7 @@ class Request:
         asked = {
             "options": self.options(),
             "folder": "" if all(Path(path).is_absolute() for path in self.paths) else str(Path.cwd()),
+            "code": file_hashes(self.addons),
             "retry": self.read_from_batch,
         }
         options = self._all_options()

@@ -4,20 +4,23 @@ from typing import Any
 
 import click
 from puzzlemill.cli import options
+from puzzlemill.cli.analysis_options import measure_option
 
 
 @click.command()
 @click.argument("a")
 @click.argument("b")
+@measure_option
+@click.option("--puzzle", metavar="NAME", help="Only this puzzle, by its name or as in 'boards.txt #3'.")
 @options.filter_options
 @options.puzzle_limit_option
 @options.format_option
 @options.service_options
-def compare(a: str, b: str, limit: int | None, style: str, **filters: Any) -> None:
-    """Set two solvers, or two batches, side by side on the puzzles that both ran.
+def compare(a: str, b: str, limit: int | None, style: str, **asked: Any) -> None:
+    """Test whether two solvers, or two batches, differ.
 
-    A side wins a puzzle with a shorter solution, or with an answer where the other has none.
+    The test is paired over the puzzles that both ran or, if that is one puzzle, made over its restarts.
     """
     from puzzlemill.cli.render.comparison_summary import print_comparison
 
-    print_comparison(options.client().compare(a, b, limit=options.row_limit(limit, style), **filters), style)
+    print_comparison(options.client().compare(a, b, limit=options.row_limit(limit, style), **asked), style)

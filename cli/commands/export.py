@@ -1,6 +1,7 @@
 """`puzzlemill export`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 from puzzlemill.cli import options
@@ -10,23 +11,34 @@ from puzzlemill.core.units import plural
 
 
 @click.command()
-@click.argument("batch")
+@click.argument("which", metavar="BATCH")
 @click.argument("folder", type=click.Path(path_type=Path))
 @click.option("--as", "form", type=click.Choice(options.NOTATIONS), default="moves", help="Default: moves.")
 @options.force_option
+@options.filter_options
 @options.plugin_option
 @options.service_options
-def export(batch: str, folder: Path, form: str, force: bool, plugins: tuple[str, ...]) -> None:
-    """Write the best solutions of a BATCH into a FOLDER, one file for each puzzle."""
+def export(which: str, folder: Path, form: str, force: bool, plugins: tuple[str, ...], **filters: Any) -> None:
+    """Write each puzzle's best solution to a file in a FOLDER.
+
+    They are those of a BATCH or, for `all`, of the whole history. The filters narrow either.
+    """
     from puzzlemill.cli.render.output import write_files
     from puzzlemill.cli.render.terminal import note
     from puzzlemill.client.hand_in import solution_files
+    from puzzlemill.models.queries.batch_solutions import best_runs
 
-    found = options.client().batch(batch)
+    if which != "all" and filters["batch"]:
+        raise click.UsageError("--batch is for `export all`")
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"{folder} is a file; name a folder")
-    files = solution_files(found, form, plugins)
+    client = options.client()
+    batch = None if which == "all" else client.batch(which).id
+    found = best_runs(
+        client.database, client.filters(**filters | {"batch": batch or filters["batch"]}), by_source=bool(batch)
+    )
+    files = solution_files(client.database, found, form, plugins)
     write_files({folder / name: text for name, text in files.texts.items()}, force)
     unsolved = f"; no solution for {plural(files.unsolved, 'puzzle')}" if files.unsolved else ""
-    note(f"Wrote {plural(len(files.texts), 'solution')} of batch {found.id} to {folder}{unsolved}.")
+    note(f"Wrote {plural(len(files.texts), 'solution')}{f' of batch {batch}' if batch else ''} to {folder}{unsolved}.")
     options.finish(bool(files.texts) and not files.failed)

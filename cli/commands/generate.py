@@ -21,22 +21,25 @@ from puzzlemill.core.units import parse_size
 )
 @click.option(
     "--density",
-    type=click.FloatRange(0, 1, min_open=True),
+    type=float,
     metavar="SHARE",
     help="The share of cells that hold a car (default 0.7), are shuffled (1) or have a Bloxorz tile (0.6).",
 )
 @click.option(
     "--min-moves", type=options.parsed(parsers.whole(1, 10**6)), default=1, metavar="N", help="No solution is shorter."
 )
+@click.option(
+    "--max-moves", type=options.parsed(parsers.whole(1, 10**6)), metavar="N", help="Some solution is no longer."
+)
 @options.output_options
 @options.debug_option
 def generate(family: str, output: str | None, force: bool, **wanted: Any) -> None:
-    """Write distinct, solvable puzzles of a FAMILY."""
+    """Write solvable puzzles of a FAMILY, with their lengths."""
     from puzzlemill.cli.render.output import deliver
-    from puzzlemill.cli.render.terminal import errors
+    from puzzlemill.cli.render.terminal import counting
 
     from puzzlemill.search.generator import generate_text
 
-    with errors.status("Generating"):
-        text = generate_text(family, **wanted)
+    with counting("Generating", wanted["count"]) as advance:
+        text = generate_text(family, **wanted, on_puzzle=lambda: advance(1))
     deliver(text, output, force)

@@ -17,7 +17,7 @@ def _speed(text: str) -> float:
 
 
 @click.command()
-@click.argument("run", type=options.ID)
+@click.argument("run", type=lambda text: text if text == "last" else options.ID(text))
 @click.option("--as", "form", type=click.Choice(_FORMS), help="Write only the solution, in this form.")
 @click.option("--play", is_flag=True, help="Animate the solution in the terminal.")
 @click.option("--speed", type=_speed, metavar="X", help="Of --play, svg, gif and html. Default: 1, two moves a second.")
@@ -27,7 +27,7 @@ def _speed(text: str) -> float:
 @options.record_format_option
 @options.service_options
 def show(
-    run: int,
+    run: int | str,
     form: str | None,
     play: bool,
     speed: float | None,
@@ -37,12 +37,16 @@ def show(
     plugins: tuple[str, ...],
     style: str,
 ) -> None:
-    """Show a RUN: its board, its moves and its figures; or replay it."""
+    """Show a RUN's board, moves and figures, or replay it.
+
+    A RUN is an id, or `last` for the newest.
+    """
     from puzzlemill.cli.render import output as files
     from puzzlemill.cli.render import replay, run_details
     from puzzlemill.cli.render.terminal import note
 
-    from puzzlemill.solutions.notation import find_notation
+    from puzzlemill.core.safe_text import printable
+    from puzzlemill.solutions.notation import OUR_NOTATION, find_notation
 
     if play and (form or output):
         raise click.UsageError("--play is for the terminal, and --as and -o are for files; choose one")
@@ -58,11 +62,12 @@ def show(
     moves, title = record.moves, run_details.title_of(record)
     if not (form or play):
         run_details.print_record(record, puzzle, style, explain)
+    elif moves is not None and puzzle is None and form == OUR_NOTATION:
+        files.deliver(" ".join(map(printable, moves)) + "\n", output, force)
     elif moves is None or puzzle is None:
-        why = (
-            f"its status is {record.status}" if puzzle else f"name the file of the family {record.family} with --plugin"
-        )
-        note(f"Run {run} has no moves to {'play' if play else 'write'}; {why}.", "red")
+        unloaded = f"name the file of the family {record.family} with --plugin"
+        why = f"its status is {record.status}" if moves is None else unloaded
+        note(f"Run {record.run} has no moves to {'play' if play else 'write'}; {why}.", "red")
         options.finish(False)
     elif form is None:
         replay.play(puzzle, moves, title, speed or 1)

@@ -4,17 +4,23 @@ from typing import Any
 
 import click
 from puzzlemill.cli import options
-
-GROUPINGS = ("solver", "family", "size", "batch", "source", "puzzle", "worker", "host", "version")
+from puzzlemill.cli.analysis_options import measure_option
 
 
 @click.command()
-@click.option("--by", type=click.Choice(GROUPINGS), multiple=True, help="Group by this; repeatable. Default: solver.")
+@click.option(
+    "--by",
+    metavar="NAME",
+    multiple=True,
+    help="Group by solver (the default), family, size, batch, source, puzzle, worker, host, version, length, "
+    "or a solver's parameter; repeatable.",
+)
+@measure_option
 @options.filter_options
 @options.format_option
 @options.service_options
-def stats(by: tuple[str, ...], style: str, **filters: Any) -> None:
-    """Give each solver's outcomes, time, nodes, memory and gap to the best known."""
+def stats(style: str, **asked: Any) -> None:
+    """Give each solver's outcomes, lengths, effort and score."""
     from puzzlemill.cli.render.stats_table import print_stats
 
-    print_stats(options.client().stats(by=by, **filters), style)
+    print_stats(options.client().stats(**asked), style)

@@ -12,11 +12,11 @@ from puzzlemill.client.options import make_request
 @options.request_option("--name", "TEXT", "A name for the batch.")
 @options.request_option("--priority", "N", "Higher goes first. Default: 0.")
 @options.request_option("--queue", "NAME", "Only workers of this queue take it.")
-@click.option("--rerun", is_flag=True, help="Solve again what an identical earlier run has answered.")
+@click.option("--rerun", is_flag=True, default=None, help="Solve again what an identical earlier run has answered.")
 @click.option("--detach", is_flag=True, help="Print the batch id and return.")
 @click.option("--dry-run", is_flag=True, help="Print what the files hold and how many runs would follow.")
 @options.service_options
-def submit(style: str, jobs: int | None, detach: bool, dry_run: bool, **asked: Any) -> None:
+def submit(style: str, detach: bool, dry_run: bool, **asked: Any) -> None:
     """Store a batch of puzzles, run it, and print the results.
 
     A PATH is a file, a folder, a glob, or - for standard input.
@@ -24,7 +24,10 @@ def submit(style: str, jobs: int | None, detach: bool, dry_run: bool, **asked: A
     from puzzlemill.cli.render.outcome import submit_and_print
     from puzzlemill.cli.render.preview_table import print_dry_run
     from puzzlemill.client.connection import make_plan
+    from puzzlemill.client.experiment_file import with_experiment
 
+    asked = with_experiment(asked)
+    jobs = asked.pop("jobs", None)
     plan = make_plan(make_request(**asked))
     if dry_run:
         options.finish(print_dry_run(plan, style))

@@ -2,7 +2,9 @@
 
 import logging
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 
 from puzzlemill.cli.options import markup
 from puzzlemill.cli.render.document_tables import MARKUPS
@@ -51,6 +53,16 @@ def note(message: str, style: str = "") -> None:
 def note_more(shown: int) -> None:
     way = "raise --limit to see them" if shown < LONGEST_TABLE else "--format jsonl, json or csv gives them all"
     note(f"There are more; {way}.", "dim")
+
+
+@contextmanager
+def counting(title: str, total: int) -> Iterator[Callable[[int], None]]:
+    """A progress bar, if standard error is a terminal. Yields the function that moves it on by so many."""
+    from rich import progress
+
+    columns = (title, progress.BarColumn(24), progress.MofNCompleteColumn(), progress.TimeElapsedColumn())
+    with progress.Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:
+        yield partial(bar.advance, bar.add_task("", total=total))
 
 
 def say(text: str) -> None:

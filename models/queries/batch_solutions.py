@@ -1,12 +1,13 @@
-"""The shortest solution that a batch has for each of its puzzles."""
+"""The shortest solution for each puzzle, of a batch or of the whole history."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.filters import Filters, conditions
 from puzzlemill.models.queries.history import RunRecord, puzzle_of, record_of, record_query
 from puzzlemill.models.tables import Run, Source
-from sqlalchemy import func, select
+from sqlalchemy import case, func, select
 
 from puzzlemill.core.rules import Puzzle
 
@@ -17,18 +18,19 @@ class BestRun(NamedTuple):
     path: str
     number: int
     run: int | None
-    """None if the batch has not solved this puzzle."""
+    """None if no matching run has solved this puzzle."""
 
 
-def best_runs(database: Database, batch: int) -> list[BestRun]:
-    """One for each source, in order. Of equally short solutions, one whose moves are stored is preferred."""
-    rank = func.row_number().over(partition_by=Run.source_id, order_by=(Run.length, Run.moves.is_(None), Run.id))
-    ranked = select(Run.source_id, Run.id, rank.label("place")).where(Run.batch_id == batch, Run.length.is_not(None))
-    best = ranked.subquery()
-    sources = select(Source.id, Source.path, Source.number).where(Source.batch_id == batch).order_by(Source.id)
+def best_runs(database: Database, filters: Filters, *, by_source: bool) -> list[BestRun]:
+    """One for each source, or else for each puzzle, in order. Of equally short solutions, a stored one is preferred."""
+    order = (Run.length.asc().nulls_last(), Run.moves.is_(None), Run.id)
+    rank = func.row_number().over(partition_by=Run.source_id if by_source else Run.puzzle_id, order_by=order)
     with database.read() as connection:
-        runs = {row.source_id: row.id for row in connection.execute(select(best).where(best.c.place == 1))}
-        return [BestRun(path, number, runs.get(source)) for source, path, number in connection.execute(sources)]
+        runs = select(Run.source_id, Run.id, Run.length, rank.label("place")).where(*conditions(connection, filters))
+        ranked = runs.subquery()
+        best = select(Source.path, Source.number, case((ranked.c.length.is_not(None), ranked.c.id)))
+        best = best.join_from(ranked, Source, Source.id == ranked.c.source_id).where(ranked.c.place == 1)
+        return list(map(BestRun._make, connection.execute(best.order_by(Source.id))))
 
 
 def with_puzzles(database: Database, runs: list[int]) -> Iterator[tuple[RunRecord, Puzzle | None]]:

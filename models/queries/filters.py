@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -9,7 +10,10 @@ from puzzlemill.models.db.database import Database
 from puzzlemill.models.tables import Batch, Run, Solver, Source
 from sqlalchemy import ColumnElement, Connection, Integer, or_, select
 
+from puzzlemill.core import registry
+from puzzlemill.core.parameter_grid import split_sweep
 from puzzlemill.core.solver import matches
+from puzzlemill.core.spelling import suggestion
 
 # Not NOT IN, which PostgreSQL takes to drop half of all runs; it would then hash the larger side of a join.
 _PUBLISHED = Run.batch_id.in_(select(Batch.id).where(Batch.submitted_at.is_(None))).cast(Integer) != 1
@@ -69,6 +73,28 @@ def solver_ids(connection: Connection, specs: tuple[str, ...], families: tuple[s
 def stored_families(database: Database) -> list[str]:
     with database.read() as connection:
         return list(connection.scalars(select(Solver.family).distinct()))
+
+
+def batch_names(database: Database) -> list[str]:
+    named = select(Batch.name).where(Batch.submitted_at.is_not(None)).distinct()
+    with database.read() as connection:
+        return [name for name in connection.scalars(named) if name]
+
+
+def misspelling(database: Database, spec: str) -> str | None:
+    """A sentence on the name or the parameter in a solver filter that neither a stored nor a built-in solver has."""
+    known = defaultdict[str, set[str]](set)
+    with database.read() as connection:
+        for name, params in connection.execute(select(Solver.name, Solver.params)):
+            known[name].update(json.loads(params))
+    for family in registry.families():
+        for name, algorithm in family.algorithms.items():
+            known[name].update(algorithm.parameters)
+    name, grid = split_sweep(spec)
+    if name not in known:
+        return f"No solver is named {name}{suggestion(name, known) or '.'}"
+    unknown = (key for key in grid if key not in known[name])
+    return next((f"{name} has no parameter {key}{suggestion(key, known[name]) or '.'}" for key in unknown), None)
 
 
 def _path_matches(connection: Connection, pattern: str) -> ColumnElement[bool]:

@@ -3,12 +3,23 @@
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.units import plural
 
 Made = TypeVar("Made", bound=Puzzle)
+
+
+class Lengths(NamedTuple):
+    """The least and the most moves of a shortest solution."""
+
+    least: int
+    most: int | None = None
+
+    def __str__(self) -> str:
+        return plural(self.least, "move") if self.least == self.most else f"at least {plural(self.least, 'move')}"
 
 
 class Maker(ABC, Generic[Made]):
@@ -20,9 +31,12 @@ class Maker(ABC, Generic[Made]):
     solver: ClassVar[str] = "bfs"
     """An optimal solver whose course does not depend on time."""
 
-    def __init__(self, size: tuple[int, int] | None, density: float | None, rng: random.Random) -> None:
+    def __init__(
+        self, size: tuple[int, int] | None, density: float | None, wanted: Lengths, rng: random.Random
+    ) -> None:
+        self.wanted = wanted
         self.rows, self.cols = size or self.default_size
-        self.density, self.rng = density or self.default_density, rng
+        self.density, self.rng = self.default_density if density is None else density, rng
         if self.rows not in self.sides or self.cols not in self.sides:
             raise UsageError(
                 f"--size is {self.rows}x{self.cols}; each side must be {self.sides[0]} to {self.sides[-1]}"
@@ -39,9 +53,14 @@ class Maker(ABC, Generic[Made]):
         """A puzzle much like this one; None if this try failed."""
 
     @abstractmethod
-    def write(self, puzzles: Sequence[Made]) -> str:
+    def write(self, puzzles: Sequence[Made], names: Sequence[str]) -> str:
         """The text of a file in the family's main format."""
 
-    def known_moves(self, puzzle: Made, wanted: int) -> int | None:
+    @property
+    def is_small(self) -> bool:
+        """Whether a search finds the length of any such puzzle at little cost."""
+        return True
+
+    def known_moves(self, puzzle: Made) -> int | None:
         """For a puzzle known to be solvable, moves that it needs at least; None if a search should decide."""
         return None

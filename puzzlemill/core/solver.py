@@ -7,10 +7,13 @@ from typing import Self
 
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.parameter_grid import numbers, split_sweep
+from puzzlemill.core.spelling import suggestion
 
 Value = int | float | str
 CODE_HASH_LENGTH = 16
 """A plug-in's version is a hash of this many digits; a built-in algorithm's is a short number."""
+_HUGE = 100_000
+"""A bound from here on only guards the program, so users hear of it only if they pass it."""
 OWN_RANKING = "default"
 """The `heuristic` that stands for the family's own ranking."""
 
@@ -37,7 +40,14 @@ class Parameter:
         if isinstance(self.default, str):
             return " or ".join(self.choices) or "text"
         kind = "a whole number" if isinstance(self.default, int) else "a number"
-        return kind if math.isinf(self.high) else f"{kind} from {self.low:,} to {self.high:,}"
+        if math.isinf(self.low):
+            return kind
+        return f"{kind} from {self.low:,}" + (f" to {self.high:,}" if self.high < _HUGE else "")
+
+    def objection(self, text: str) -> str:
+        """What a value that `parse` refused should have been."""
+        too_large = self.high >= _HUGE and replace(self, high=math.inf).parse(text) is not None
+        return f"at most {self.high:,}" if too_large else self.accepts + suggestion(text, self.choices)
 
     def parse(self, text: str) -> Value | None:
         """The value, or None if it is not allowed."""
@@ -129,10 +139,12 @@ def settle(name: str, algorithm: Algorithm, settings: Mapping[str, str]) -> Solv
     params = {key: parameter.default for key, parameter in algorithm.parameters.items()}
     for key, text in settings.items():
         if key not in params:
-            raise UsageError(f"there is no parameter {key!r}; {name} takes {', '.join(params) or 'none'}")
+            raise UsageError(
+                f"there is no parameter {key!r}; {name} takes {', '.join(params) or 'none'}{suggestion(key, params)}"
+            )
         value = algorithm.parameters[key].parse(text)
         if value is None:
-            raise UsageError(f"{key} must be {algorithm.parameters[key].accepts}")
+            raise UsageError(f"{key} must be {algorithm.parameters[key].objection(text)}")
         params[key] = value
     changed = ",".join(f"{key}={value}" for key, value in params.items() if value != algorithm.parameters[key].default)
     if algorithm.ranks and params.get("heuristic") == OWN_RANKING:

@@ -45,6 +45,17 @@ def _quantity(value: object, units: Mapping[str, float], most: float) -> float:
     return amount if 0 < amount <= most else 0
 
 
+def seconds_option(seconds: float) -> str | float:
+    """What `parse_seconds` turns into exactly this: `10s`, `500ms`, or else the number."""
+    texts = (f"{seconds:.0f}s", f"{seconds * 1000:.0f}ms")
+    return next((text for text in texts if _quantity(text, _SECONDS, _CENTURY) == seconds), seconds)
+
+
+def bytes_option(size: int) -> str | int:
+    """What `parse_bytes` turns into exactly this: `2GB`, `500MB`, or else the number."""
+    return next((f"{size >> bits}{unit}" for bits, unit in ((30, "GB"), (20, "MB")) if not size % (1 << bits)), size)
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('ch') else 's'}"
 

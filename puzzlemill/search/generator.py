@@ -5,13 +5,13 @@ Every decision follows from the seed and from counts of work, never from the clo
 """
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from puzzlemill.core import registry
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.limits import Limits
-from puzzlemill.core.maker import Maker
+from puzzlemill.core.maker import Lengths, Maker
 from puzzlemill.core.result import Status
 from puzzlemill.core.rules import Puzzle
 from puzzlemill.core.solver import Solver
@@ -37,61 +37,82 @@ def generate_text(
     size: tuple[int, int] | None = None,
     density: float | None = None,
     min_moves: int = 1,
+    max_moves: int | None = None,
+    on_puzzle: Callable[[], None] = lambda: None,
 ) -> str:
-    """A file of distinct puzzles that need at least `min_moves`. Raises `UsageError` if they can't be found."""
+    """A file of distinct puzzles, each titled with its length. Raises `UsageError` if they can't be found."""
     if (maker_class := registry.family(family).maker) is None:
         raise UsageError(f"the family {family} has no generator; write its puzzles in a file")
-    maker: Maker[Puzzle] = maker_class()(size, density, random.Random(str(seed)))
+    if max_moves is not None and max_moves < min_moves:
+        raise UsageError(f"--max-moves is {max_moves}, but --min-moves is {min_moves}")
+    maker: Maker[Puzzle] = maker_class()(size, density, Lengths(min_moves, max_moves), random.Random(str(seed)))
     solver = Catalogue().resolve(maker.solver)[family]
-    made: dict[Puzzle, None] = {}
+    made: dict[Puzzle, Lengths] = {}
     while len(made) < count:
-        made[_next_puzzle(maker, solver, min_moves, made)] = None
-    return maker.write(list(made))
+        puzzle, length = _next_puzzle(maker, solver, made)
+        if length.most is None and maker.is_small:
+            length = _searched(puzzle, solver)[0] or length
+        made[puzzle] = length
+        on_puzzle()
+    return maker.write(list(made), [f"Board {number}, {length}" for number, length in enumerate(made.values(), 1)])
 
 
-def _next_puzzle(maker: Maker[Puzzle], solver: Solver, min_moves: int, made: dict[Puzzle, None]) -> Puzzle:
+def _next_puzzle(maker: Maker[Puzzle], solver: Solver, made: dict[Puzzle, Lengths]) -> tuple[Puzzle, Lengths]:
     hardest = repeats = 0
-    for puzzle, moves in _Climb(maker, solver, min_moves):
-        if moves >= min_moves and puzzle not in made:
-            return puzzle
-        hardest, repeats = max(hardest, moves), repeats + (moves >= min_moves)
+    for puzzle, length in _Climb(maker, solver):
+        hard_enough = length.least >= maker.wanted.least
+        if hard_enough and puzzle not in made:
+            return puzzle, length
+        hardest, repeats = max(hardest, length.least), repeats + hard_enough
         if repeats > _REPEATS:
             break
     kind = f"{maker.rows}x{maker.cols} at density {maker.density:g}"
     if made:
-        found, advice = f"only {plural(len(made), 'such puzzle')} of {kind}", "lower --count or --min-moves"
+        found, advice = f"only {plural(len(made), 'such puzzle')} of {kind}", "lower --count, allow more lengths"
     elif hardest:
         found, advice = f"no puzzle of {kind} proved to need over {plural(hardest, 'move')}", "lower --min-moves"
+    elif maker.wanted.most:
+        found, advice = f"no puzzle of {kind} whose length it could prove to be in that range", "try other lengths"
     else:
         found, advice = f"no solvable puzzle of {kind}", "try another --density"
     raise UsageError(f"the search found {found}; {advice}, or change --size")
 
 
+def _searched(puzzle: Puzzle, solver: Solver) -> tuple[Lengths | None, int]:
+    """The puzzle's exact length, if the search proves one; and the states that it expanded."""
+    result = run(puzzle, solver, 0, Tracker(_SEARCH_LIMITS))
+    if result.status == Status.ERROR:
+        raise RuntimeError(result.error)
+    return Lengths(result.length, result.length) if result.optimal and result.length else None, result.expanded
+
+
 class _Climb:
-    """Solvable puzzles with the moves that each is proved to need, until the effort is spent."""
+    """Solvable puzzles that are not too long, with what is proved of their lengths, until the effort is spent."""
 
-    def __init__(self, maker: Maker[Puzzle], solver: Solver, wanted: int) -> None:
-        self._maker, self._solver, self._wanted, self._effort = maker, solver, wanted, 0
+    def __init__(self, maker: Maker[Puzzle], solver: Solver) -> None:
+        self._maker, self._solver, self._effort = maker, solver, 0
 
-    def __iter__(self) -> Iterator[tuple[Puzzle, int]]:
+    def __iter__(self) -> Iterator[tuple[Puzzle, Lengths]]:
         current, level, stalled = None, 0, 0
         while self._effort < _EFFORT:
             self._effort += _EFFORT_OF_A_TRY + _EFFORT_OF_A_CELL * self._maker.rows * self._maker.cols
             puzzle = self._maker.change(current) if current else self._maker.draw()
-            moves = self._moves(puzzle) if puzzle else 0
-            stalled = 0 if moves > level else stalled + 1
-            if puzzle and moves >= max(level, 1):
-                current, level = puzzle, moves
-                yield puzzle, moves
-            if level >= self._wanted or stalled > _PATIENCE:
+            length = self._length(puzzle) if puzzle else None
+            stalled = 0 if length and length.least > level else stalled + 1
+            if puzzle and length and length.least >= level:
+                current, level = puzzle, length.least
+                yield puzzle, length
+            if level >= self._maker.wanted.least or stalled > _PATIENCE:
                 current, level, stalled = None, 0, 0
 
-    def _moves(self, puzzle: Puzzle) -> int:
-        """0 unless the puzzle is proved solvable."""
-        if (known := self._maker.known_moves(puzzle, self._wanted)) is not None:
-            return known
-        result = run(puzzle, self._solver, 0, Tracker(_SEARCH_LIMITS))
-        if result.status == Status.ERROR:
-            raise RuntimeError(result.error)
-        self._effort += result.expanded
-        return (result.length or 0) if result.optimal else 0
+    def _length(self, puzzle: Puzzle) -> Lengths | None:
+        """None unless the puzzle is proved to be solvable, not yet solved, and not too long."""
+        most = self._maker.wanted.most
+        if (known := self._maker.known_moves(puzzle)) is not None:
+            if not known or known > (most or known):
+                return None
+            if not most:
+                return Lengths(known)
+        length, effort = _searched(puzzle, self._solver)
+        self._effort += effort
+        return length if length and length.least <= (most or length.least) else None

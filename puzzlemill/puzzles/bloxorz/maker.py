@@ -60,8 +60,8 @@ class StageMaker(Maker[Bloxorz]):
             tiles[one], tiles[other] = tiles.get(other, 0), tiles[one]
         return self._stage(tiles, start, dict(puzzle.buttons))
 
-    def write(self, puzzles: Sequence[Bloxorz]) -> str:
-        return write_testcases(puzzles)
+    def write(self, puzzles: Sequence[Bloxorz], names: Sequence[str]) -> str:
+        return write_testcases(puzzles, names)
 
     def _any_cell(self) -> Cell:
         return self.rng.randrange(self.rows), self.rng.randrange(self.cols)

@@ -9,6 +9,7 @@ from puzzlemill.puzzles.rushhour.writer import write_boards
 
 _LENGTHS = (2, 2, 2, 3)
 _SHUFFLES_A_CAR = 6
+_SEARCHED_CELLS = 49
 
 
 class BoardMaker(Maker[RushHour]):
@@ -41,15 +42,19 @@ class BoardMaker(Maker[RushHour]):
         red, *others = puzzle.cars
         return self._filled([red, *self.rng.sample(others, max(0, len(others) - self.rng.randint(1, 2)))])
 
-    def write(self, puzzles: Sequence[RushHour]) -> str:
-        return write_boards(puzzles)
+    def write(self, puzzles: Sequence[RushHour], names: Sequence[str]) -> str:
+        return write_boards(puzzles, names)
 
-    def known_moves(self, puzzle: RushHour, wanted: int) -> int | None:
+    @property
+    def is_small(self) -> bool:
+        return self.rows * self.cols <= _SEARCHED_CELLS
+
+    def known_moves(self, puzzle: RushHour) -> int | None:
         """The red car must move, and so must every car in its way."""
         red = puzzle.cars[0]
         ahead = puzzle.start[red.row * self.cols + red.col + red.length : (red.row + 1) * self.cols]
         least = len(set(ahead) - {0}) + 1 if ahead else 0
-        return least if puzzle is self._drawn and (least >= wanted or not least) else None
+        return least if puzzle is self._drawn and (least >= self.wanted.least or not least) else None
 
     def _filled(self, cars: list[Car]) -> RushHour | None:
         """The board with more cars, to within a cell of the density. None goes into the red car's lane along it."""

@@ -1,0 +1,115 @@
+"""Reading a database without changing it: no upgrade, no backup file, no switch of SQLite's journal."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.db.schema import MIGRATIONS, REVISION, revision_of
+from sqlalchemy import (
+    JSON,
+    Column,
+    ColumnElement,
+    Connection,
+    DateTime,
+    MetaData,
+    NullPool,
+    Text,
+    create_engine,
+    func,
+    select,
+    type_coerce,
+)
+
+from puzzlemill.core.errors import UsageError
+
+_PAGE = 2000
+
+
+class ForeignDatabase(Database):
+    def __init__(self, url: str | None) -> None:
+        if url and url.startswith("sqlite:///") and not Path(file := url.removeprefix("sqlite:///")).is_file():
+            raise UsageError(f"there is no file {file}")
+        super().__init__(url)
+        if self.file:
+            uri = f"{self.file.resolve().as_uri()}?{_traceless_mode(self.file.resolve())}"
+            self.engine = create_engine(
+                "sqlite://", creator=lambda: sqlite3.connect(uri, uri=True, isolation_level=None), poolclass=NullPool
+            )
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """A connection that sees the database as it is now, whatever others go on to write."""
+        with self.read() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("PRAGMA query_only = ON")
+                connection.exec_driver_sql("BEGIN")
+            else:
+                connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            yield connection
+
+
+@contextmanager
+def at_current_schema(database: ForeignDatabase) -> Iterator[Connection]:
+    """A snapshot of the database. One with an older schema is copied to a temporary file, and that is migrated."""
+    with database.snapshot() as connection:
+        revision = revision_of(connection)
+        if revision is None:
+            raise UsageError(f"{database} is not a Puzzlemill database")
+        if revision > REVISION:
+            raise UsageError(f"{database} has schema {revision}, but this program has {REVISION}; install a newer one")
+        if revision == REVISION:
+            yield connection
+            return
+        with TemporaryDirectory() as folder, closing(Database(f"sqlite:///{folder}/copy.db")) as copy:
+            with copy.write() as writing:
+                _migrate(writing, revision)
+                _copy_tables(connection, writing)
+                _migrate(writing, REVISION)
+            with copy.read() as reading:
+                yield reading
+
+
+def portable(connection: Connection, column: Column[Any]) -> ColumnElement[Any]:
+    """The column as a plain value that both databases take in bulk: JSON as text, and times as SQLite has them."""
+    kind = getattr(column.type, "impl", column.type)
+    if connection.dialect.name == "sqlite":
+        value = type_coerce(column, Text) if isinstance(kind, DateTime | JSON) else column
+    elif isinstance(kind, DateTime):
+        value = func.to_char(func.timezone("UTC", column), "YYYY-MM-DD HH24:MI:SS.US")
+    else:
+        value = column.cast(Text) if isinstance(kind, JSON) else column
+    return value.label(column.name)
+
+
+def _traceless_mode(file: Path) -> str:
+    """SQLite leaves its WAL's files behind if it opens read-only, and empties a WAL that it finds if it doesn't."""
+    if file.with_name(f"{file.name}-wal").exists():
+        return "mode=ro"
+    return "mode=rw" if os.access(file, os.W_OK) and os.access(file.parent, os.W_OK) else "immutable=1"
+
+
+def _migrate(connection: Connection, revision: str) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(config, revision)
+
+
+def _copy_tables(source: Connection, sqlite: Connection) -> None:
+    """Between two databases of one schema."""
+    schema = MetaData()
+    schema.reflect(sqlite)
+    for table in schema.sorted_tables:
+        sqlite.execute(table.delete())
+        names = ", ".join(f'"{column.name}"' for column in table.columns)
+        insert = f"INSERT INTO {table.name} ({names}) VALUES ({', '.join('?' * len(table.columns))})"
+        rows = select(*(portable(source, column) for column in table.columns)).execution_options(yield_per=_PAGE)
+        for page in source.execute(rows).partitions():
+            sqlite.exec_driver_sql(insert, list(map(tuple, page)))
