@@ -103,7 +103,7 @@ TILES = Family(
         ReadingOption(
             name="goal",
             metavar="GOAL",
-            help="Tiles: blank-last (default), blank-first, snail, or a board.",
+            help="Tiles: blank-last (default), blank-first, snail, a board, or in-file if each goal follows its start.",
             check=_check_goal,
         ),
     ),
