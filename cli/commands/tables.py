@@ -38,10 +38,13 @@ def list_tables(style: str) -> None:
 
 
 @tables.command()
-@click.argument("size", type=click.Choice(["small", "large"]), default="small")
+@click.argument("size", type=click.Choice(["small", "large", "5x5"]), default="small")
 @options.debug_option
 def build(size: str) -> None:
-    """Build the 15-puzzle's tables now. The large ones are used whenever they are there."""
+    """Build tables now: the 15-puzzle's small or large ones, or the 24-puzzle's (5x5).
+
+    Solvers use them whenever they are there. A build that is interrupted goes on from where it was.
+    """
     from puzzlemill.cli.render.terminal import errors, note
     from rich.progress import Progress
 
@@ -49,7 +52,7 @@ def build(size: str) -> None:
 
     with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
         task = bar.add_task(f"Building the {size} tables", total=1)
-        names = build_tables(size, lambda share: bar.update(task, completed=share))
+        names = build_tables(size, lambda share: bar.advance(task, share))
     note(f"Ready: {', '.join(names)}")
 
 

@@ -1,15 +1,21 @@
 """Look-up tables in the cache: built once under a lock, written atomically, checked on load, shared by processes.
 
-A file is the table's bytes, then their CRC-32 and their length. Processes map it, so they share its memory.
+A table is a list of sections of bytes. Its file has the sections, each padded to a multiple of 64 bytes, then their
+lengths, their number, and the CRC-32 of all that. Processes map the file, so they share its memory. Loading a table
+that is there writes nothing, so the cache may be read-only.
 """
 
 import mmap
 import os
 import struct
+import threading
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import suppress
+from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
@@ -17,70 +23,121 @@ from puzzlemill.core import registry
 from puzzlemill.core.cache import cache_folder
 from puzzlemill.core.tracker import one_time
 
-_TRAILER = struct.Struct("<QQ")
-_loaded: dict[Path, memoryview] = {}
+Progress = Callable[[float], None]
+"""Is called with each further share of a job that is done. The shares add up to about 1."""
+
+_WORD = struct.Struct("<Q")
+_ALIGNMENT = 64
+_loaded: dict[Path, list[memoryview]] = {}
 
 
 def table_path(name: str) -> Path:
     """A table's name includes a version, which changes with its layout."""
-    return cache_folder("tables") / f"{name}.table"
+    return cache_folder() / "tables" / f"{name}.table"
 
 
 def stored_tables() -> list[Path]:
-    return sorted(cache_folder("tables").glob("*.table"))
+    return sorted(cache_folder().glob("tables/*.table"))
 
 
 def clear_tables() -> None:
     """Remove the tables, and what an interrupted build left. Processes that have one mapped keep it."""
-    for path in [*stored_tables(), *cache_folder("tables").glob("*.partial")]:
-        with FileLock(path.with_suffix(".lock")):
-            path.unlink(missing_ok=True)
+    for name in {path.name.partition(".")[0] for path in cache_folder().glob("tables/*") if path.suffix != ".lock"}:
+        with _lock(table_path(name)):
+            table_path(name).unlink(missing_ok=True)
+            _remove_leftovers(table_path(name))
 
 
-def build_tables(size: str, progress: Callable[[float], None]) -> list[str]:
+def build_tables(size: str, progress: Progress) -> list[str]:
     """Build the families' tables of this size ahead of time, and return their names."""
     return [family.build_table(size, progress) for family in registry.families() if family.build_table]
 
 
-def load_table(name: str, build: Callable[[], memoryview]) -> memoryview:
-    """The table's bytes, read-only. It is built first if it is missing or damaged."""
+def load_table(name: str, build: Callable[[], Sequence[memoryview]]) -> list[memoryview]:
+    """The table's sections, read-only. It is built first if it is missing or damaged."""
     path = table_path(name)
     if path not in _loaded:
         with one_time() as tracker:
-            table = _map(path)
-            if table is None:
-                with FileLock(path.with_suffix(".lock")):
+            if (table := _map(path)) is None:
+                with _lock(path):
                     if (table := _map(path)) is None:
                         why = "Rebuilding the damaged" if path.exists() else "Building the"
                         tracker.announce(f"{why} table {name}. This happens once, and doesn't count toward any run.")
-                        _write(path, build().cast("B"))
-                        table = _map(path)
-            if table is None:
-                raise OSError(f"the table {path} does not read back as it was written")
+                        table = _write(path, build())
+                        _remove_leftovers(path)
             _loaded[path] = table
     return _loaded[path]
 
 
-def _map(path: Path) -> memoryview | None:
+def build_pieces(name: str, pieces: Mapping[str, Callable[[Progress], Any]], progress: Progress) -> list[memoryview]:
+    """For the `build` of the table `name`: make these arrays on all cores.
+
+    Each is kept on disk until the table is whole, so that a build that is interrupted goes on from there.
+    """
+    abandoned = threading.Event()
+
+    def advance(share: float) -> None:
+        if abandoned.is_set():
+            raise CancelledError
+        progress(share / len(pieces))
+
+    def piece(key: str) -> memoryview:
+        path = table_path(name).with_suffix(f".{key}.piece")
+        if kept := _map(path):
+            advance(1)
+        return (kept or _write(path, [pieces[key](advance).data]))[0]
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        try:
+            return list(pool.map(piece, pieces))
+        finally:
+            abandoned.set()
+
+
+def _lock(path: Path) -> FileLock:
+    return FileLock(path.with_suffix(".lock"))
+
+
+def _remove_leftovers(path: Path) -> None:
+    for leftover in path.parent.glob(f"{path.stem}.*"):
+        if leftover.suffix in (".piece", ".partial"):
+            leftover.unlink()
+
+
+def _map(path: Path) -> list[memoryview] | None:
+    """The file's sections, unless it is missing or damaged."""
     try:
         with path.open("rb") as file:
             mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         with suppress(AttributeError, OSError):
             mapped.madvise(mmap.MADV_HUGEPAGE)
-        table = memoryview(mapped)[: -_TRAILER.size]
-        return table if _TRAILER.unpack(mapped[-_TRAILER.size :]) == (zlib.crc32(table), len(table)) else None
+        whole = memoryview(mapped)
+        count, checksum = struct.unpack("<QQ", whole[-2 * _WORD.size :])
+        if checksum != zlib.crc32(whole[: -_WORD.size]):
+            return None
+        lengths = struct.unpack(f"<{count}Q", whole[-(count + 2) * _WORD.size : -2 * _WORD.size])
     except (FileNotFoundError, ValueError, struct.error):
         return None
+    starts = accumulate((length + -length % _ALIGNMENT for length in lengths), initial=0)
+    return [whole[start : start + length] for start, length in zip(starts, lengths, strict=False)]
 
 
-def _write(path: Path, table: memoryview) -> None:
-    partial = path.with_suffix(".partial")
+def _write(path: Path, sections: Sequence[memoryview]) -> list[memoryview]:
+    """Write the file, and return its sections as they are mapped."""
+    lengths = [section.nbytes for section in sections]
+    chunks = [chunk for section in sections for chunk in (section, bytes(-section.nbytes % _ALIGNMENT))]
+    partial, checksum = path.with_suffix(".partial"), 0
     try:
         with partial.open("wb") as file:
-            file.write(table)
-            file.write(_TRAILER.pack(zlib.crc32(table), len(table)))
+            for chunk in (*chunks, *map(_WORD.pack, [*lengths, len(lengths)])):
+                file.write(chunk)
+                checksum = zlib.crc32(chunk, checksum)
+            file.write(_WORD.pack(checksum))
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+    if (table := _map(path)) is None:
+        raise OSError(f"the table {path} does not read back as it was written")
+    return table

@@ -32,8 +32,8 @@ def _admissible(name: str, summary: str, costs: Costs) -> Heuristic:
 MISPLACED = _admissible("misplaced", "The tiles that are not on their goal cell", MISPLACED_COSTS)
 MANHATTAN = _admissible("manhattan", "The sum of the tiles' distances", MANHATTAN_COSTS)
 LINEAR_CONFLICT = _admissible("linear-conflict", "Also two moves for each tile that must make way", CONFLICT_COSTS)
-PATTERNS = _admissible("patterns", "Pattern databases; linear conflicts above 16 cells", CONFLICT_COSTS)
-"""The databases have a search of their own, which `strategy.ida` picks. The costs serve the larger boards."""
+PATTERNS = _admissible("patterns", "Pattern databases; linear conflicts where there are none", CONFLICT_COSTS)
+"""The databases have a search of their own, which `strategy.ida` picks. The costs serve boards without them."""
 FAR_TILES = Heuristic(
     name="far-tiles",
     summary="Distances and conflicts, with far tiles weighing more",
@@ -42,7 +42,7 @@ FAR_TILES = Heuristic(
 )
 
 _ALGORITHMS = common_algorithms(LINEAR_CONFLICT.name, MANHATTAN.name, MISPLACED.name)
-_ALGORITHMS["auto"] = replace(_ALGORITHMS["auto"], entry="puzzlemill.puzzles.tiles.strategy:auto")
+_ALGORITHMS["auto"] = replace(_ALGORITHMS["auto"], entry="puzzlemill.puzzles.tiles.strategy:auto", version="2")
 _ALGORITHMS["bnb"] = replace(
     _ALGORITHMS["bnb"],
     parameters={"heuristic": heuristic_parameter(MANHATTAN.name, MISPLACED.name, LINEAR_CONFLICT.name)},
@@ -51,6 +51,7 @@ _ALGORITHMS["ida"] = replace(
     _ALGORITHMS["ida"],
     summary="Iterative-deepening A* with pattern databases",
     entry="puzzlemill.puzzles.tiles.strategy:ida",
+    version="2",
     parameters={"heuristic": heuristic_parameter(PATTERNS.name, LINEAR_CONFLICT.name, MANHATTAN.name, MISPLACED.name)},
 )
 
@@ -86,9 +87,11 @@ def _check_goal(text: str) -> None:
 
 
 def _build_table(size: str, progress: Callable[[float], None]) -> str:
-    from puzzlemill.puzzles.tiles.patterns import build
+    from puzzlemill.puzzles.tiles.pattern_layouts import BY_SIZE
+    from puzzlemill.puzzles.tiles.patterns import load_patterns
 
-    return build(size, progress)
+    load_patterns(BY_SIZE[size], progress)
+    return BY_SIZE[size].name
 
 
 TILES = Family(

@@ -3,8 +3,8 @@
 from puzzlemill.core.heuristic import Heuristic
 from puzzlemill.core.tracker import Tracker, as_memory_allows
 from puzzlemill.puzzles.tiles.family import LINEAR_CONFLICT, PATTERNS
-from puzzlemill.puzzles.tiles.pattern_search import pattern_ida
-from puzzlemill.puzzles.tiles.patterns import MOST_CELLS
+from puzzlemill.puzzles.tiles.pattern_layouts import BY_SIZE, layouts_for, ready_layout
+from puzzlemill.puzzles.tiles.pattern_search import PatternSearch
 from puzzlemill.puzzles.tiles.peeling import peel
 from puzzlemill.puzzles.tiles.rules import Tiles
 from puzzlemill.search.beam import beam
@@ -14,34 +14,61 @@ from puzzlemill.search.space import prepare
 
 _SHORT_SEARCH = 1_000_000
 _FIRST_WIDTH = 1000
+_MOST_WIDTH = 1_000_000
+_PATTERN_NODES_A_WIDTH = 3000
 _PROOF_NODES_A_WIDTH = 8
 
 
 def ida(puzzle: Tiles, tracker: Tracker, *, heuristic: Heuristic) -> None:
-    """A board that is too large for pattern databases gets linear conflicts."""
-    if heuristic is PATTERNS and len(puzzle.tiles) <= MOST_CELLS:
-        pattern_ida(puzzle, tracker)
-    else:
+    if heuristic is not PATTERNS:
         general_ida(puzzle, tracker, heuristic=heuristic)
+    elif search := pattern_search(puzzle, tracker):
+        search.solve(tracker)
+    else:
+        general_ida(puzzle, tracker, heuristic=LINEAR_CONFLICT)
 
 
 def auto(puzzle: Tiles, tracker: Tracker) -> None:
     """The stages are measured in work, not time, so that the result repeats."""
-    if len(puzzle.tiles) > MOST_CELLS:
+    if search := pattern_search(puzzle, tracker):
+        _solve_with_tables(puzzle, tracker, search)
+    else:
         _solve_large(puzzle, tracker)
-        return
-    pattern_ida(puzzle, tracker, most_nodes=_SHORT_SEARCH)
+
+
+def pattern_search(puzzle: Tiles, tracker: Tracker) -> PatternSearch | None:
+    """The search on this machine's best tables for the puzzle. The run's details say which, or why there are none."""
+    if layout := ready_layout(puzzle):
+        if layout in BY_SIZE.values():
+            tracker.details["tables"] = layout.name
+        return PatternSearch(puzzle, layout)
+    tracker.details["heuristic"] = LINEAR_CONFLICT.name
+    if layouts_for(puzzle.rows, puzzle.cols, puzzle.goal.index(0)):
+        tracker.details["note"] = "Proofs are far quicker after: puzzlemill tables build 5x5"
+        tracker.cut_short = True  # So that it is not reused once the tables are there.
+    elif puzzle.rows == puzzle.cols == 5:
+        tracker.details["note"] = "The 5x5 tables serve only goals with the blank in a corner or the centre"
+    return None
+
+
+def _solve_with_tables(puzzle: Tiles, tracker: Tracker, search: PatternSearch) -> None:
+    """Ever wider beams take turns with the search. One that finds an optimum spares it its last, largest iteration."""
+    search.solve(tracker, _SHORT_SEARCH)
     if not tracker.proved:
         peel(puzzle, tracker)
-        with as_memory_allows(tracker):
-            beam(puzzle, tracker, width=_FIRST_WIDTH, seed=0)
-        pattern_ida(puzzle, tracker)
+    width = _FIRST_WIDTH
+    with as_memory_allows(tracker):
+        while not tracker.proved and width <= _MOST_WIDTH:
+            beam(puzzle, tracker, width=width, seed=width)
+            search.solve(tracker, _PATTERN_NODES_A_WIDTH * width)
+            width *= 3
+    search.solve(tracker)
 
 
 def _solve_large(puzzle: Tiles, tracker: Tracker) -> None:
     """Any solution first; then ever wider beams, each followed by a share of work on the bound."""
     peel(puzzle, tracker)
-    space, width, bound = prepare(puzzle, tracker), _FIRST_WIDTH, 1
+    space, width, bound = prepare(puzzle, tracker), _FIRST_WIDTH, tracker.lower_bound or 1
     with as_memory_allows(tracker):
         while not tracker.proved:
             beam(puzzle, tracker, width=width, seed=width)
