@@ -14,22 +14,23 @@ from puzzlemill.puzzles.tiles.pattern_layouts import Layout, drawn, ready_layout
 from puzzlemill.puzzles.tiles.pattern_search import Part, PatternSearch
 from tests.support import boards
 
-SIZES = [(3, 3), (2, 5), (4, 3), (4, 4)]
+WEAK = Layout(3, 3, "weak", drawn(".AA BBC DDC", "A.B ACB DCD", "AAB C.B CDD"), 6)
+"""On 3x3, the usual tables leave too little to search."""
 
 
 def scrambled(size, count):
-    """Boards with any goal; on 4x4, one with the blank in a corner, so that they share a table."""
-    made = (boards.tiles(seed, *size, steps=120) for seed in range(1000))
+    """Solvable boards with any goal; on 4x4, one with the blank in a corner, so that they share a table."""
+    made = (board for seed in range(1000) if not (board := boards.tiles(seed, *size)).obstacle())
     suited = (board for board in made if size != (4, 4) or board.goal.index(0) in (0, 3, 12, 15))
     return [next(suited) for _ in range(count)]
 
 
-def explore_in_parts(search, whole, tracker, chance):
+def explore_in_parts(search, whole, tracker, chance, most_nodes):
     """Search an iteration in small parts, in random order, each sent through JSON. Returns its solution and parts."""
     waiting, done = [whole], 0
     while waiting:
         part = Part(*json.loads(json.dumps(waiting.pop(chance.randrange(len(waiting))))))
-        nodes = chance.choice([1, 30, 3000])
+        nodes = chance.choice([1, most_nodes // 10, most_nodes])
         moves, rest = search.explore(part, tracker, nodes=nodes, pieces=chance.randint(1, 4))
         if moves is not None:
             return moves, done
@@ -37,18 +38,19 @@ def explore_in_parts(search, whole, tracker, chance):
     return None, done
 
 
-@pytest.mark.parametrize("size", SIZES)
+@pytest.mark.parametrize("size", [(3, 3), (2, 6), (4, 3), (4, 4)])
 def test_split_and_unsplit_searches_prove_the_same_length_with_the_same_nodes(size):
     chance, parts = random.Random(0), 0
     for board in scrambled(size, 6):
-        search, optimum = PatternSearch(board, ready_layout(board)), solve(board, "ida").length
+        layout = WEAK if size == (3, 3) else ready_layout(board)
+        search, optimum = PatternSearch(board, layout), solve(board, "ida").length
         for bound in range(search.estimate, optimum, 2):
             whole, split = Tracker(), Tracker()
             assert search.explore(search.iteration(bound), whole) == (None, [])
-            moves, done = explore_in_parts(search, search.iteration(bound), split, chance)
+            moves, done = explore_in_parts(search, search.iteration(bound), split, chance, whole.generated // 5)
             assert (moves, split.expanded, split.generated) == (None, whole.expanded, whole.generated), board
             parts += done - 1
-        moves, _ = explore_in_parts(search, search.iteration(optimum), Tracker(), chance)
+        moves, _ = explore_in_parts(search, search.iteration(optimum), Tracker(), chance, 5000)
         assert verify(board, moves).length == optimum, board
     assert parts > 10
 
@@ -87,7 +89,13 @@ def test_pruning_leaves_exactly_one_path_to_each_nearby_board_and_it_is_a_shorte
     "layout",
     [
         Layout(3, 3, "test", drawn(".AA ABB ABB", ".AA BBA BBC", "AAA A.B BBB", "A.B AAB CCB"), 16),
-        Layout(3, 4, "test", drawn(".ABB AABB CCCC", ".AAA BBCC BBCC", "A.BB AABB CCCC", "AAAB .CCB CCBB", "AABB A.BB CCCC"), 2),
+        Layout(
+            3,
+            4,
+            "test",
+            drawn(".ABB AABB CCCC", ".AAA BBCC BBCC", "A.BB AABB CCCC", "AAAB .CCB CCBB", "AABB A.BB CCCC"),
+            2,
+        ),
         Layout(5, 5, "test", drawn(".AABB CABDD CCEED FFEGG FHHHG", "AABBC ADBCC DD.EE FFGEH FGGHH"), 10),
     ],
     ids=["3x3", "3x4", "5x5"],

@@ -102,7 +102,12 @@ def measure(guide: Guide, groups: Array, cells: Array, blank: int, node: Array, 
     its goal (see `_colour`), its size, and its tiles in the order of their reflected goal cells.
     """
     for number in range(len(groups)):
-        probe, order, odd, size = at(guide.probes, groups[number, 0]), groups[number, 1], groups[number, 2], groups[number, 3]
+        probe, order, odd, size = (
+            at(guide.probes, groups[number, 0]),
+            groups[number, 1],
+            groups[number, 2],
+            groups[number, 3],
+        )
         reflection, taken, weight = at(guide.reflections, probe[_REFLECTION]), 0, 1
         for member in range(size):
             cell = reflection[cells[groups[number, 4 + member]]]

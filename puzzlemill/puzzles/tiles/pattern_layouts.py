@@ -94,7 +94,9 @@ BY_SIZE = {"small": SMALL, "large": LARGE, "5x5": TWENTY_FOUR}
 
 def _reflections(rows: int, cols: int) -> Iterator[Reflection]:
     for vertical, horizontal in product(("UD", "DU"), ("LR", "RL")):
-        places = list(product(range(rows)[:: 1 if vertical == "UD" else -1], range(cols)[:: 1 if horizontal == "LR" else -1]))
+        places = list(
+            product(range(rows)[:: 1 if vertical == "UD" else -1], range(cols)[:: 1 if horizontal == "LR" else -1])
+        )
         yield Reflection(rows, cols, [row * cols + col for row, col in places], vertical + horizontal)
         yield Reflection(cols, rows, [col * rows + row for row, col in places], horizontal + vertical)
 

@@ -71,7 +71,10 @@ def load_patterns(layout: Layout, progress: Progress = lambda _: None) -> Patter
 def database_for(layout: Layout, index: Index, group: Group, blank: int) -> tuple[Database, list[int]]:
     """The group's database, and the reflection of the board that it is looked up in."""
     return min(
-        (Database(len(group), int(rows_of(index, np.array(set_of(cells[tile] for tile in group)), cells[blank]))), cells)
+        (
+            Database(len(group), int(rows_of(index, np.array(set_of(cells[tile] for tile in group)), cells[blank]))),
+            cells,
+        )
         for cells in symmetries(layout.rows, layout.cols)
     )
 
