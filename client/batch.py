@@ -10,22 +10,24 @@ from puzzlemill.client.backends import Backend
 from puzzlemill.client.listing import Listing
 from puzzlemill.client.progress_bar import progress_bar
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.batches import Progress, is_finished, progress_of
+from puzzlemill.models.queries.batches import Progress, is_finished, progress_of, require_batch
 from puzzlemill.models.queries.filters import Filters
 from puzzlemill.models.queries.history import ORDERS, RunRecord, records
 from puzzlemill.scheduler.cancel import cancel
 from puzzlemill.scheduler.outage import patiently
 from puzzlemill.scheduler.retry import request_of, retry
 from puzzlemill.scheduler.sweep import sweep
-from puzzlemill.worker.config import usable_cores
 from puzzlemill.worker.process.plugin_probe import catalogue_with
 
+from puzzlemill.core.addons import Addons
 from puzzlemill.core.catalogue import Catalogue
+from puzzlemill.core.cores import usable_cores
 from puzzlemill.core.errors import InputError
 
 _POLL_SECONDS = 0.05
 _REPORT_SECONDS = 0.25
-_RETRY_OPTIONS = ("time_limit", "memory_limit", "budget", "priority", "queue", "plugins")
+_ADDON_OPTIONS = ("plugins", "plugins_from", "programs")
+_RETRY_OPTIONS = ("time_limit", "memory_limit", "clock", "budget", "priority", "queue", *_ADDON_OPTIONS)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,14 +46,16 @@ class Batch:
     def status(self) -> Progress:
         return progress_of(self.database, self.id)
 
-    def wait(self, *, progress: bool = False, jobs: int | None = None, plugins: Any = ()) -> Progress:
+    def wait(self, *, progress: bool = False, jobs: int | None = None, **addons: Any) -> Progress:
         """Return when every run has ended. Without a broker, run them here in `jobs` processes.
 
-        An interrupt hands the unfinished runs back, and a later `wait` goes on with them.
+        An interrupt hands the unfinished runs back, and a later `wait` goes on with them. A batch that was submitted
+        elsewhere needs its `plugins`, `plugins_from` and `programs` named again.
         """
+        options.refuse_unknown(addons, _ADDON_OPTIONS)
         options.checked("progress", options.flag, progress)
         slots = options.checked("jobs", options.jobs, jobs) if jobs is not None else self.jobs or usable_cores()
-        catalogue, status = self._catalogue(options.make_request(plugins=plugins).plugins), self.status()
+        catalogue, status = self._catalogue(options.make_request(**addons).addons), self.status()
         self.backend.check()
         left = status.runs - status.done
         if not left:
@@ -61,20 +65,24 @@ class Batch:
             return self._follow(attend, show)
 
     def cancel(self) -> int:
-        """Stop the batch, keeping its finished results. Returns how many queued runs that ended."""
-        return cancel(self.database, self.id)
+        """Stop the batch, keeping what its runs have found. Returns how many queued runs that ended."""
+        cancelled = cancel(self.database, self.id)
+        self.backend.stop(self.id)
+        return cancelled
 
-    def retry(self, **changes: Any) -> "Batch | None":
+    def retry(self, *, unproved: bool = False, **changes: Any) -> "Batch | None":
         """A new batch of the runs that ended without an answer; None if there are none.
 
-        It may have another `time_limit`, `memory_limit`, `budget`, `priority` or `queue`, and name `plugins`.
+        With `unproved`, it also has those that were stopped with a solution, and goes on from what they had. It may
+        have another `time_limit`, `memory_limit`, `clock`, `budget`, `priority` or `queue`, and name add-ons.
         """
+        options.checked("unproved", options.flag, unproved)
         options.refuse_unknown(changes, _RETRY_OPTIONS)
         old = replace(request_of(self.database, self.id), name=f"retry of {self.id}", rerun=True)
         request = options.make_request(old, **changes)
-        catalogue = self._catalogue(request.plugins)
+        catalogue = self._catalogue(request.addons)
         self.backend.check()
-        if (new := retry(self.database, self.id, request, catalogue)) is None:
+        if (new := retry(self.database, self.id, request, catalogue, unproved=unproved)) is None:
             return None
         self.backend.start(new)
         return replace(self, id=new, catalogue=catalogue, refused=())
@@ -85,12 +93,13 @@ class Batch:
         def read() -> Iterator[RunRecord]:
             found = records(self.database, Filters(batches=(self.id,)), sort=order)
             # Ids in a database that is thrown away would name nothing.
-            return (replace(run, batch=None, run=None) for run in found) if self.database.in_memory else found
+            yield from (replace(run, batch=None, run=None) for run in found) if self.database.in_memory else found
+            require_batch(self.database, self.id)
 
         return Listing(RunRecord.field_names(), read)
 
-    def _catalogue(self, plugins: Sequence[str]) -> Catalogue:
-        return self.catalogue if self.catalogue and not plugins else catalogue_with(plugins)
+    def _catalogue(self, addons: Addons) -> Catalogue:
+        return self.catalogue if self.catalogue and addons == Addons() else catalogue_with(addons)
 
     def _follow(self, *listeners: Callable[[Progress], None]) -> Progress:
         """Tell the listeners how far the batch is, until it has finished. The more a look costs, the rarer they get."""
@@ -102,7 +111,7 @@ class Batch:
             self._sleep_until(time.monotonic() + min(max(_REPORT_SECONDS, 20 * (time.monotonic() - began)), 5))
 
     def _look(self, listeners: Sequence[Callable[[Progress], None]]) -> Progress:
-        sweep(self.database)
+        sweep(self.database, self.id)
         status = self.status()
         for listener in listeners if status.state != "finished" else ():
             listener(status)

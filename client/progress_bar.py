@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import Progress
+from puzzlemill.models.queries.history import running_with_findings
 from puzzlemill.models.queries.restarts import best_so_far
 
 _SHOWN_BESTS = 7
@@ -31,8 +32,11 @@ def progress_bar(database: Database, batch: int, *, shown: bool) -> Iterator[Cal
 
 
 def _figures(database: Database, progress: Progress) -> str:
-    lengths = best_so_far(database, progress.batch, _SHOWN_BESTS) if progress.runs > progress.puzzles else []
+    by_puzzle = progress.puzzles <= _SHOWN_BESTS or progress.runs > progress.puzzles
+    lengths = best_so_far(database, progress.batch, _SHOWN_BESTS) if by_puzzle else []
     if all(length is None for length in lengths):
-        return progress.tally
+        lengths = [run.length for run in running_with_findings(database, [progress.batch], _SHOWN_BESTS)]
+        so_far = " ".join(str(length) for length in lengths if length is not None)
+        return f"{progress.tally}; {so_far} moves so far" if so_far else progress.tally
     shown = " ".join("-" if length is None else str(length) for length in lengths)
     return f"best {shown}{' …' if progress.puzzles > _SHOWN_BESTS else ''}; {progress.tally}"

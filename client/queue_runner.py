@@ -9,8 +9,10 @@ from puzzlemill.scheduler.outage import patiently
 from puzzlemill.scheduler.periodic import Periodic
 from puzzlemill.scheduler.settings import DEFAULT_QUEUE
 from puzzlemill.scheduler.sweep import sweep
-from puzzlemill.worker.config import usable_cores
 from puzzlemill.worker.process.plugin_probe import catalogue_with
+
+from puzzlemill.core.addons import Addons
+from puzzlemill.core.cores import usable_cores
 
 OWN_QUEUE = "web"
 """Without a broker, this keeps the pool away from batches that users have detached."""
@@ -21,7 +23,7 @@ class QueueRunner:
     """Sweeps and, without a broker, runs the queue's batches in a local pool."""
 
     def __init__(
-        self, client: Client, queue: str | None = None, *, jobs: int | None = None, plugins: Sequence[str] = ()
+        self, client: Client, queue: str | None = None, *, jobs: int | None = None, plugins: Addons | Sequence[str] = ()
     ) -> None:
         client.backend.check()
         self.client, self.catalogue, self.slots = client, catalogue_with(plugins), jobs or usable_cores()

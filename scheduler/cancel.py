@@ -1,34 +1,44 @@
 """Ending runs early: on a cancel, at the end of a budget, or at a target.
 
-Queued runs are cancelled here. A running one is stopped by its holder, which asks `should_stop` as it works.
+Queued runs are cancelled here. A running one is stopped by its holder, which looks in the database when it gets a
+signal, when a budget is due, and when it renews its lease.
 """
 
 from collections.abc import Collection
+from typing import Any
 
 from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.batches import IS_OPEN, IS_STOPPED
+from puzzlemill.models.queries.batches import IS_OPEN, IS_STOPPED, STOP_REASON
 from puzzlemill.models.tables import Batch, Run, Solver
-from sqlalchemy import ColumnElement, Connection, Select, bindparam, select, update
+from puzzlemill.scheduler.transitions import ended_as, unlocked
+from sqlalchemy import ColumnElement, Connection, Select, SQLColumnExpression, select, update
+from sqlalchemy.orm import aliased
 
-from puzzlemill.core.result import Status
+from puzzlemill.core.result import Status, StoppedBy
 
 _PAGE = 10_000
-_STOPPED = select(IS_STOPPED).where(Batch.id == bindparam("batch"))
+IS_RESTART = Run.solver_id.in_(select(Solver.id).where(Solver.randomised))
+_CANCELLED = ended_as(Status.CANCELLED)
 
 
 def cancel(database: Database, batch: int) -> int:
-    """Stop the batch, keeping its finished results. Returns how many queued runs that ended."""
+    """Stop the batch, keeping what its runs have found. Returns how many queued runs that ended."""
+    going = update(Batch).where(Batch.id == batch, IS_OPEN, ~IS_STOPPED)
     with database.write() as connection:
-        connection.execute(update(Batch).where(Batch.id == batch, IS_OPEN, ~IS_STOPPED).values(stop_at=now(-0.001)))
-    return cancel_queued(database, batch)
+        connection.execute(going.values(stop_at=now(-0.001), stopped_by=StoppedBy.CANCEL))
+        unstored = _drop_backlog(connection, batch)
+    return unstored + cancel_queued(database, batch)
 
 
 def cancel_queued(database: Database, batch: int) -> int:
-    total = 0
+    """End the runs that a stopped batch has not started."""
+    with database.write() as connection:
+        total = _drop_backlog(connection, batch)
+        reason = connection.scalar(select(STOP_REASON).where(Batch.id == batch))
     while True:
         with database.write() as connection:
-            count = _cancel(connection, batch, limit=_PAGE)
+            count = _cancel(connection, batch, reason, limit=_PAGE)
         total += count
         if count < _PAGE:
             return total
@@ -36,24 +46,31 @@ def cancel_queued(database: Database, batch: int) -> int:
 
 def cancel_restarts_at_target(connection: Connection, batch: int, puzzles: Collection[int] | Select[int]) -> None:
     """Cancel the queued restarts of puzzles that have reached the batch's target."""
-    _cancel(
-        connection, batch, Run.puzzle_id.in_(puzzles), Run.solver_id.in_(select(Solver.id).where(Solver.randomised))
-    )
+    _cancel(connection, batch, StoppedBy.TARGET, Run.puzzle_id.in_(puzzles), IS_RESTART)
 
 
-def at_target(batch: int, puzzle: int, target: int) -> ColumnElement[bool]:
-    return select(Run.id).where(Run.puzzle_id == puzzle, Run.length <= target, Run.batch_id + 0 == batch).exists()
+def at_target(
+    batch: int | SQLColumnExpression[int],
+    puzzle: int | SQLColumnExpression[int],
+    target: int | SQLColumnExpression[Any],
+) -> ColumnElement[bool]:
+    """Whether a finished run of the batch has solved the puzzle in so few moves."""
+    other = aliased(Run)
+    # The sum keeps the planner on the index of lengths.
+    short = select(other.id).where(other.puzzle_id == puzzle, other.length <= target, other.batch_id + 0 == batch)
+    return short.where(other.status == Status.SOLVED).correlate_except(other).exists()
 
 
-def should_stop(database: Database, batch: int, puzzle: int, target: int | None) -> bool:
-    """Whether a running run is no longer wanted. `target` is None for a run that is not a restart."""
-    with database.read() as connection:
-        stopped = connection.scalar(_STOPPED, {"batch": batch})
-        return bool(stopped or (target is not None and connection.scalar(select(at_target(batch, puzzle, target)))))
+def _drop_backlog(connection: Connection, batch: int) -> int:
+    """Its description stays, for `retry`."""
+    waiting = (Batch.id == batch, Batch.backlog_runs > 0)
+    if runs := connection.scalar(select(Batch.backlog_runs).where(*waiting).with_for_update(key_share=True)):
+        connection.execute(update(Batch).where(*waiting).values(backlog_runs=0))
+    return runs or 0
 
 
-def _cancel(connection: Connection, batch: int, *which: ColumnElement[bool], limit: int | None = None) -> int:
-    queued = select(Run.id).where(Run.batch_id == batch, Run.status == Status.QUEUED, *which)
-    chosen = queued.limit(limit).with_for_update(skip_locked=True).correlate(None)
-    cancelled = update(Run).where(Run.id.in_(chosen)).values(status=Status.CANCELLED, finished_at=now())
-    return connection.execute(cancelled).rowcount
+def _cancel(
+    connection: Connection, batch: int, reason: str | None, *which: ColumnElement[bool], limit: int | None = None
+) -> int:
+    queued = select(Run.id).where(Run.batch_id == batch, Run.status == Status.QUEUED, *which).limit(limit)
+    return connection.execute(update(Run).where(unlocked(queued)).values(**_CANCELLED, stopped_by=reason)).rowcount

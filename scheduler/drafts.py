@@ -1,6 +1,7 @@
 """Writing a batch: in short transactions, unseen, until one last update publishes it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, replace
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
@@ -8,17 +9,21 @@ from puzzlemill.models.clock import now
 from puzzlemill.models.db.bulk import insert_row, insert_rows
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.tables import Batch, BatchSolver, Run, Source
+from puzzlemill.scheduler.backlog import PAGE, Backlog, NewRun, insert_runs, next_runs, runs_left
 from puzzlemill.scheduler.cancel import cancel_restarts_at_target
+from puzzlemill.scheduler.prune import PRUNED_AT
 from puzzlemill.scheduler.request import Request
 from puzzlemill.scheduler.reuse import reuse_results
 from sqlalchemy import Connection, insert, select, text, update
 
-from puzzlemill.core.result import Status
+from puzzlemill.core.errors import UsageError
+from puzzlemill.core.result import Status, StoppedBy
 from puzzlemill.core.version import __version__
 
-PAGE = 2000
-"""Rows to a transaction."""
 Item = TypeVar("Item")
+_MOST_STORED_AHEAD, _MOST_IF_IT_MAY_STOP = 1_000_000, 50_000
+"""More restarts than this stay in the backlog. The second is for a batch with a budget or a target."""
+_MOST_RUNS = 2**62
 
 
 class NewSource(NamedTuple):
@@ -31,26 +36,23 @@ class NewSource(NamedTuple):
     warnings: str | None
 
 
-class NewRun(NamedTuple):
-    source_id: int
-    puzzle_id: int
-    solver_id: int
-    seed: int
-
-
 class Draft:
     """A batch that nobody sees yet. One that is never published is removed by `db prune`."""
 
     def __init__(self, database: Database, request: Request) -> None:
         self._database, self._request = database, request
-        self._sources = self._runs = self._last_source = 0
+        self._sources = self._last_source = self._backlog_runs = 0
         self._solvers: set[int] = set()
+        self._backlog: Backlog | None = None
+        self.runs = 0
+        """How many have rows, which is also the position of the next."""
         row = insert(Batch).values(**request.to_row(), sources=0, runs=0, version=__version__, created_at=now())
         with database.write() as connection:
-            self.id: int = insert_row(connection, row)
+            self.id = insert_row(connection, row)
 
     def add_sources(self, connection: Connection, sources: Sequence[NewSource]) -> Sequence[int]:
         """Store the sources and return their ids."""
+        self._hold(connection)
         insert_rows(connection, Source, ("batch_id", *NewSource._fields), [(self.id, *row) for row in sources])
         added = select(Source.id).where(Source.batch_id == self.id, Source.id > self._last_source)
         ids = sorted(connection.scalars(added).all())
@@ -58,15 +60,32 @@ class Draft:
         return ids
 
     def add_runs(self, runs: Iterable[NewRun]) -> None:
-        columns = ("batch_id", "position", "status", "attempts", *NewRun._fields)
         for page in pages(runs):
-            rows = [(self.id, position, "queued", 0, *run) for position, run in enumerate(page, self._runs)]
             with self._database.write() as connection:
-                insert_rows(connection, Run, columns, rows)
+                self._hold(connection)
+                insert_runs(connection, self.id, page, self.runs)
                 if self._request.may_reuse:
-                    reuse_results(connection, self.id, self._runs)
-            self._runs += len(page)
+                    reuse_results(connection, self.id, self.runs, self._request.limits)
+            self.runs += len(page)
             self._solvers.update(run.solver_id for run in page)
+
+    def add_backlog(self, backlog: Backlog) -> None:
+        """Add the later rounds, after every other run. They get their rows now, unless they are very many."""
+        if not backlog.seeded_families:
+            backlog = backlog.without_restarts()
+        with self._database.read() as connection:
+            left = runs_left(connection, self.id, backlog)
+        if left > _MOST_RUNS:
+            raise UsageError(f"that makes {left:,} runs, more than can be counted; lower --restarts or --repeat")
+        may_stop = self._request.budget is not None or self._request.target is not None
+        if left > (_MOST_IF_IT_MAY_STOP if may_stop else _MOST_STORED_AHEAD):
+            self._backlog, self._backlog_runs = replace(backlog, position=self.runs), left
+            self._solvers.update(id for solvers in backlog.solvers.values() for id, _ in solvers)
+            return
+        while left and backlog.round < backlog.rounds:
+            with self._database.read() as connection:
+                runs, _ = next_runs(connection, self.id, backlog, target=None)
+            self.add_runs(runs)
 
     def publish(self) -> int:
         target, budget = self._request.target, self._request.budget
@@ -74,15 +93,27 @@ class Draft:
             if target is not None:
                 reached = select(Run.puzzle_id).where(Run.batch_id == self.id, Run.status == Status.SOLVED)
                 cancel_restarts_at_target(connection, self.id, reached.where(Run.length <= target).correlate(None))
-            if self._runs > 5 * PAGE and not self._database.is_sqlite:
+            if self.runs > 5 * PAGE and not self._database.is_sqlite:
                 # A small sample is enough to show the planner that the tables have grown.
                 connection.execute(text("SET LOCAL default_statistics_target = 10"))
                 connection.execute(text("ANALYZE (SKIP_LOCKED) runs, sources, puzzles"))
+        published = update(Batch).where(Batch.id == self.id)
+        published = published.values(submitted_at=now(), sources=self._sources, runs=self.runs + self._backlog_runs)
+        if budget is not None:
+            published = published.values(stop_at=now(budget), stopped_by=StoppedBy.BUDGET)
+        if self._backlog:
+            published = published.values(backlog=asdict(self._backlog), backlog_runs=self._backlog_runs)
         with self._database.write() as connection:
+            self._hold(connection)
             insert_rows(connection, BatchSolver, ("batch_id", "solver_id"), [(self.id, id) for id in self._solvers])
-            published = update(Batch).where(Batch.id == self.id).values(sources=self._sources, runs=self._runs)
-            connection.execute(published.values(submitted_at=now(), stop_at=None if budget is None else now(budget)))
+            connection.execute(published)
         return self.id
+
+    def _hold(self, connection: Connection) -> None:
+        """Keep `db prune` from taking the draft during this transaction, or raise an error if it has."""
+        intact = select(Batch.id).where(Batch.id == self.id, Batch.created_at > PRUNED_AT).with_for_update(read=True)
+        if connection.scalar(intact) is None:
+            raise UsageError("`db prune` took this day-old submission for an interrupted one; submit it again")
 
 
 def pages(items: Iterable[Item]) -> Iterator[list[Item]]:

@@ -1,17 +1,23 @@
 """Claiming runs, and keeping the claim alive."""
 
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import attrgetter
+from typing import Any
 
 from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.tables import Puzzle, Run, Source
+from puzzlemill.models.queries.batches import STOP_REASON
+from puzzlemill.models.tables import Batch, Puzzle, Run, Source
+from puzzlemill.scheduler.backlog import refill
+from puzzlemill.scheduler.cancel import IS_RESTART, at_target
 from puzzlemill.scheduler.offers import Offer
 from puzzlemill.scheduler.run_spec import RunSpec
-from sqlalchemy import Executable, Float, bindparam, select, update
+from sqlalchemy import Executable, Float, bindparam, case, func, select, true, update
 
-from puzzlemill.core.result import Status
+from puzzlemill.core.result import HeadStart, Status, StoppedBy
 
 MAX_ATTEMPTS = 3
 
@@ -34,40 +40,55 @@ class Lease:
 HELD = (Run.batch_id == bindparam("batch"), Run.status == Status.RUNNING, Run.lease == bindparam("token"))
 """Selects the runs that are still a lease's."""
 _EXPIRY = now(bindparam("seconds", type_=Float))
-_RENEW = update(Run).where(*HELD).values(lease_expires_at=_EXPIRY)
-_DETAILS = (
-    select(
-        *(Run.id, Run.attempts, Run.puzzle_id, Run.solver_id, Run.seed),
-        select(Puzzle.family).where(Puzzle.id == Run.puzzle_id).scalar_subquery(),
-        select(Puzzle.content).where(Puzzle.id == Run.puzzle_id).scalar_subquery(),
-        select(Source.labels).where(Source.id == Run.source_id).scalar_subquery(),
-    )
-    .where(*HELD)
-    .order_by(Run.position)
+_REACHED = case((IS_RESTART & at_target(Batch.id, Run.puzzle_id, Batch.target), StoppedBy.TARGET.value))
+_WHY_UNWANTED = (
+    select(func.coalesce(STOP_REASON, case((Batch.target.is_not(None), _REACHED))))
+    .where(Batch.id == Run.batch_id)
+    .correlate(Run)
+    .scalar_subquery()
 )
+_RENEW = update(Run).where(*HELD).values(lease_expires_at=_EXPIRY)
+_RENEW_IF_WANTED = _RENEW.where(_WHY_UNWANTED.is_(None))
+_UNWANTED = select(Run.id, _WHY_UNWANTED).where(*HELD)
+_DETAILS = (
+    *(Run.id, Run.attempts, Run.puzzle_id, Run.solver_id, Run.seed),
+    *(
+        select(column).where(column.table.c.id == id).correlate(Run).scalar_subquery()
+        for column, id in (
+            (Puzzle.__table__.c.family, Run.puzzle_id),
+            (Puzzle.__table__.c.content, Run.puzzle_id),
+            (Source.__table__.c.labels, Run.source_id),
+        )
+    ),
+    *(Run.moves, Run.lower_bound, Run.position),
+)
+_DETAILS_OF_HELD = select(*_DETAILS).where(*HELD)
 
 
 @lru_cache(maxsize=64)
-def _claim_statements(solvers: tuple[int, ...] | None) -> tuple[Executable, Executable, Executable]:
-    """To look at the head of the queue, to take it alone, and to take a chunk."""
-    free = select(Run.id).where(Run.batch_id == bindparam("batch"), Run.status == Status.QUEUED)
+def _claim_statement(solvers: tuple[int, ...] | None, *, returning: bool) -> Executable:
+    """Takes the head of the queue and, unless an attempt at that was lost, the fresh runs behind it."""
+    queue = select(Run.id, Run.attempts, Run.position).where(
+        Run.batch_id == bindparam("batch"), Run.status == Status.QUEUED
+    )
     if solvers is not None:
-        free = free.where(Run.solver_id.in_(solvers))
-    free = free.order_by(Run.position).with_for_update(skip_locked=True)
-    # The sum keeps this test out of the planner's estimates, so that it always walks the queue's index.
-    chunk = free.where(Run.attempts + 0 < 1).limit(bindparam("most")).correlate(None)
-    take = update(Run).values(
+        queue = queue.where(Run.solver_id.in_(solvers))
+    # PostgreSQL may run a plain subquery again for each row, and so pass its LIMIT. It runs a CTE once.
+    front = queue.order_by(Run.position).limit(bindparam("most")).with_for_update(skip_locked=True)
+    free = front.correlate(None).cte("free", nesting=True)
+    head = select(free.c.id, free.c.attempts).order_by(free.c.position).limit(1).correlate(None).subquery("head")
+    chosen = (
+        select(free.c.id).join(head, true()).where((free.c.id == head.c.id) | (free.c.attempts + head.c.attempts == 0))
+    )
+    take = update(Run).where(Run.id.in_(chosen.add_cte(free, nest_here=True)))
+    take = take.values(
         status=Status.RUNNING,
         attempts=Run.attempts + 1,
         worker_id=bindparam("worker"),
         lease=bindparam("token"),
         lease_expires_at=_EXPIRY,
     )
-    return (
-        free.add_columns(Run.attempts).limit(1),
-        take.where(Run.id == bindparam("head")),
-        take.where(Run.id.in_(chunk)),
-    )
+    return take.returning(*_DETAILS) if returning else take
 
 
 def claim(database: Database, offer: Offer, worker: int, most: int, seconds: float) -> Lease | None:
@@ -77,24 +98,44 @@ def claim(database: Database, offer: Offer, worker: int, most: int, seconds: flo
     """
     if not offer.solvers:
         return None
-    look, take_one, take_chunk = _claim_statements(tuple(offer.solvers) if offer.missing else None)
     lease = Lease(token=secrets.randbits(63), offer=offer, runs=[])
-    terms = {**lease.key, "worker": worker, "seconds": seconds}
-    with database.write() as connection:
-        head = connection.execute(look, lease.key).first()
-        if head is None:
-            return None
-        if head.attempts or most == 1:
-            connection.execute(take_one, {**terms, "head": head.id})
-        else:
-            connection.execute(take_chunk, {**terms, "most": most})
-        rows = connection.execute(_DETAILS, lease.key).all()
-    for id, attempt, puzzle_id, solver_id, *rest in rows:
-        lease.runs.append(RunSpec._make((id, attempt, puzzle_id, solver_id, offer.solvers[solver_id], *rest)))
+    terms = {**lease.key, "worker": worker, "seconds": seconds, "most": most}
+    rows = _take(database, lease, terms)
+    if not rows and offer.has_backlog:
+        refill(database, offer.batch)
+        rows = _take(database, lease, terms)
+    for id, attempt, puzzle, solver, *rest, moves, bound, _ in sorted(rows, key=attrgetter("position")):
+        found = None if moves is None and bound is None else HeadStart(None if moves is None else moves.split(), bound)
+        lease.runs.append(RunSpec._make((id, attempt, puzzle, solver, offer.solvers[solver], *rest, found)))
     return lease if rows else None
+
+
+def _take(database: Database, lease: Lease, terms: dict[str, Any]) -> Sequence[Any]:
+    solvers = tuple(lease.offer.solvers) if lease.offer.missing else None
+    if not database.is_sqlite:
+        with database.single() as connection:
+            return connection.execute(_claim_statement(solvers, returning=True), terms).all()
+    with database.write() as connection:  # SQLite has RETURNING only from 3.35.
+        connection.execute(_claim_statement(solvers, returning=False), terms)
+        return connection.execute(_DETAILS_OF_HELD, lease.key).all()
 
 
 def renew(database: Database, lease: Lease, seconds: float) -> bool:
     """Extend the lease; false if it has passed to someone else."""
-    with database.write() as connection:
-        return connection.execute(_RENEW, {**lease.key, "seconds": seconds}).rowcount > 0
+    return _extend(database, _RENEW, lease, seconds)
+
+
+def renew_if_wanted(database: Database, lease: Lease, seconds: float) -> bool:
+    """The same in one statement, but false too if the lease's runs should stop."""
+    return _extend(database, _RENEW_IF_WANTED, lease, seconds)
+
+
+def unwanted_runs(database: Database, lease: Lease) -> dict[int, StoppedBy]:
+    """The runs of the lease that should stop, and why."""
+    with database.read() as connection:
+        return {run: StoppedBy(reason) for run, reason in connection.execute(_UNWANTED, lease.key) if reason}
+
+
+def _extend(database: Database, statement: Executable, lease: Lease, seconds: float) -> bool:
+    with database.single() as connection:
+        return connection.execute(statement, {**lease.key, "seconds": seconds}).rowcount > 0

@@ -1,16 +1,18 @@
 """Which batch a free slot should serve."""
 
 import json
+import math
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 
 from puzzlemill.models import tables
+from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import IS_OPEN, IS_STOPPED, has_runs
 from puzzlemill.models.tables import Batch, BatchSolver, Run
 from puzzlemill.scheduler.request import Request
-from sqlalchemy import ColumnElement, Connection, Row, func, select
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, func, select
 
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.result import Status
@@ -18,6 +20,16 @@ from puzzlemill.core.solver import Solver
 
 Scope = Sequence[str] | int
 """What a worker serves: queues or, for a local pool, one batch."""
+_WINDOW = 16
+"""How many batches a slot chooses among. If more are waiting, the window moves on as they are served."""
+_ABOVE_ALL = 2**63 - 1
+_BUSY_SLOTS = (
+    select(Run.batch_id, func.count(Run.lease.distinct()))
+    .where(Run.batch_id.in_(bindparam("batches")), Run.status == Status.RUNNING)
+    .group_by(Run.batch_id)
+)
+_BATCH = select(Batch, now().label("now")).where(Batch.id == bindparam("batch"))
+_SOLVERS = select(tables.Solver).join(BatchSolver).where(BatchSolver.batch_id == bindparam("batch"))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +42,9 @@ class Offer:
     """Those of the batch's solvers that the worker has, by id."""
     missing: tuple[Solver, ...]
     """Those that it lacks, or has in another version."""
+    has_backlog: bool
+    stops_at: float
+    """When its budget ends, by `time.monotonic()`."""
 
     @property
     def claimable(self) -> list[ColumnElement[bool]]:
@@ -38,37 +53,52 @@ class Offer:
 
 
 class Offers:
-    """The work that is open to a worker."""
+    """The work that is open to a worker. A look costs the same however many batches are waiting."""
 
     def __init__(self, database: Database, catalogue: Catalogue, scope: Scope) -> None:
         self._database, self._catalogue = database, catalogue
-        in_scope = Batch.id == scope if isinstance(scope, int) else Batch.queue.in_(scope)
-        self._open = select(Batch.id).where(IS_OPEN, ~IS_STOPPED, in_scope, has_runs(Batch.id, Status.QUEUED))
+        has_more = has_runs(Batch.id, Status.QUEUED) | (Batch.backlog_runs > 0)
+        waiting = select(Batch.id, Batch.priority).where(IS_OPEN, ~IS_STOPPED, in_scope(scope), has_more).limit(_WINDOW)
+        # Each order is that of the index on open batches.
+        self._highest = waiting.where(Batch.priority < bindparam("below")).order_by(
+            Batch.finished_at.desc(), Batch.priority.desc(), Batch.id.desc()
+        )
+        self._of_priority = waiting.where(Batch.priority == bindparam("priority"), Batch.id > bindparam("after"))
+        self._of_priority = self._of_priority.order_by(Batch.finished_at, Batch.priority, Batch.id)
+        self._named = waiting.where(Batch.id == bindparam("batch"))
         self._known: dict[int, Offer] = {}
         self._served: dict[int, float] = {}
+        self._last_served = 0
+        self.busy: dict[int, int] = {}
+        """How many slots worked on each batch at the last `in_order`, if there was a choice."""
 
-    def in_order(self) -> list[Offer]:
-        """Highest priority first; among equals, the fewest busy slots, then the longest wait for this one."""
+    def in_order(self, most: int = _WINDOW) -> list[Offer]:
+        """Highest priority first; among equals, the fewest busy slots, then the longest wait for this one.
+
+        Batches whose solvers this worker doesn't all have are listed too, but don't count toward `most`.
+        """
+        offers: dict[int, Offer] = {}
         with self._database.read() as connection:
-            batches = connection.scalars(self._open).all()
-            self._known = {batch: self._known.get(batch) or self._read(connection, batch) for batch in batches}
-            busy: dict[int, int] = {}
-            if len(batches) > 1:
-                running = select(Run.batch_id, func.count(Run.lease.distinct())).where(Run.status == Status.RUNNING)
-                busy = dict(connection.execute(running.where(Run.batch_id.in_(batches)).group_by(Run.batch_id)).all())
-        self._served = {batch: self._served.get(batch, 0) for batch in batches}
-        return sorted(
-            self._known.values(),
-            key=lambda offer: (
-                -offer.request.priority,
-                busy.get(offer.batch, 0),
-                self._served[offer.batch],
-                offer.batch,
-            ),
-        )
+            for batch in self._waiting(connection):
+                if offer := self._known.get(batch) or self._read(connection, batch):
+                    offers[batch] = offer
+                    if (most := most - (not offer.missing)) <= 0:
+                        break
+            self.busy = (
+                dict(connection.execute(_BUSY_SLOTS, {"batches": list(offers)}).all()) if len(offers) > 1 else {}
+            )
+        self._known, self._served = offers, {batch: self._served.get(batch, 0) for batch in offers}
+        return sorted(offers.values(), key=self._rank)
+
+    def of(self, batch: int) -> Offer | None:
+        """None unless that batch has runs to give."""
+        with self._database.read() as connection:
+            if connection.scalar(self._named, {"batch": batch}) is None:
+                return None
+            return self._known.get(batch) or self._read(connection, batch)
 
     def note_served(self, offer: Offer) -> None:
-        self._served[offer.batch] = time.monotonic()
+        self._served[offer.batch], self._last_served = time.monotonic(), offer.batch
 
     def withdraw(self, solver: str) -> None:
         """Leave this solver's runs to others from now on."""
@@ -84,15 +114,46 @@ class Offers:
                 connection.scalars(select(Run.id).where(*offer.claimable).order_by(Run.position).limit(most)).all()
             )
 
-    def _read(self, connection: Connection, batch: int) -> Offer:
-        request = Request.from_row(connection.execute(select(Batch).where(Batch.id == batch)).one())
+    def _rank(self, offer: Offer) -> tuple[int, int, float]:
+        return -offer.request.priority, self.busy.get(offer.batch, 0), self._served[offer.batch]
+
+    def _waiting(self, connection: Connection) -> Iterator[int]:
+        """The batches that have runs to give, by priority. They are fetched only as far as they are asked for."""
+        below = _ABOVE_ALL
+        while len(highest := connection.execute(self._highest, {"below": below}).all()) == _WINDOW:
+            below = highest[0].priority
+            yield from self._in_turn(connection, below)
+        yield from (batch.id for batch in sorted(highest, key=lambda batch: (-batch.priority, batch.id)))
+
+    def _in_turn(self, connection: Connection, priority: int) -> Iterator[int]:
+        """The batches of one priority, starting after the one that was served last."""
+        for after, last in ((self._last_served, math.inf), (0, self._last_served)):
+            page = [after] * _WINDOW
+            while len(page) == _WINDOW and page[-1] < last:
+                page = list(connection.scalars(self._of_priority, {"priority": priority, "after": page[-1]}))
+                yield from (batch for batch in page if batch <= last)
+
+    def _read(self, connection: Connection, batch: int) -> Offer | None:
+        if (row := connection.execute(_BATCH, {"batch": batch}).first()) is None:
+            return None
         usable, missing = {}, []
-        for row in connection.execute(select(tables.Solver).join(BatchSolver).where(BatchSolver.batch_id == batch)):
-            if self._catalogue.can_run(row.family, solver := stored_solver(row)):
-                usable[row.id] = solver
+        for stored in connection.execute(_SOLVERS, {"batch": batch}):
+            if self._catalogue.can_run(stored.family, solver := stored_solver(stored)):
+                usable[stored.id] = solver
             else:
                 missing.append(solver)
-        return Offer(batch=batch, request=request, solvers=usable, missing=tuple(missing))
+        return Offer(
+            batch=batch,
+            request=Request.from_row(row),
+            solvers=usable,
+            missing=tuple(missing),
+            has_backlog=row.backlog_runs > 0,
+            stops_at=time.monotonic() + (row.stop_at - row.now).total_seconds() if row.stop_at else math.inf,
+        )
+
+
+def in_scope(scope: Scope) -> ColumnElement[bool]:
+    return Batch.id == scope if isinstance(scope, int) else Batch.queue.in_(scope)
 
 
 def stored_solver(row: Row[tables.Solver]) -> Solver:

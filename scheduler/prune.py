@@ -5,16 +5,16 @@ from datetime import UTC, datetime
 
 from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.batches import has_runs
-from puzzlemill.models.tables import Batch, BatchSolver, Run, Source
-from sqlalchemy import delete, false, or_, select, update
+from puzzlemill.models.queries.batches import HAS_WORK
+from puzzlemill.models.tables import Batch, BatchSolver, Improvement, Run, Source
+from sqlalchemy import Delete, delete, false, or_, select, update
 
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.result import UNFINISHED
 
 _ABANDONED_SECONDS = 24 * 3600
 """A draft this old is taken for one whose submission was interrupted."""
-_LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
+PRUNED_AT = datetime(1970, 1, 1, tzinfo=UTC)
+"""The `created_at` of a batch that is being deleted."""
 _PAGE = 10_000
 
 
@@ -22,7 +22,7 @@ def choose_batches(database: Database, batches: Sequence[int], older_than: datet
     """The runs of each batch to delete: the named ones, and the finished ones that were submitted before a time."""
     wanted = or_(Batch.id.in_(batches), Batch.submitted_at < older_than if older_than else false())
     with database.read() as connection:
-        found = connection.execute(select(Batch.id, Batch.runs, has_runs(Batch.id, *UNFINISHED)).where(wanted)).all()
+        found = connection.execute(select(Batch.id, Batch.runs, HAS_WORK).where(wanted)).all()
     for batch, _, unfinished in found:
         if unfinished and batch in batches:
             raise UsageError(f"batch {batch} has not finished; stop it first with: puzzlemill cancel {batch}")
@@ -35,19 +35,31 @@ def delete_batches(database: Database, batches: Sequence[int]) -> int:
     The batches first become abandoned drafts, so each vanishes whole, and an interrupted prune can be run again.
     Puzzles stay, because a submission under way may be about to use one.
     """
+    pruned = update(Batch).values(submitted_at=None, created_at=PRUNED_AT)
     with database.write() as connection:
         for batch in batches:
-            connection.execute(update(Batch).where(Batch.id == batch).values(submitted_at=None, created_at=_LONG_AGO))
-        abandoned = select(Batch.id).where(Batch.submitted_at.is_(None), Batch.created_at < now(-_ABANDONED_SECONDS))
-        drafts = connection.scalars(abandoned).all()
+            connection.execute(pruned.where(Batch.id == batch))
+        connection.execute(pruned.where(Batch.submitted_at.is_(None), Batch.created_at < now(-_ABANDONED_SECONDS)))
+        drafts = connection.scalars(select(Batch.id).where(Batch.created_at == PRUNED_AT)).all()
     for draft in drafts:
-        for table in (Run, Source):
-            page = select(table.id).where(table.batch_id == draft).limit(_PAGE).correlate(None)
-            deleted = _PAGE
-            while deleted == _PAGE:
-                with database.write() as connection:
-                    deleted = connection.execute(delete(table).where(table.id.in_(page))).rowcount
-        with database.write() as connection:
-            connection.execute(delete(BatchSolver).where(BatchSolver.batch_id == draft))
-            connection.execute(delete(Batch).where(Batch.id == draft))
+        _delete_rows(database, draft)
     return len(set(drafts) - set(batches))
+
+
+def _delete_rows(database: Database, batch: int) -> None:
+    with database.write() as connection:
+        connection.execute(
+            delete(Improvement).where(Improvement.run_id.in_(select(Run.id).where(Run.batch_id == batch)))
+        )
+    for table in (Run, Source):
+        page = select(table.id).where(table.batch_id == batch).limit(_PAGE).correlate(None)
+        while _delete(database, delete(table).where(table.id.in_(page))):
+            pass
+    with database.write() as connection:
+        connection.execute(delete(BatchSolver).where(BatchSolver.batch_id == batch))
+        connection.execute(delete(Batch).where(Batch.id == batch))
+
+
+def _delete(database: Database, statement: Delete) -> int:
+    with database.write() as connection:
+        return connection.execute(statement).rowcount

@@ -8,18 +8,22 @@ from typing import Any
 from puzzlemill.models.db.bulk import Row, update_rows
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.urls import mask
-from puzzlemill.models.tables import RESULT_COLUMNS, Run
+from puzzlemill.models.tables import RESULT_COLUMNS, Puzzle, Run
 from puzzlemill.scheduler.cancel import at_target, cancel_restarts_at_target
+from puzzlemill.scheduler.findings import Findings, no_worse_than_before, store_best, store_improvements
 from puzzlemill.scheduler.leases import HELD, Lease
 from puzzlemill.scheduler.run_spec import RunSpec
+from puzzlemill.scheduler.transitions import INTERRUPTED, QUEUED_AGAIN, RELEASED, unlocked
 from sqlalchemy import Connection, func, select, true, update
 
-from puzzlemill.core.result import Result, Status
+from puzzlemill.core.result import Result
 from puzzlemill.core.safe_text import storable
 
 LONG_SOLUTION = 1000
 """A longer solution is kept only if its seed would not give it again, or if it is its puzzle's best."""
 _LONGEST_ERROR = 2000
+_COUNTERS = ("expanded", "generated", "peak_memory_bytes", "lower_bound")
+_LARGEST_COUNT = 2**53
 _LOCK = select(Run.id).where(*HELD).with_for_update()
 _in_column_order: Callable[[dict[str, Any]], Row] = itemgetter(*RESULT_COLUMNS)
 
@@ -32,38 +36,63 @@ def record(
     finished: Sequence[Finished],
     *,
     unstarted: Sequence[RunSpec] = (),
+    interrupted: Sequence[RunSpec] = (),
     lost: Sequence[RunSpec] = (),
+    findings: Sequence[Findings] = (),
+    memory_share: int | None = None,
 ) -> set[int]:
     """Settle runs of the lease in one transaction, and return the ids of those that it still held.
 
-    The `unstarted` are queued again as if never claimed; the `lost` keep their counted attempt. Moves must be
-    verified and canonical. Calling this again after a failure is safe.
+    The `unstarted` and the `interrupted` are queued again at no cost; the `lost` keep their counted attempt. Moves
+    must be verified and canonical. Calling this again after a failure is safe.
     """
+    request = lease.offer.request
     with database.write() as connection:
         held = set(connection.scalars(_LOCK, lease.key).all())
-        accepted = [(run, result) for run, result in finished if run.id in held]
-        forgotten = _moves_to_forget(connection, accepted)
-        rows = [(*_row(result, run.id not in forgotten), None, None, run.id) for run, result in accepted]
-        if rows:
-            update_rows(connection, Run, (*RESULT_COLUMNS, "lease", "lease_expires_at"), rows, stamp="finished_at")
-        for runs, refund in ((unstarted, 1), (lost, 0)):
+        accepted = [(run, no_worse_than_before(run, result)) for run, result in finished if run.id in held]
+        _store_findings(connection, lease, [each for each in findings if each.run.id in held], accepted)
+        _store_results(connection, accepted, None if request.limits.memory_bytes else memory_share)
+        for runs, values, refund in (
+            (unstarted, QUEUED_AGAIN, 1),
+            (interrupted, INTERRUPTED, 1),
+            (lost, INTERRUPTED, 0),
+        ):
             if ids := [run.id for run in runs if run.id in held]:
-                queued = update(Run).where(Run.id.in_(ids)).values(status=Status.QUEUED, attempts=Run.attempts - refund)
-                connection.execute(queued.values(lease=None, lease_expires_at=None, worker_id=None))
-        if lease.offer.request.target is not None:
-            _apply_target(connection, lease, lease.offer.request.target)
+                connection.execute(update(Run).where(Run.id.in_(ids)).values(**values, attempts=Run.attempts - refund))
+        if request.target is not None:
+            _apply_target(connection, lease, request.target)
     return held
+
+
+def _store_findings(
+    connection: Connection, lease: Lease, findings: Sequence[Findings], finished: Sequence[Finished]
+) -> None:
+    """A run's last findings count. A finished run needs only its improvements, as its result has the rest."""
+    if latest := {each.run.id: each for each in findings}:
+        store_improvements(connection, lease, latest.values())
+        for run in latest.keys() - {run.id for run, _ in finished}:
+            store_best(connection, lease, latest[run])
+
+
+def _store_results(connection: Connection, finished: Sequence[Finished], memory_share: int | None) -> None:
+    forgotten = _moves_to_forget(connection, finished)
+    if rows := [(*_row(result, run.id not in forgotten), memory_share, None, None, run.id) for run, result in finished]:
+        update_rows(connection, Run, (*RESULT_COLUMNS, "memory_share", *RELEASED), rows, stamp="finished_at")
 
 
 def _row(result: Result, with_moves: bool) -> Row:
     """The values of RESULT_COLUMNS. A field is stored as it is, unless it is named here."""
+    unfit = {name: count for name in _COUNTERS if not 0 <= ((count := getattr(result, name)) or 0) <= _LARGEST_COUNT}
+    details = result.details | {name: f"{count}, which is out of range" for name, count in unfit.items()}
     return _in_column_order(
         vars(result)
+        | dict.fromkeys(unfit)
         | {
             "status": result.status.value,
+            "stopped_by": result.stopped_by and str(result.stopped_by),
             "length": result.length,
             "error": result.error and storable(mask(result.error))[:_LONGEST_ERROR],
-            "details": json.dumps(result.details) if result.details else None,
+            "details": json.dumps(details) if details else None,
             "moves": " ".join(result.moves) if with_moves and result.moves is not None else None,
         }
     )
@@ -88,12 +117,12 @@ def _moves_to_forget(connection: Connection, finished: Sequence[Finished]) -> se
         elif length != shortest:
             best[run.puzzle_id] = length
             beaten = select(Run.id).where(*same_puzzle, Run.length > length, Run.solver_id == run.solver_id)
-            beaten = beaten.where(Run.complete == true(), Run.moves.is_not(None)).with_for_update(skip_locked=True)
-            connection.execute(update(Run).where(Run.id.in_(beaten.correlate(None))).values(moves=None))
+            beaten = beaten.where(Run.complete == true(), Run.moves.is_not(None))
+            connection.execute(update(Run).where(unlocked(beaten)).values(moves=None))
     return forgotten
 
 
 def _apply_target(connection: Connection, lease: Lease, target: int) -> None:
-    batch, puzzles = lease.offer.batch, {run.puzzle_id for run in lease.runs}
-    if reached := [puzzle for puzzle in puzzles if connection.scalar(select(at_target(batch, puzzle, target)))]:
+    batch, puzzles = lease.offer.batch, select(Puzzle.id).where(Puzzle.id.in_({run.puzzle_id for run in lease.runs}))
+    if reached := connection.scalars(puzzles.where(at_target(batch, Puzzle.id, target))).all():
         cancel_restarts_at_target(connection, batch, reached)

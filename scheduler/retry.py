@@ -1,73 +1,154 @@
 """Trying again. A run keeps its one result, so the new tries make a batch of their own."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from dataclasses import replace
 from typing import Any
 
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.tables import Batch, Run, Solver, Source
-from puzzlemill.scheduler.drafts import PAGE, Draft, NewRun, NewSource
+from puzzlemill.models.queries.batches import PrunedError, require_batch
+from puzzlemill.models.tables import Batch, Improvement, Run, Solver, Source
+from puzzlemill.scheduler.backlog import PAGE, Backlog, NewRun
+from puzzlemill.scheduler.cancel import IS_RESTART, at_target
+from puzzlemill.scheduler.drafts import Draft, NewSource
 from puzzlemill.scheduler.request import Request
 from puzzlemill.scheduler.submit import store_solver
-from sqlalchemy import ColumnElement, Row, select
-from sqlalchemy.orm import aliased
+from sqlalchemy import ColumnElement, Row, Select, false, insert, literal, or_, select, update
 
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.result import ANSWERS, UNFINISHED, Status
 
+_Page = Sequence[Row[*tuple[Any, ...]]]
+_SOURCE = [Source.id.label("source_id"), *(getattr(Source, column) for column in NewSource._fields)]
+_UNANSWERED = [status for status in Status if status not in (*ANSWERS, *UNFINISHED)]
+_BUILT_IN = select(Solver.id).where(~Solver.plugin)
+_UNPROVED = (Run.optimal == false()) & or_(
+    Run.stopped_by.is_not(None), Run.complete.is_(None), Run.solver_id.in_(_BUILT_IN) & ~Run.complete
+)
+"""Stopped by a limit, or by the loss of its workers. Schema 0001 kept only that a run was not complete."""
+
 
 def request_of(database: Database, batch: int) -> Request:
-    with database.read() as connection:
-        return Request.from_row(connection.execute(select(Batch).where(Batch.id == batch)).one())
+    return Request.from_row(_row_of(database, batch))
 
 
-def retry(database: Database, batch: int, request: Request, catalogue: Catalogue) -> int | None:
-    """A batch of this one's runs that ended without an answer, under the new request; None if there are none."""
+def retry(
+    database: Database, batch: int, request: Request, catalogue: Catalogue, *, unproved: bool = False
+) -> int | None:
+    """A batch of this one's runs that ended without an answer, under the new request; None if there are none.
 
-    @cache
-    def current(solver_id: int) -> int:
-        """Today's version of the solver, if there is one here; else the old one, which a worker may have."""
-        with database.read() as connection:
-            family, spec = connection.execute(select(Solver.family, Solver.spec).where(Solver.id == solver_id)).one()
-        try:
-            return store_solver(database, family, catalogue.resolve(spec)[family])
-        except (UsageError, KeyError):
-            return solver_id
+    With `unproved`, it also has the runs that were stopped with a solution, and each run starts with what it had.
+    """
+    old, new = _row_of(database, batch), _Retry(database, batch, request, catalogue)
+    backlog = new.take_over(Backlog(**old.backlog)) if old.backlog and not old.backlog_runs else None
+    wanted: list[ColumnElement[bool]] = [Run.status == status for status in _UNANSWERED]
+    if unproved:
+        wanted.append((Run.status == Status.SOLVED) & _UNPROVED)
+    for which in wanted:
+        for page in _pages(database, _runs(batch, request.target).where(which), Run.position):
+            new.add_runs(page, with_findings=unproved)
+    require_batch(database, batch)
+    return new.publish(backlog)
 
-    draft, new_ids = None, dict[int, int]()
-    for page in _unanswered(database, batch, request.target):
-        draft = draft or Draft(database, request)
-        if sources := {row.source_id: NewSource._make(row[4:]) for row in page if row.source_id not in new_ids}:
-            with database.write() as connection:
-                new_ids.update(zip(sources, draft.add_sources(connection, list(sources.values())), strict=True))
+
+class _Retry:
+    """Copies sources and runs into a draft, which it begins when there is something to copy."""
+
+    def __init__(self, database: Database, batch: int, request: Request, catalogue: Catalogue) -> None:
+        self._database, self._batch, self._request, self._catalogue = database, batch, request, catalogue
+        self._draft: Draft | None = None
+        self._new_sources: dict[int, int] = {}
+        self._new_solvers: dict[int, int] = {}
+
+    def take_over(self, backlog: Backlog) -> Backlog:
+        """Copy the sources of a backlog that was cancelled, and return it in the new batch's terms."""
+        sources, target = select(*_SOURCE).where(Source.batch_id == self._batch), self._request.target
+        if target is not None and backlog.repeats == 1:
+            sources = sources.where(~at_target(self._batch, Source.puzzle_id, target))
+        for page in _pages(self._database, sources, Source.id):
+            self._add_sources(page)
+        passed = (new for old, new in self._new_sources.items() if old <= backlog.after_source)
+        solvers = {
+            family: [(self._current(id), seeded) for id, seeded in own] for family, own in backlog.solvers.items()
+        }
+        return replace(backlog, solvers=solvers, after_source=max(passed, default=0), reuse=self._request.may_reuse)
+
+    def add_runs(self, page: _Page, *, with_findings: bool) -> None:
+        draft = self._add_sources(page)
+        first = draft.runs
         draft.add_runs(
-            [NewRun(new_ids[row.source_id], row.puzzle_id, current(row.solver_id), row.seed) for row in page]
+            [
+                NewRun(self._new_sources[row.source_id], row.puzzle_id, self._current(row.solver_id), row.seed)
+                for row in page
+            ]
         )
-    return draft.publish() if draft else None
+        for position, row in enumerate(page if with_findings else (), first):
+            # What another version of the solver found is not this version's to claim.
+            if (row.length, row.lower_bound) != (None, None) and self._current(row.solver_id) == row.solver_id:
+                self._copy_findings(
+                    row, Run.batch_id == draft.id, Run.status == Status.QUEUED, Run.position == position
+                )
+
+    def publish(self, backlog: Backlog | None) -> int | None:
+        if self._draft and backlog:
+            self._draft.add_backlog(backlog)
+        return self._draft.publish() if self._draft else None
+
+    def _add_sources(self, page: _Page) -> Draft:
+        draft = self._draft = self._draft or Draft(self._database, self._request)
+        fresh = {row.source_id: row for row in page if row.source_id not in self._new_sources}
+        if sources := [NewSource._make(row[1 : len(_SOURCE)]) for row in fresh.values()]:
+            with self._database.write() as connection:
+                self._new_sources.update(zip(fresh, draft.add_sources(connection, sources), strict=True))
+        return draft
+
+    def _copy_findings(self, old: Row[*tuple[Any, ...]], *is_new: ColumnElement[bool]) -> None:
+        with self._database.write() as connection:
+            new = connection.execute(select(Run.id).where(*is_new)).scalar_one()
+            moves = connection.scalar(select(Run.moves).where(Run.id == old.id))
+            found = {"moves": moves, "length": None if moves is None else old.length, "lower_bound": old.lower_bound}
+            connection.execute(update(Run).where(Run.id == new).values(found))
+            curve = select(literal(new), Improvement.seconds, Improvement.length, Improvement.lower_bound)
+            curve = curve.where(Improvement.run_id == old.id).order_by(Improvement.id)
+            connection.execute(insert(Improvement).from_select(["run_id", "seconds", "length", "lower_bound"], curve))
+
+    def _current(self, solver: int) -> int:
+        """Today's version of the solver, if there is one here; else the old one, which a worker may have."""
+        if solver not in self._new_solvers:
+            with self._database.read() as connection:
+                family, spec = connection.execute(select(Solver.family, Solver.spec).where(Solver.id == solver)).one()
+            try:
+                self._new_solvers[solver] = store_solver(self._database, family, self._catalogue.resolve(spec)[family])
+            except (UsageError, KeyError):
+                self._new_solvers[solver] = solver
+        return self._new_solvers[solver]
 
 
-def _unanswered(database: Database, batch: int, target: int | None) -> Iterator[Sequence[Row[*tuple[Any, ...]]]]:
-    """Restarts that were cancelled because their puzzle reached the target are not missed."""
-    source = [getattr(Source, column) for column in NewSource._fields]
-    runs = select(Run.position, Run.source_id, Run.solver_id, Run.seed, *source).join(
-        Source, Source.id == Run.source_id
-    )
-    for status in (status for status in Status if status not in (*ANSWERS, *UNFINISHED)):
-        wanted: list[ColumnElement[bool]] = [Run.batch_id == batch, Run.status == status]
-        if status == Status.CANCELLED and target is not None:
-            other = aliased(Run)
-            reached = select(other.puzzle_id).where(other.batch_id == batch, other.length <= target)
-            wanted.append(
-                Run.puzzle_id.not_in(reached) | Run.solver_id.in_(select(Solver.id).where(~Solver.randomised))
-            )
-        after = -1
-        while True:
-            with database.read() as connection:
-                page = connection.execute(
-                    runs.where(*wanted, Run.position > after).order_by(Run.position).limit(PAGE)
-                ).all()
-            if not page:
-                break
-            yield page
-            after = page[-1].position
+def _row_of(database: Database, batch: int) -> Any:
+    with database.read() as connection:
+        row = connection.execute(select(Batch).where(Batch.id == batch, Batch.submitted_at.is_not(None))).first()
+    if row is None:
+        raise PrunedError(batch)
+    return row
+
+
+def _runs(batch: int, target: int | None) -> Select[*tuple[Any, ...]]:
+    """Restarts that were stopped because their puzzle reached the target are not missed."""
+    runs = select(*_SOURCE, Run.id, Run.solver_id, Run.seed, Run.length, Run.lower_bound)
+    runs = runs.join_from(Run, Source, Source.id == Run.source_id).where(Run.batch_id == batch)
+    if target is None:
+        return runs
+    stopped = Run.status.in_([Status.CANCELLED, Status.SOLVED])
+    return runs.where(~(stopped & IS_RESTART & at_target(batch, Run.puzzle_id, target)))
+
+
+def _pages(database: Database, query: Select[*tuple[Any, ...]], key: Any) -> Iterator[_Page]:
+    """The rows in the order of a unique column, each page from a transaction of its own."""
+    query, after = query.add_columns(key.label("key")).order_by(key).limit(PAGE), -1
+    while True:
+        with database.read() as connection:
+            page = connection.execute(query.where(key > after)).all()
+        if not page:
+            return
+        yield page
+        after = page[-1].key

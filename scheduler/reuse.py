@@ -1,10 +1,13 @@
 """Answering new runs with the results of identical earlier ones."""
 
 from puzzlemill.models.clock import now
-from puzzlemill.models.tables import RESULT_COLUMNS, Run
-from sqlalchemy import Connection, func, select, true, update
+from puzzlemill.models.tables import RESULT_COLUMNS, Batch, Run
+from sqlalchemy import ColumnElement, Connection, func, select, true, update
 from sqlalchemy.orm import aliased
 
+from puzzlemill.core.cores import usable_cores
+from puzzlemill.core.limits import Limits
+from puzzlemill.core.memory import fair_share
 from puzzlemill.core.result import Status
 
 _earlier = aliased(Run)
@@ -14,15 +17,27 @@ _twin = select(_earlier.id).where(
     _earlier.seed == Run.seed,
     _earlier.complete == true(),
 )
-_copied = {column: getattr(_earlier, column) for column in (*RESULT_COLUMNS, "worker_id")}
+_copied = {column: getattr(_earlier, column) for column in (*RESULT_COLUMNS, "worker_id", "memory_share")}
 
 
-def reuse_results(connection: Connection, batch: int, first_position: int) -> None:
-    """Finish each queued run, from this position on, whose puzzle, solver and seed once ran to their own end."""
+def reuse_results(connection: Connection, batch: int, first_position: int, limits: Limits) -> None:
+    """Finish each queued run, from this position on, whose twin ran to its own end within these limits."""
     new = update(Run).where(Run.batch_id == batch, Run.status == Status.QUEUED, Run.position >= first_position)
-    twin = _twin.limit(1).scalar_subquery()
-    if connection.execute(new.where(twin.is_not(None)).values(reused_from=twin)).rowcount:
+    twin = _twin.where(*_within(limits)).limit(1).scalar_subquery()
+    if matched := connection.execute(new.where(twin.is_not(None)).values(reused_from=twin)).rowcount:
         origin = func.coalesce(_earlier.reused_from, _earlier.id)
-        connection.execute(
-            new.where(_earlier.id == Run.reused_from).values(**_copied, reused_from=origin, finished_at=now())
-        )
+        copying = new.where(_earlier.id == Run.reused_from).values(**_copied, reused_from=origin, finished_at=now())
+        if connection.execute(copying).rowcount < matched:  # A twin was pruned between the two statements.
+            connection.execute(new.values(reused_from=None))
+
+
+def _within(limits: Limits) -> list[ColumnElement[bool]]:
+    in_time = [_earlier.solve_seconds <= limits.wall_seconds]
+    if limits.clock == "cpu":
+        in_time.append(_earlier.cpu_seconds <= limits.seconds)
+    if limits.memory_bytes is not None:
+        return [*in_time, _earlier.peak_memory_bytes <= limits.memory_bytes]
+    # The share that a worker will give is not known yet: the twin must have fitted one, or fit this machine's.
+    had_a_share = select(Batch.id).where(Batch.id == _earlier.batch_id, Batch.memory_limit.is_(None))
+    fits = _earlier.peak_memory_bytes <= fair_share(usable_cores())
+    return [*in_time, fits | had_a_share.correlate(_earlier).exists()]

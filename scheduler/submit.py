@@ -4,15 +4,14 @@ import json
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache
-from itertools import chain, takewhile
-from threading import Event
+from itertools import chain
 from typing import NamedTuple
 
 from puzzlemill.models import tables
 from puzzlemill.models.db.bulk import intern_rows
 from puzzlemill.models.db.database import Database
-from puzzlemill.scheduler.drafts import PAGE, Draft, NewRun, NewSource
+from puzzlemill.scheduler.backlog import PAGE, Backlog
+from puzzlemill.scheduler.drafts import Draft, NewSource
 from puzzlemill.scheduler.plan import Plan
 
 from puzzlemill.core.rules import digest_of
@@ -44,11 +43,11 @@ def submit(database: Database, sources: Iterable[Source], plan: Plan) -> int | N
     first = next(pages, None)
     if first is None:
         return None
-    draft, abandoned = Draft(database, plan.request), Event()
-
-    @cache
-    def solver_ids(family: str) -> list[tuple[int, bool]]:
-        return [(store_solver(database, family, solver), solver.randomised) for solver in plan.solvers_for(family)]
+    request = plan.request
+    draft = Draft(database, request)
+    backlog = Backlog(
+        solvers={}, seed=request.seed, restarts=request.restarts, repeats=request.repeat or 1, reuse=request.may_reuse
+    )
 
     def store_sources(page: _Page) -> list[_Stored]:
         with database.write() as connection:
@@ -57,29 +56,26 @@ def submit(database: Database, sources: Iterable[Source], plan: Plan) -> int | N
             ids = draft.add_sources(connection, rows)
         return [(id, row.puzzle_id, puzzle.family) for id, row, (puzzle, _) in zip(ids, rows, page, strict=True)]
 
-    def store_runs(storing: Future[list[_Stored]]) -> None:
+    def store_first_round(storing: Future[list[_Stored]]) -> None:
         stored = storing.result()
-        draft.add_runs(
-            NewRun(source_id, puzzle_id, solver_id, seed if randomised else 0)
-            for seed, everyone in takewhile(lambda _: not abandoned.is_set(), plan.rounds())
-            for source_id, puzzle_id, family in stored
-            for solver_id, randomised in solver_ids(family)
-            if randomised or everyone
-        )
+        for family in dict.fromkeys(family for *_, family in stored if family not in backlog.solvers):
+            solvers = plan.solvers_for(family)
+            backlog.solvers[family] = [(store_solver(database, family, each), each.randomised) for each in solvers]
+        draft.add_runs(run for source in stored for run in backlog.runs_of(0, *source))
 
     # While a page is read, the database takes the sources of the one before, and the runs of the one before that.
     under_way = deque[Future[None]]()
     with ThreadPoolExecutor(1) as source_writer, ThreadPoolExecutor(1) as run_writer:
         try:
             for page in chain([first], pages):
-                under_way.append(run_writer.submit(store_runs, source_writer.submit(store_sources, page)))
+                under_way.append(run_writer.submit(store_first_round, source_writer.submit(store_sources, page)))
                 if len(under_way) > 2:
                     under_way.popleft().result()
             for writing in under_way:
                 writing.result()
         finally:
-            abandoned.set()
             source_writer.shutdown(cancel_futures=True)
+    draft.add_backlog(backlog)
     return draft.publish()
 
 

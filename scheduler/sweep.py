@@ -1,62 +1,88 @@
 """Recovery. Every worker and every waiting client sweeps, so no daemon has to."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 
 from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.batches import IS_OPEN, IS_STOPPED, has_runs
+from puzzlemill.models.queries.batches import HAS_WORK, IS_OPEN, IS_STOPPED, has_runs
 from puzzlemill.models.tables import Batch, Run
 from puzzlemill.scheduler import events
+from puzzlemill.scheduler.backlog import refill
 from puzzlemill.scheduler.cancel import cancel_queued
-from puzzlemill.scheduler.leases import MAX_ATTEMPTS
-from sqlalchemy import ColumnElement, literal_column, select, update
+from puzzlemill.scheduler.drafts import pages
+from puzzlemill.scheduler.leases import MAX_ATTEMPTS, Lease
+from puzzlemill.scheduler.transitions import INTERRUPTED, ended_as
+from sqlalchemy import ColumnElement, bindparam, literal_column, or_, select, update
 
-from puzzlemill.core.result import UNFINISHED, Status
+from puzzlemill.core.result import Status
 
 _EXPIRED = (Run.status == Status.RUNNING, Run.lease_expires_at < now())
-_SURVEY = select(
-    Batch.id,
-    select(Run.id).where(Run.batch_id == Batch.id, *_EXPIRED).exists(),
-    IS_STOPPED,
-    has_runs(Batch.id, *UNFINISHED),
-).where(IS_OPEN)
+_NEEDS = (
+    select(Run.id).where(Run.batch_id == Batch.id, *_EXPIRED).exists().label("expired"),
+    IS_STOPPED.label("stopped"),
+    ((Batch.backlog_runs > 0) & ~has_runs(Batch.id, Status.QUEUED)).label("drained"),
+    (~HAS_WORK).label("finished"),
+)
+_SURVEY = select(Batch.id, *_NEEDS).where(IS_OPEN, or_(*_NEEDS))
+_SURVEY_OF_ONE = _SURVEY.where(Batch.id == bindparam("batch"))
+_LOST = f"lost {MAX_ATTEMPTS} times: each worker that took it died or stopped renewing its lease"
 _GRACE_SECONDS = 3
 """Nobody could renew a lease while PostgreSQL was down, so their holders get this long to do so, or to record."""
 _OPEN_SINCE: ColumnElement[datetime] = literal_column(
     "(SELECT min(backend_start) FROM pg_stat_activity WHERE backend_type = 'client backend')"
 )
 """The oldest session tells when the server came back; its own start time comes before a recovery of any length."""
+_held_here: set[int] = set()
 
 
-def sweep(database: Database) -> None:
-    """Take back expired leases, cancel what stopped batches still have queued, and close finished batches.
+@contextmanager
+def spared(lease: Lease) -> Iterator[None]:
+    """This process holds the lease, so it won't take it back: after Ctrl-Z it has expired, but its holder lives."""
+    _held_here.add(lease.token)
+    try:
+        yield
+    finally:
+        _held_here.discard(lease.token)
 
-    While there is nothing to do, this is one read.
+
+def sweep(database: Database, batch: int | None = None) -> list[int]:
+    """Take back expired leases, cancel what stopped batches have queued, refill queues, and close finished batches.
+
+    Looks at one batch or at all, and returns those that have stopped but not finished. While there is nothing to do,
+    this is one read.
     """
     with database.read() as connection:
-        batches = connection.execute(_SURVEY).all()
-    for batch, expired, stopped, unfinished in batches:
-        if expired:
-            _take_back(database, batch)
-        if stopped and unfinished:
-            cancel_queued(database, batch)
-        if not unfinished:
-            with database.write() as connection:
-                connection.execute(update(Batch).where(Batch.id == batch, IS_OPEN).values(finished_at=now()))
+        found = connection.execute(_SURVEY if batch is None else _SURVEY_OF_ONE, {"batch": batch}).all()
+    for each in (each for each in found if not each.finished):
+        if each.expired:
+            _take_back(database, each.id)
+        if each.stopped:
+            cancel_queued(database, each.id)
+        elif each.drained:
+            refill(database, each.id)
+    for finished in pages(each.id for each in found if each.finished):
+        unclosed = select(Batch.id).where(Batch.id.in_(finished), IS_OPEN).with_for_update(skip_locked=True)
+        with database.write() as connection:
+            connection.execute(update(Batch).where(Batch.id.in_(unclosed.correlate(None))).values(finished_at=now()))
+    return [each.id for each in found if each.stopped and not each.finished]
 
 
 def _take_back(database: Database, batch: int) -> None:
-    expired = select(Run.id).where(Run.batch_id == batch, *_EXPIRED).with_for_update(skip_locked=True).correlate(None)
-    freed = update(Run).where(Run.id.in_(expired)).values(lease=None, lease_expires_at=None).returning(Run.id)
-    error = f"lost {MAX_ATTEMPTS} times: each worker that took it died or stopped renewing its lease"
+    expired = select(Run.id, Run.attempts, Run.lease).where(Run.batch_id == batch, *_EXPIRED)
     with database.write() as connection:
         if not database.is_sqlite and connection.scalar(select(now(-_GRACE_SECONDS) < _OPEN_SINCE)):
             return
-        failing = freed.where(Run.attempts >= MAX_ATTEMPTS).values(status=Status.ERROR, error=error, finished_at=now())
-        failed = connection.scalars(failing).all()
-        queuing = freed.where(Run.attempts < MAX_ATTEMPTS).values(status=Status.QUEUED, worker_id=None)
-        queued = connection.scalars(queuing).all()
+        runs = [
+            run for run in connection.execute(expired.with_for_update(skip_locked=True)) if run.lease not in _held_here
+        ]
+        failed = [run.id for run in runs if run.attempts >= MAX_ATTEMPTS]
+        queued = [run.id for run in runs if run.attempts < MAX_ATTEMPTS]
+        for ids, values in ((failed, ended_as(Status.ERROR) | {"error": _LOST}), (queued, INTERRUPTED)):
+            for page in pages(ids):
+                connection.execute(update(Run).where(Run.id.in_(page)).values(values))
     for run in failed:
-        events.info("finished", batch=batch, run=run, status=Status.ERROR, error=error)
+        events.info("finished", batch=batch, run=run, status=Status.ERROR, error=_LOST)
     for run in queued:
         events.info("lease expired", batch=batch, run=run)

@@ -1,10 +1,11 @@
 """What the slots of one worker have in common."""
 
-import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from puzzlemill.scheduler.offers import Scope
+from puzzlemill.worker.health import Health
+from puzzlemill.worker.stop_signals import StopSignals
 
 from puzzlemill.core.catalogue import Catalogue
 
@@ -19,7 +20,5 @@ class WorkerConfig:
     memory_share: int
     """The memory limit of a run whose batch sets none."""
     stopping: Callable[[], bool]
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    stop_signals: StopSignals = field(default_factory=StopSignals)
+    health: Health = field(default_factory=Health)

@@ -1,24 +1,29 @@
 """The local pool: without a broker, the waiting client runs the batch itself."""
 
 import threading
-from contextlib import closing
+from contextlib import closing, suppress
 from types import TracebackType
 from typing import Self
 
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.batches import Progress, progress_of
+from puzzlemill.models.queries.batches import IS_OPEN, IS_STOPPED, Progress, progress_of
+from puzzlemill.models.tables import Batch
 from puzzlemill.scheduler.heartbeat import Heartbeat
-from puzzlemill.scheduler.offers import Offers, Scope
+from puzzlemill.scheduler.offers import Offers, Scope, in_scope
 from puzzlemill.scheduler.outage import patiently
+from puzzlemill.scheduler.periodic import Periodic
 from puzzlemill.worker.config import WorkerConfig
 from puzzlemill.worker.slot import Slot
+from puzzlemill.worker.stop_signals import StopSignals
+from sqlalchemy import select
 
 from puzzlemill.core.catalogue import Catalogue
-from puzzlemill.core.errors import UsageError
+from puzzlemill.core.errors import ServiceError, UsageError
 from puzzlemill.core.memory import fair_share
 from puzzlemill.core.result import Status
 
 _IDLE_SECONDS = 0.2
+_WATCH_SECONDS = 0.4
 
 
 class LocalPool:
@@ -31,6 +36,8 @@ class LocalPool:
         self._heartbeat = Heartbeat(database, catalogue, slots)
         self._offers = Offers(database, catalogue, scope)
         self._failure: BaseException | None = None
+        self._scope, self._signals = scope, StopSignals()
+        self._watcher = Periodic(self._signal_stops, pause=_WATCH_SECONDS)
         config = WorkerConfig(
             worker=self._heartbeat.id,
             scope=scope,
@@ -38,12 +45,14 @@ class LocalPool:
             lease_seconds=lease_seconds,
             memory_share=fair_share(slots),
             stopping=self._stop.is_set,
+            stop_signals=self._signals,
         )
         self._threads = [threading.Thread(target=self._serve, args=[config], daemon=True) for _ in range(slots)]
 
     def __enter__(self) -> Self:
         for thread in self._threads:
             thread.start()
+        self._watcher.start()
         return self
 
     def __exit__(
@@ -52,6 +61,7 @@ class LocalPool:
         self._stop.set()
         for thread in self._threads:
             thread.join()
+        self._watcher.stop()
         self._heartbeat.leave()
 
     def keep_alive(self) -> None:
@@ -70,6 +80,12 @@ class LocalPool:
                 raise UsageError(
                     f"batch {offer.batch} needs version {solver.version} of the solver {solver.name}; {remedy}"
                 )
+
+    def _signal_stops(self) -> None:
+        """No broadcast reaches this pool, so one thread looks out for a cancel on behalf of all its slots."""
+        with suppress(ServiceError), self._database.read() as connection:
+            for batch in connection.scalars(select(Batch.id).where(IS_OPEN, IS_STOPPED, in_scope(self._scope))):
+                self._signals.note(batch)
 
     def _serve(self, config: WorkerConfig) -> None:
         try:

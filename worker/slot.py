@@ -1,14 +1,28 @@
 """The one execution path: claim, solve, verify, record. Celery workers and the local pool both run it."""
 
 import time
+from collections.abc import Iterable
 
 from puzzlemill.models.db.database import Database
 from puzzlemill.scheduler import events
-from puzzlemill.scheduler.leases import Lease, claim
-from puzzlemill.scheduler.offers import Offers
+from puzzlemill.scheduler.leases import claim
+from puzzlemill.scheduler.offers import Offer, Offers
+from puzzlemill.scheduler.sweep import spared
 from puzzlemill.worker.chunk import SLICE_SECONDS, Chunk, chunk_size
 from puzzlemill.worker.config import WorkerConfig
+from puzzlemill.worker.health import REST_SECONDS
 from puzzlemill.worker.process.supervisor import PluginChangedError, Supervisor
+
+from puzzlemill.core.errors import PuzzlemillError
+
+_REMEMBERED_BATCHES = 256
+
+
+class UnfitWorkerError(PuzzlemillError):
+    """The worker keeps failing through no fault of the runs, which are back in the queue."""
+
+    def __init__(self, fault: str) -> None:
+        super().__init__(f"this machine keeps failing to run solvers, so the runs stay queued: {fault}")
 
 
 class Slot:
@@ -17,55 +31,79 @@ class Slot:
     def __init__(self, database: Database, config: WorkerConfig) -> None:
         self._database, self._config = database, config
         self._offers = Offers(database, config.catalogue, config.scope)
-        self._supervisor = Supervisor(config.catalogue.files)
+        self._supervisor = Supervisor(config.catalogue)
         self._chunk_sizes: dict[int, int] = {}
 
-    def work(self) -> None:
-        """Solve runs until none is free or the worker stops."""
-        while self.work_once():
+    def work(self, batch: int = 0, until: float = 0) -> int:
+        """Solve chunks of the batch for as long as it is this slot's first choice, and return how many runs it claimed.
+
+        The first chunk is taken whatever else is waiting. No other is started after `until`, by `time.monotonic()`.
+        """
+        while not batch and self.work_once():
             pass
+        offer, total = self._offers.of(batch), 0
+        while offer and offer.batch == batch and (claimed := self._serve([offer])):
+            total += claimed
+            offer = self._first_choice() if time.monotonic() < until else None
+        return total
 
     def work_once(self) -> bool:
-        """Claim a chunk and solve it. False if there was none."""
-        if self._config.stopping() or not (lease := self._claim()):
-            return False
+        """Claim a chunk of any batch and solve it. False if there was none."""
+        return self._serve(self._offers.in_order()) > 0
+
+    def close(self) -> None:
+        self._supervisor.close()
+
+    def _first_choice(self) -> Offer | None:
+        usable = (each for each in self._offers.in_order() if not each.missing or self._offers.free_runs(each, 1))
+        return next(usable, None)
+
+    def _serve(self, offers: Iterable[Offer]) -> int:
+        """Solve a chunk of the first batch that gives one. Returns its size."""
+        config = self._config
+        for offer in () if config.stopping() or config.health.resting else offers:
+            began, signals = time.monotonic(), config.stop_signals.count(offer.batch)
+            size = self._chunk_sizes.pop(offer.batch, 1)
+            if lease := claim(self._database, offer, config.worker, size, config.lease_seconds):
+                with spared(lease):
+                    self._offers.note_served(offer)
+                    events.info("claimed", batch=offer.batch, run=lease.runs[0].id, runs=len(lease.runs))
+                    self._work_on(Chunk(self._database, config, lease, self._supervisor, signals_seen=signals), began)
+                return len(lease.runs)
+        return 0
+
+    def _work_on(self, chunk: Chunk, claim_began: float) -> None:
+        """However this ends, each run of the lease is recorded or handed back."""
+        began = time.monotonic()
         try:
-            self._work_on(lease)
+            self._solve(chunk)
         except PluginChangedError as error:
             self._offers.withdraw(error.name)
             raise
-        return True
-
-    def close(self) -> None:
-        self._supervisor.kill()
-
-    def _claim(self) -> Lease | None:
-        offers = self._offers.in_order()
-        self._chunk_sizes = {offer.batch: self._chunk_sizes.get(offer.batch, 1) for offer in offers}
-        for offer in offers:
-            size = self._chunk_sizes[offer.batch]
-            if lease := claim(self._database, offer, self._config.worker, size, self._config.lease_seconds):
-                self._offers.note_served(offer)
-                events.info("claimed", batch=offer.batch, run=lease.runs[0].id, runs=len(lease.runs))
-                return lease
-        return None
-
-    def _work_on(self, lease: Lease) -> None:
-        """However this ends, each run of the lease is recorded or handed back."""
-        chunk, began = Chunk(self._database, self._config, lease, self._supervisor), time.monotonic()
-        try:
-            self._solve(chunk)
         finally:
-            ended = time.monotonic()
+            solving = time.monotonic() - began
             chunk.settle()
-        self._chunk_sizes[lease.offer.batch] = chunk_size(
-            chunk.finished, solving=ended - began, recording=time.monotonic() - ended
-        )
+        overhead = time.monotonic() - claim_began - solving
+        self._chunk_sizes[chunk.lease.offer.batch] = chunk_size(chunk.finished, solving=solving, overhead=overhead)
+        if len(self._chunk_sizes) > _REMEMBERED_BATCHES:
+            del self._chunk_sizes[next(iter(self._chunk_sizes))]
+        self._note_health(chunk)
 
     def _solve(self, chunk: Chunk) -> None:
         request = chunk.lease.offer.request
         limits = request.limits.with_default_memory(self._config.memory_share)
         self._supervisor.begin(chunk.lease.runs, limits, target=request.target, seconds=SLICE_SECONDS)
-        while self._supervisor.current and not self._config.stopping():
+        while self._supervisor.current and not (self._config.stopping() or chunk.fault):
             chunk.add(self._supervisor.poll())
             chunk.tend()
+
+    def _note_health(self, chunk: Chunk) -> None:
+        health = self._config.health
+        if chunk.fault:
+            health.note_fault()
+            events.info("worker fault", batch=chunk.lease.offer.batch, error=chunk.fault)
+            if health.resting:
+                events.info("claiming stopped", seconds=REST_SECONDS)
+                raise UnfitWorkerError(chunk.fault)
+        elif chunk.finished:
+            health.note_success()

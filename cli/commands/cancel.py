@@ -11,7 +11,7 @@ from puzzlemill.core.units import plural
 @click.argument("batch")
 @options.service_options
 def cancel(batch: str) -> None:
-    """Stop a BATCH. Its finished results are kept."""
+    """Stop a BATCH. What its runs have found is kept."""
     from puzzlemill.cli.render.terminal import note
 
     found = options.client().batch(batch)

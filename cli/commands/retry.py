@@ -8,14 +8,16 @@ from puzzlemill.cli import options
 
 @click.command()
 @click.argument("batch")
+@click.option("--unproved", is_flag=True, help="Also the runs that were stopped with a solution; go on from it.")
 @options.request_option("--time-limit", "TIME", "For one run. Default: the batch's.")
+@options.request_option("--clock", "wall|cpu", "What the time limit counts. Default: the batch's.")
 @options.request_option("--memory-limit", "SIZE", "For one run. Default: the batch's.")
 @options.request_option("--budget", "TIME", "Stop the new batch after this long.")
 @options.request_option("--priority", "N", "Default: the batch's.")
 @options.request_option("--queue", "NAME", "Default: the batch's.")
 @click.option("--detach", is_flag=True, help="Print the new batch's id and return.")
 @options.jobs_option
-@options.plugin_option
+@options.addon_options
 @options.format_option
 @options.service_options
 def retry(batch: str, detach: bool, jobs: int | None, style: str, **changes: Any) -> None:

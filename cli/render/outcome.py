@@ -1,6 +1,6 @@
 """Waiting for a batch at the terminal, and printing how it ended."""
 
-from collections.abc import Sequence
+from typing import Any
 
 import click
 from puzzlemill.cli.render.run_details import explained
@@ -9,7 +9,7 @@ from puzzlemill.cli.render.terminal import errors, note
 from puzzlemill.client.batch import Batch
 from puzzlemill.client.connection import Client
 from puzzlemill.client.intake import Intake
-from puzzlemill.models.queries.batches import unanswered_puzzles
+from puzzlemill.models.queries.batches import require_batch, unanswered_puzzles
 from puzzlemill.scheduler.plan import Plan
 
 from puzzlemill.core.units import plural
@@ -36,17 +36,19 @@ def print_detached(batch: Batch) -> None:
         note(f"There is no broker, so nothing runs until `puzzlemill wait {batch.id}`.", "dim")
 
 
-def wait_and_print(batch: Batch, style: str, jobs: int | None, plugins: Sequence[str] = ()) -> bool:
+def wait_and_print(batch: Batch, style: str, jobs: int | None, **addons: Any) -> bool:
     """True if every puzzle got an answer."""
     try:
-        status = batch.wait(progress=errors.is_terminal, jobs=jobs, plugins=plugins)
+        status = batch.wait(progress=errors.is_terminal, jobs=jobs, **addons)
     except KeyboardInterrupt:
         _print_interrupted(batch, style)
         raise
     print_batch(batch, status, style)
     title = "" if batch.database.in_memory else f"Batch {batch.id}: "
     note(f"{title}{plural(status.runs, 'run')} on {plural(status.puzzles, 'puzzle')}: {status.tally}.", "bold")
-    return not unanswered_puzzles(batch.database, status)
+    answered = not unanswered_puzzles(batch.database, status)
+    require_batch(batch.database, batch.id)
+    return answered
 
 
 def _print_interrupted(batch: Batch, style: str) -> None:

@@ -8,14 +8,21 @@ from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.record import FlatRecord
 from puzzlemill.models.tables import Batch, Run
-from sqlalchemy import ColumnElement, Connection, SQLColumnExpression, and_, bindparam, func, select
+from sqlalchemy import ColumnElement, Connection, SQLColumnExpression, and_, bindparam, case, func, select
 
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.result import ANSWERS, UNFINISHED, Status
+from puzzlemill.core.result import ANSWERS, UNFINISHED, Status, StoppedBy
 
 IS_OPEN = and_(Batch.finished_at.is_(None), Batch.submitted_at.is_not(None))
 IS_STOPPED = and_(Batch.stop_at.is_not(None), Batch.stop_at <= now())
+STOP_REASON = case((IS_STOPPED, func.coalesce(Batch.stopped_by, StoppedBy.BUDGET.value)))
+"""NULL unless the batch has stopped. Schema 0001 kept no reason, but only a budget left a batch with work to stop."""
 _FIELDS = ("batch", "name", "state", "queue", "priority", "puzzles", "runs", "done", "submitted_at", "finished_at")
+
+
+class PrunedError(UsageError):
+    def __init__(self, batch: int) -> None:
+        super().__init__(f"batch {batch} has been deleted by `puzzlemill db prune`")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -74,7 +81,16 @@ def find_batch(database: Database, reference: str) -> int:
 
 def progress_of(database: Database, batch: int) -> Progress:
     with database.read() as connection:
-        return _progress(connection, Batch.id == batch, 1)[0]
+        if found := _progress(connection, Batch.id == batch, 1):
+            return found[0]
+    raise PrunedError(batch)
+
+
+def require_batch(database: Database, batch: int) -> None:
+    """A batch that is still there has lost no row. So call this after reading it in several steps."""
+    with database.read() as connection:
+        if connection.scalar(select(Batch.submitted_at).where(Batch.id == batch)) is None:
+            raise PrunedError(batch)
 
 
 def newest_batches(database: Database, limit: int | None, before: int | None = None) -> list[Progress]:
@@ -86,7 +102,12 @@ def has_runs(batch: int | SQLColumnExpression[int], *statuses: Status) -> Column
     return select(Run.id).where(Run.batch_id == batch, Run.status.in_(statuses)).correlate(Batch).exists()
 
 
-_UNFINISHED = select(has_runs(bindparam("batch"), *UNFINISHED))
+HAS_WORK = has_runs(Batch.id, *UNFINISHED) | (Batch.backlog_runs > 0)
+_UNFINISHED = select(HAS_WORK).where(Batch.id == bindparam("batch"))
+_COUNTS = [
+    select(func.count()).where(Run.batch_id == Batch.id, Run.status == status).correlate(Batch).scalar_subquery()
+    for status in Status
+]
 
 
 def is_finished(database: Database, batch: int) -> bool:
@@ -104,12 +125,13 @@ def unanswered_puzzles(database: Database, progress: Progress) -> int:
 
 
 def _progress(connection: Connection, which: ColumnElement[bool], limit: int | None) -> list[Progress]:
-    query = select(Batch).where(which, Batch.submitted_at.is_not(None)).order_by(Batch.id.desc()).limit(limit)
+    """One statement, so that the counts and the backlog are of one moment."""
+    query = select(Batch, *_COUNTS).where(which, Batch.submitted_at.is_not(None))
     found = []
-    for batch in connection.execute(query).all():
-        counts = connection.execute(
-            select(Run.status, func.count()).where(Run.batch_id == batch.id).group_by(Run.status)
-        )
+    for batch in connection.execute(query.order_by(Batch.id.desc()).limit(limit)):
+        counts = dict(zip(Status, batch[-len(Status) :], strict=True))
+        counts[Status.QUEUED] += batch.backlog_runs
+        counts[Status.CANCELLED] += batch.runs - sum(counts.values())
         found.append(
             Progress(
                 batch=batch.id,
@@ -118,7 +140,7 @@ def _progress(connection: Connection, which: ColumnElement[bool], limit: int | N
                 priority=batch.priority,
                 puzzles=batch.sources,
                 runs=batch.runs,
-                counts=dict.fromkeys(Status, 0) | {Status(status): count for status, count in counts},
+                counts=counts,
                 submitted_at=batch.submitted_at,
                 finished_at=batch.finished_at,
             )

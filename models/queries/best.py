@@ -74,6 +74,7 @@ def best(database: Database, filters: Filters, limit: int | None = None) -> Iter
 def _best(row: Row[*tuple[Any, ...]]) -> Best:
     unsolvable = row.status == Status.UNSOLVABLE
     answered = unsolvable or row.length is not None
+    disproved = row.length is not None and (row.lower_bound or 0) > row.length
     return Best(
         source=row.path,
         index=row.number,
@@ -81,10 +82,10 @@ def _best(row: Row[*tuple[Any, ...]]) -> Best:
         family=row.family,
         size=row.size,
         goal=row.goal,
-        status=row.status if answered else "open",
+        status=Status.UNSOLVABLE.value if unsolvable else Status.SOLVED.value if answered else "open",
         length=row.length,
-        lower_bound=None if unsolvable else row.lower_bound,
-        proved=unsolvable or (answered and (row.lower_bound or 0) >= row.length),
+        lower_bound=None if unsolvable or disproved else row.lower_bound,
+        proved=unsolvable or (answered and (row.lower_bound or 0) == row.length),
         run=row.run if answered else None,
         batch=row.batch_id if answered else None,
         solver=row.spec if answered else None,

@@ -16,6 +16,7 @@ from sqlalchemy import ColumnElement, Select, SQLColumnExpression, func, select
 
 from puzzlemill.core import registry
 from puzzlemill.core.errors import UsageError
+from puzzlemill.core.result import Status
 from puzzlemill.core.rules import Puzzle as Rules
 from puzzlemill.core.solver import Value
 
@@ -59,6 +60,7 @@ class RunRecord(Record):
     memory_limit: int | None
     stopped_by: str | None
     workers: list[str]
+    clock: str
 
 
 ORDERS: dict[str, tuple[ColumnElement[Any], ...]] = {
@@ -90,6 +92,7 @@ _FIELDS: dict[str, SQLColumnExpression[Any]] = {
     "submitted_at": Batch.submitted_at,
     "time_limit": Batch.time_limit,
     "memory_limit": func.coalesce(Batch.memory_limit, Run.memory_share),
+    "clock": Batch.clock,
     "workers": Run.earlier_workers,
 }
 _LONGEST_PAGE = 2000
@@ -111,6 +114,14 @@ def records(
         if not limit or limit > _LONGEST_PAGE:
             query = query.execution_options(yield_per=500)
         yield from map(record_of, connection.execute(query))
+
+
+def running_with_findings(database: Database, batches: Sequence[int], most: int) -> list[RunRecord]:
+    """The first of the batches' running runs that have stored a solution or a bound."""
+    has_found = Run.length.is_not(None) | Run.lower_bound.is_not(None)
+    query = record_query().where(Run.batch_id.in_(batches), Run.status == Status.RUNNING, has_found)
+    with database.read() as connection:
+        return list(map(record_of, connection.execute(query.order_by(Run.id).limit(most))))
 
 
 def find_run(database: Database, run: int) -> tuple[RunRecord, Rules | None]:

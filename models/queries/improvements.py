@@ -1,19 +1,12 @@
 """How a run's best solution and bound improved over time."""
 
 from collections.abc import Collection
-from typing import NamedTuple
 
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.tables import Improvement, Run
 from sqlalchemy import func, select
 
-
-class Point(NamedTuple):
-    """What a run had after so many seconds."""
-
-    seconds: float
-    length: int | None
-    lower_bound: int | None
+from puzzlemill.core.result import Improvement as Point
 
 
 def improvements_of(database: Database, runs: Collection[int]) -> dict[int, list[Point]]:

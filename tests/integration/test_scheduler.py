@@ -162,6 +162,6 @@ def test_recording_one_run_does_not_scan_the_table(database):
 
 
 def test_chunks_grow_when_the_database_is_slow_and_still_fit_their_slice():
-    sizes = [chunk_size(4, solving=0.44, recording=seconds) for seconds in (0.001, 0.03, 5)]
+    sizes = [chunk_size(4, solving=0.44, overhead=seconds) for seconds in (0.001, 0.018, 5)]
     assert sizes == [3, 5, 8]
-    assert chunk_size(1, solving=20, recording=5) == 1
+    assert chunk_size(1, solving=20, overhead=5) == 1
