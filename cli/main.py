@@ -91,4 +91,8 @@ def main() -> None:
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(errors="backslashreplace")
     sys.stderr = outlasting_its_reader(sys.stderr)
+    if "_PUZZLEMILL_COMPLETE" in os.environ:
+        from puzzlemill.cli.completion import add_completion
+
+        add_completion(program)
     program()

@@ -7,6 +7,7 @@ from puzzlemill.cli import options
 from puzzlemill.client import options as parsers
 from puzzlemill.scheduler.settings import DEFAULT_QUEUE
 
+from puzzlemill.core.addons import Addons
 from puzzlemill.core.cores import usable_cores
 
 
@@ -36,7 +37,7 @@ def _slot_range(text: str) -> tuple[int, int]:
     metavar="NAME",
     help="Repeatable. Default: default.",
 )
-@options.plugin_option
+@options.addon_options
 @click.option("--log-format", type=click.Choice(["text", "json"]), default="text", help="Default: text.")
 @options.service_options
 def worker(
@@ -44,6 +45,8 @@ def worker(
     autoscale: tuple[int, int] | None,
     queues: tuple[list[str], ...],
     plugins: tuple[str, ...],
+    plugins_from: tuple[str, ...],
+    programs: tuple[str, ...],
     log_format: str,
 ) -> None:
     """Run a Celery worker until it is told to stop."""
@@ -58,7 +61,7 @@ def worker(
         slots=most,
         fewest_slots=fewest,
         queues=sorted({name for names in queues for name in names}) or [DEFAULT_QUEUE],
-        catalogue=catalogue_with(plugins),
+        catalogue=catalogue_with(Addons(plugins=plugins, plugins_from=plugins_from, programs=programs)),
         json_logs=log_format == "json",
     )
     click.get_current_context().exit(code)
