@@ -1,62 +1,42 @@
-"""Waking workers through Celery.
+"""What Puzzlemill sends through Celery: broadcasts to every worker, and a worker's tasks to its own slots.
 
-A message carries no work: it tells one slot to look in the database. So a lost, late or doubled one costs nothing,
+No message carries work; each only says where to look in the database. So a lost, late or doubled one costs nothing,
 and Redis holds nothing that can't be made again.
 """
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
-from celery import Celery
 from kombu.exceptions import KombuError
-from puzzlemill.models.db.urls import check_url, mask
+from puzzlemill.models.db.urls import mask
+from puzzlemill.scheduler.celery_app import CeleryApp, queue_name
 from redis import RedisError
+from redis.exceptions import NoPermissionError, ReadOnlyError
 
 from puzzlemill.core.errors import ServiceError, UsageError
 
 WORK_TASK = "puzzlemill.work"
-"""Its argument is the identity of the sender's database."""
+"""One slice of one batch. Its keywords are the batch's id and name."""
+NEW_RUNS, STOP_RUNS = "new_runs", "stop_runs"
+"""The remote control commands."""
+_REMEDIES: dict[type[BaseException], str] = {
+    NoPermissionError: "; give this Redis user the rights ~* &* +@all -@admin",
+    ReadOnlyError: "; name the primary server",
+}
 
 
-def celery_app(url: str) -> Any:
-    check_url(url, "--broker", ("redis", "rediss"))
-    app = Celery("puzzlemill", set_as_current=False, fixups=[])
-    app.conf.update(
-        # Celery prefers its own environment variables to `broker_url`, but not to these two.
-        broker_read_url=url,
-        broker_write_url=url,
-        accept_content=["json"],
-        task_ignore_result=True,
-        task_acks_late=True,
-        task_publish_retry=False,
-        task_default_queue=queue_name("default"),
-        worker_prefetch_multiplier=1,
-        worker_lost_wait=0.5,
-        worker_enable_prefetch_count_reduction=False,
-        worker_cancel_long_running_tasks_on_connection_loss=False,
-        broker_connection_retry_on_startup=True,
-        broker_connection_max_retries=None,
-        broker_transport_options={"socket_connect_timeout": 3, "socket_timeout": 10, "socket_keepalive": True},
-        control_exchange="puzzlemill",
-    )
-    if url.startswith("rediss") and "ssl_cert_reqs" not in url:
-        # Without this, kombu accepts any certificate.
-        secure = f"{url}{'&' if '?' in url else '?'}ssl_cert_reqs=required"
-        app.conf.update(broker_read_url=secure, broker_write_url=secure)
-    return app
-
-
-def queue_name(queue: str) -> str:
-    return f"puzzlemill.{queue}"
+def try_writing(channel: Any) -> None:
+    """A replica, or a server that is out of memory, answers a ping but takes no message."""
+    channel.client.set("puzzlemill.probe", "", px=1000)
 
 
 class Broker:
     """The sending side, which threads may share. Whatever keeps it from being used is raised as `ServiceError`."""
 
     def __init__(self, url: str) -> None:
-        self.app, self._url = celery_app(url), url
+        self.app, self._url = CeleryApp(url), url
         self._connection: Any = None
         self._lock = threading.RLock()
 
@@ -64,23 +44,45 @@ class Broker:
         return mask(self._url)
 
     def check(self) -> None:
+        """Try what a worker needs: keys, and the channels of broadcasts and events. Celery ignores empty messages."""
         with self._connected() as connection:
-            connection.default_channel.client.ping()
+            channel = connection.default_channel
+            try_writing(channel)
+            channel.client.publish(f"{channel.keyprefix_fanout}{self.app.conf.event_exchange}/worker.heartbeat", "")
+            with channel.client.pubsub() as subscriber:
+                subscriber.psubscribe(f"{channel.keyprefix_fanout}{self.app.control.mailbox.exchange.name}")
+                subscriber.parse_response()
 
-    def wake(self, queue: str, identity: str, slots: int) -> None:
-        with self._connected() as connection:
-            producer = self.app.amqp.Producer(connection, auto_declare=False)
-            for _ in range(slots):
-                self.app.send_task(
-                    WORK_TASK, [identity], queue=queue_name(queue), producer=producer, ignore_result=True
-                )
+    def is_away(self) -> bool:
+        with suppress(ServiceError), self._connected() as connection:
+            try_writing(connection.default_channel)
+            return False
+        return True
+
+    def announce_runs(self, identity: str, queue: str) -> None:
+        """Tell the workers that the database with this identity has new runs in this queue."""
+        self._broadcast(NEW_RUNS, identity=identity, queue=queue)
 
     def announce_stop(self, batch: int) -> None:
-        """Slots still ask the database themselves."""
+        """Tell the slots that work on the batch to look whether their runs are still wanted.
 
-    def forget(self, queue: str) -> None:
+        If the broker fails, they find out when they next renew their leases.
+        """
+        with suppress(ServiceError):
+            self._broadcast(STOP_RUNS, batch=batch)
+
+    def send_slice(self, worker: str, batch: int, name: str | None) -> str:
+        """Returns the task's id."""
         with self._connected() as connection:
-            self.app.amqp.queues[queue_name(queue)](connection.default_channel).delete()
+            producer, keywords = self.app.amqp.Producer(connection, auto_declare=False), {"batch": batch, "name": name}
+            sent = self.app.send_task(
+                WORK_TASK, kwargs=keywords, queue=queue_name(worker), producer=producer, ignore_result=True
+            )
+        return str(sent.id)
+
+    def forget(self, worker: str) -> None:
+        with self._connected() as connection:
+            self.app.amqp.queues[queue_name(worker)](connection.default_channel).delete()
 
     def listeners(self) -> set[str]:
         """The names of the workers that answer on this broker, whichever database they use."""
@@ -93,6 +95,12 @@ class Broker:
             self._connection.collect()
             self._connection = None
 
+    def _broadcast(self, command: str, **arguments: object) -> None:
+        """As `app.control.broadcast`, which would wait for ever for a broker that is away."""
+        with self._connected() as connection:
+            exchange, producer = self.app.control.mailbox.exchange, self.app.amqp.Producer(connection)
+            producer.publish({"method": command, "arguments": arguments}, exchange=exchange, declare=[exchange])
+
     @contextmanager
     def _connected(self) -> Iterator[Any]:
         self._lock.acquire()
@@ -102,10 +110,11 @@ class Broker:
                 self._connection = self.app.connection_for_write(transport_options=options)
                 self._connection.ensure_connection(max_retries=0)
             yield self._connection
-        except ValueError:
-            raise UsageError("--broker is not like redis://:password@host:6379/0") from None
+        except (TypeError, ValueError) as error:
+            raise UsageError(mask(f"--broker has an option that can't be used: {error}")) from None
         except (KombuError, RedisError, OSError) as error:
             self.close()
-            raise ServiceError(mask(f"can't use the broker {self}: {error}")) from error
+            cause = f"{str(error).rstrip('.')}{_REMEDIES.get(type(error), '')}"
+            raise ServiceError(mask(f"can't use the broker {self}: {cause}")) from error
         finally:
             self._lock.release()

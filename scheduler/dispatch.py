@@ -1,6 +1,5 @@
 """Getting workers to take a batch, and telling the user when they don't."""
 
-import math
 import time
 from contextlib import suppress
 
@@ -19,17 +18,15 @@ from puzzlemill.core.errors import ServiceError
 from puzzlemill.core.result import Status
 from puzzlemill.core.version import __version__
 
-_AGAIN_SECONDS = 2
 _PATIENCE_SECONDS = 10
 
 
-def dispatch(database: Database, broker: Broker, batch: int, most: float = math.inf) -> None:
-    """Wake as many slots as the batch can keep busy. If the broker fails, the workers find the runs later."""
+def dispatch(database: Database, broker: Broker, batch: int) -> None:
+    """Tell the workers of a new batch. If the broker fails, they find it later by themselves."""
     with database.read() as connection:
-        queue, runs = connection.execute(select(Batch.queue, Batch.runs).where(Batch.id == batch)).one()
-    slots = sum(worker.slots for worker in live_workers(database) if queue in worker.queues)
+        queue = connection.execute(select(Batch.queue).where(Batch.id == batch)).scalar_one()
     try:
-        broker.wake(queue, identity_of(database), int(min(runs, max(slots, 1), most)))
+        broker.announce_runs(identity_of(database), queue)
     except ServiceError as error:
         events.notice(f"The batch is stored, and goes on when the broker is back: {error}")
 
@@ -39,15 +36,12 @@ class Dispatcher:
 
     def __init__(self, database: Database, broker: Broker) -> None:
         self._database, self._broker = database, broker
-        self._done, self._moved, self._sent, self._explained = -1, 0.0, time.monotonic(), False
+        self._done, self._moved, self._explained = -1, 0.0, False
 
     def attend(self, progress: Progress) -> None:
         moment = time.monotonic()
         if progress.done != self._done or progress.counts[Status.RUNNING]:
             self._done, self._moved, self._explained = progress.done, moment, False
-        if moment - max(self._moved, self._sent) > _AGAIN_SECONDS:
-            self._sent = moment
-            dispatch(self._database, self._broker, progress.batch, most=1)
         if moment - self._moved > _PATIENCE_SECONDS and not self._explained:
             self._explained = True
             events.notice(

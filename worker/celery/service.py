@@ -1,28 +1,37 @@
-"""A Celery worker. Each process of its prefork pool is one slot."""
+"""Putting a Celery worker together, and running it."""
 
 import mmap
 import signal
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from typing import Any
 
 from celery import signals
+from celery.apps.worker import Worker
 from celery.worker import state
-from puzzlemill.models.db.database import Database
+from celery.worker.control import control_command
 from puzzlemill.models.db.schema import identity_of, open_database
 from puzzlemill.scheduler import events
-from puzzlemill.scheduler.broker import WORK_TASK, Broker, celery_app, queue_name
+from puzzlemill.scheduler.broker import NEW_RUNS, STOP_RUNS, WORK_TASK, Broker
+from puzzlemill.scheduler.celery_app import CeleryApp, queue_name
 from puzzlemill.scheduler.heartbeat import Heartbeat
 from puzzlemill.scheduler.offers import Offers
 from puzzlemill.scheduler.settings import Settings
 from puzzlemill.worker.celery import logs
 from puzzlemill.worker.celery.housekeeper import Housekeeper
+from puzzlemill.worker.celery.pool_process import PoolProcess
+from puzzlemill.worker.celery.slices import Inbox, Slices
 from puzzlemill.worker.config import WorkerConfig
-from puzzlemill.worker.slot import Slot
+from puzzlemill.worker.stop_signals import StopSignals
 
 from puzzlemill.core.catalogue import Catalogue
-from puzzlemill.core.errors import PuzzlemillError, ServiceError, UsageError
+from puzzlemill.core.errors import ServiceError, UsageError
 from puzzlemill.core.memory import fair_share
+
+_LONGEST_CALL_SECONDS = 30
+"""None of a worker's statements takes this long, unless its server process is frozen."""
+_EVENT_HEARTBEAT_SECONDS = 10
+"""Flower shows a worker as offline without these."""
 
 
 def run_worker(
@@ -34,13 +43,14 @@ def run_worker(
     catalogue: Catalogue,
     json_logs: bool,
 ) -> int:
-    """Serve the queues until SIGTERM or SIGINT. With `fewest_slots`, the pool grows and shrinks with the work."""
+    """Serve the queues until told to stop. With `fewest_slots`, the pool grows and shrinks with the work."""
     if not settings.broker_url:
         raise UsageError("a worker needs --broker or PUZZLEMILL_BROKER_URL; without one, `submit` does the work itself")
     broker = Broker(settings.broker_url)
     broker.check()
     database = open_database(settings.database_url)
-    heartbeat = Heartbeat(database, catalogue, slots, queues)
+    database.longest_call = _LONGEST_CALL_SECONDS
+    heartbeat, inbox = Heartbeat(database, catalogue, slots, queues), Inbox()
     logs.configure(heartbeat.name, as_json=json_logs)
     stop_flag = mmap.mmap(-1, 1)  # Shared with the pool processes that are forked from this one.
     config = WorkerConfig(
@@ -50,86 +60,99 @@ def run_worker(
         lease_seconds=settings.lease_seconds,
         memory_share=fair_share(slots),
         stopping=lambda: stop_flag[0] == 1,
+        stop_signals=StopSignals(broker.announce_stop),
     )
-    housekeeper = Housekeeper(
-        database, broker, heartbeat, Offers(database, catalogue, queues), lambda: slots - len(state.reserved_requests)
-    )
-    pool_process = _PoolProcess(settings.database_url, identity_of(database), config)
-
-    def work(identity: str) -> None:
-        pool_process.work(identity)
+    slices = Slices(broker, Offers(database, catalogue, queues), heartbeat.name, slots)
+    housekeeper = Housekeeper(database, config, heartbeat, slices, inbox)
 
     def on_ready(**_: object) -> None:
         events.info("ready", slots=slots, queues=",".join(queues), database=str(database), broker=str(broker))
         housekeeper.start()
 
-    def on_stopping(**_: object) -> None:
+    def stop_slots(**_: object) -> None:
         stop_flag[0] = 1
 
-    app = celery_app(settings.broker_url)
-    app.conf.broker_transport = "puzzlemill.worker.celery.transport:Transport"
-    app.task(name=WORK_TASK)(work)
-    signals.setup_logging.connect(lambda **_: None, weak=False)
     signals.worker_ready.connect(on_ready)
-    signals.worker_shutting_down.connect(on_stopping)
-    signals.worker_process_init.connect(pool_process.start)
-    signals.worker_process_shutdown.connect(pool_process.close)
-    worker = app.Worker(
-        hostname=f"puzzlemill@{heartbeat.name}",
-        queues=[queue_name(queue) for queue in (*queues, housekeeper.queue)],
-        concurrency=slots,
-        autoscale=None if fewest_slots is None else (slots, fewest_slots),
-        pool_cls="prefork",
-        quiet=True,
-        redirect_stdouts=False,
-        without_gossip=True,
-        without_mingle=True,
-        without_heartbeat=True,
-    )
+    signals.worker_shutting_down.connect(stop_slots)
+    _hear_broadcasts(identity_of(database), queues, inbox, config.stop_signals)
+    app = _worker_app(settings.broker_url, PoolProcess(database, broker, config, inbox))
+    worker = _Worker(app, heartbeat.name, slots, fewest_slots, stop_slots)
     try:
         worker.start()
     finally:
-        asked_to_stop, stop_flag[0] = config.stopping(), 1
+        stop_slots()
         housekeeper.stop()
         heartbeat.leave()
         with suppress(ServiceError):
-            broker.forget(housekeeper.queue)
+            broker.forget(heartbeat.name)
         events.info("stopped")
-    return 0 if asked_to_stop else 2
+    return 2 if worker.failed else 0
 
 
-class _PoolProcess:
-    """What a process of the pool does. Its connection and its solver process are made after the fork."""
+def _worker_app(url: str, pool_process: PoolProcess) -> CeleryApp:
+    def work(task: Any, batch: int, name: str | None) -> dict[str, int]:
+        """The name and the result are for whoever watches with Celery's tools."""
+        return {"runs": pool_process.work(task.request.id, batch)}
 
-    def __init__(self, database_url: str | None, identity: str, config: WorkerConfig) -> None:
-        self._database_url, self._identity = database_url, identity
-        self._config = replace(config, stopping=lambda: self._terminated or config.stopping())
-        self._terminated = False
-        self._slot: Slot | None = None
-        self._strangers: set[str] = set()
+    app = CeleryApp(url)
+    app.conf.broker_transport = "puzzlemill.worker.celery.transport:Transport"
+    app.task(name=WORK_TASK, bind=True)(work)
+    signals.setup_logging.connect(lambda **_: None, weak=False)
+    signals.worker_process_init.connect(pool_process.start)
+    signals.worker_process_shutdown.connect(pool_process.close)
+    return app
 
-    def start(self, **_: object) -> None:
-        self._slot = Slot(Database(self._database_url), self._config)
 
-    def work(self, identity: str) -> None:
-        if identity != self._identity and identity not in self._strangers:
-            self._strangers.add(identity)
-            events.notice("A message is about another database. Give clients and workers the same --database.")
-        assert self._slot
-        # The pool's own handler exits on the spot, which may be between claiming runs and settling them.
-        usual = signal.signal(signal.SIGTERM, self._note_termination)
-        try:
-            self._slot.work()
-        except PuzzlemillError as error:
-            events.notice(str(error))
-        finally:
-            signal.signal(signal.SIGTERM, usual)
-            if self._terminated:
-                signal.raise_signal(signal.SIGTERM)
+def _hear_broadcasts(own_identity: str, queues: Sequence[str], inbox: Inbox, stop_signals: StopSignals) -> None:
+    """These run on Celery's event loop, so they must not wait for the database."""
 
-    def close(self, **_: object) -> None:
-        if self._slot:
-            self._slot.close()
+    def new_runs(_: object, identity: str, queue: str) -> None:
+        """Look for new runs now."""
+        if queue in queues and identity == own_identity:
+            inbox.wake()
+        elif queue in queues:
+            events.notice_once("A message is about another database. Give clients and workers the same --database.")
 
-    def _note_termination(self, *_: object) -> None:
-        self._terminated = True
+    def stop_runs(_: object, batch: int) -> None:
+        """Look now whether the batch's runs are still wanted."""
+        stop_signals.note(batch)
+
+    control_command(name=NEW_RUNS)(new_runs)
+    control_command(name=STOP_RUNS)(stop_runs)
+
+
+class _Worker(Worker):  # type: ignore[misc]
+    """Celery's worker, but any way of stopping it ends its tasks at once, and SIGHUP is one of them."""
+
+    def __init__(
+        self, app: CeleryApp, name: str, slots: int, fewest_slots: int | None, stop_slots: Callable[[], None]
+    ) -> None:
+        self._stop_slots = stop_slots
+        super().__init__(
+            app=app,
+            hostname=f"puzzlemill@{name}",
+            queues=[queue_name(name)],
+            concurrency=slots,
+            autoscale=None if fewest_slots is None else (slots, fewest_slots),
+            pool_cls="prefork",
+            quiet=True,
+            redirect_stdouts=False,
+            without_gossip=True,
+            without_mingle=True,
+            heartbeat_interval=_EVENT_HEARTBEAT_SECONDS,
+        )
+
+    @property
+    def failed(self) -> bool:
+        """Celery gives Ctrl-C the exit code of a failure."""
+        return bool(self.exitcode) and state.should_stop is None and state.should_terminate is None
+
+    def install_platform_tweaks(self, worker: Worker) -> None:
+        """Celery's own answer to SIGHUP is to execute the worker again when it exits, even after a SIGTERM."""
+        under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+        super().install_platform_tweaks(worker)
+        signal.signal(signal.SIGHUP, signal.SIG_IGN if under_nohup else signal.getsignal(signal.SIGTERM))
+
+    def on_close(self) -> None:
+        self._stop_slots()
+        super().on_close()

@@ -1,18 +1,22 @@
-"""kombu's Redis transport, made proof against malformed messages.
+"""kombu's Redis transport, made proof against malformed messages and a server that refuses commands.
 
-Celery exits on an envelope that it can't parse, and may meet it again after a restart. All that a message to a work
-queue means is "look in this database", so each is either written anew from that, or dropped.
+Celery exits on an envelope that it can't parse, and may meet it again after a restart. All that a task says is which
+batch to work on, so each is either written anew from that, or dropped.
 """
 
 import json
 from base64 import b64decode, b64encode
 from queue import Empty
 from typing import Any
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from kombu.transport import redis
 from puzzlemill.scheduler import events
-from puzzlemill.scheduler.broker import WORK_TASK, queue_name
+from puzzlemill.scheduler.broker import WORK_TASK, try_writing
+from puzzlemill.scheduler.celery_app import queue_name
+from redis import ResponseError
+
+_MALFORMED = (TypeError, ValueError, LookupError, AttributeError, RecursionError)
 
 
 class Channel(redis.Channel):  # type: ignore[misc]
@@ -25,36 +29,39 @@ class Channel(redis.Channel):  # type: ignore[misc]
 
 
 class Transport(redis.Transport):  # type: ignore[misc]
+    """A server that has become a replica, or is out of memory, is waited for like one that is down."""
+
     Channel = Channel
+    connection_errors = (*redis.Transport.connection_errors, ResponseError)
+
+    def establish_connection(self) -> Any:
+        connection = super().establish_connection()
+        try_writing(self._avail_channels[-1])
+        return connection
 
     def _deliver(self, message: Any, queue: str) -> None:
-        if not queue.startswith(queue_name("")):
-            super()._deliver(message, queue)
-        elif (identity := _identity_in(message)) is None:
+        try:
+            super()._deliver(_rewritten(message, queue) if queue.startswith(queue_name("")) else message, queue)
+        except _MALFORMED:
             events.notice("Dropped a message that is not one of Puzzlemill's.")
-        else:
-            super()._deliver(_wake_up(identity, queue), queue)
 
 
-def _identity_in(message: Any) -> str | None:
-    try:
-        (identity,), _, _ = json.loads(b64decode(message["body"]))
-        return identity if message["headers"]["task"] == WORK_TASK and isinstance(identity, str) else None
-    except (TypeError, ValueError, LookupError, RecursionError):
-        return None
-
-
-def _wake_up(identity: str, queue: str) -> dict[str, Any]:
+def _rewritten(message: Any, queue: str) -> dict[str, Any]:
     """In version 2 of Celery's message protocol."""
-    tag = str(uuid4())
+    _, given, _ = json.loads(b64decode(message["body"]))
+    headers, batch, name = message["headers"], given["batch"], given.get("name")
+    if headers["task"] != WORK_TASK or type(batch) is not int or not 0 < batch < 2**63:
+        raise ValueError("not a slice of a batch")
+    keywords = {"batch": batch, "name": name if isinstance(name, str) else None}
+    shown = {"argsrepr": "()", "kwargsrepr": repr(keywords)}
     return {
-        "body": b64encode(json.dumps([[identity], {}, {}]).encode()).decode(),
+        "body": b64encode(json.dumps([[], keywords, {}]).encode()).decode(),
         "content-type": "application/json",
         "content-encoding": "utf-8",
-        "headers": {"lang": "py", "task": WORK_TASK, "id": tag},
+        "headers": {"lang": "py", "task": WORK_TASK, "id": str(UUID(headers["id"])), **shown},
         "properties": {
             "body_encoding": "base64",
-            "delivery_tag": tag,
+            "delivery_tag": str(uuid4()),
             "delivery_info": {"exchange": "", "routing_key": queue},
         },
     }
