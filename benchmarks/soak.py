@@ -1,102 +1,89 @@
-"""100,000 runs under a random fault every few seconds: `python -m benchmarks.soak [soak|recovery]`.
+"""A million runs under a random fault every few seconds: `python -m benchmarks.soak [soak|recovery]`.
 
-SOAK_SEED picks the faults. Everything runs on loopback, and ends within fifteen minutes.
+SOAK_RUNS sets another number of runs, and SOAK_SEED picks the faults. Everything runs on loopback. The faults go on
+until the runs have ended and each kind has been dealt, or for an hour at most.
 """
 
 import os
 import random
-import signal
 import time
 from collections import Counter
 from contextlib import suppress
 
-import psutil
-from puzzlemill.scheduler.broker import queue_name
-
+import puzzlemill
+from benchmarks.faults import LEASE, SOLVERS, Faults
 from benchmarks.harness import cluster, main, report
 from puzzlemill.core.errors import ServiceError
-from tests.support.audit import ENDED, audited, lost_and_doubled
-from tests.support.mill import Mill, family_of
-from tests.support.samples import PLUGINS, WITH_PLUGINS
+from tests.support.audit import audited, lost_and_doubled
+from tests.support.mill import Mill
+from tests.support.proxy import Proxy
+from tests.support.samples import ONE_MOVE, PLUGINS, WITH_PLUGINS
 from tests.support.services import until
 
-RUNS, LEASE, LONGEST = 100_000, 4, 900
-
-
-class Faults:
-    def __init__(self, mill: Mill, rng: random.Random) -> None:
-        self.mill, self.rng = mill, rng
-        self.workers = [self.new_worker() for _ in range(2)]
-
-    def new_worker(self):
-        return self.mill.worker("--concurrency", "2", *PLUGINS)
-
-    def kill_solver(self) -> None:
-        self._kill_one(generation=2)
-
-    def kill_pool_process(self) -> None:
-        self._kill_one(generation=1)
-
-    def kill_worker(self) -> None:
-        self._replace(signal.SIGKILL)
-
-    def stop_worker(self) -> None:
-        self._replace(signal.SIGTERM)
-
-    def pause_worker(self) -> None:
-        family = family_of(self.rng.choice(self.workers))
-        for number, seconds in ((signal.SIGSTOP, LEASE + 2), (signal.SIGCONT, 0)):
-            for process in family:
-                with suppress(psutil.NoSuchProcess):
-                    process.send_signal(number)
-            time.sleep(seconds)
-
-    def restart_redis(self) -> None:
-        self.mill.redis.stop(signal.SIGKILL)
-        time.sleep(self.rng.random())
-        self.mill.redis.start()
-
-    def crash_postgresql(self) -> None:
-        self.mill.postgresql.stop(signal.SIGQUIT)
-        time.sleep(self.rng.random())
-        self.mill.postgresql.start()
-
-    def send_junk(self) -> None:
-        self.mill.redis.client().lpush(queue_name("default"), self.rng.randbytes(40), "{}")
-
-    def _kill_one(self, generation: int) -> None:
-        with suppress(psutil.NoSuchProcess, IndexError):
-            process = family_of(self.rng.choice(self.workers))[0]
-            for _ in range(generation):
-                process = self.rng.choice(process.children())
-            process.kill()
-
-    def _replace(self, number: int) -> None:
-        worker = self.workers.pop(self.rng.randrange(len(self.workers)))
-        worker.send_signal(number)
-        worker.wait(60)
-        self.workers.append(self.new_worker())
+RUNS, LONGEST = int(os.environ.get("SOAK_RUNS", "1000000")), 3600
+KINDS = [name for name in vars(Faults) if not name.startswith("_")]
+_NOTE_IMPROVEMENTS = (
+    "CREATE TABLE stored (run BIGINT, attempt INT, length INT)",
+    """CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+        INSERT INTO stored VALUES (NEW.id, NEW.attempts, NEW.length); RETURN NULL; END $$""",
+    """CREATE TRIGGER note AFTER UPDATE OF length ON runs FOR EACH ROW
+        WHEN (NEW.status IN ('queued', 'running') AND NEW.length IS NOT NULL) EXECUTE FUNCTION note()""",
+)
+_IMPROVEMENTS = """
+    SELECT count(*), count(*) FILTER (WHERE attempt < attempts),
+        count(*) FILTER (WHERE moves IS NULL OR runs.length IS NULL OR runs.length > stored.length)
+    FROM stored JOIN runs ON runs.id = stored.run
+"""
 
 
 def soak() -> None:
-    rng, dealt, began = random.Random(int(os.environ.get("SOAK_SEED", "0"))), Counter(), time.monotonic()
-    kinds = [name for name in vars(Faults) if not name.startswith(("_", "new_"))]
-    with cluster() as mill:
-        faults, deck = Faults(audited(mill, LEASE), rng), []
-        mill.detach(*WITH_PLUGINS, "--solver", "sleeper:seconds=0.002", "--restarts", RUNS)
-        while time.monotonic() - began < LONGEST:
-            time.sleep(rng.uniform(1, 4))
-            with suppress(ServiceError):
-                if mill.count(ENDED) == RUNS:
-                    break
-            deck = deck or rng.sample(kinds, len(kinds))
-            dealt[deck[-1]] += 1
-            getattr(faults, deck.pop())()
-        (lost, doubled), solved = lost_and_doubled(mill), mill.count("status = 'solved'")
+    rng, began = random.Random(int(os.environ.get("SOAK_SEED", "0"))), time.monotonic()
+    with cluster() as mill, Proxy(mill.postgresql) as proxy:
+        _prepare(mill)
+        faults = Faults(mill, proxy, rng)
+        mill.detach("--board", ONE_MOVE, "--plugin", SOLVERS, "--solver", "brief", "--restarts", RUNS)
+        dealt = _deal(faults, rng)
+        until(lambda: not _open_batches(mill), 300, 1)
+        (lost, doubled), solved = lost_and_doubled(mill), mill.count("batch_id = 1 AND status = 'solved'")
+        ((stored, outlived, forgotten),) = mill.query(_IMPROVEMENTS)
+        # A run of several seconds may well meet three faults.
+        spoilt = mill.query("SELECT error FROM runs WHERE status <> 'solved' AND attempts < 3")
         alive = all(worker.poll() is None for worker in faults.workers)
     measured = f"{dealt.total()} faults of {len(dealt)} kinds in {time.monotonic() - began:.0f} s: "
     measured += f"{solved:,} solved, {lost} lost, {doubled} doubled"
-    report("soak of 100,000 runs", measured, "none lost or doubled", solved == RUNS and not doubled and alive)
+    report(f"soak of {RUNS:,} runs", measured, "none lost or doubled", solved == RUNS and not lost + doubled and alive)
+    measured = f"{stored} stored, {outlived} of them by attempts that were lost; {forgotten} lost"
+    report("improvements during the soak", measured, "none lost", stored > 0 and not forgotten)
+    report("runs that a fault spoilt", f"{len(spoilt)} {spoilt[:1] or ''}", "none", not spoilt)
+
+
+def _prepare(mill: Mill) -> None:
+    """Triggers note every result and improvement, and the cache that gets damaged is the soak's own."""
+    with audited(mill, LEASE).database.write() as connection:
+        for statement in _NOTE_IMPROVEMENTS:
+            connection.exec_driver_sql(statement)
+    mill.environment["PUZZLEMILL_CACHE_DIR"] = str(mill.folder / "cache")
+    mill.run("solve", "--board", ONE_MOVE, "--solver", "bfs")
+
+
+def _deal(faults: Faults, rng: random.Random) -> Counter[str]:
+    """Before each fault, submit a run that improves slowly and one that needs compiled kernels."""
+    mill, dealt, deck, deadline = faults.mill, Counter[str](), [], time.monotonic() + LONGEST
+    with puzzlemill.connect(mill.database_url, mill.redis.url) as client:
+        while time.monotonic() < deadline and (len(dealt) < len(KINDS) or 1 in _open_batches(mill)):
+            with suppress(ServiceError):
+                client.submit(board=ONE_MOVE, solvers=["fickle", "bfs"], plugins=[SOLVERS], rerun=True)
+            time.sleep(rng.uniform(3, 8))
+            deck = deck or rng.sample(KINDS, len(KINDS))
+            with suppress(ServiceError):  # The table's lock may not be had in time.
+                getattr(faults, kind := deck.pop())()
+                dealt[kind] += 1
+    return dealt
+
+
+def _open_batches(mill: Mill) -> list[int]:
+    found = mill.query("SELECT id FROM batches WHERE finished_at IS NULL AND submitted_at IS NOT NULL")
+    return [batch for (batch,) in found]
 
 
 def recovery() -> None:

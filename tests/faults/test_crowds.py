@@ -2,6 +2,8 @@
 
 import json
 
+import puzzlemill
+from tests.faults.conftest import LONG_LEASE, results
 from tests.support.mill import Mill, logged, ready
 from tests.support.samples import easy_boards
 
@@ -20,11 +22,15 @@ def test_eight_commands_share_one_new_sqlite_file(tmp_path):
 def test_workers_start_at_once_on_an_empty_database_and_a_cold_cache(tmp_path, postgresql, redis):
     with Mill(tmp_path, database=postgresql.new_database(), broker=redis.url) as mill:
         mill.environment["PUZZLEMILL_CACHE_DIR"] = str(tmp_path / "cache")
-        workers = [mill.worker(wait=False) for _ in range(3)]
+        mill.environment["PUZZLEMILL_LEASE_SECONDS"] = str(LONG_LEASE)
+        workers = [mill.worker("--queue", queue, wait=False) for queue in "abc"]
         for worker in workers:
             ready(worker)
-        records = mill.records("submit", mill.write("boards.txt", easy_boards(30)), "--time-limit", "1s")
-        assert {(record["status"], record["attempts"]) for record in records} == {("solved", 1)}
-        assert len({record["worker"] for record in records}) == 3
+        boards = tmp_path / mill.write("boards.txt", easy_boards(3))
+        with puzzlemill.connect(mill.database_url, redis.url) as client:
+            batches = [client.submit(boards, queue=queue, time_limit="2s", rerun=True) for queue in "abc"]
+        for batch, worker in zip(batches, workers, strict=True):
+            ends = {(run["status"], run["attempts"], run["worker"]) for run in results(mill, batch.id)}
+            assert ends == {("solved", 1, worker.name)}
         assert sum(len(logged(worker, "Building the table")) for worker in workers) == 1
         assert any(logged(worker, "Compiling solvers") for worker in workers)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.faults.conftest import GATED, all_solved, open_gate, waiting_solver
+from tests.faults.conftest import GATED, all_solved, open_gate, results, waiting_solver
 from tests.support.audit import assert_nothing_lost
 from tests.support.mill import logged
 from tests.support.samples import ONE_MOVE, PLUGINS, WITH_PLUGINS
@@ -58,7 +58,7 @@ def test_a_plugin_that_changes_under_a_worker_is_not_run_by_its_old_hash(cluster
     open_gate(cluster)
     until(lambda: logged(worker, "has changed since this process started"))
     cluster.worker(*PLUGINS)
-    assert {record["length"] for record in cluster.records("wait", batch)} == {1}
+    assert {record["length"] for record in results(cluster, batch)} == {1}
     assert_nothing_lost(cluster)
 
 
