@@ -28,10 +28,11 @@ class Intake:
     """Iterate once for the sources; then `close` logs the closing notes."""
 
     def __init__(self, request: Request, more: Sequence[Source] = (), *, warn: bool = True) -> None:
-        if not (request.paths or request.boards or more):
+        if not (request.paths or request.boards or request.puzzles or more):
             raise UsageError("name a file, a folder, or - for standard input")
         typed = [read_data(board, "--board", request.reading) for board in request.boards]
-        self._items = chain(read_paths(request.paths, request.reading), *typed, more)
+        stored = (puzzle.as_source() for puzzle in request.puzzles)
+        self._items = chain(read_paths(request.paths, request.reading), *typed, stored, more)
         self._skipped: list[str] = []
         self._warn, self._warnings = warn, 0
         self.families: Counter[str] = Counter()

@@ -27,6 +27,8 @@ class Replay:
     notation: str
     line: int | None = None
     """Of the first illegal move."""
+    moves: tuple[str, ...] = ()
+    """In our notation, if they are a solution."""
 
 
 @contextmanager
@@ -57,10 +59,12 @@ def replay(puzzle: Puzzle, text: Text) -> Replay:
 
 def _replay(puzzle: Puzzle, notation: str, steps: Iterable[Step]) -> Replay:
     pending: Step | None = None
+    made = []
 
     def moves() -> Iterator[str]:
         nonlocal pending
         for pending in steps:
+            made.append(pending.move)
             yield pending.move
         pending = None
 
@@ -71,7 +75,7 @@ def _replay(puzzle: Puzzle, notation: str, steps: Iterable[Step]) -> Replay:
     if pending and verdict.problem:
         problem = verdict.problem.replace(f"({pending.move[:40]})", f"({pending.written[:40]})", 1)
         return Replay(verdict=replace(verdict, problem=problem), notation=notation, line=pending.line)
-    return Replay(verdict=verdict, notation=notation)
+    return Replay(verdict=verdict, notation=notation, moves=tuple(made) if verdict else ())
 
 
 def _recorded_steps(lines: list[Line]) -> list[Step] | None:
