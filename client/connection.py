@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
@@ -15,6 +16,7 @@ from puzzlemill.client.intake import Intake, Puzzles, with_puzzles
 from puzzlemill.client.listing import Listing
 from puzzlemill.client.query_arguments import BatchReference, batch_id, checked_filters, family_names, reference_text
 from puzzlemill.models.db.database import Database
+from puzzlemill.models.db.foreign import ForeignDatabase, at_current_schema
 from puzzlemill.models.db.schema import open_database, scratch_database
 from puzzlemill.models.queries import best, history
 from puzzlemill.models.queries.batches import Progress, newest_batches
@@ -22,6 +24,7 @@ from puzzlemill.models.queries.comparison_record import Comparison
 from puzzlemill.models.queries.filters import Filters
 from puzzlemill.models.queries.measures import MEASURES
 from puzzlemill.scheduler import events
+from puzzlemill.scheduler.merge import Merged, OnProgress, merge
 from puzzlemill.scheduler.plan import Plan
 from puzzlemill.scheduler.request import Request
 from puzzlemill.scheduler.settings import Settings
@@ -203,6 +206,16 @@ class Client:
         only = None if puzzle is None else options.checked("puzzle", options.text, puzzle)
         sides = find_sides(self.database, reference_text(a), reference_text(b), which.batches)
         return compare(self.database, which, *sides, _most(limit), measure=_measure(measure), puzzle=only)
+
+    def copy_from(
+        self, source: str | os.PathLike[str], *, plugins: Any = (), progress: OnProgress = lambda *_: None
+    ) -> list[Merged]:
+        """Add the finished batches of another database, a URL or a SQLite file, that this one lacks."""
+        catalogue_with(options.make_request(plugins=plugins).addons)
+        url = options.checked("source", options.path, source)
+        other = ForeignDatabase(url if "://" in url else f"sqlite:///{url}")
+        with closing(other), at_current_schema(other) as connection:
+            return list(merge(connection, self.database, progress))
 
     def filters(self, **given: Any) -> Filters:
         """The checked form of the keywords that every query takes."""

@@ -1,6 +1,5 @@
 """Which runs a request gives each puzzle."""
 
-from collections.abc import Iterator
 
 from puzzlemill.scheduler.request import Request
 
@@ -34,15 +33,6 @@ class Plan:
     def runs_for(self, family: str) -> int:
         once = sum(self.request.restarts if solver.randomised else 1 for solver in self.solvers_for(family))
         return once * (self.request.repeat or 1)
-
-    def rounds(self) -> Iterator[tuple[int, bool]]:
-        """A seed for each pass over the puzzles, and whether the solvers that take none run in it too.
-
-        Going seed by seed lets every puzzle have its share of a budget.
-        """
-        for _ in range(self.request.repeat or 1):
-            for restart in range(self.request.restarts if self.randomised else 1):
-                yield self.request.seed + restart, restart == 0
 
     def _swept(self, spec: str) -> list[str]:
         name, _ = split_sweep(spec)

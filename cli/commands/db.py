@@ -10,19 +10,45 @@ from puzzlemill.client import options as parsers
 @click.group()
 @options.service_options
 def db() -> None:
-    """Upgrade or prune the database."""
+    """Upgrade or prune the database, or copy another into it."""
 
 
 @db.command()
 @options.service_options
 def upgrade() -> None:
-    """Bring the schema up to this program's version. Stop older workers first."""
+    """Bring the schema up to this program's version.
+
+    Stop older workers first.
+    """
     from puzzlemill.cli.render.terminal import note
     from puzzlemill.models.db.schema import REVISION, open_database
 
     database = open_database(options.settings().database_url, upgrade=True)
     database.close()
     note(f"The database {database} is at schema {REVISION}.")
+
+
+@db.command()
+@click.argument("source")
+@options.plugin_option
+@options.format_option
+@options.service_options
+def copy(source: str, plugins: tuple[str, ...], style: str) -> None:
+    """Add another database's finished batches to this one.
+
+    SOURCE is a URL or a SQLite file, and is not changed. Every solution is replayed, and no batch is added twice.
+    """
+    from puzzlemill.cli.render.merge_table import print_merged
+    from puzzlemill.cli.render.terminal import counting, note
+
+    try:
+        with counting("Copying runs") as show:
+            merged = options.client().copy_from(source, plugins=plugins, progress=show)
+    except KeyboardInterrupt:
+        note("Interrupted. The batches that were copied whole stay, and the same command copies the rest.")
+        raise
+    print_merged(merged, style)
+    options.finish(all(batch.outcome != "refused" for batch in merged))
 
 
 @db.command()
@@ -37,7 +63,10 @@ def upgrade() -> None:
 @click.option("--yes", is_flag=True, help="Don't ask.")
 @options.service_options
 def prune(batches: tuple[str, ...], older_than: datetime | None, dry_run: bool, yes: bool) -> None:
-    """Delete what interrupted submissions left, and any finished batches that you name."""
+    """Delete finished batches, and what interruptions left.
+
+    Without an option, no batch is deleted. A name means the newest batch of that name.
+    """
     from puzzlemill.cli.render.terminal import note
     from puzzlemill.scheduler.prune import choose_batches, delete_batches
 
@@ -46,6 +75,8 @@ def prune(batches: tuple[str, ...], older_than: datetime | None, dry_run: bool, 
     client = options.client()
     chosen = choose_batches(client.database, [client.batch(batch).id for batch in batches], older_than)
     described = f"{plural(sum(chosen.values()), 'run')} of {plural(len(chosen), 'batch')}"
+    if batches:
+        described += f" ({', '.join(map(str, sorted(chosen)))})"
     if dry_run:
         note(f"This would delete {described}.")
         return

@@ -40,6 +40,6 @@ def generate(family: str, output: str | None, force: bool, **wanted: Any) -> Non
 
     from puzzlemill.search.generator import generate_text
 
-    with counting("Generating", wanted["count"]) as advance:
-        text = generate_text(family, **wanted, on_puzzle=lambda: advance(1))
+    with counting("Generating") as show:
+        text = generate_text(family, **wanted, progress=show)
     deliver(text, output, force)

@@ -58,10 +58,11 @@ def show(
         raise click.UsageError(f"-o writes a solution; choose its form with --as {'|'.join(_FORMS)}")
     if speed and not (play or form in _PICTURES):
         raise click.UsageError(f"--speed needs --play, or --as {'|'.join(_PICTURES)}")
-    record, puzzle = options.client().run(run, plugins=plugins)
+    client = options.client()
+    record, puzzle = client.run(run, plugins=plugins)
     moves, title = record.moves, run_details.title_of(record)
     if not (form or play):
-        run_details.print_record(record, puzzle, style, explain)
+        run_details.print_record(record, puzzle, style, explain, client.database)
     elif moves is not None and puzzle is None and form == OUR_NOTATION:
         files.deliver(" ".join(map(printable, moves)) + "\n", output, force)
     elif moves is None or puzzle is None:

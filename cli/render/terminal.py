@@ -4,7 +4,6 @@ import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 
 from puzzlemill.cli.options import markup
 from puzzlemill.cli.render.document_tables import MARKUPS
@@ -56,13 +55,14 @@ def note_more(shown: int) -> None:
 
 
 @contextmanager
-def counting(title: str, total: int) -> Iterator[Callable[[int], None]]:
-    """A progress bar, if standard error is a terminal. Yields the function that moves it on by so many."""
+def counting(title: str) -> Iterator[Callable[[int, int], None]]:
+    """A progress bar, shown only in a terminal. Yields the function that takes how many are done, of how many."""
     from rich import progress
 
     columns = (title, progress.BarColumn(24), progress.MofNCompleteColumn(), progress.TimeElapsedColumn())
     with progress.Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:
-        yield partial(bar.advance, bar.add_task("", total=total))
+        task = bar.add_task("", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
 def say(text: str) -> None:

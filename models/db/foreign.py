@@ -12,7 +12,6 @@ from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.schema import MIGRATIONS, REVISION, revision_of
 from sqlalchemy import (
     JSON,
-    Column,
     ColumnElement,
     Connection,
     DateTime,
@@ -74,9 +73,10 @@ def at_current_schema(database: ForeignDatabase) -> Iterator[Connection]:
                 yield reading
 
 
-def portable(connection: Connection, column: Column[Any]) -> ColumnElement[Any]:
+def portable(connection: Connection, column: ColumnElement[Any]) -> ColumnElement[Any]:
     """The column as a plain value that both databases take in bulk: JSON as text, and times as SQLite has them."""
     kind = getattr(column.type, "impl", column.type)
+    value: ColumnElement[Any]
     if connection.dialect.name == "sqlite":
         value = type_coerce(column, Text) if isinstance(kind, DateTime | JSON) else column
     elif isinstance(kind, DateTime):

@@ -38,7 +38,7 @@ def generate_text(
     density: float | None = None,
     min_moves: int = 1,
     max_moves: int | None = None,
-    on_puzzle: Callable[[], None] = lambda: None,
+    progress: Callable[[int, int], None] = lambda *_: None,
 ) -> str:
     """A file of distinct puzzles, each titled with its length. Raises `UsageError` if they can't be found."""
     if (maker_class := registry.family(family).maker) is None:
@@ -49,11 +49,11 @@ def generate_text(
     solver = Catalogue().resolve(maker.solver)[family]
     made: dict[Puzzle, Lengths] = {}
     while len(made) < count:
+        progress(len(made), count)
         puzzle, length = _next_puzzle(maker, solver, made)
         if length.most is None and maker.is_small:
             length = _searched(puzzle, solver)[0] or length
         made[puzzle] = length
-        on_puzzle()
     return maker.write(list(made), [f"Board {number}, {length}" for number, length in enumerate(made.values(), 1)])
 
 

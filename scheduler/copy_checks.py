@@ -1,0 +1,58 @@
+"""What another database's results must pass before they are stored here."""
+
+from functools import lru_cache
+from typing import Any
+
+from puzzlemill.models.tables import Run, Solver
+from puzzlemill.scheduler.record import LONG_SOLUTION
+from sqlalchemy import Connection, case, select, true
+from sqlalchemy.orm import aliased
+
+from puzzlemill.core import registry
+from puzzlemill.core.errors import PuzzlemillError
+from puzzlemill.core.result import Status
+from puzzlemill.core.verdict import fault_of
+
+_STATUSES = frozenset(map(str, Status))
+_ABOVE_ANY_LENGTH = 2**31 - 1
+_decode = lru_cache(maxsize=64)(registry.decode)
+
+
+class UnfitBatchError(PuzzlemillError):
+    """A batch is not copied, because of one of its runs."""
+
+
+def check_run(run: Any) -> None:
+    """From a row of `runs` with its puzzle's `family` and `content`. Raises `UnfitBatchError`."""
+    if fault := _fault(run.status, run.length, run.moves, run.family, run.content):
+        raise UnfitBatchError(f"run {run.id}: {fault}")
+
+
+def check_proofs(connection: Connection, batch: int) -> None:
+    """Proofs can't be replayed, but a verified solution may refute one. Users' families are left out: rules change."""
+    other = aliased(Run)
+    claimed = case(
+        (Run.status == Status.UNSOLVABLE.value, _ABOVE_ANY_LENGTH),
+        (Run.optimal == true(), Run.length),
+        else_=Run.lower_bound,
+    )
+    shorter = select(other.id).where(other.puzzle_id == Run.puzzle_id, other.length < claimed).exists()
+    solvers = select(Solver.spec).join(Run, Run.solver_id == Solver.id).where(Run.batch_id == batch, ~Solver.plugin)
+    if refuted := connection.scalar(solvers.where(shorter).limit(1)):
+        raise UnfitBatchError(f"a run of {refuted} claims a proof that a known solution refutes")
+
+
+def _fault(status: str, length: int | None, moves: str | None, family: str, content: str) -> str | None:
+    if status not in _STATUSES:
+        return f"{status!r} is not a status"
+    if moves is None:
+        has_none = length is None and status != Status.SOLVED
+        return None if has_none or (length or 0) > LONG_SOLUTION else "its solution is missing"
+    if not registry.knows(family):
+        return f"its solution can't be verified; name the file of the family {family} with --plugin"
+    try:
+        puzzle = _decode(family, content)
+    except (PuzzlemillError, ValueError, TypeError, LookupError):
+        return "its puzzle is damaged"
+    steps = moves.split()
+    return fault_of(puzzle, steps) or (None if len(steps) == length else f"it has {len(steps)} moves, not {length}")
