@@ -32,7 +32,8 @@ _STATEMENTS = (
     VALUES ('default', 0, 60, {PUZZLES}, {2 * PUZZLES}, '1', {_TIME}, {_TIME}, {_TIME}),
         ('default', 0, 60, {REUSED // 2}, {REUSED}, '1', {_TIME}, {_TIME}, {_TIME})""",
     f"INSERT INTO workers VALUES (1, 'w', 'h', 'p', '1', 1, '[]', '[]', {_TIME}, {_TIME})",
-    "INSERT INTO solvers VALUES (1, 'a', 'tiles', 'a', '{}', 'a', '1', 0, 0), (2, 'b', 'tiles', 'b', '{}', 'b', '1', 0, 0)",
+    "INSERT INTO solvers VALUES (1, 'a', 'tiles', 'a', '{}', 'a', '1', 0, 0)",
+    "INSERT INTO solvers VALUES (2, 'b', 'tiles', 'b', '{}', 'b', '1', 0, 0)",
     "INSERT INTO batch_solvers VALUES (1, 1), (1, 2), (2, 1), (2, 2)",
     "INSERT INTO puzzles SELECT rowid, digest, 'tiles', '5x5', 'blank-last', content FROM boards",
     """INSERT INTO sources (batch_id, puzzle_id, path, number, format, labels)

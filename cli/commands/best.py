@@ -12,7 +12,7 @@ from puzzlemill.cli import options
 @options.format_option
 @options.service_options
 def best(limit: int | None, style: str, **filters: Any) -> None:
-    """List each puzzle's shortest solution, who found it, and whether it is proved."""
+    """List each puzzle's shortest solution, and if it is proved."""
     from puzzlemill.cli.render.best_table import print_best
 
     print_best(options.client(), filters, options.row_limit(limit, style), style)

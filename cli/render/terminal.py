@@ -42,7 +42,11 @@ class _Results(Console):
 
 def results() -> Console:
     """Standard output. In a pipe, nothing is wrapped or cut."""
-    return _Results(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else _PIPE_WIDTH)
+    return _Results(markup=False, emoji=False, highlight=False, width=None if _is_terminal() else _PIPE_WIDTH)
+
+
+def _is_terminal() -> bool:
+    return sys.stdout.isatty()
 
 
 def note(message: str, style: str = "") -> None:
@@ -90,7 +94,7 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
     if not (columns := [column for column in columns if any(cell.plain for cell in column.cells)]):
         return
     name, console = markup(), results()
-    folders = {column.title: column.drop_common_folder() for column in columns if name or sys.stdout.isatty()}
+    folders = {column.title: column.drop_common_folder() for column in columns if name or _is_terminal()}
     if name:
         _write(MARKUPS[name].table(columns))
     else:

@@ -1,5 +1,7 @@
 """Generated puzzles are what was asked for."""
 
+import re
+
 import pytest
 
 from puzzlemill import UsageError, solve
@@ -32,6 +34,29 @@ def test_puzzles_are_distinct_solvable_and_hard_enough(family, size, min_moves):
     assert min(solve(puzzle, "bfs").length for puzzle in puzzles) >= min_moves
 
 
+@pytest.mark.parametrize(
+    ("family", "size", "least", "most"),
+    [
+        ("rushhour", (6, 6), 6, 7),
+        ("rushhour", (6, 6), 1, None),
+        ("tiles", (3, 3), 3, 4),
+        ("tiles", (3, 3), 1, None),
+        ("tiles", (5, 5), 10, 14),
+        ("bloxorz", (6, 10), 5, 5),
+    ],
+)
+def test_each_puzzle_is_titled_with_its_length_which_is_in_the_range(family, size, least, most):
+    text = generate_text(family, count=4, size=size, min_moves=least, max_moves=most)
+    lengths = [solve(item.puzzle, "astar").length for item in read_data(text, "made", ReadOptions())]
+    assert list(map(int, re.findall(r"Board \d, (\d+) move", text))) == lengths
+    assert len(lengths) == 4
+    assert all(least <= length <= (most or length) for length in lengths)
+
+
+def test_a_length_that_is_only_a_bound_says_so():
+    assert re.match(r"Board 1, at least \d+ moves\n", generate_text("tiles"))
+
+
 @pytest.mark.parametrize("family", ["rushhour", "tiles", "bloxorz"])
 def test_seed_decides_the_puzzles(family):
     first, again, other = (generate_text(family, count=2, seed=seed, min_moves=5) for seed in (1, 1, -1))
@@ -53,6 +78,7 @@ def test_density_is_the_share_of_cells_in_use(density):
     [
         ({"size": (2, 2), "count": 12}, "only 11 such puzzles"),
         ({"size": (2, 2), "min_moves": 7}, "over 6 moves; lower --min-moves"),
+        ({"min_moves": 5, "max_moves": 4}, "--max-moves is 4, but --min-moves is 5"),
         ({"size": (17, 2)}, "each side must be 2 to 16"),
     ],
 )
