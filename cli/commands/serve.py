@@ -1,5 +1,7 @@
 """`puzzlemill serve`."""
 
+from typing import Any
+
 import click
 from puzzlemill.cli import options
 from puzzlemill.client import options as parsers
@@ -8,7 +10,11 @@ from puzzlemill.client import options as parsers
 @click.command()
 @click.option("--host", default="127.0.0.1", metavar="ADDRESS", help="Default: 127.0.0.1. Others need a token.")
 @click.option(
-    "--port", type=click.IntRange(0, 65535), default=8000, metavar="N", help="0 for any free one. Default: 8000."
+    "--port",
+    type=options.parsed(parsers.whole(0, 65535)),
+    default=8000,
+    metavar="N",
+    help="0 for any free one. Default: 8000.",
 )
 @click.option("--token", envvar="PUZZLEMILL_TOKEN", help="Or PUZZLEMILL_TOKEN. What visitors must sign in with.")
 @click.option("--allow-host", "names", multiple=True, metavar="NAME", help="A host name that visitors use; repeatable.")
@@ -19,7 +25,7 @@ from puzzlemill.client import options as parsers
     help="For the page's batches. Default: default; with no broker, web.",
 )
 @options.jobs_option
-@options.plugin_option
+@options.addon_options
 @options.service_options
 def serve(
     host: str,
@@ -28,14 +34,17 @@ def serve(
     names: tuple[str, ...],
     queue: str | None,
     jobs: int | None,
-    plugins: tuple[str, ...],
+    **addons: Any,
 ) -> None:
-    """Serve the web page: batches, workers, the history, and a form that solves puzzles."""
+    """Serve the web page.
+
+    It has the batches, the workers, the history, and a form that solves puzzles.
+    """
     from puzzlemill.cli.render.terminal import note
     from puzzlemill.client.queue_runner import QueueRunner
     from puzzlemill.dashboard.web.access import Access
     from puzzlemill.dashboard.web.server import serve
 
     access, client = Access(address=host, token=token or None, names=names), options.client()
-    runner = QueueRunner(client, queue, jobs=jobs, plugins=plugins)
+    runner = QueueRunner(client, queue, jobs=jobs, plugins=parsers.make_request(**addons).addons)
     serve(runner, access, port, lambda url: note(f"Serving {client.database} at {url} (Ctrl-C stops it)"))
