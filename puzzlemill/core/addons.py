@@ -1,10 +1,14 @@
 """What a command line asks to be loaded: plug-in files, folders of entrants, and programs."""
 
+# Unlike the methods of `Path`, the functions of `os.path` take any word of a command without raising.
+# ruff: noqa: PTH110, PTH111, PTH112, PTH113
+
 import os
 import re
 import shlex
 import shutil
 from dataclasses import dataclass
+from os.path import exists, expanduser, isdir, isfile
 from pathlib import Path
 
 from puzzlemill.core.errors import UsageError
@@ -38,16 +42,16 @@ def plugin_file(value: object, base: Path = Path()) -> str:
     if not isinstance(value, str | os.PathLike):
         raise UsageError("a plug-in is named by its file, because solvers run in other processes")
     text = os.fsdecode(value)
-    name, file = ("", text) if os.path.isfile(base / text) else split_name(text)
-    path = base / os.path.expanduser(file)
-    if not os.path.isfile(path):
+    name, file = ("", text) if isfile(base / text) else split_name(text)
+    path = base / expanduser(file)
+    if not isfile(path):
         raise UsageError(f"there is no file {file}")
     return f"{name}={path.resolve()}" if name else str(path.resolve())
 
 
 def plugin_folder(value: object, base: Path = Path()) -> str:
     """Checks the value of `--plugins-from`."""
-    if not isinstance(value, str | os.PathLike) or not os.path.isdir(base / os.fsdecode(value)):
+    if not isinstance(value, str | os.PathLike) or not isdir(base / os.fsdecode(value)):
         raise UsageError(f"there is no folder {value}")
     return str((base / os.fsdecode(value)).resolve())
 
@@ -73,10 +77,10 @@ def split_option(word: str) -> tuple[str, str]:
 
 
 def _executable(word: str, base: Path) -> str:
-    found = str((base / os.path.expanduser(word)).absolute()) if os.sep in word else word
+    found = str((base / expanduser(word)).absolute()) if os.sep in word else word
     if shutil.which(found):
         return found
-    if not os.path.isfile(base / word):
+    if not isfile(base / word):
         raise UsageError(f"there is no program {word}")
     advice = "make it executable, or put its interpreter before it" if os.sep in word else f"write ./{word}"
     raise UsageError(f"{word} can't be run; {advice}")
@@ -84,5 +88,5 @@ def _executable(word: str, base: Path) -> str:
 
 def _anchored(word: str, base: Path) -> str:
     option, value = split_option(word)
-    path = base / os.path.expanduser(value)
-    return f"{option}{path.absolute()}" if value and os.path.exists(path) else word
+    path = base / expanduser(value)
+    return f"{option}{path.absolute()}" if value and exists(path) else word

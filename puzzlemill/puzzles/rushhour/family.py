@@ -32,9 +32,9 @@ _ALGORITHMS["plan"] = Algorithm(
 
 
 def _formats() -> Sequence[Format]:
-    from puzzlemill.puzzles.rushhour.formats import board_lines, course, course_xy, exit_grid, jams, letter_grid
+    from puzzlemill.puzzles.rushhour.formats.known import FORMATS
 
-    return course_xy.FORMAT, course.FORMAT, board_lines.FORMAT, jams.FORMAT, letter_grid.FORMAT, exit_grid.FORMAT
+    return FORMATS
 
 
 def _notations() -> Sequence[Notation]:
