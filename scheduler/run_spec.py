@@ -1,8 +1,9 @@
 """The one description of a run, passed whole from the claim to the solver process and back to the result."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from puzzlemill.core.result import HeadStart
+from puzzlemill.core.result import HeadStart, Improvement
 from puzzlemill.core.solver import Solver
 
 
@@ -27,3 +28,14 @@ class RunSpec(NamedTuple):
     def shown_labels(self) -> str:
         """The labels that the solver sees. Only plug-ins get them: their authors read the names, in code and errors."""
         return self.labels if self.solver.plugin else ""
+
+
+class Findings(NamedTuple):
+    """What this attempt at a run has so far."""
+
+    run: RunSpec
+    moves: list[str] | None
+    """Verified and canonical."""
+    lower_bound: int | None
+    improvements: Sequence[Improvement]
+    """All of this attempt's, thinned."""

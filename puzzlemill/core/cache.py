@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from puzzlemill.core.errors import UsageError
+from puzzlemill.core.errors import CacheError
 
 
 def cache_folder(*parts: str) -> Path:
@@ -14,7 +14,7 @@ def cache_folder(*parts: str) -> Path:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise UsageError(
+        raise CacheError(
             f"can't create {folder}: {error.strerror}. Set PUZZLEMILL_CACHE_DIR to another folder"
         ) from None
     return folder

@@ -2,12 +2,23 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 from puzzlemill.core import registry
 from puzzlemill.core.algorithms import NO_HEURISTIC, common_algorithms
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.solver import Algorithm, Parameter, Solver, Value, settle, split_spec
+from puzzlemill.core.spelling import suggestion
+
+
+class Origin(NamedTuple):
+    """Where a plug-in's code is on this machine."""
+
+    kind: Literal["installed", "file", "program"]
+    location: str
+    """The value of an entry point, an absolute path, or a command."""
+    name: str = ""
+    """What the command line calls its one solver; empty if its plug-ins name themselves."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,8 +35,10 @@ class Description:
     """A solver's parameters."""
     version: str = ""
     """The hash of its code."""
-    origin: str = ""
-    """The file, or the value of the entry point, that it was loaded from."""
+    origin: Origin | None = None
+    """None if it was defined in this process."""
+    failure: str = ""
+    """Why an entrant can't be loaded. Each of its runs ends with this error."""
 
     @property
     def label(self) -> str:
@@ -33,9 +46,7 @@ class Description:
 
 
 class Catalogue:
-    def __init__(self, descriptions: Iterable[Description] = (), files: Sequence[str] = ()) -> None:
-        self.files = tuple(files)
-        """The plug-in files that it was made from."""
+    def __init__(self, descriptions: Iterable[Description] = ()) -> None:
         self._described = {(each.kind, each.name): each for each in descriptions}
         own = {family.name: family.algorithms for family in registry.families() if not family.plugin}
         own |= {name: common_algorithms(NO_HEURISTIC) for kind, name in self._described if kind == "family"}
@@ -52,8 +63,13 @@ class Catalogue:
     @property
     def default_solvers(self) -> list[str]:
         """What runs when no solver is asked for: those that the command line has added, or else `auto`."""
-        added = [each.name for each in self._described.values() if each.kind == "solver" and each.origin in self.files]
-        return added or ["auto"]
+        solvers = (each for each in self._described.values() if each.kind == "solver")
+        return [each.name for each in solvers if each.origin and each.origin.kind != "installed"] or ["auto"]
+
+    @property
+    def families(self) -> list[Description]:
+        """The users' own, in the order that they were loaded in."""
+        return [each for each in self._described.values() if each.kind == "family"]
 
     def resolve(self, spec: str) -> dict[str, Solver]:
         """The solver that `spec` means on each family that it fits. Raises `UsageError` if it fits none."""
@@ -61,7 +77,7 @@ class Catalogue:
         algorithms = {family: known[name] for family, known in self.algorithms.items() if name in known}
         if not algorithms:
             names = dict.fromkeys(name for known in self.algorithms.values() for name in known)
-            raise UsageError(f"unknown solver {name!r}; choose from {', '.join(names)}")
+            raise UsageError(f"unknown solver {name!r}; choose from {', '.join(names)}{suggestion(name, names)}")
         solvers, complaints = {}, dict[str, list[str]]()
         for family, algorithm in algorithms.items():
             try:
@@ -80,7 +96,14 @@ class Catalogue:
 
     def without(self, name: str) -> Self:
         """The catalogue without the plug-ins of this name."""
-        return type(self)((each for each in self._described.values() if each.name != name), self.files)
+        return type(self)(each for each in self._described.values() if each.name != name)
+
+    def used_by(self, family: str, solver: Solver) -> list[Description]:
+        """The plug-ins that a run needs: first any family, then any solver or heuristic."""
+        own = [each for each in self._fitting("solver", family) if each.name == solver.name]
+        wanted = solver.params.get("heuristic")
+        own = own or [each for each in self._fitting("heuristic", family) if each.name == wanted]
+        return [*(each for each in self.families if each.name == family), *own]
 
     def _with_plugins(self, family: str, own: Mapping[str, Algorithm]) -> dict[str, Algorithm]:
         heuristics = [each.name for each in self._fitting("heuristic", family)]
@@ -101,8 +124,6 @@ class Catalogue:
 
     def _versioned(self, family: str, algorithm: Algorithm, solver: Solver) -> Solver:
         """The solver with the version that it has here, which covers a user's family and heuristic."""
-        used = [self._described["family", family]] if ("family", family) in self._described else []
-        if not algorithm.plugin:
-            used += [each for each in self._fitting("heuristic", family) if each.name == solver.params.get("heuristic")]
+        used = [each for each in self.used_by(family, solver) if each.kind != "solver"]
         version = "+".join([algorithm.version, *(each.label for each in used)])
         return replace(solver, version=version, plugin=algorithm.plugin or bool(used))

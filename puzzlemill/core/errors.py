@@ -9,6 +9,10 @@ class UsageError(PuzzlemillError):
     """An option, a setting or a solver specification is wrong."""
 
 
+class CacheError(UsageError):
+    """The cache folder can't be used."""
+
+
 class ServiceError(PuzzlemillError):
     """The database or the broker can't be used."""
 

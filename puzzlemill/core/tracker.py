@@ -6,12 +6,18 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from puzzlemill.core.errors import CacheError
 from puzzlemill.core.limits import UNLIMITED, Limits
-from puzzlemill.core.result import Status
+from puzzlemill.core.result import Improvement, Status
 
 Loaded = TypeVar("Loaded")
+
+_ALL_IMPROVEMENTS, _THINNING = 50, 1.25
+"""A run keeps its first improvements, and then about two each time that its age has grown by this factor."""
+_LARGEST_COUNT = 10**14
+"""More states than a core expands in a week, and few enough that a database can add up many runs."""
 
 
 class Stopped(BaseException):
@@ -35,8 +41,12 @@ class Tracker:
         self.memory = self.peak_memory = 0
         self.cancelled = False
         self.cut_short = False
-        """Set by a solver that carries on, more weakly, after meeting a limit."""
-        self._began, self._cpu_began = time.perf_counter(), time.process_time()
+        """Set if another run could end otherwise: this one met a limit and went on, or looked at the clock."""
+        self.improvements: list[Improvement] = []
+        """It only grows, but its last item may be replaced."""
+        self.worker_fault = False
+        """Whether one-time work has failed for a reason that lies with this machine, such as a full disk."""
+        self._began, self._cpu_began = self._wall_clock(), self._cpu_clock()
         self._pauses = 0
 
     @property
@@ -45,11 +55,17 @@ class Tracker:
 
     @property
     def seconds(self) -> float:
-        return time.perf_counter() - self._began
+        return self._wall_clock() - self._began
 
     @property
     def cpu_seconds(self) -> float:
-        return time.process_time() - self._cpu_began
+        return self._cpu_clock() - self._cpu_began
+
+    @property
+    def seconds_left(self) -> float:
+        """On the clock that the limit counts. A solver that acts on it must set `cut_short`."""
+        left = self.limits.wall_seconds - self.seconds
+        return min(left, self.limits.seconds - self.cpu_seconds) if self.limits.clock == "cpu" else left
 
     @property
     def proved(self) -> bool:
@@ -60,21 +76,29 @@ class Tracker:
         """Raise `Stopped` if the run is cancelled or out of time."""
         if self.cancelled:
             raise Stopped(Status.CANCELLED)
-        if self.seconds >= self.limits.seconds and not self._pauses:
+        if self.seconds_left <= 0 and not self._pauses:
             raise Stopped(Status.TIMEOUT)
 
+    def check_memory(self) -> None:
+        """Raise `Stopped` if the peak is over the limit: for users' code, which doesn't `reserve` what it takes."""
+        if self.peak_memory > self.memory_limit:
+            raise Stopped(Status.OUT_OF_MEMORY)
+
     def cancel(self) -> None:
-        """Make the next `check` stop the run. A signal handler may call this."""
+        """Make the next `check` stop the run."""
         self.cancelled = True
 
     def offer(self, moves: list[str]) -> None:
         """Keep this solution if it is the shortest so far."""
         if self.best is None or len(moves) < len(self.best):
             self.best = moves
+            self._improved()
 
     def raise_bound(self, length: int) -> None:
         """Note the proof that no solution is shorter than `length`."""
-        self.lower_bound = max(self.lower_bound or 0, int(length))
+        if self.lower_bound is None or length > self.lower_bound:
+            self.lower_bound = int(length)
+            self._improved()
 
     def offer_optimal(self, moves: list[str]) -> None:
         self.offer(moves)
@@ -83,6 +107,20 @@ class Tracker:
     def count(self, expanded: int, generated: int) -> None:
         self.expanded += expanded
         self.generated += generated
+
+    def take_count(self, counter: str, claimed: Any) -> None:
+        """Set `expanded` or `generated` to what a user's solver says, if that can be a count."""
+        try:
+            plausible = bool(0 <= claimed <= _LARGEST_COUNT)
+        except (TypeError, ValueError):
+            plausible = False
+        setattr(self, counter, int(claimed) if plausible else 0)
+        if not plausible:
+            note = f"the solver's count `{counter}` is not from 0 to {_LARGEST_COUNT:.0e}, so it is recorded as 0"
+            if counter not in self.details:
+                self.announce(f"In some runs, {note}.")
+            self.details[counter] = "not plausible"
+            self.details["note"] = note
 
     def reserve(self, size: int) -> None:
         """Account for `size` more bytes, or raise `Stopped` if they are over the limit."""
@@ -108,8 +146,22 @@ class Tracker:
         try:
             yield
         finally:
-            self._began, self._cpu_began = time.perf_counter() - seconds, time.process_time() - cpu_seconds
+            self._began, self._cpu_began = self._wall_clock() - seconds, self._cpu_clock() - cpu_seconds
             self._pauses -= 1
+
+    def _wall_clock(self) -> float:
+        return time.perf_counter()
+
+    def _cpu_clock(self) -> float:
+        return time.process_time()
+
+    def _improved(self) -> None:
+        points, seconds = self.improvements, self.seconds
+        point = Improvement(seconds, None if self.best is None else len(self.best), self.lower_bound)
+        if len(points) > _ALL_IMPROVEMENTS and seconds < _THINNING * points[-2].seconds + 0.001:
+            points[-1] = point
+        else:
+            points.append(point)
 
 
 class SubTracker(Tracker):
@@ -163,8 +215,12 @@ current: ContextVar[Tracker | None] = ContextVar("tracker", default=None)
 def one_time() -> Iterator[Tracker]:
     """Work that later runs won't repeat, such as compiling. It doesn't count toward the current run."""
     tracker = current.get() or Tracker()
-    with tracker.paused():
-        yield tracker
+    try:
+        with tracker.paused():
+            yield tracker
+    except (OSError, ImportError, CacheError):
+        tracker.worker_fault = True
+        raise
 
 
 def loaded_once(load: Callable[[], Loaded]) -> Callable[[], Loaded]:

@@ -1,11 +1,11 @@
 """What the three decorators share: the checks of their arguments, and the list of what they have defined."""
 
 import inspect
-import re
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from puzzlemill.core import registry
+from puzzlemill.core.addons import NAME
 from puzzlemill.core.catalogue import Description
 from puzzlemill.core.errors import UsageError
 
@@ -37,7 +37,7 @@ def checked_name(kind: str, name: object, code: object, taken: Collection[str]) 
     if not (inspect.isclass(code) if kind == "family" else inspect.isfunction(inspect.unwrap(code))):  # type: ignore[arg-type]
         raise UsageError(f"@puzzlemill.{kind}() goes above a {'class' if kind == 'family' else 'function'}")
     name = name or getattr(code, "__name__", "")
-    if not isinstance(name, str) or not re.fullmatch(r"\w[\w.-]{0,63}", name):
+    if not isinstance(name, str) or not NAME.fullmatch(name):
         raise UsageError(f"{name!r} is no name for a {kind}: use letters, digits, - and _")
     if name in taken:
         raise UsageError(f'{name} is a built-in {kind}; choose another name, as in @puzzlemill.{kind}("my-{name}")')

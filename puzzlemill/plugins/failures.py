@@ -10,15 +10,35 @@ from typing import Any
 from puzzlemill.core.errors import PuzzlemillError, UsageError
 
 
+class StillLoading(BaseException):
+    """Interrupts a plug-in that takes too long to load. It is no `Exception`, so that its handlers let it pass."""
+
+    def __init__(self, seconds: float) -> None:
+        super().__init__(f"it is still loading after {seconds:g} s; move its work into its function")
+
+
 def file_of(function: Callable[..., Any]) -> str:
     return inspect.getfile(inspect.unwrap(function))
 
 
 def described(error: BaseException, file: str) -> str:
-    """For example `solver.py:12: KeyError: 3`, where 12 is the last line of that file in the traceback."""
-    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
-    place = f"{Path(file).name}:{lines[-1]}" if lines else Path(file).name
-    return f"{place}: {error}" if isinstance(error, UsageError) else f"{place}: {type(error).__name__}: {error}"
+    """For example `/home/ann/solver.py:12: KeyError: 3`: the last line in the traceback of that file or its helpers."""
+    lines = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+    cause = f"{type(error).__name__}: {error}"
+    if isinstance(error, SyntaxError) and error.filename:
+        lines.append((error.filename, error.lineno))
+        cause = f"{type(error).__name__}: {error.msg}"
+    places = [f"{name}:{line}" for name, line in lines if name == file or _is_helper(Path(name), Path(file).parent)]
+    return f"{places[-1] if places else file}: {error if isinstance(error, UsageError | StillLoading) else cause}"
+
+
+def _is_helper(path: Path, folder: Path) -> bool:
+    """A plug-in's folder may also hold a virtual environment, or Puzzlemill's source."""
+    return (
+        path.is_absolute()
+        and path.is_relative_to(folder)
+        and not {"site-packages", "puzzlemill"} & {*path.relative_to(folder).parts}
+    )
 
 
 def guarded(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -1,14 +1,11 @@
 """Hashes of the files that add-ons consist of, by which a change shows without any of them being run."""
 
-import hashlib
-import shlex
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from puzzlemill.core.addons import Addons, split_name, split_option
-from puzzlemill.core.solver import CODE_HASH_LENGTH
-from puzzlemill.plugins.versions import file_version
+from puzzlemill.core.addons import Addons, split_name
+from puzzlemill.plugins.versions import content_hash, file_version, named_paths
 
 
 def file_hashes(addons: Addons) -> dict[str, str]:
@@ -26,12 +23,7 @@ def _files(addons: Addons) -> Iterator[tuple[Path, Callable[[Path], str]]]:
         yield Path(split_name(plugin)[1]), file_version
     for folder in map(Path, addons.plugins_from):
         visible = (file for file in sorted(folder.rglob("*.py")) if "/." not in f"/{file.relative_to(folder)}")
-        yield from ((file, _content_hash) for file in visible)
+        yield from ((file, content_hash) for file in visible)
     for program in addons.programs:
-        paths = (Path(split_option(word)[1]) for word in shlex.split(split_name(program)[1]))
-        yield from ((path, _content_hash) for path in paths if path.is_absolute())
-
-
-def _content_hash(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "blake2b").hexdigest()[:CODE_HASH_LENGTH]
+        for path in named_paths(split_name(program)[1]):
+            yield path, file_version if path.suffix == ".py" else content_hash

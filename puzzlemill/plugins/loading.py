@@ -1,111 +1,125 @@
-"""Loads plug-ins from files and entry points. A solver process loads them all; other processes only the families."""
+"""Runs plug-ins' code, to find what they define. Only families are ever loaded outside a solver process."""
 
+import inspect
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import partial
-from importlib.metadata import EntryPoint, entry_points
 from itertools import count
 from pathlib import Path
 from types import ModuleType
 
-from puzzlemill.core.catalogue import Description
+from puzzlemill.core.catalogue import Description, Origin
 from puzzlemill.core.errors import UsageError
 from puzzlemill.plugins.definitions import defined
-from puzzlemill.plugins.failures import described
-from puzzlemill.plugins.solvers import SolverPlugin
-from puzzlemill.plugins.versions import file_version, package_version
+from puzzlemill.plugins.failures import described, file_of
+from puzzlemill.plugins.origins import ENTRANT_FILE, installed, version_of
+from puzzlemill.plugins.private_imports import PrivateImports
+from puzzlemill.plugins.solvers import SolverPlugin, given_name, solver
+from puzzlemill.plugins.versions import package_version
+from puzzlemill.search.runner import Search
 
-_GROUPS = ("puzzlemill.solvers", "puzzlemill.plugins")
 _module_numbers = count()
-
-Found = list[tuple[Description, object]]
-"""Plug-ins, each with what tells it from another of its name: a `SolverPlugin`, or the file that defines it."""
 
 
 @dataclass
 class Loaded:
-    solvers: dict[str, SolverPlugin] = field(default_factory=dict)
+    """What one origin holds."""
+
+    version: str = ""
     descriptions: list[Description] = field(default_factory=list)
-    errors: list[str] = field(default_factory=list)
-    """About files that the user named."""
-    warnings: list[str] = field(default_factory=list)
-    """About installed plug-ins: a broken one must not stop other work."""
-    _identities: dict[tuple[str, str], object] = field(default_factory=dict)
+    places: list[str] = field(default_factory=list)
+    """Where each is defined. A plug-in that two files import is one plug-in, and no clash of names."""
+    searches: dict[str, Search] = field(default_factory=dict)
+    """The solvers' code, by name."""
+    error: str = ""
 
-    def add(self, found: Found, version: str, origin: str) -> None:
-        for description, code in found:
-            key = description.kind, description.name
-            identity = code.function.__code__ if isinstance(code, SolverPlugin) else code
-            if key not in self._identities:
-                self._identities[key] = identity
-                self.descriptions.append(replace(description, version=version, origin=origin))
-                if isinstance(code, SolverPlugin):
-                    self.solvers[description.name] = code
-            elif self._identities[key] != identity:
-                raise UsageError(f"two plug-ins are named {description.name}")
-
-    def leave_out(self, entry: EntryPoint, error: BaseException) -> None:
-        self.warnings.append(f"The installed plug-in {entry.value} is left out: {type(error).__name__}: {error}")
+    def add(self, description: Description, place: str) -> None:
+        if description not in self.descriptions:
+            self.descriptions.append(description)
+            self.places.append(place)
 
 
-def installed() -> list[EntryPoint]:
-    everything = entry_points()
-    return [entry for group in _GROUPS for entry in everything.select(group=group)]
+def load(origin: Origin, *, guest: bool = False) -> Loaded:
+    """A `guest` shares this process with other plug-ins, so the modules beside its file stay its own."""
+    version = "" if origin.kind == "installed" else version_of(origin)
+    try:
+        loaded = _load_program(origin) if origin.kind == "program" else _load_python(origin, guest)
+        if origin.kind == "installed":
+            version = package_version(installed()[origin.location])
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
+        return Loaded(version=version, error=described(error, origin.location))
+    return replace(loaded, version=version)
 
 
-def load_plugins(files: Sequence[str]) -> Loaded:
-    """Installed plug-ins are imported first, so that a file can build on their families. The files' names win."""
-    loaded, imported = Loaded(), []
-    for entry in installed():
-        try:
-            imported.append((entry, _found_by(entry.load)))
-        except (Exception, SystemExit) as error:
-            loaded.leave_out(entry, error)
-    for file in files:
-        try:
-            loaded.add(_found_by(partial(_run_file, Path(file))), file_version(Path(file)), file)
-        except (Exception, SystemExit) as error:
-            loaded.errors.append(described(error, file))
-    for entry, found in imported:
-        try:
-            loaded.add(found, package_version(entry), entry.value)
-        except (UsageError, OSError) as error:
-            loaded.leave_out(entry, error)
+def load_families(origins: Iterable[Origin]) -> None:
+    """Run the code that defines these families, so that this process can read, verify and draw their puzzles."""
+    for origin in origins:
+        if error := load(origin, guest=True).error:
+            raise UsageError(f"a plug-in can't be loaded: {error}")
+
+
+def _load_program(origin: Origin) -> Loaded:
+    from puzzlemill.plugins.programs import Program
+
+    program = Program(origin)
+    return Loaded(descriptions=[program.description], places=[origin.location], searches={origin.name: program})
+
+
+def _load_python(origin: Origin, guest: bool) -> Loaded:
+    before, loaded, token = dict(defined), Loaded(), given_name.set(origin.name)
+    try:
+        holder = installed()[origin.location].load() if origin.kind == "installed" else _run_file(origin, guest)
+        values = [holder, *vars(holder).values()]
+        solvers = [_one_solver(holder)] if origin.name else [each for each in values if isinstance(each, SolverPlugin)]
+    finally:
+        given_name.reset(token)
+    for plugin in solvers:
+        _add_solver(loaded, plugin)
+    for key, definition in () if origin.name else defined.items():
+        if definition is not before.get(key) or any(definition.code is each for each in values):
+            loaded.add(definition.description, str(Path(definition.file).resolve()))
+    if not loaded.descriptions:
+        raise UsageError(
+            "no function here has @puzzlemill.solver() or .heuristic(), and no class has .family(); "
+            "to run a plain function `solve`, give it a name: --plugin NAME=FILE"
+        )
     return loaded
 
 
-def load_families(descriptions: Iterable[Description]) -> None:
-    """Run the code that defines these families, so that this process can read, verify and draw their puzzles."""
-    origins = dict.fromkeys(each.origin for each in descriptions if each.kind == "family")
-    entries = {entry.value: entry for entry in installed()} if origins else {}
-    for origin in sorted(origins, key=lambda origin: origin not in entries):
-        try:
-            _ = entries[origin].load() if origin in entries else _run_file(Path(origin))
-        except (Exception, SystemExit) as error:
-            raise UsageError(f"a plug-in can't be loaded: {described(error, origin)}") from None
+def _add_solver(loaded: Loaded, plugin: SolverPlugin) -> None:
+    if loaded.searches.setdefault(plugin.description.name, plugin.search) != plugin.search:
+        raise UsageError(f"two plug-ins are named {plugin.description.name}")
+    loaded.add(plugin.description, str(Path(file_of(plugin.function)).resolve()))
 
 
-def _found_by(load: Callable[[], object]) -> Found:
-    """The plug-ins in the module or object that is loaded, and the heuristics and families that loading defines."""
-    before = dict(defined)
-    holder = load()
-    values = [holder, *vars(holder).values()]
-    found: Found = [(each.description, each) for each in values if isinstance(each, SolverPlugin)]
-    for key, definition in defined.items():
-        if definition is not before.get(key) or any(definition.code is each for each in values):
-            found.append((definition.description, Path(definition.file).resolve()))
-    if not found:
-        raise UsageError("no function here has @puzzlemill.solver() or .heuristic(), and no class has .family()")
-    return found
+def _one_solver(module: ModuleType) -> SolverPlugin:
+    """The only function under `@solver`, or else the one called `solve`."""
+    marked = {id(each): each for each in vars(module).values() if isinstance(each, SolverPlugin)}
+    chosen = next(iter(marked.values())) if len(marked) == 1 else getattr(module, "solve", None)
+    if isinstance(chosen, SolverPlugin):
+        return chosen
+    if marked:
+        raise UsageError(f"there are {len(marked)} solvers here; call the one to run `solve`")
+    if not callable(chosen) or not inspect.isfunction(inspect.unwrap(chosen)):
+        raise UsageError("there is no function `solve` here, and none with @puzzlemill.solver()")
+    if chosen.__module__ == "puzzlemill.api":
+        raise UsageError("`solve` here is Puzzlemill's own; define a function of that name")
+    return solver()(chosen)
 
 
-def _run_file(path: Path) -> ModuleType:
+def _run_file(origin: Origin, guest: bool) -> ModuleType:
     """As if it were a script: the modules beside it can be imported. No bytecode is cached that could go stale."""
-    sys.path.insert(0, str(path.parent))
-    sys.dont_write_bytecode = True
-    name = f"puzzlemill_plugin_{next(_module_numbers)}"
+    path, name = Path(origin.location), f"puzzlemill_plugin_{next(_module_numbers)}"
+    if path.is_dir():
+        raise UsageError(f"this folder has no {ENTRANT_FILE}, and no single Python file to take for it")
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)
+    if guest:
+        vars(module)["__builtins__"] = PrivateImports(f"{name}_folder", path.parent).builtins
+    else:
+        sys.path.insert(0, str(path.parent))
+        sys.dont_write_bytecode = True
     exec(compile(path.read_bytes(), path, "exec"), vars(module))
     return module

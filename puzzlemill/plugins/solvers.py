@@ -4,6 +4,7 @@ import inspect
 import random
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,6 +22,8 @@ from puzzlemill.plugins.interrupts import interrupted_by
 from puzzlemill.solutions.notation import moves_from_answer
 
 _END = object()
+given_name: ContextVar[str] = ContextVar("given_name", default="")
+"""While a file loads whose solver the command line has named: that name, which replaces the file's own."""
 
 
 class Run:
@@ -35,7 +38,9 @@ class Run:
 
     @property
     def seconds_left(self) -> float:
-        return self._tracker.limits.seconds - self._tracker.seconds
+        """A run that has looked at this is never reused, because another limit could change its result."""
+        self._tracker.cut_short = True
+        return self._tracker.seconds_left
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,17 +61,29 @@ class SolverPlugin:
         if numpy := sys.modules.get("numpy"):
             numpy.random.seed(seed % 2**32)
         arguments = (puzzle, run) if self.takes_run else (puzzle,)
-        with measured(tracker):
+        with measured(tracker) as check_memory:
+
+            def next_answer(step: Callable[[], object]) -> object:
+                answer = self._call(tracker, run, step)
+                check_memory()
+                tracker.check_memory()
+                return answer
+
             if not inspect.isgeneratorfunction(self.function):
-                _accept(puzzle, tracker, self._call(tracker, run, lambda: self.function(*arguments, **params)))
+                _accept(puzzle, tracker, next_answer(lambda: self.function(*arguments, **params)))
                 return
             answers = self.function(*arguments, **params)
-            while (answer := self._call(tracker, run, lambda: _next_answer(answers))) is not _END:
-                _accept(puzzle, tracker, answer)
+            while (answer := next_answer(lambda: _next_yielded(answers))) is not _END:
+                if _accept(puzzle, tracker, answer):
+                    tracker.publish()
 
     def _call(self, tracker: Tracker, run: Run, step: Callable[[], object]) -> object:
+        def take_counts() -> None:
+            tracker.take_count("expanded", run.expanded)
+            tracker.take_count("generated", run.generated)
+
         def check() -> None:
-            tracker.expanded, tracker.generated = int(run.expanded), int(run.generated)
+            take_counts()
             tracker.check()
 
         try:
@@ -78,7 +95,7 @@ class SolverPlugin:
         except (Exception, SystemExit) as error:
             raise PuzzlemillError(described(error, file_of(self.function))) from error
         finally:
-            tracker.expanded, tracker.generated = int(run.expanded), int(run.generated)
+            take_counts()
 
 
 def solver(
@@ -92,11 +109,12 @@ def solver(
     fitting = known_families("solver", families)
 
     def decorate(function: Callable[..., Any]) -> SolverPlugin:
-        taken = {name for family in registry.families() for name in family.algorithms}
-        own_name = checked_name("solver", name, function, taken)
+        own_name = checked_name("solver", given_name.get() or name, function, built_in_solvers())
         arguments = inspect.signature(function).parameters.values()
         defaults = {each.name: each.default for each in arguments if each.default is not each.empty}
         required = len(arguments) - len(defaults)
+        if given_name.get():  # An entrant's `seen=None` is no parameter, and no mistake either.
+            defaults = {key: default for key, default in defaults.items() if isinstance(default, Value)}
         if required not in (1, 2) or not all(isinstance(default, Value) for default in defaults.values()):
             raise UsageError(
                 f"{own_name} must take (puzzle) or (puzzle, run), then only numbers, text or booleans with defaults"
@@ -114,7 +132,11 @@ def solver(
     return decorate
 
 
-def _next_answer(answers: Iterator[object]) -> object:
+def built_in_solvers() -> set[str]:
+    return {name for family in registry.families() for name in family.algorithms}
+
+
+def _next_yielded(answers: Iterator[object]) -> object:
     """What a generator yields next, or returns at its end."""
     try:
         return next(answers)
@@ -122,9 +144,10 @@ def _next_answer(answers: Iterator[object]) -> object:
         return _END if end.value is None else end.value
 
 
-def _accept(puzzle: Puzzle, tracker: Tracker, answer: object) -> None:
+def _accept(puzzle: Puzzle, tracker: Tracker, answer: object) -> bool:
+    """Whether the answer is the best so far."""
     if answer is None:
-        return
+        return False
     try:
         moves = moves_from_answer(puzzle, answer)
         if problem := verify(puzzle, moves).problem:
@@ -132,6 +155,5 @@ def _accept(puzzle: Puzzle, tracker: Tracker, answer: object) -> None:
     except WrongSolutionError as error:
         tracker.best = None
         raise PuzzlemillError(f"the solution is wrong: {error}") from None
-    if tracker.best is None or len(moves) < len(tracker.best):
-        tracker.offer(moves)
-        tracker.publish()
+    tracker.offer(moves)
+    return tracker.best is moves

@@ -2,12 +2,15 @@
 
 import ast
 import hashlib
+import os
+import shlex
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from importlib.metadata import EntryPoint
 from pathlib import Path
 
+from puzzlemill.core.addons import split_option
 from puzzlemill.core.solver import CODE_HASH_LENGTH
 
 
@@ -19,6 +22,38 @@ def package_version(entry: EntryPoint) -> str:
     return _hash(_package_files(entry))
 
 
+def command_version(command: str) -> str:
+    """Covers the words, and the content of the files that they name, but not where those files are."""
+    digest = hashlib.blake2b(digest_size=CODE_HASH_LENGTH // 2)
+    for option, value in map(split_option, shlex.split(command)):
+        digest.update(f"{option}{_fingerprint(value)}\0".encode(errors="surrogateescape"))
+    return digest.hexdigest()
+
+
+def content_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "blake2b").hexdigest()[:CODE_HASH_LENGTH]
+
+
+def named_paths(command: str) -> list[Path]:
+    """The files and folders that a checked command names."""
+    return [Path(value) for _, value in map(split_option, shlex.split(command)) if _is_path(value)]
+
+
+def _is_path(word: str) -> bool:
+    return word.startswith("/") and os.access(word, os.F_OK)
+
+
+def _fingerprint(word: str) -> str:
+    if not _is_path(word):
+        return word
+    if not (path := Path(word)).is_file():
+        return "<folder>"
+    if path.suffix == ".py":
+        return file_version(path)
+    return content_hash(path)
+
+
 def _hash(files: Iterable[Path]) -> str:
     contents = sorted(path.read_bytes().replace(b"\r\n", b"\n") for path in files)
     return hashlib.blake2b(b"\0".join(contents), digest_size=CODE_HASH_LENGTH // 2).hexdigest()
@@ -28,7 +63,7 @@ def _with_imports(file: Path) -> list[Path]:
     """The file, and every file of its folder that it imports, however indirectly or late."""
     files = [file]
     for path in files:
-        with suppress(SyntaxError):
+        with suppress(SyntaxError, ValueError, RecursionError, IndexError):
             for module in list(_imported(path, file.parent)):
                 for candidate in (module.with_name(f"{module.name}.py"), module / "__init__.py"):
                     if candidate.is_file() and candidate not in files:

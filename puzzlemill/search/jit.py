@@ -1,21 +1,15 @@
-"""How kernels are compiled and cached.
+"""How kernels are compiled.
 
 Compiled code here never allocates and never counts references: Python makes the arrays and passes them in. All
 arithmetic is on signed 64-bit integers, because Numba turns a mix of signed and unsigned ones into floats.
 """
 
-import hashlib
-import re
 from collections.abc import Callable
-from functools import cache
 from importlib import import_module
-from pathlib import Path
 from typing import Any, Protocol, TypeVar, cast
 
-from filelock import FileLock
-
-from puzzlemill.core.cache import cache_folder
 from puzzlemill.core.tracker import one_time
+from puzzlemill.search.kernel_cache import KernelCache
 
 numba: Any = import_module("numba")
 _events: Any = import_module("numba.core.event")
@@ -41,18 +35,16 @@ def inline(function: Function) -> Function:
 def kernel(function: Function) -> Function:
     """A function that Python calls: compiled on first use, by one process at a time, and kept in the cache."""
     dispatcher = numba.njit(nogil=True, **OPTIONS)(function)
-    folder = _kernel_folder()
-    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-    dispatcher.enable_caching()
-    numba.config.CACHE_DIR = usual
+    dispatcher._cache = kept = KernelCache(function)
     load_or_compile = dispatcher._compile_for_args  # Numba calls this when it has no code for the arguments' types.
 
     def compile_once(*arguments: object) -> object:
-        with one_time() as tracker:
-            folder.mkdir(parents=True, exist_ok=True)
-            lock = FileLock(folder / f"{function.__module__}.{function.__name__}.lock")
-            with lock, _events.install_listener("numba:compile", _Announcer(tracker.announce)):
-                return load_or_compile(*arguments)
+        with (
+            one_time() as tracker,
+            kept.locked(),
+            _events.install_listener("numba:compile", _Announcer(tracker.announce)),
+        ):
+            return load_or_compile(*arguments)
 
     dispatcher._compile_for_args = compile_once
     return cast(Function, dispatcher)
@@ -82,14 +74,3 @@ class _Announcer(_events.Listener):  # type: ignore[misc]
 
     def on_end(self, event: object) -> None:
         pass
-
-
-@cache
-def _kernel_folder() -> Path:
-    """Numba notices edits only in a kernel's own file, so the folder is named after all compiled source."""
-    digest = hashlib.blake2b(numba.__version__.encode(), digest_size=8)
-    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
-        source = path.read_bytes()
-        if path.name == "rules.py" or re.search(rb"puzzlemill\.search\.jit|numba", source):
-            digest.update(source)
-    return cache_folder("kernels", digest.hexdigest())

@@ -6,7 +6,7 @@ from functools import cache
 
 from puzzlemill.core import registry
 from puzzlemill.core.errors import PuzzlemillError
-from puzzlemill.core.result import Result, Status
+from puzzlemill.core.result import HeadStart, Result, Status, StoppedBy
 from puzzlemill.core.rules import Puzzle
 from puzzlemill.core.solver import Solver
 from puzzlemill.core.tracker import SolutionsOnly, Stopped, Tracker, current, one_time
@@ -15,6 +15,11 @@ from puzzlemill.core.verdict import fault_of
 Search = Callable[[Puzzle, Tracker, Solver, int], None]
 """Runs a solver with a seed, and reports what it finds to the tracker."""
 _SLOW_TO_VERIFY = 50_000
+_STOPPED_BY: dict[Status | None, StoppedBy] = {
+    Status.TIMEOUT: StoppedBy.TIME,
+    Status.OUT_OF_MEMORY: StoppedBy.MEMORY,
+    Status.CANCELLED: StoppedBy.CANCEL,
+}
 
 
 def run(puzzle: Puzzle, solver: Solver, seed: int, tracker: Tracker, search: Search | None = None) -> Result:
@@ -46,6 +51,10 @@ def conclude(puzzle: Puzzle, tracker: Tracker, stopped: Status | None, error: st
         tracker.publish()
     if moves is not None and (fault := fault_of(puzzle, moves)):
         moves, stopped, error = None, Status.ERROR, fault
+    if moves is not None and (tracker.unsolvable or len(moves) < (tracker.lower_bound or 0)):
+        claim = "there is no solution" if tracker.unsolvable else f"none is shorter than {tracker.lower_bound}"
+        error = f"the solver found a solution of length {len(moves)}, but claims to have proved that {claim}"
+        return Result(status=Status.ERROR, error=error, solve_seconds=seconds, cpu_seconds=cpu_seconds)
     if moves is not None:
         status = Status.SOLVED
     else:
@@ -64,7 +73,19 @@ def conclude(puzzle: Puzzle, tracker: Tracker, stopped: Status | None, error: st
         peak_memory_bytes=tracker.peak_memory,
         details=tracker.details,
         error=error,
+        stopped_by=_STOPPED_BY.get(stopped),
     )
+
+
+def take_head_start(puzzle: Puzzle, solver: Solver, tracker: Tracker, start: HeadStart) -> None:
+    """Let `auto` go on from an earlier attempt. Any other solver must give what it would give without one."""
+    if solver.name != "auto":
+        return
+    if start.moves is not None and not fault_of(puzzle, start.moves):
+        tracker.offer(start.moves)
+    if start.lower_bound is not None:
+        tracker.raise_bound(start.lower_bound)
+    tracker.cut_short = bool(tracker.improvements)
 
 
 def _search(puzzle: Puzzle, solver: Solver, seed: int, tracker: Tracker, search: Search) -> None:
@@ -72,7 +93,7 @@ def _search(puzzle: Puzzle, solver: Solver, seed: int, tracker: Tracker, search:
         tracker.offer_optimal([])
     elif obstacle := puzzle.obstacle():
         tracker.unsolvable, tracker.details["note"] = True, obstacle
-    else:
+    elif not tracker.proved:
         search(puzzle, tracker, solver, seed)
 
 

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 import puzzlemill
 
 SOLUTION = ["R"]
+KEPT = []
 
 
 def detour(moves):
@@ -23,13 +25,13 @@ def sleeper(puzzle, run, seconds=0.05, lucky=-1):
 
 
 @puzzlemill.solver(randomised=True)
-def gated(puzzle, run, gate="gate", only=-1):
+def gated(puzzle, run, gate="gate", only=-1, then=""):
     """Answers once the file `gate` exists, leaving a file with its process id meanwhile. `only` picks one seed."""
     if only in (-1, run.seed):
         Path(f"waiting-{os.getpid()}").touch()
         while not Path(gate).exists():
             time.sleep(0.02)
-    return SOLUTION
+    return misbehave(then) or SOLUTION
 
 
 @puzzlemill.solver(randomised=True)
@@ -43,6 +45,28 @@ def improver(puzzle, run, then="sleep"):
 def rogue(puzzle, run, fault="crash", only=0):
     """Misbehaves on one seed."""
     return misbehave(fault) if run.seed == only else SOLUTION
+
+
+@puzzlemill.solver()
+def punctual(puzzle, run):
+    return SOLUTION if run.seconds_left > 0 else None
+
+
+@puzzlemill.solver()
+def hoarder(puzzle, keep=False):
+    """Needs a table of 30 MB in small pieces, which it may keep for the next run."""
+    table = KEPT or [bytes(400) for _ in range(70_000)]
+    KEPT[:] = table if keep else []
+    return SOLUTION
+
+
+@puzzlemill.solver()
+def delegator(puzzle):
+    """Has a subprocess take 150 MB and 0.3 s of CPU, and leaves another running, whose id is in the file `daemon`."""
+    Path("daemon").write_text(str(subprocess.Popen(["sleep", "1000"], start_new_session=True).pid))
+    work = "import time\nhoard = b'x' * (150 << 20)\nwhile time.process_time() < 0.3: pass"
+    subprocess.run([sys.executable, "-S", "-c", work], check=True)
+    return SOLUTION
 
 
 def misbehave(fault):

@@ -1,140 +1,105 @@
-"""The child's side: `python -m puzzlemill.worker.process SOCKET PARENT [PLUGIN...]`."""
+"""The keeper: `python -m puzzlemill.worker.process SOCKET PARENT`.
 
-import ctypes
+It forks one solver process at a time, and runs no solver itself. So a fresh solver process costs no imports, and
+there is always somebody to end what a solver has started, even when the worker was killed.
+"""
+
 import gc
+import mmap
 import os
-import pickle
+import resource
+import shutil
 import signal
 import socket
 import sys
-import threading
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
-from functools import lru_cache
+import tempfile
+import traceback
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
 
-from puzzlemill.scheduler.run_spec import RunSpec
-from puzzlemill.worker.process.protocol import Chunk, Kind, pack
+from puzzlemill.worker.process.server import serve
 
-from puzzlemill.core import registry
-from puzzlemill.core.errors import PuzzlemillError
-from puzzlemill.core.limits import Limits
-from puzzlemill.core.result import Result, Status
-from puzzlemill.core.tracker import Tracker
-from puzzlemill.plugins.loading import load_plugins
-from puzzlemill.plugins.solvers import SolverPlugin
-from puzzlemill.search.runner import run
+from puzzlemill.core import process_tree
 
-_REPORT_SECONDS = 0.2
-_PR_SET_PDEATHSIG = 1
-_puzzle = lru_cache(maxsize=4)(registry.decode)
+_LOOK_SECONDS = 0.25
+_HEARD = (signal.SIGALRM, signal.SIGTERM)
 
 
-class ReportingTracker(Tracker):
-    """Keeps the parent informed, so that killing this process loses little."""
+class Keeper:
+    def __init__(self, link: socket.socket, parent: int) -> None:
+        self._link, self._parent = link, parent
+        self._retired = mmap.mmap(-1, 1)  # Shared with the solver process, whose exit code is a plug-in's to choose.
+        self._scratch_name = f"puzzlemill-{os.urandom(8).hex()}"
+        self._suspended = False
 
-    def __init__(self, link: socket.socket, limits: Limits) -> None:
-        super().__init__(limits)
-        self._link, self._reported_at = link, 0.0
-        self._reported: list[str] | None = None
+    def keep(self) -> NoReturn:
+        """Until a solver process ends without retiring. Then this one ends in the same way, for the parent to see."""
+        process_tree.adopt_orphans()
+        signal.signal(signal.SIGTERM, lambda *_: self._leave(1))
+        signal.signal(signal.SIGALRM, self._follow_parent)
+        process_tree.signal_at_parents_death(signal.SIGALRM)
+        signal.setitimer(signal.ITIMER_REAL, _LOOK_SECONDS, _LOOK_SECONDS)
+        gc.freeze()
+        while True:
+            self._retired[0] = False
+            code = os.waitstatus_to_exitcode(os.waitpid(self._fork(), 0)[1])
+            if not self._retired[0]:
+                self._leave(code)
+            self._clear_up()
 
-    def check(self) -> None:
-        super().check()
-        if self.seconds - self._reported_at > _REPORT_SECONDS:
-            self.publish()
+    def _fork(self) -> int:
+        keeper = os.getpid()
+        signal.pthread_sigmask(signal.SIG_BLOCK, _HEARD)  # Until the solver process has dropped these handlers.
+        if not (pid := os.fork()):
+            self._become_solver(keeper)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _HEARD)
+        return pid
 
-    def publish(self) -> None:
-        news = None if self.best is self._reported else self.best
-        self._reported, self._reported_at = self.best, self.seconds
-        self._link.sendall(pack(Kind.PROGRESS, self.expanded, self.generated, self.lower_bound, news))
-
-    def announce(self, note: str) -> None:
-        self._link.sendall(pack(Kind.NOTE, note))
-
-    @contextmanager
-    def paused(self) -> Iterator[None]:
-        self._link.sendall(pack(Kind.PAUSE))
+    def _become_solver(self, keeper: int) -> NoReturn:
         try:
-            with super().paused():
-                yield
-                gc.freeze()  # Or a full collection would walk Numba's objects at some later run's cost.
+            for number in _HEARD:
+                signal.signal(number, signal.SIG_DFL)
+            signal.pthread_sigmask(signal.SIG_SETMASK, [signal.SIGCONT])  # `RunningTime` looks for a pending one.
+            process_tree.adopt_orphans()
+            process_tree.signal_at_parents_death(signal.SIGKILL)
+            if os.getppid() == keeper:
+                os.register_at_fork(after_in_child=self._link.close)
+                serve(self._link, self._scratch_name)
+                self._retired[0] = True
+        except (EOFError, ConnectionError):
+            pass
+        except BaseException:
+            traceback.print_exc()
         finally:
-            if not self._pauses:
-                self._link.sendall(pack(Kind.RESUME, self.seconds))
-
-
-class Server:
-    """Solves the chunks that arrive. SIGUSR1 cancels the run at hand and ends its chunk."""
-
-    def __init__(self, link: socket.socket, plugins: dict[str, SolverPlugin]) -> None:
-        self._plugins = plugins
-        self._link, self._tracker, self._cancelled = link, Tracker(), False
-        signal.signal(signal.SIGUSR1, self._cancel)
-
-    def serve(self) -> None:
-        chunks = self._link.makefile("rb")
-        while chunks.peek(1):
-            self._cancelled = False
-            self._solve_chunk(pickle.load(chunks))
-
-    def _solve_chunk(self, chunk: Chunk) -> None:
-        for number, spec in enumerate(chunk.runs, 1):
-            result = self._solve(spec, chunk.limits)
-            at_target = chunk.target is not None and result.length is not None and result.length <= chunk.target
-            going_on = number < len(chunk.runs) and not (self._cancelled or at_target)
-            going_on = going_on and time.monotonic() < chunk.closes_at
-            self._link.sendall(pack(Kind.RESULT, vars(result), going_on))
-            if not going_on:
-                return
-
-    def _solve(self, spec: RunSpec, limits: Limits) -> Result:
-        try:
-            puzzle = _puzzle(spec.family, spec.content, spec.shown_labels)
-        except PuzzlemillError as error:
-            return Result(status=Status.ERROR, error=str(error))
-        self._tracker = ReportingTracker(self._link, limits)
-        if self._cancelled:
-            return Result(status=Status.CANCELLED)
-        plugin = self._plugins.get(spec.solver.name)
-        result = run(puzzle, spec.solver, spec.seed, self._tracker, plugin.search if plugin else None)
-        if spec.shown_labels and result.moves:
-            return replace(result, moves=puzzle.to_canonical(result.moves))
-        return result
-
-    def _cancel(self, *_: object) -> None:
-        self._cancelled = True
-        self._tracker.cancel()
-
-
-def _die_with(parent: int) -> None:
-    """Linux sees to it even if a solver hangs in compiled code; elsewhere a thread watches."""
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-        if os.getppid() != parent:
             os._exit(1)
-    else:
 
-        def watch() -> None:
-            while os.getppid() == parent:
-                time.sleep(0.5)
-            os.killpg(0, signal.SIGKILL)
+    def _follow_parent(self, *_: object) -> None:
+        """The solver ends with the parent, and is suspended with it: nobody would enforce its limits meanwhile."""
+        if os.getppid() != self._parent:
+            self._leave(1)
+        if (stopped := process_tree.is_stopped(self._parent)) or self._suspended:
+            self._suspended = stopped
+            process_tree.signal_descendants(os.getpid(), signal.SIGSTOP if stopped else signal.SIGCONT)
 
-        threading.Thread(target=watch, daemon=True).start()
+    def _clear_up(self) -> None:
+        process_tree.end_descendants()
+        with suppress(OSError):
+            shutil.rmtree(Path(tempfile.gettempdir(), self._scratch_name), ignore_errors=True)
 
-
-def main() -> None:
-    link = socket.socket(fileno=int(sys.argv[1]))
-    link.set_inheritable(False)
-    _die_with(int(sys.argv[2]))
-    loaded = load_plugins(sys.argv[3:])
-    if not loaded.descriptions:
-        # Numba loads sooner with fewer collections, but a plug-in's garbage would count toward its memory limit.
-        gc.set_threshold(50_000)
-    server = Server(link, loaded.solvers)
-    link.sendall(pack(Kind.READY, list(map(vars, loaded.descriptions)), loaded.errors, loaded.warnings))
-    server.serve()
+    def _leave(self, code: int) -> NoReturn:
+        for number in _HEARD:
+            signal.signal(number, lambda *_: None)
+        self._clear_up()
+        if code < 0:
+            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+            with suppress(OSError):
+                signal.signal(-code, signal.SIG_DFL)
+            os.kill(os.getpid(), -code)
+        os._exit(abs(code))
 
 
 if __name__ == "__main__":
-    main()
+    link = socket.socket(fileno=int(sys.argv[1]))
+    link.set_inheritable(False)
+    Keeper(link, int(sys.argv[2])).keep()

@@ -1,4 +1,4 @@
-"""One solver process: starts it, reads its messages and output, and kills it."""
+"""The parent's end of one keeper and its solver process: starts them, reads messages and output, and kills them."""
 
 import json
 import os
@@ -7,16 +7,18 @@ import signal
 import socket
 import subprocess
 import sys
-from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-import psutil
 from puzzlemill.scheduler import events
+from puzzlemill.worker.process.protocol import Load, Order, Ready, Retire, pack_order
+
+from puzzlemill.core import process_tree
 
 _SECRET_VARIABLES = ("PUZZLEMILL_DATABASE_URL", "PUZZLEMILL_BROKER_URL", "PGPASSWORD")
 _SHOWN_OUTPUT = 16 << 10
 _SEND_SECONDS = 30
+_CLEAR_UP_SECONDS = 6
 _LONGEST_MESSAGE = 256 << 20
 
 
@@ -25,9 +27,13 @@ class ChildDied(Exception):
 
 
 class Child:
-    """A `puzzlemill.worker.process`. On Linux it dies with the thread that made it."""
+    """A `puzzlemill.worker.process`. It ends when this process does."""
 
-    def __init__(self, plugins: Sequence[str]) -> None:
+    def __init__(self) -> None:
+        self.load: Load | None = None
+        """None while the solver process waits for one."""
+        self.ready: Ready | None = None
+        """Its answer to `load`. Whoever receives that sets it."""
         self._link, theirs = socket.socketpair()
         theirs.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 20)  # Room for the results of a moment.
         self._link.settimeout(_SEND_SECONDS)
@@ -37,15 +43,7 @@ class Child:
         with theirs:
             self._process = subprocess.Popen(
                 # -P keeps the working folder's modules from shadowing those that are installed.
-                [
-                    sys.executable,
-                    "-P",
-                    "-m",
-                    "puzzlemill.worker.process",
-                    str(theirs.fileno()),
-                    str(os.getpid()),
-                    *plugins,
-                ],
+                [sys.executable, "-P", "-m", "puzzlemill.worker.process", str(theirs.fileno()), str(os.getpid())],
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
@@ -58,16 +56,25 @@ class Child:
         self._poller = select.poll()
         for stream in (self._link, self._output):
             self._poller.register(stream, select.POLLIN)
-        self._usage = psutil.Process(self._process.pid)
         self._unread, self._tail, self._shown = bytearray(), b"", 0
 
     @property
     def alive(self) -> bool:
         return self._process.poll() is None
 
-    def send(self, message: bytes) -> None:
+    def begin_loading(self, load: Load) -> None:
+        """Have a fresh solver process load this. The one that there is must be idle."""
+        if self.load is not None:
+            self.send(Retire())
+        self.load, self.ready, self._tail = load, None, b""
+        self.send(load)
+
+    def note_retired(self) -> None:
+        self.load = self.ready = None
+
+    def send(self, order: Order) -> None:
         try:
-            self._link.sendall(message)
+            self._link.sendall(pack_order(order))
         except OSError:
             raise self._death() from None
 
@@ -94,31 +101,25 @@ class Child:
             raise self._death() from None
         return messages
 
-    def private_memory(self) -> int:
-        """Resident bytes, without mapped files such as shared tables."""
-        try:
-            usage = self._usage.memory_info()
-        except psutil.Error:
-            return 0
-        return int(usage.rss - getattr(usage, "shared", 0))
-
-    def cpu_seconds(self) -> float:
-        try:
-            return sum(self._usage.cpu_times()[:2])
-        except psutil.Error:
-            return 0.0
-
-    def cancel(self) -> None:
-        self._process.send_signal(signal.SIGUSR1)
+    def memory(self) -> int:
+        """Of the solver process and all that it has started."""
+        return process_tree.memory_of(process_tree.descendants(self._process.pid))
 
     def kill(self) -> None:
-        """End the process and whatever it started."""
-        if not self._output.closed:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._process.pid, signal.SIGKILL)
-            self._process.wait()
-            self._link.close()
-            self._output.close()
+        """End the keeper, the solver process and whatever that has started."""
+        if self._output.closed:
+            return
+        self._process.terminate()
+        self._process.send_signal(signal.SIGCONT)
+        try:
+            self._process.wait(_CLEAR_UP_SECONDS)
+        except subprocess.TimeoutExpired:
+            process_tree.signal_descendants(self._process.pid, signal.SIGKILL)
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.wait()
+        self._link.close()
+        self._output.close()
 
     def _read_output(self) -> None:
         """Show the first of what solvers print, and keep the last for an error message."""
@@ -136,13 +137,13 @@ class Child:
 
     def _death(self) -> ChildDied:
         with suppress(subprocess.TimeoutExpired):
-            self._process.wait(0.5)
+            self._process.wait(2)
         if any(descriptor == self._output.fileno() for descriptor, _ in self._poller.poll(0)):
             self._read_output()
         code = self._process.poll()
         self.kill()
         if code is None:
             return ChildDied("the solver process broke its link to the worker")
-        cause = f"was ended by signal {-code} ({signal.strsignal(-code)})" if code < 0 else f"exited with code {code}"
+        cause = process_tree.ending_of(code)
         last_words = self._tail.decode(errors="replace").strip().rpartition("\n")[2]
         return ChildDied(f"the solver process {cause}" + (f"; its last output: {last_words}" if last_words else ""))

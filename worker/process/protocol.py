@@ -1,33 +1,34 @@
 """What a solver process and its parent say to each other.
 
-The parent sends pickled `Chunk`s. The child runs users' code, so it answers in JSON only: one list a line, whose first
-item is a `Kind`.
+The parent sends pickled records, each after its length. The child runs users' code, so it answers in JSON only: one
+list a line, whose first item is a `Kind`.
 """
 
 import json
+import pickle
+import socket
+import time
 from collections.abc import Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
 from puzzlemill.scheduler.run_spec import RunSpec
 
+from puzzlemill.core.catalogue import Description, Origin
 from puzzlemill.core.limits import Limits
-from puzzlemill.core.result import Result, Status
+from puzzlemill.core.result import Result, Status, StoppedBy
+
+_LENGTH_BYTES = 8
 
 
-class Kind(StrEnum):
-    READY = "ready"
-    """The descriptions of the plug-ins that were loaded; what went wrong with named files; and with installed ones."""
-    PAUSE = "pause"
-    """The run's clock has stopped, for one-time work."""
-    RESUME = "resume"
-    """The run's clock goes on from this many seconds."""
-    NOTE = "note"
-    """A sentence for the user."""
-    PROGRESS = "progress"
-    """Expanded, generated, the lower bound, and the best solution if it is new."""
-    RESULT = "result"
-    """The fields of the next run's result, and whether the run after it is started."""
+class Load(NamedTuple):
+    """The code that a solver process is for. It gets one of these, first; the empty one is the built-in solvers'."""
+
+    families: tuple[Origin, ...] = ()
+    main: Origin | None = None
+    """Of the one solver or heuristic."""
+    seconds: float = 60
+    """How long loading may take."""
 
 
 class Chunk(NamedTuple):
@@ -38,6 +39,87 @@ class Chunk(NamedTuple):
     closes_at: float
     """No further run is started after this `time.monotonic()`."""
 
+    def ends_with(self, result: Result) -> bool:
+        at_target = self.target is not None and result.length is not None and result.length <= self.target
+        return at_target or result.stopped_by == StoppedBy.CANCEL or time.monotonic() >= self.closes_at
+
+
+class Cancel(NamedTuple):
+    run: int
+    """It does nothing unless this run is under way."""
+
+
+class Retire(NamedTuple):
+    """Ends an idle solver process. Its keeper starts another, which waits for a `Load`."""
+
+
+Order = Load | Chunk | Cancel | Retire
+
+
+class Kind(StrEnum):
+    READY = "ready"
+    """The fields of `Ready`."""
+    PAUSE = "pause"
+    """The run's clock has stopped, for one-time work."""
+    RESUME = "resume"
+    """The run's clocks go on from these seconds and CPU seconds."""
+    NOTE = "note"
+    """A sentence for the user."""
+    PROGRESS = "progress"
+    """The fields of `Progress`."""
+    RESULT = "result"
+    """The fields of `Ending`."""
+    RETIRED = "retired"
+    """The process has ended without starting its next run, and its successor waits for a `Load`."""
+
+
+class Ready(NamedTuple):
+    pid: int
+    cpu_seconds: float
+    """What loading took."""
+    versions: dict[str, str]
+    """By the origins' locations."""
+    errors: dict[str, str]
+    descriptions: list[dict[str, Any]]
+    """Of the main origin's plug-ins."""
+    places: list[str]
+
+    def described(self, origin: Origin) -> list[Description]:
+        known: dict[str, Any] = {"origin": origin, "version": self.versions[origin.location]}
+        return [Description(**fields | known) for fields in self.descriptions]
+
+
+class Progress(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    peak_memory: int
+    expanded: int
+    generated: int
+    lower_bound: int | None
+    moves: list[str] | None
+    """The best solution, if it is new."""
+    improvements: Sequence[Any]
+    """All so far, if any is new."""
+
+
+class Ending(NamedTuple):
+    fields: dict[str, Any]
+    improvements: Sequence[Any]
+    worker_fault: bool
+    going_on: bool
+    """Whether the chunk's next run is started."""
+    retiring: bool
+    """Whether the process ends now, to make way for a fresh one."""
+
+    @property
+    def result(self) -> Result:
+        stopped_by = self.fields["stopped_by"]
+        named: dict[str, Any] = {
+            "status": Status(self.fields["status"]),
+            "stopped_by": stopped_by and StoppedBy(stopped_by),
+        }
+        return Result(**self.fields | named)
+
 
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
@@ -46,6 +128,21 @@ def pack(kind: Kind, *fields: object) -> bytes:
     return _encode([kind, *fields]).encode() + b"\n"
 
 
-def result_from(fields: dict[str, Any]) -> Result:
-    named: dict[str, Any] = {**fields, "status": Status(fields["status"])}
-    return Result(**named)
+def pack_order(order: Order) -> bytes:
+    data = pickle.dumps(order)
+    return len(data).to_bytes(_LENGTH_BYTES) + data
+
+
+def read_order(link: socket.socket) -> Order:
+    """Reads nothing ahead, because the next order may be for this process's successor. Raises `EOFError`."""
+    order: Order = pickle.loads(_read(link, int.from_bytes(_read(link, _LENGTH_BYTES))))
+    return order
+
+
+def _read(link: socket.socket, size: int) -> bytearray:
+    data = bytearray()
+    while len(data) < size:
+        if not (piece := link.recv(size - len(data))):
+            raise EOFError
+        data += piece
+    return data

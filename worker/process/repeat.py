@@ -5,6 +5,7 @@ from puzzlemill.scheduler.run_spec import RunSpec
 from puzzlemill.worker.process.supervisor import Supervisor
 
 from puzzlemill.core import registry
+from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import PuzzlemillError
 from puzzlemill.core.limits import Limits
 from puzzlemill.core.memory import fair_share
@@ -37,13 +38,13 @@ def moves_of(record: RunRecord, puzzle: Puzzle) -> list[str] | None:
         content=puzzle.encode(),
         labels="",
     )
-    supervisor = Supervisor(())
+    supervisor = Supervisor(Catalogue())
     try:
         supervisor.begin([run], Limits(memory_bytes=fair_share(1)), target=None, seconds=0)
         while not (outcomes := supervisor.poll()):
             pass
     finally:
-        supervisor.kill()
+        supervisor.close()
     result = outcomes[0].result
     if result.moves is None or result.length != record.length:
         raise NotRepeatableError(f"{lead}, and repeating it did not give them: {result.error or result.status}")

@@ -22,7 +22,7 @@ _ALGORITHMS["shorten"] = Algorithm(
 )
 _ALGORITHMS["plan"] = Algorithm(
     summary="A constraint model with a few moves for each car, solved by CP-SAT",
-    entry="puzzlemill.puzzles.rushhour.plan:plan",
+    entry="puzzlemill.puzzles.rushhour.strategy:plan",
     optimal="when it says so",
     parameters={
         "moves": Parameter(2, "the most moves for each car in the first solution", low=1, high=100),

@@ -1,11 +1,14 @@
-"""`auto` on Rush Hour. Its stages are measured in work, not time, so that its result repeats."""
+"""`auto` and `plan` on Rush Hour. The stages are measured in work, not time, so that the result repeats."""
 
+from importlib import import_module
 from itertools import count
-from typing import TYPE_CHECKING
+from types import ModuleType
 
+from puzzlemill.core.errors import PuzzlemillError
 from puzzlemill.core.heuristic import Heuristic
+from puzzlemill.core.result import Status
 from puzzlemill.core.space import Space
-from puzzlemill.core.tracker import Tracker, as_memory_allows, one_time
+from puzzlemill.core.tracker import Stopped, Tracker, as_memory_allows, loaded_once
 from puzzlemill.puzzles.rushhour.heuristics import CHAINS, PATTERNS
 from puzzlemill.puzzles.rushhour.rules import RushHour
 from puzzlemill.puzzles.rushhour.shorten import shorten_path
@@ -13,13 +16,17 @@ from puzzlemill.search.bfs import any_within, breadth_first
 from puzzlemill.search.space import prepare
 from puzzlemill.search.walk import new_walker, random_solution
 
-if TYPE_CHECKING:
-    from puzzlemill.puzzles.rushhour.plan import Prover
-
 _SHORT_SEARCH = 500_000
 _RESTARTS = 48
 _RANDOM_MOVES = 4_000_000
 _FIRST_NODES, _FIRST_EFFORT, _GROWTH = 1_000_000, 1.0, 4
+_NO_ORTOOLS = "OR-Tools is not installed (pip install ortools; it may have no build for the newest Python)"
+
+
+def plan(puzzle: RushHour, tracker: Tracker, *, moves: int, prove: bool) -> None:
+    if not (module := _plan_module()):
+        raise PuzzlemillError(f"plan can't run, because {_NO_ORTOOLS}")
+    module.plan(puzzle, tracker, moves=moves, prove=prove)
 
 
 def auto(puzzle: RushHour, tracker: Tracker) -> None:
@@ -40,8 +47,19 @@ def auto(puzzle: RushHour, tracker: Tracker) -> None:
             search.work(PATTERNS if turn else CHAINS, _FIRST_NODES * _GROWTH**turn)
         if tracker.proved:
             return
-        planner = planner or _planner(puzzle, tracker)
-        planner.work(_FIRST_EFFORT * _GROWTH**turn)
+        if module := _plan_module():
+            planner = planner or module.Prover(puzzle, tracker)
+            planner.work(_FIRST_EFFORT * _GROWTH**turn)
+        else:
+            _go_without_planner(search, tracker)
+
+
+def _go_without_planner(search: "_Search", tracker: Tracker) -> None:
+    note = f"auto has only its search to prove bounds with, because {_NO_ORTOOLS}"
+    tracker.announce(f"{note}.")
+    tracker.details["note"], tracker.cut_short = note, True
+    if search.bound < 0:
+        raise Stopped(Status.OUT_OF_MEMORY)
 
 
 def _shorten_restarts(space: Space, tracker: Tracker) -> None:
@@ -73,7 +91,10 @@ class _Search:
             self.bound = max(bound, tracker.lower_bound or 0) if tracker.best is None else bound
 
 
-def _planner(puzzle: RushHour, tracker: Tracker) -> "Prover":
-    with one_time():
-        from puzzlemill.puzzles.rushhour.plan import Prover
-    return Prover(puzzle, tracker)
+@loaded_once
+def _plan_module() -> ModuleType | None:
+    try:
+        import_module("ortools.sat.python.cp_model")
+    except ModuleNotFoundError:
+        return None
+    return import_module("puzzlemill.puzzles.rushhour.plan")

@@ -1,0 +1,178 @@
+"""`--program`: a solver in any language. It runs only in a solver process, whose tracker measures its process tree."""
+
+import io
+import math
+import os
+import re
+import select
+import shlex
+import signal
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO
+
+from puzzlemill.core import process_tree, registry
+from puzzlemill.core.catalogue import Description, Origin
+from puzzlemill.core.errors import InputError, PuzzlemillError, UsageError
+from puzzlemill.core.result import Status
+from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.solver import Solver
+from puzzlemill.core.text import Text
+from puzzlemill.core.tracker import Stopped, Tracker, one_time
+from puzzlemill.plugins.versions import named_paths
+from puzzlemill.reading import puzzle_file
+from puzzlemill.solutions.solution_files import MAX_SOLUTION_BYTES, replay
+
+_PUZZLE = re.compile(r"\{puzzle(?::([^{}]*))?\}")
+_PLACEHOLDER = re.compile(r"\{(puzzle(?::[^{}]*)?|seed|time_limit)\}")
+_MISSPELT = re.compile(r"(?<!\$)\{[a-z_-]+(?::[\w-]*)?\}")
+_COUNT = re.compile(rb"^[ \t]*(expanded|generated):[ \t]*(\S*)[ \t\r]*$", re.MULTILINE | re.IGNORECASE)
+_KEPT_ERRORS = 1200
+_CHECK_SECONDS = 0.02
+
+
+class Program:
+    """Calling it does one run."""
+
+    def __init__(self, origin: Origin) -> None:
+        self._command, self._words = origin.location, shlex.split(origin.location)
+        if unknown := _MISSPELT.search(_PLACEHOLDER.sub("", self._command)):
+            raise UsageError(f"{unknown[0]} is no placeholder; use {{puzzle}}, {{seed}} or {{time_limit}}")
+        formats = {name or None for name in _PUZZLE.findall(self._command)}
+        if len(formats) > 1:
+            raise UsageError("the command takes its puzzle in more than one format")
+        self._format = formats.pop() if formats else None
+        self._files = self._look_at_files()
+        self.description = Description(
+            kind="solver",
+            name=origin.name,
+            summary="A program",
+            families=_families_with(self._format),
+            randomised="{seed}" in self._command,
+        )
+
+    @property
+    def changed(self) -> bool:
+        """Whether a file that the command names has been touched since it was loaded, as by a compiler."""
+        return self._look_at_files() != self._files
+
+    def __call__(self, puzzle: Puzzle, tracker: Tracker, _: Solver, seed: int) -> None:
+        # What a folder holds is no part of the version, so a stored result could be that of other code.
+        tracker.cut_short = "{time_limit}" in self._command or None in self._files.values()
+        file = puzzle_file(puzzle, self._format)
+        with one_time():
+            scratch = TemporaryDirectory(prefix="run-", ignore_cleanup_errors=True)
+            path = Path(scratch.name, f"puzzle{file.suffix}")
+            path.write_text(file.text, encoding="utf-8")
+        output, stop = bytearray(), None
+        with scratch:
+            try:
+                _execute(self._filled(path, seed, tracker), path, tracker, output)
+            except Stopped as stopped:
+                if stopped.status == Status.OUT_OF_MEMORY:
+                    raise
+                stop = stopped
+            with tracker.paused():
+                moves = _read_answer(file.puzzle, tracker, bytes(output), finished=stop is None)
+        if moves is not None:
+            tracker.offer(file.original_moves(moves))
+        if stop:
+            raise stop
+
+    def _filled(self, path: Path, seed: int, tracker: Tracker) -> list[str]:
+        seconds = tracker.limits.seconds
+        values = {"seed": str(seed), "time_limit": f"{seconds:.3f}".rstrip("0").rstrip(".")}
+        return [_PLACEHOLDER.sub(lambda match: values.get(match[1], str(path)), word) for word in self._words]
+
+    def _look_at_files(self) -> dict[Path, tuple[int, int] | None]:
+        """A folder has None."""
+        files = {path: path.stat() for path in named_paths(self._command)}
+        return {path: None if path.is_dir() else (stat.st_mtime_ns, stat.st_size) for path, stat in files.items()}
+
+
+def _families_with(format_name: str | None) -> list[str]:
+    """Those whose puzzles can be written in this format, or in any."""
+    writable = {
+        family.name: [each.name for each in family.formats() if each.write]
+        for family in registry.families()
+        if not family.plugin
+    }
+    if fitting := [family for family, names in writable.items() if format_name is None or format_name in names]:
+        return fitting
+    names = ", ".join(name for names in writable.values() for name in names)
+    raise UsageError(f"there is no format {format_name!r}; choose from {names}")
+
+
+def _execute(words: list[str], puzzle: Path, tracker: Tracker, output: bytearray) -> None:
+    """Run the command to its end, or to a limit, collecting its output. Nothing that it started is left."""
+    pipe, errors = subprocess.PIPE, bytearray()
+    try:
+        with puzzle.open("rb") as stdin:
+            # In a session of its own, a script's `kill 0` ends only the script.
+            process = subprocess.Popen(
+                words, cwd=puzzle.parent, stdin=stdin, stdout=pipe, stderr=pipe, start_new_session=True
+            )
+    except OSError as error:
+        raise PuzzlemillError(f"{words[0]} can't be started: {error.strerror}") from None
+    assert process.stdout
+    assert process.stderr
+    streams = {process.stdout: output, process.stderr: errors}
+    with process:
+        try:
+            while process.poll() is None:
+                tracker.check()
+                if streams:
+                    _read(streams, _CHECK_SECONDS)
+                else:
+                    with suppress(subprocess.TimeoutExpired):
+                        process.wait(_CHECK_SECONDS)
+                del errors[:-_KEPT_ERRORS]
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process_tree.end_descendants()
+            while streams and _read(streams, 0):
+                pass
+            tracker.check_memory()
+    if code := process.returncode:
+        last_words = errors[-_KEPT_ERRORS:].decode(errors="replace").strip()
+        ending = f"; its standard error ends: {last_words}" if last_words else ""
+        raise PuzzlemillError(f"the program {process_tree.ending_of(code)}{ending}")
+
+
+def _read(streams: dict[IO[bytes], bytearray], seconds: float) -> bool:
+    """Add to each stream's buffer, and forget a stream at its end. Whether there was anything to read."""
+    ready, _, _ = select.select(list(streams), [], [], seconds)
+    for stream in ready:
+        streams[stream] += (data := os.read(stream.fileno(), 1 << 20))
+        if len(streams[stream]) > MAX_SOLUTION_BYTES:
+            streams.clear()
+            raise PuzzlemillError(f"the program printed more than {MAX_SOLUTION_BYTES >> 20} MB")
+        if not data:
+            del streams[stream]
+    return bool(ready)
+
+
+def _read_answer(puzzle: Puzzle, tracker: Tracker, output: bytes, *, finished: bool) -> list[str] | None:
+    """The verified moves. A program that was stopped may have printed a solution, but need not have."""
+    for counter, text in _COUNT.findall(output):
+        tracker.take_count(counter.decode().lower(), _number(text))
+    if not (answer := _COUNT.sub(b"", output)).strip():
+        return None
+    try:
+        replayed = replay(puzzle, Text(io.BytesIO(answer), "its output"))
+        problem = replayed.verdict.problem and f"the solution is wrong: {replayed.verdict.problem}"
+    except InputError as error:
+        problem = f"the program printed no solution: {error}"
+    if problem and finished:
+        raise PuzzlemillError(problem)
+    return None if problem else list(replayed.moves)
+
+
+def _number(text: bytes) -> float:
+    try:
+        return float(text.replace(b",", b""))
+    except ValueError:
+        return math.nan

@@ -1,0 +1,86 @@
+"""Compiled kernels on disk, in place of Numba's own cache, which trusts its files and must be able to write.
+
+A file is one kernel for one signature: a checksum, then a pickle. A damaged one is compiled again and replaced.
+"""
+
+import hashlib
+import inspect
+import pickle
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from puzzlemill.core.cache import cache_folder
+from puzzlemill.core.tracker import one_time
+
+_numba: Any = import_module("numba")
+_DIGEST_BYTES = 8
+
+
+class KernelCache:
+    """What Numba's dispatcher expects of its `_cache`."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.cache_path = _kernel_folder()
+        self._name = f"{function.__module__}.{function.__name__}"
+        self._source = Path(inspect.getfile(function))
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keeps other processes from compiling the same kernel. A read-only cache has no lock, and needs none."""
+        with ExitStack() as stack:
+            with suppress(OSError):
+                stack.enter_context(FileLock(self.cache_path / f"{self._name}.lock"))
+            yield
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        try:
+            content = self._path(signature, context.codegen()).read_bytes()
+        except OSError:
+            return None
+        if content[:_DIGEST_BYTES] != _digest(content[_DIGEST_BYTES:]):
+            return None
+        stored_signature, parts = pickle.loads(content[_DIGEST_BYTES:])
+        return _numba.core.compiler.CompileResult._rebuild(context, *parts) if stored_signature == signature else None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        if compiled.library.has_dynamic_globals:  # Its code holds addresses in this process.
+            return
+        content = _numba.core.serialize.dumps((signature, compiled._reduce()))
+        try:
+            # A process that reads half of this finds the checksum wrong, so the write need not be atomic.
+            self._path(signature, compiled.codegen).write_bytes(_digest(content) + content)
+        except OSError as error:
+            with one_time() as tracker:
+                tracker.announce(
+                    f"Compiled solvers can't be kept in {self.cache_path}: {error.strerror}. Each process will "
+                    "compile its own; set PUZZLEMILL_CACHE_DIR to another folder."
+                )
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        types = [(str(kind), getattr(kind, "instance_class", None)) for kind in signature]
+        key = repr((types, codegen.magic_tuple(), sys.implementation.cache_tag)).encode() + self._source.read_bytes()
+        return self.cache_path / f"{self._name}.{_digest(key).hex()}.nbc"
+
+
+def _digest(content: bytes) -> bytes:
+    return hashlib.blake2b(content, digest_size=_DIGEST_BYTES).digest()
+
+
+@cache
+def _kernel_folder() -> Path:
+    """A kernel holds code from many files, so the folder is named after all compiled source."""
+    sources = [_numba.__version__.encode()]
+    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
+        source = path.read_bytes()
+        if path.name == "rules.py" or re.search(rb"puzzlemill\.search\.jit|numba", source):
+            sources.append(source)
+    return cache_folder("kernels", _digest(b"".join(sources)).hex())

@@ -1,0 +1,57 @@
+"""A result never claims more than its run has shown."""
+
+import math
+import sys
+
+import pytest
+
+import puzzlemill
+from puzzlemill.core.tracker import Tracker
+from puzzlemill.puzzles.rushhour import strategy
+from puzzlemill.search.runner import conclude
+from tests.support.mill import EXAMPLES
+from tests.support.samples import ONE_MOVE
+
+(PUZZLE,) = puzzlemill.parse(ONE_MOVE)
+
+
+@pytest.mark.parametrize("claim", [{"lower_bound": 2}, {"unsolvable": True}])
+def test_a_proof_that_a_solution_contradicts_is_an_error(claim):
+    tracker = Tracker()
+    tracker.offer(["R"])
+    vars(tracker).update(claim)
+    result = conclude(PUZZLE, tracker, None)
+    assert (result.status, result.optimal, result.lower_bound, result.complete) == ("error", False, None, False)
+
+
+@pytest.mark.parametrize("count", [4**40, -1, math.nan, math.inf, "many", None])
+def test_an_absurd_counter_is_recorded_as_zero_with_a_note(count):
+    @puzzlemill.solver()
+    def boaster(puzzle, run):
+        run.expanded, run.generated = count, 5.0
+        return ["R"]
+
+    result = puzzlemill.solve(PUZZLE, boaster)
+    assert (result.status, result.expanded, result.generated) == ("solved", 0, 5)
+    assert "`expanded`" in result.details["note"]
+
+
+def test_thousands_of_improvements_are_thinned_but_keep_their_ends():
+    tracker = Tracker()
+    for bound in range(1, 20_001):
+        tracker.raise_bound(bound)
+    bounds = [point.lower_bound for point in tracker.improvements]
+    assert (bounds[0], bounds[-1], bounds) == (1, 20_000, sorted(bounds))
+    assert len(bounds) < 200
+
+
+def test_without_ortools_plan_says_so_and_auto_still_proves(monkeypatch):
+    (puzzle,) = puzzlemill.load(EXAMPLES / "rushhour/market-day-6x6.csv")
+    monkeypatch.setitem(sys.modules, "ortools.sat.python.cp_model", None)
+    monkeypatch.setattr(strategy, "_plan_module", strategy._plan_module.__wrapped__)
+    monkeypatch.setattr(strategy, "_SHORT_SEARCH", 1)
+    monkeypatch.setattr(strategy, "_FIRST_NODES", 1)
+    assert "OR-Tools is not installed" in puzzlemill.solve(puzzle, "plan").error
+    result = puzzlemill.solve(puzzle, "auto")
+    assert (result.length, result.optimal, result.complete) == (puzzlemill.solve(puzzle, "bfs").length, True, False)
+    assert "OR-Tools is not installed" in result.details["note"]

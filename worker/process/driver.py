@@ -1,0 +1,219 @@
+"""Takes a chunk through the solver processes that its runs need, and survives whatever they do."""
+
+from collections import deque
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import Any, NamedTuple
+
+from puzzlemill.scheduler import events
+from puzzlemill.scheduler.run_spec import RunSpec
+from puzzlemill.worker.process.child import Child, ChildDied
+from puzzlemill.worker.process.pool import Pool
+from puzzlemill.worker.process.protocol import Cancel, Chunk, Ending, Kind, Load, Progress, Ready
+from puzzlemill.worker.process.watch import Stopwatch, Watch
+
+from puzzlemill.core import process_tree, registry
+from puzzlemill.core.catalogue import Catalogue, Description
+from puzzlemill.core.errors import PuzzlemillError, UsageError
+from puzzlemill.core.limits import UNLIMITED
+from puzzlemill.core.result import Improvement, Result, Status, StoppedBy
+from puzzlemill.core.verdict import fault_of
+
+_START_SECONDS = 120
+
+
+class PluginChangedError(UsageError):
+    """A new solver process has loaded other code than the worker did at its start."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(f"the plug-in {name} has changed since this process started; start it again")
+        self.name = name
+
+
+class Outcome(NamedTuple):
+    run: RunSpec
+    result: Result
+    lost: bool = False
+    """Whether the process died under the run, which may be no fault of the run's."""
+    worker_fault: bool = False
+    """Whether the error lies with this machine, such as a full disk, so that another worker should do the run."""
+    improvements: Sequence[Improvement] = ()
+    """Thinned; none for a short run."""
+
+
+class Driver:
+    """One thread at a time may use it."""
+
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._catalogue, self._pool = catalogue, Pool()
+        self._families = tuple(dict.fromkeys(each.origin for each in catalogue.families if each.origin))
+        self._chunk = Chunk((), UNLIMITED, None, 0)
+        self.runs: deque[RunSpec] = deque()
+        """Those that have not ended. The first is the current one."""
+        self._child: Child | None = None
+        self._loading = Stopwatch()
+        self.watch: Watch | None = None
+        """None until a solver process has been given the current run."""
+
+    def begin(self, chunk: Chunk) -> None:
+        """Runs of one plug-in are done together, so that its process serves them all."""
+        turns: dict[Load, list[RunSpec]] = {}
+        for run in chunk.runs:
+            turns.setdefault(self._load_for(run), []).append(run)
+        self._chunk, self.runs = chunk, deque(run for turn in turns.values() for run in turn)
+        self._child = self.watch = None
+
+    def step(self, seconds: float, outcomes: list[Outcome]) -> None:
+        """Wait this long at most for a message, do whatever is due, and add the runs that have ended."""
+        try:
+            if self.runs and not self.watch:
+                outcomes += self._start()
+            for kind, *fields in self._child.receive(seconds) if self._child else ():
+                if self.runs:
+                    outcomes += self._hear(kind, fields)
+            if self.watch and (status := self.watch.overdue()):
+                outcomes.append(self._abort(status))
+        except ChildDied as death:
+            outcomes += self._lose(str(death))
+        except (TypeError, ValueError, LookupError):
+            if self.runs:
+                outcomes.append(self._abort(Status.ERROR, "the solver process sent nonsense to the worker"))
+
+    def cancel(self) -> list[Outcome]:
+        """Stop the current run. One that has not begun ends at once."""
+        if not (self._child and self.watch):
+            run, self._child = self.runs[0], None
+            self.runs.clear()
+            return [Outcome(run, Result(status=Status.CANCELLED, stopped_by=StoppedBy.CANCEL))]
+        try:
+            if self.watch.note_cancel():
+                self._child.send(Cancel(self.runs[0].id))
+        except ChildDied as death:
+            return self._lose(str(death))
+        return []
+
+    def kill(self) -> None:
+        """End the run under way, and drop the rest."""
+        if self._child:
+            self._child.kill()
+        self._child = self.watch = None
+        self.runs.clear()
+
+    def close(self) -> None:
+        self.kill()
+        self._pool.close()
+
+    def _plugins_of(self, run: RunSpec) -> list[Description]:
+        return self._catalogue.used_by(run.family, run.solver) if run.solver.plugin else []
+
+    def _load_for(self, run: RunSpec) -> Load:
+        if not (plugins := self._plugins_of(run)):
+            return Load()
+        return Load(self._families, None if plugins[-1].kind == "family" else plugins[-1].origin)
+
+    def _start(self) -> list[Outcome]:
+        """Take one step toward giving the current run to a solver process that has its code."""
+        run = self.runs[0]
+        plugins, load = self._plugins_of(run), self._load_for(run)
+        if failure := next((each.failure for each in plugins if each.failure), None):
+            return self._refuse(failure)
+        if not self._child:
+            compiled = not any(each.kind == "solver" for each in plugins)
+            try:
+                self._child, self._loading = self._pool.child_for(load, compiled=compiled), Stopwatch()
+            except OSError as error:
+                raise ChildDied(f"no solver process can be started: {error.strerror}") from None
+            if self._child.load != load:
+                self._child.begin_loading(load)
+        if not (ready := self._child.ready):
+            if self._loading.read() > _START_SECONDS:
+                raise ChildDied("the solver process did not start")
+            return []
+        if failure := self._loading_error(ready, plugins):
+            self._child.kill()  # The next run may have better luck.
+            return self._refuse(failure)
+        runs = list(takewhile(lambda each: self._load_for(each) == load, self.runs))
+        self.watch = Watch(ready.pid, self._chunk.limits, process_tree.private_memory(ready.pid))
+        self._child.send(self._chunk._replace(runs=runs))
+        return []
+
+    def _loading_error(self, ready: Ready, plugins: list[Description]) -> str | None:
+        for plugin in plugins:
+            assert plugin.origin
+            if ready.versions[plugin.origin.location] != plugin.version:
+                self.kill()
+                raise PluginChangedError(plugin.name)
+            if error := ready.errors.get(plugin.origin.location):
+                return error
+        return None
+
+    def _refuse(self, error: str) -> list[Outcome]:
+        self._child = None
+        return [Outcome(self.runs.popleft(), Result(status=Status.ERROR, error=error))]
+
+    def _hear(self, kind: str, fields: list[Any]) -> list[Outcome]:
+        child, watch = self._child, self.watch
+        if child and kind == Kind.READY:
+            child.ready = Ready(*fields)
+        elif not (child and watch):
+            raise ValueError(kind)
+        elif kind == Kind.RESULT:
+            return [self._end(Ending(*fields), child, watch)]
+        elif kind == Kind.RETIRED:
+            child.note_retired()
+            self._child = self.watch = None
+        elif kind == Kind.PROGRESS:
+            watch.hear(Progress(*fields))
+        elif kind == Kind.PAUSE:
+            watch.pause()
+        elif kind == Kind.RESUME:
+            watch.resume(*fields)
+        elif kind == Kind.NOTE:
+            events.notice_once(fields[0])
+        return []
+
+    def _end(self, ending: Ending, child: Child, watch: Watch) -> Outcome:
+        result, improvements = ending.result, [Improvement(*point) for point in ending.improvements]
+        if self.runs[0].solver.plugin:
+            result = _checked(self.runs[0], result)
+        run = self.runs.popleft()
+        if ending.retiring:
+            child.note_retired()
+        if not ending.going_on:
+            self._child = self.watch = None
+            if self._chunk.ends_with(result):
+                self.runs.clear()
+        elif self.runs and child.ready:
+            self.watch = Watch(child.ready.pid, self._chunk.limits, watch.baseline)
+        else:
+            self.kill()  # It has begun a run that was dropped.
+        return _outcome(run, result, improvements)._replace(worker_fault=ending.worker_fault and bool(result.error))
+
+    def _lose(self, error: str) -> list[Outcome]:
+        """A process that dies before it has run any user's code has a fault of this machine's."""
+        if not self.runs:
+            return []
+        own = self.watch is None and (self._child is None or self._load_for(self.runs[0]) == Load())
+        return [self._abort(Status.ERROR, error)._replace(lost=not own, worker_fault=own)]
+
+    def _abort(self, status: Status, error: str | None = None) -> Outcome:
+        """Kill the process, and make the current run's result from what it had reported."""
+        run, watch = self.runs[0], self.watch
+        self.kill()
+        if watch is None:
+            return Outcome(run, Result(status=status, error=error))
+        return _outcome(run, watch.result(run, status, error), watch.account.improvements)
+
+
+def _outcome(run: RunSpec, result: Result, improvements: Sequence[Improvement]) -> Outcome:
+    """What led up to an error, such as a wrong solution, is not to be trusted."""
+    return Outcome(run, result, improvements=() if result.status == Status.ERROR else improvements)
+
+
+def _checked(run: RunSpec, result: Result) -> Result:
+    """A plug-in could have changed the rules in its own process, so its solution is replayed here too."""
+    try:
+        fault = result.moves is not None and fault_of(registry.decode(run.family, run.content), result.moves)
+    except PuzzlemillError as failure:
+        fault = str(failure)
+    return Result(status=Status.ERROR, error=fault) if fault else result

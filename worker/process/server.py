@@ -1,0 +1,134 @@
+"""The solver process: loads the code of one plug-in, or of none, and solves the chunks that arrive."""
+
+import ctypes
+import gc
+import os
+import socket
+import tempfile
+import threading
+import time
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+from puzzlemill.scheduler.run_spec import RunSpec
+from puzzlemill.worker.process.protocol import Chunk, Ending, Kind, Load, Ready, Retire, pack, read_order
+from puzzlemill.worker.process.reporting import ReportingTracker, running_time
+from puzzlemill.worker.process.subprocesses import Subprocesses
+
+from puzzlemill.core import process_tree, registry
+from puzzlemill.core.catalogue import Origin
+from puzzlemill.core.errors import PuzzlemillError
+from puzzlemill.core.result import Result, Status
+from puzzlemill.plugins import loading
+from puzzlemill.plugins.failures import StillLoading
+from puzzlemill.plugins.interrupts import interrupted_by
+from puzzlemill.search.runner import Search, run, take_head_start
+
+_SHORT_RUN_SECONDS = 0.2
+"""A shorter run's improvements are not worth their storage."""
+_LEFTOVER_BYTES = 4 << 20
+"""What a plug-in may keep from one run to the next."""
+_puzzle = lru_cache(maxsize=4)(registry.decode)
+
+
+def serve(link: socket.socket, scratch_name: str) -> None:
+    """Returns when this process retires. Programs' folders go under `scratch_name`, which the keeper removes."""
+    while not isinstance(load := read_order(link), Load):
+        pass
+    is_program = load.main is not None and load.main.kind == "program"
+    if is_program:
+        with suppress(OSError):  # Each run then fails, as the worker's fault.
+            tempfile.tempdir = str(Path(tempfile.gettempdir(), scratch_name))
+            Path(tempfile.tempdir).mkdir(mode=0o700)
+    if not (load.main or load.families):
+        # Numba loads sooner with fewer collections, but a plug-in's garbage would count toward its memory limit.
+        gc.set_threshold(50_000)
+    server = _Server(link, _load(link, load), is_program)
+    while not isinstance(order := read_order(link), Retire):
+        if isinstance(order, Chunk) and not server.solve_chunk(order):
+            return
+
+
+def _load(link: socket.socket, load: Load) -> dict[str, Search]:
+    deadline = running_time() + load.seconds
+
+    def check() -> None:
+        if running_time() > deadline:
+            raise StillLoading(load.seconds)
+
+    # The modules beside the main file are simply importable, also for a family in the same folder.
+    folders = [_folder(load.main)] if load.main else []
+    loaded = {}
+    for origin in dict.fromkeys([*load.families, *([load.main] if load.main else [])]):
+        with interrupted_by(check):
+            loaded[origin] = loading.load(origin, guest=_folder(origin) not in folders)
+    main = loaded[load.main] if load.main else loading.Loaded()
+    ready = Ready(
+        pid=os.getpid(),
+        cpu_seconds=time.process_time(),
+        versions={origin.location: each.version for origin, each in loaded.items()},
+        errors={origin.location: each.error for origin, each in loaded.items() if each.error},
+        descriptions=list(map(vars, main.descriptions)),
+        places=main.places,
+    )
+    link.sendall(pack(Kind.READY, *ready))
+    return main.searches
+
+
+def _folder(origin: Origin) -> Path:
+    return Path(origin.location).parent
+
+
+class _Server:
+    def __init__(self, link: socket.socket, searches: dict[str, Search], is_program: bool) -> None:
+        self._link, self._searches, self._is_program = link, searches, is_program
+        self._memory, self._threads = process_tree.private_memory(os.getpid()), threading.active_count()
+
+    def solve_chunk(self, chunk: Chunk) -> bool:
+        """False if this process must retire."""
+        for number, spec in enumerate(chunk.runs, 1):
+            search = self._searches.get(spec.solver.name)
+            if getattr(search, "changed", False):
+                self._link.sendall(pack(Kind.RETIRED))
+                return False
+            subprocesses = Subprocesses(self._memory, alone=self._is_program) if spec.solver.plugin else None
+            tracker = ReportingTracker(self._link, spec.id, chunk.limits, subprocesses)
+            result = _solve(spec, tracker, search)
+            spoiled = subprocesses is not None and (subprocesses.left_traces or bool(search and self._is_changed()))
+            retiring = spoiled or tracker.worker_fault
+            going_on = number < len(chunk.runs) and not retiring and not chunk.ends_with(result)
+            improvements = tracker.improvements if result.solve_seconds >= _SHORT_RUN_SECONDS else ()
+            ending = Ending(vars(result), improvements, tracker.worker_fault, going_on, retiring)
+            self._link.sendall(pack(Kind.RESULT, *ending))
+            if not going_on:
+                return not retiring
+        return True
+
+    def _is_changed(self) -> bool:
+        """Whether the last run has kept memory or threads, which would change the next one's figures."""
+
+        def grown() -> bool:
+            return process_tree.private_memory(os.getpid()) > self._memory + _LEFTOVER_BYTES
+
+        if not grown():
+            return threading.active_count() > self._threads
+        gc.collect()
+        with suppress(AttributeError):  # Only glibc has it.
+            ctypes.CDLL(None).malloc_trim(0)
+        return grown() or threading.active_count() > self._threads
+
+
+def _solve(spec: RunSpec, tracker: ReportingTracker, search: Search | None) -> Result:
+    try:
+        puzzle = _puzzle(spec.family, spec.content, spec.shown_labels)
+    except PuzzlemillError as error:
+        return Result(status=Status.ERROR, error=str(error))
+    if start := spec.head_start:
+        moves = start.moves and puzzle.from_canonical(start.moves)
+        take_head_start(puzzle, spec.solver, tracker, start._replace(moves=moves))
+    result = run(puzzle, spec.solver, spec.seed, tracker, search)
+    if spec.shown_labels and result.moves:
+        return replace(result, moves=puzzle.to_canonical(result.moves))
+    return result

@@ -1,0 +1,131 @@
+"""The parent's view of the run under way. A solver keeps its own limits; this is for one that doesn't."""
+
+import math
+import time
+from dataclasses import replace
+from functools import cached_property
+
+from puzzlemill.scheduler import events
+from puzzlemill.scheduler.run_spec import RunSpec
+from puzzlemill.worker.process.protocol import Progress
+
+from puzzlemill.core import process_tree, registry
+from puzzlemill.core.errors import PuzzlemillError
+from puzzlemill.core.limits import Limits
+from puzzlemill.core.result import Improvement, Result, Status
+from puzzlemill.core.tracker import Tracker
+from puzzlemill.search.runner import conclude
+
+LOOK_SECONDS = 0.05
+_GRACE_SECONDS = 0.8
+"""How long after its limit, or a cancel, a solver is killed if it has not stopped by itself."""
+_VERIFY_SECONDS_PER_MOVE = 2e-5
+_MEMORY_SLACK = 24 << 20
+"""What the interpreter and the allocator may hold beyond a run's own memory."""
+_SILENT_SECONDS = 0.3
+"""A solver that has not reported for this long may be stuck, so the parent measures its subprocesses for it."""
+_SUSPENDED_SECONDS = 5
+_LONGEST_GAP = 0.5
+
+
+class Stopwatch:
+    """It must be read often. Of a long gap it counts only the start, because this process was suspended."""
+
+    def __init__(self, seconds: float = 0.0) -> None:
+        self._seconds, self._read_at = seconds, time.monotonic()
+
+    def read(self, *, counting: bool = True) -> float:
+        then, self._read_at = self._read_at, time.monotonic()
+        self._seconds += min(self._read_at - then, _LONGEST_GAP) if counting else 0
+        return self._seconds
+
+
+class Watch:
+    def __init__(self, pid: int, limits: Limits, baseline: int) -> None:
+        """`baseline` is the solver process's memory before the run."""
+        self._pid, self._limits, self.baseline = pid, limits, baseline
+        self._clock, self._paused, self._suspended = Stopwatch(), False, False
+        self._looked_at = self._awake_at = time.monotonic()
+        self._heard_at, self._cpu_seconds, self._memory = 0.0, 0.0, 0
+        self._cpu_began: float | None = None
+        self._since_cancel: Stopwatch | None = None
+
+    @cached_property
+    def account(self) -> Tracker:
+        """What the solver has reported."""
+        return Tracker()
+
+    def hear(self, progress: Progress) -> None:
+        account = self.account
+        account.take_count("expanded", progress.expanded)
+        account.take_count("generated", progress.generated)
+        account.peak_memory = max(account.peak_memory, progress.peak_memory)
+        account.lower_bound = progress.lower_bound
+        account.best = account.best if progress.moves is None else progress.moves
+        account.improvements = [Improvement(*point) for point in progress.improvements] or account.improvements
+        self._set_clocks(progress.seconds, progress.cpu_seconds)
+
+    def pause(self) -> None:
+        self._clock.read(counting=not self._paused)
+        self._paused = True
+
+    def resume(self, seconds: float, cpu_seconds: float) -> None:
+        self._paused, self.baseline = False, process_tree.private_memory(self._pid) - self._memory
+        self._cpu_began = None
+        self._set_clocks(seconds, cpu_seconds)
+
+    def note_cancel(self) -> bool:
+        """Whether this is the first."""
+        first = self._since_cancel is None
+        self._since_cancel = self._since_cancel or Stopwatch()
+        return first
+
+    def overdue(self) -> Status | None:
+        """Why the solver must be killed now, if it must. Call it often."""
+        grace = _GRACE_SECONDS + len(self.account.best or ()) * _VERIFY_SECONDS_PER_MOVE
+        if self._since_cancel and self._since_cancel.read() > grace:
+            return Status.CANCELLED
+        seconds = self._clock.read(counting=not (self._paused or self._suspended))
+        if self._paused or time.monotonic() - self._looked_at < LOOK_SECONDS:
+            return None
+        self._looked_at, silent = time.monotonic(), seconds - self._heard_at > _SILENT_SECONDS
+        self._suspended = silent and process_tree.is_stopped(self._pid)
+        if self._suspended:
+            if self._looked_at - self._awake_at > _SUSPENDED_SECONDS:
+                events.notice_once(f"The solver process {self._pid} is suspended, so its run waits.")
+            return None
+        self._awake_at = self._looked_at
+        started = process_tree.descendants(self._pid) if silent else []
+        if self._measure_memory(started) > (self._limits.memory_bytes or math.inf) + _MEMORY_SLACK:
+            return Status.OUT_OF_MEMORY
+        if silent or self._cpu_began is None:
+            self._measure_cpu(started)
+        out_of_cpu = self._limits.clock == "cpu" and self._cpu_seconds > self._limits.seconds + grace
+        return Status.TIMEOUT if out_of_cpu or seconds > self._limits.wall_seconds + grace else None
+
+    def result(self, run: RunSpec, status: Status | None, error: str | None = None) -> Result:
+        """From what the solver has reported. Its solution is verified, and canonical."""
+        try:
+            puzzle = registry.decode(run.family, run.content, run.shown_labels)
+        except PuzzlemillError as failure:
+            return Result(status=Status.ERROR, error=error or str(failure))
+        seconds, result = self._clock.read(counting=False), conclude(puzzle, self.account, status, error)
+        moves = result.moves and puzzle.to_canonical(result.moves)
+        return replace(result, moves=moves, solve_seconds=seconds, cpu_seconds=self._cpu_seconds)
+
+    def _set_clocks(self, seconds: float, cpu_seconds: float) -> None:
+        self._clock, self._heard_at = Stopwatch(seconds), seconds
+        self._cpu_seconds = cpu_seconds
+
+    def _measure_memory(self, started: list[int]) -> float:
+        self._memory = process_tree.private_memory(self._pid) - self.baseline
+        held = process_tree.memory_of([self._pid, *started]) - self.baseline if started else self._memory
+        self.account.peak_memory = max(self.account.peak_memory, held)
+        return held
+
+    def _measure_cpu(self, started: list[int]) -> None:
+        """It counts from the first look at a run, since a look at each run's start would slow the shortest."""
+        total = process_tree.cpu_seconds_of([self._pid, *started])
+        if self._cpu_began is None:
+            self._cpu_began = total - self._cpu_seconds
+        self._cpu_seconds = max(self._cpu_seconds, total - self._cpu_began)
