@@ -34,7 +34,8 @@ def many_slots() -> None:
                     "submit", *WITH_PLUGINS, "--solver", f"sleeper:seconds={seconds}", "--restarts", runs
                 )
                 efficiency = 20 / span(records)
-                target = ("at least 90%", efficiency >= 0.9) if (slots, seconds) == (64, 1) else ()
+                least = 0.9 if seconds == 1 else 0.85
+                target = (f"at least {least:.0%}", efficiency >= least) if slots == 64 else ()
                 report(f"{slots} slots, {runs:,} sleeps of {seconds} s", f"{efficiency:.1%} efficient", *target)
 
 

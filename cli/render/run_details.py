@@ -109,7 +109,7 @@ def _figures(record: RunRecord) -> dict[str, object]:
         outcome.append(f"at least {record.lower_bound} are needed")
     settings = [record.solver, *(f"{key}={value}" for key, value in record.params.items())]
     measured = record.cpu_seconds is not None
-    time_limit = record.time_limit and seconds_text(record.time_limit) + (" of CPU" if record.clock == "cpu" else "")
+    time_limit = seconds_text(record.time_limit) + (" of CPU" if record.clock == "cpu" else "")
     return {
         "Result": ", ".join(outcome),
         "Stopped by": _STOPPED_BY.get(record.stopped_by or ""),

@@ -17,7 +17,7 @@ def improvements_of(database: Database, runs: Collection[int]) -> dict[int, list
     results = select(Run.id, Run.solve_seconds, Run.length, Run.lower_bound).where(Run.solve_seconds.is_not(None))
     with database.read() as connection:
         for run, *point in connection.execute(stored.where(Run.id.in_(runs)).order_by(Improvement.id)):
-            curves[run].append(Point(*point))
+            curves[run].append(Point._make(point))
         for run, seconds, length, bound in connection.execute(results.where(Run.id.in_(runs))):
             last = curves[run][-1] if curves[run] else Point(0.0, None, None)
             if (length, bound) not in ((last.length, last.lower_bound), (None, None)):

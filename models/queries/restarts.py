@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.tables import Run, Solver, Source
-from sqlalchemy import func, select
+from puzzlemill.models.tables import Batch, Run, Solver, Source
+from sqlalchemy import Connection, func, select
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +62,7 @@ def spreads(database: Database, batch: int) -> list[Spread]:
     )
     found = []
     with database.read() as connection:
+        planned = _planned_runs(connection, batch)
         for _, group in groupby(connection.execute(query), lambda row: (row.source_id, row.solver_id)):
             best, *others = group
             found.append(
@@ -72,13 +73,21 @@ def spreads(database: Database, batch: int) -> list[Spread]:
                     index=best.number,
                     name=best.name,
                     spec=best.spec,
-                    runs=sum(row.runs for row in (best, *others)),
+                    runs=max(sum(row.runs for row in (best, *others)), planned[best.randomised]),
                     lengths={row.length: row.runs for row in (best, *others) if row.length is not None},
                     best_seed=best.seed if best.randomised and best.length is not None else None,
                     best_run=None if best.length is None else best.run,
                 )
             )
     return found if any(spread.runs > 1 for spread in found) else []
+
+
+def _planned_runs(connection: Connection, batch: int) -> dict[bool, int]:
+    """How many runs a source was to get, by whether the solver takes a seed. A huge batch has no rows for some."""
+    asked = connection.scalar(select(Batch.request).where(Batch.id == batch))
+    options = asked["options"] if asked and not asked["retry"] else {}
+    repeats = options.get("repeat") or 1
+    return {False: repeats, True: repeats * options.get("restarts", 1)}
 
 
 def best_so_far(database: Database, batch: int, most: int) -> list[int | None]:

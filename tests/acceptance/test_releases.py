@@ -74,6 +74,13 @@ def test_an_old_database_opens_whole(release, restored):
     whole = [run if run["moves"] is not None else restored.records("show", run["run"])[0] for run in solved]
     assert {is_right(restored, run).problem for run in whole} == {None}
 
+    reasons = {"timeout": "time", "out_of_memory": "memory"}
+    for run in restored.records("history"):
+        assert run["time_limit"] > 0
+        assert run["workers"] == ([run["worker"]] if run["worker"] else [])
+        assert run["stopped_by"] == reasons.get(run["status"], None if run["optimal"] else run["stopped_by"])
+    assert not restored.count("complete AND solver_id IN (SELECT id FROM solvers WHERE plugin)")
+
 
 def test_work_goes_on_in_an_old_database(release, restored):
     upgrade(restored)

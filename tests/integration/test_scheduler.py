@@ -2,6 +2,7 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -11,10 +12,9 @@ from alembic.script import ScriptDirectory
 from puzzlemill.models.db.bulk import update_rows
 from puzzlemill.models.db.schema import MIGRATIONS, REVISION
 from puzzlemill.models.queries.batches import newest_batches, progress_of
-from puzzlemill.models.queries.filters import Filters
-from puzzlemill.models.queries.history import records
 from puzzlemill.models.tables import Base, Run
-from puzzlemill.scheduler.leases import renew
+from puzzlemill.scheduler.leases import claim, renew, renew_if_wanted, unwanted_runs
+from puzzlemill.scheduler.offers import Offers
 from puzzlemill.scheduler.plan import Plan
 from puzzlemill.scheduler.record import record
 from puzzlemill.scheduler.request import Request
@@ -26,19 +26,13 @@ from sqlalchemy import func, select
 from puzzlemill import Result, Status
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.reading import ReadOptions, read_data
-from tests.support.samples import easy_boards
-from tests.support.scheduling import GAVE_UP, store, take
-
-EXPIRED = -1
+from tests.support.samples import ONE_MOVE, easy_boards
+from tests.support.scheduling import EXPIRED, GAVE_UP, runs, store, take
 
 
 @pytest.fixture(autouse=True)
 def no_grace_for_a_new_server(monkeypatch):
     monkeypatch.setattr("puzzlemill.scheduler.sweep._GRACE_SECONDS", 0)
-
-
-def runs(database, **filters):
-    return list(records(database, Filters(**filters), sort="oldest"))
 
 
 def test_migrations_match_the_models(database):
@@ -126,6 +120,60 @@ def test_only_a_complete_run_of_the_same_solver_is_reused(database):
         batch = store(database, easy_boards(2), spec)
         assert [run["reused"] for run in runs(database, batches=(batch,))] == reused
         assert progress_of(database, batch).done == sum(reused)
+
+
+def test_a_target_stops_only_the_restarts_of_its_own_puzzle(database):
+    batch = store(database, easy_boards(2), "dfs", "bfs", restarts=2, target=1)
+    lucky, others = take(database, batch), take(database, batch, 5)
+    assert (unwanted_runs(database, others), renew_if_wanted(database, others, 30)) == ({}, True)
+    record(database, lucky, [(lucky.runs[0], Result(status=Status.SOLVED, moves=["R"]))])
+    assert unwanted_runs(database, others) == {others.runs[3].id: "target"}
+    assert (others.runs[3].puzzle_id, others.runs[3].seed) == (lucky.runs[0].puzzle_id, 1)
+
+
+def test_a_run_is_reused_only_within_the_new_limits(database):
+    lease = take(database, store(database, easy_boards(1)))
+    costly = replace(GAVE_UP, solve_seconds=2.8, cpu_seconds=1.0, peak_memory_bytes=200 << 20)
+    record(database, lease, [(lease.runs[0], costly)])
+    for limits, reused in [
+        ({"time_limit": "500ms"}, False),
+        ({"time_limit": "2s"}, False),
+        ({"time_limit": "3s"}, True),
+        ({"time_limit": "2s", "clock": "cpu"}, True),
+        ({"time_limit": "500ms", "clock": "cpu"}, False),
+        ({"memory_limit": "100MB"}, False),
+        ({"memory_limit": "300MB"}, True),
+    ]:
+        assert runs(database, batches=(store(database, easy_boards(1), **limits),))[0].reused == reused, limits
+
+
+def test_a_count_that_no_column_holds_is_kept_as_a_detail(database):
+    lease = take(database, store(database, easy_boards(1)))
+    record(database, lease, [(lease.runs[0], replace(GAVE_UP, expanded=4**40, generated=7))])
+    (run,) = runs(database)
+    assert (run.status, run.expanded, run.generated) == ("gave_up", None, 7)
+    assert str(4**40) in run.details["expanded"]
+
+
+def test_many_batches_are_served_by_priority_and_then_in_turn(database):
+    batches = [store(database, ONE_MOVE, repeat=2, priority=int(number % 10 == 9)) for number in range(40)]
+    urgent, offers, served = batches[9::10], Offers(database, Catalogue(), ["default"]), []
+    while found := offers.in_order():
+        assert len(found) <= 16
+        record(database, lease := claim(database, found[0], 1, 1, 30), [(lease.runs[0], GAVE_UP)])
+        offers.note_served(found[0])
+        served.append(found[0].batch)
+    usual = sorted(set(batches) - set(urgent))
+    assert (served[:8], served[8:44], sorted(served[44:])) == (urgent * 2, usual, usual)
+
+
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+def test_a_claim_keeps_to_its_size_under_stale_statistics(database):
+    store(database, ONE_MOVE)
+    with database.write() as connection:
+        connection.exec_driver_sql("ANALYZE runs")
+    batch = store(database, ONE_MOVE, "dfs", restarts=3000)
+    assert [len(take(database, batch, 4).runs) for _ in range(3)] == [4, 4, 4]
 
 
 def test_history_filters(database):

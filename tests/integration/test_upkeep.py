@@ -3,13 +3,25 @@
 import shutil
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 from puzzlemill.models.db import schema
 from puzzlemill.models.db.urls import check_url, mask
 from puzzlemill.models.queries.batches import newest_batches
+from puzzlemill.models.queries.history import warnings_of
+from puzzlemill.scheduler.cancel import cancel
+from puzzlemill.scheduler.drafts import Draft
+from puzzlemill.scheduler.plan import Plan
+from puzzlemill.scheduler.prune import delete_batches
+from puzzlemill.scheduler.request import Request
+from puzzlemill.scheduler.retry import request_of, retry
+from puzzlemill.scheduler.submit import submit
 
+import puzzlemill
+from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import ServiceError, UsageError
+from puzzlemill.reading import ReadOptions, read_data
 from tests.support.mill import logged
 from tests.support.samples import ONE_MOVE, UNSOLVABLE, easy_boards
 from tests.support.scheduling import store
@@ -86,6 +98,43 @@ def test_prune_removes_an_abandoned_draft_but_not_one_being_written(local):
             )
     assert "1 interrupted submission" in local.run("db", "prune").stderr
     assert local.query("SELECT DISTINCT batch_id FROM runs") == [(batch,)]
+
+
+def test_a_retry_of_a_batch_that_is_pruned_meanwhile_publishes_nothing(database, monkeypatch):
+    cancel(database, batch := store(database, easy_boards(6)))
+    add_runs = Draft.add_runs
+    monkeypatch.setattr("puzzlemill.scheduler.retry.PAGE", 2)
+    monkeypatch.setattr(Draft, "add_runs", lambda *given: (add_runs(*given), delete_batches(database, [batch])))
+    with pytest.raises(UsageError, match="batch 1 has been deleted"):
+        retry(database, batch, request_of(database, batch), Catalogue())
+    assert newest_batches(database, None) == []
+
+
+def test_a_submission_that_is_pruned_meanwhile_publishes_nothing(database, monkeypatch):
+    add_runs = Draft.add_runs
+    monkeypatch.setattr("puzzlemill.scheduler.prune._ABANDONED_SECONDS", -60)
+    monkeypatch.setattr(Draft, "add_runs", lambda *given: (add_runs(*given), delete_batches(database, [])))
+    with pytest.raises(UsageError, match="submit it again"):
+        store(database, easy_boards(2))
+    assert newest_batches(database, None) == []
+
+
+def test_a_handle_on_a_pruned_batch_says_so(tmp_path):
+    with puzzlemill.connect(database=tmp_path / "runs.db") as mill:
+        batch = mill.batch(store(mill.database, ONE_MOVE))
+        batch.cancel()
+        delete_batches(mill.database, [batch.id])
+        for ask in (batch.wait, batch.status, batch.retry, lambda: list(batch.runs())):
+            with pytest.raises(UsageError, match="batch 1 has been deleted"):
+                ask()
+
+
+def test_a_sources_warnings_are_kept_through_a_retry(database):
+    (source,) = read_data(ONE_MOVE, "board", ReadOptions())
+    batch = submit(database, [replace(source, warnings=("took line 1 as a title",))], Plan(Request(), Catalogue()))
+    cancel(database, batch)
+    retry(database, batch, request_of(database, batch), Catalogue())
+    assert warnings_of(database, 1) == warnings_of(database, 2) == ["took line 1 as a title"]
 
 
 def test_a_worker_logs_a_line_for_each_event_without_passwords(cluster, postgresql, redis):

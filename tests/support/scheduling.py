@@ -1,15 +1,20 @@
 """Storing and claiming batches without any process."""
 
 from puzzlemill.client.options import make_request
+from puzzlemill.models.queries.filters import Filters
+from puzzlemill.models.queries.history import records
 from puzzlemill.scheduler.leases import claim
 from puzzlemill.scheduler.offers import Offers
 from puzzlemill.scheduler.plan import Plan
 from puzzlemill.scheduler.submit import submit
+from puzzlemill.worker.config import WorkerConfig
 
 from puzzlemill import Result, Status
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.reading import ReadOptions, read_data
 
+EXPIRED = -1
+"""The seconds of a lease that is over at once."""
 GAVE_UP = Result(status=Status.GAVE_UP, complete=True)
 
 
@@ -21,3 +26,12 @@ def store(database, text, *specs, path="boards.txt", **options):
 def take(database, scope, most=1, seconds=30, worker=1):
     offers = Offers(database, Catalogue(), scope).in_order()
     return claim(database, offers[0], worker, most, seconds) if offers else None
+
+
+def runs(database, **filters):
+    return list(records(database, Filters(**filters), sort="oldest"))
+
+
+def config_for(scope, **changes):
+    usual = {"worker": 1, "catalogue": Catalogue(), "lease_seconds": 30, "memory_share": 1 << 30}
+    return WorkerConfig(scope=scope, **usual | {"stopping": lambda: False} | changes)

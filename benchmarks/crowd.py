@@ -1,0 +1,164 @@
+"""A thousand slots through PgBouncer: `python -m benchmarks.crowd`.
+
+Each slot is a thread that runs the real `Slot`, with its claims, renewals and records. A sleep stands in for its solver
+process, since a thousand of those don't fit one machine.
+"""
+
+import multiprocessing
+import resource
+import threading
+import time
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
+from unittest.mock import patch
+
+import psutil
+import psycopg
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.db.schema import open_database
+from puzzlemill.models.queries.batches import progress_of
+from puzzlemill.scheduler.cancel import cancel
+from puzzlemill.worker.process.supervisor import Outcome
+from puzzlemill.worker.slot import Slot
+
+from benchmarks.harness import main, report
+from puzzlemill import Result, Status
+from puzzlemill.core.errors import ServiceError
+from tests.support.samples import ONE_MOVE
+from tests.support.scheduling import config_for, store
+from tests.support.services import PostgreSQL, Server, program
+
+SLOTS, PROCESSES, SERVER_CONNECTIONS = 1000, 4, 20
+RUN_SECONDS = (10, 3, 1)
+WARM_SECONDS, MEASURED_SECONDS = 15, 30
+SOLVED = Result(status=Status.SOLVED, moves=["R"], complete=True)
+
+
+class PgBouncer(Server):
+    stop_signal = 9
+
+    def __init__(self, postgresql: PostgreSQL) -> None:
+        super().__init__()
+        self.postgresql, self.account = postgresql, postgresql.account
+
+    def url(self, name: str) -> str:
+        return self.postgresql.url(name).replace(f":{self.postgresql.port}/", f":{self.port}/")
+
+    def prepare(self) -> None:
+        self.folder.chmod(0o755)
+        (self.folder / "users").write_text(f'"{self.postgresql.user}" "{self.postgresql.password}"\n')
+        (self.folder / "settings").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={self.postgresql.port}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "auth_type = md5\nauth_file = users\npool_mode = transaction\nlisten_backlog = 1024\n"
+            f"max_client_conn = {2 * SLOTS}\ndefault_pool_size = {SERVER_CONNECTIONS}\n"
+        )
+
+    def arguments(self) -> list[str]:
+        return [program("pgbouncer", "/usr/sbin"), "settings"]
+
+    def answers(self) -> bool:
+        with suppress(psycopg.OperationalError), psycopg.connect(self.url("postgres")):
+            return True
+        return False
+
+
+class Sleeper:
+    """Stands in for a supervisor: every run takes the same time and is solved."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds, self.runs, self.due = seconds, [], 0.0
+
+    @property
+    def current(self):
+        return self.runs[0] if self.runs else None
+
+    def begin(self, runs, *_, **__) -> None:
+        self.runs, self.due = list(runs), time.monotonic() + self.seconds
+
+    def poll(self) -> list[Outcome]:
+        time.sleep(max(0, min(1, self.due - time.monotonic())))
+        if time.monotonic() < self.due:
+            return []
+        self.due = time.monotonic() + self.seconds
+        return [Outcome(self.runs.pop(0), SOLVED)]
+
+    def keep_only_current(self) -> None:
+        del self.runs[1:]
+
+    def news(self) -> None:
+        return None
+
+    def kill(self, *_) -> None:
+        self.runs = []
+
+    cancel = close = kill
+
+
+def serve(url: str, batch: int, seconds: float, ends: float) -> int:
+    """One process's share of the slots. Returns how many calls to the database failed."""
+    database, failures, slots = Database(url), [], SLOTS // PROCESSES
+    database.engine.pool._pool.maxsize = slots  # The threads share an engine, but keep their connections open.
+    config = config_for(batch, stopping=lambda: time.time() > ends)
+
+    def work(slot: Slot, delay: float) -> None:
+        time.sleep(delay)
+        while not config.stopping():
+            try:
+                slot.work_once() or time.sleep(0.2)
+            except ServiceError as error:
+                failures.append(error)
+
+    with patch("puzzlemill.worker.slot.Supervisor", lambda _: Sleeper(seconds)):
+        threads = [threading.Thread(target=work, args=[Slot(database, config), 10 * n / slots]) for n in range(slots)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    return len(failures)
+
+
+def cpu_seconds(*processes: int) -> float:
+    total = 0.0
+    for process in map(psutil.Process, processes):
+        for member in (process, *process.children()):
+            with suppress(psutil.NoSuchProcess):
+                total += sum(member.cpu_times()[:4])
+    return total
+
+
+def measure(postgresql: PostgreSQL, bouncer: PgBouncer, seconds: float) -> None:
+    name = postgresql.new_database().rpartition("/")[2]
+    database = open_database(postgresql.url(name))
+    batch = store(database, ONE_MOVE, "dfs", restarts=round(2 * SLOTS * (WARM_SECONDS + MEASURED_SECONDS) / seconds))
+
+    def figures() -> list[float]:
+        solved, slots = progress_of(database, batch).counts[Status.SOLVED], multiprocessing.active_children()
+        used = ([postgresql.process.pid], [bouncer.process.pid], [process.pid for process in slots])
+        return [time.time(), solved, *(cpu_seconds(*pids) for pids in used)]
+
+    with ProcessPoolExecutor(PROCESSES, multiprocessing.get_context("spawn")) as pool:
+        ends = time.time() + WARM_SECONDS + MEASURED_SECONDS + 1
+        shares = [pool.submit(serve, bouncer.url(name), batch, seconds, ends) for _ in range(PROCESSES)]
+        time.sleep(WARM_SECONDS)
+        before = figures()
+        time.sleep(MEASURED_SECONDS)
+        elapsed, runs, *cpu = (after - first for after, first in zip(figures(), before, strict=True))
+        failures = sum(share.result() for share in shares)
+    cancel(database, batch)
+    database.close()
+    costs = "PostgreSQL {:.2f}, PgBouncer {:.2f}, slot {:.2f}".format(*(1000 * used / runs for used in cpu))
+    measured = f"{runs * seconds / elapsed / SLOTS:.0%} efficient, {runs / elapsed:.0f} runs/s; CPU ms a run: {costs}"
+    report(f"{SLOTS:,} slots, runs of {seconds} s", f"{measured}; {failures} failed calls")
+
+
+def crowd() -> None:
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 8 * SLOTS), most_files))
+    with PostgreSQL() as postgresql, PgBouncer(postgresql) as bouncer:
+        for seconds in RUN_SECONDS:
+            measure(postgresql, bouncer, seconds)
+
+
+if __name__ == "__main__":
+    main({"crowd": crowd})

@@ -1,0 +1,109 @@
+"""A slot and its solver process, on a real database."""
+
+import threading
+import time
+from contextlib import closing, contextmanager
+
+import pytest
+from puzzlemill.client.options import make_request
+from puzzlemill.models.clock import now
+from puzzlemill.models.tables import Batch
+from puzzlemill.scheduler.cancel import cancel
+from puzzlemill.scheduler.plan import Plan
+from puzzlemill.scheduler.submit import submit
+from puzzlemill.scheduler.sweep import sweep
+from puzzlemill.worker.process.plugin_probe import catalogue_with
+from puzzlemill.worker.process.supervisor import Outcome, Supervisor
+from puzzlemill.worker.slot import Slot, UnfitWorkerError
+from sqlalchemy import update
+
+from puzzlemill import Result, Status
+from puzzlemill.reading import ReadOptions, read_data
+from tests.support.samples import ONE_MOVE, PLUGINS, easy_boards
+from tests.support.scheduling import config_for, runs, store
+from tests.support.services import until
+
+NEVER = 3600
+"""A lease so long that no renewal comes."""
+
+
+@pytest.fixture(scope="module")
+def catalogue():
+    return catalogue_with(make_request(plugins=[PLUGINS[1]]).addons)
+
+
+def store_improver(database, catalogue, **options):
+    plan = Plan(make_request(solvers=["improver"], time_limit="1h", **options), catalogue)
+    return submit(database, read_data(ONE_MOVE, "board", ReadOptions()), plan)
+
+
+@contextmanager
+def working(database, batch, **settings):
+    """One slot takes one chunk, on a thread."""
+    stop = threading.Event()
+    config = config_for(batch, stopping=stop.is_set, **settings)
+
+    def work():
+        with closing(Slot(database, config)) as slot:
+            slot.work_once()
+
+    thread = threading.Thread(target=work)
+    thread.start()
+    try:
+        yield config
+    finally:
+        stop.set()
+        thread.join()
+
+
+def first_run(database, status):
+    return until(lambda: [run for run in runs(database)[:1] if (run.status, run.length) == (status, 3)])[0]
+
+
+@pytest.mark.parametrize("by_signal", [True, False], ids=["signal", "renewal"])
+def test_a_cancel_reaches_a_busy_slot(database, catalogue, by_signal):
+    batch = store_improver(database, catalogue)
+    with working(database, batch, catalogue=catalogue, lease_seconds=NEVER if by_signal else 1) as config:
+        first_run(database, "running")
+        cancel(database, batch)
+        if by_signal:
+            config.stop_signals.note(batch)
+        assert first_run(database, "solved").stopped_by == "cancel"
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_a_budget_needs_no_signal(database, catalogue):
+    batch = store_improver(database, catalogue, budget="1h")
+    with closing(Slot(database, config_for(batch, catalogue=catalogue, lease_seconds=NEVER))) as slot:
+        with database.write() as connection:
+            connection.execute(update(Batch).values(stop_at=now(1.5)))
+        slot.work_once()
+    sweep(database)
+    assert runs(database)[0].stopped_by == "budget"
+
+
+def test_a_slot_leaves_a_batch_for_a_more_urgent_one(database):
+    usual, urgent = store(database, easy_boards(9)), store(database, easy_boards(9), "astar", priority=1)
+    with closing(Slot(database, config_for(["default"]))) as slot:
+        forever = time.monotonic() + NEVER
+        assert [slot.work(usual, forever), slot.work(urgent, 0), slot.work(urgent, forever)] == [1, 1, 8]
+        assert slot.work(urgent, forever) == 0
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_a_worker_that_keeps_failing_hands_back_its_runs_and_stops_claiming(database, monkeypatch):
+    def poll(supervisor):
+        run = supervisor.current
+        supervisor.kill()
+        return [Outcome(run, Result(status=Status.ERROR, error="the disk is full"), worker_fault=True)]
+
+    batch = store(database, easy_boards(2))
+    monkeypatch.setattr(Supervisor, "poll", poll)
+    with closing(Slot(database, config_for(batch))) as slot:
+        with pytest.raises(UnfitWorkerError, match="the disk is full"):
+            slot.work(batch, time.monotonic() + NEVER)
+        assert not slot.work_once()
+        assert [(run.status, run.attempts) for run in runs(database)] == [("queued", 0)] * 2
+        monkeypatch.undo()
+        monkeypatch.setattr("puzzlemill.worker.health.REST_SECONDS", 0)
+        assert slot.work(batch, time.monotonic() + NEVER) == 2
