@@ -34,13 +34,11 @@ class Slot:
         self._supervisor = Supervisor(config.catalogue)
         self._chunk_sizes: dict[int, int] = {}
 
-    def work(self, batch: int = 0, until: float = 0) -> int:
+    def work(self, batch: int, until: float) -> int:
         """Solve chunks of the batch for as long as it is this slot's first choice, and return how many runs it claimed.
 
         The first chunk is taken whatever else is waiting. No other is started after `until`, by `time.monotonic()`.
         """
-        while not batch and self.work_once():
-            pass
         offer, total = self._offers.of(batch), 0
         while offer and offer.batch == batch and (claimed := self._serve([offer])):
             total += claimed

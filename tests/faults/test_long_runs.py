@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from tests.faults.conftest import GATED, open_gate, waiting_solver
+from tests.faults.conftest import GATED, expire_leases, open_gate, waiting_solver
 from tests.support.audit import assert_nothing_lost
 from tests.support.mill import family_of
 from tests.support.samples import PLUGINS, WITH_PLUGINS
@@ -23,6 +23,7 @@ def test_a_solution_outlives_its_worker(cluster, how):
     for process in family_of(worker)[: None if how == signal.SIGKILL else 1]:
         process.send_signal(how)
     worker.wait(60)
+    expire_leases(cluster)
     cluster.run("cancel", batch)
     (run,) = cluster.records("wait", batch)
     assert (run["status"], run["length"], run["stopped_by"]) == ("solved", 3, "cancel")

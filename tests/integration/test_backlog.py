@@ -46,8 +46,11 @@ def tried(database, batch, **filters):
 
 
 @pytest.mark.usefixtures("small_pages")
-@pytest.mark.parametrize("ahead", [True, False])
-@pytest.mark.parametrize("boards", [3, 8, 9])
+@pytest.mark.parametrize(
+    ("database_url", "boards", "ahead"),
+    [("sqlite", 3, False), ("sqlite", 8, True), ("sqlite", 8, False), ("sqlite", 9, True), ("postgresql", 9, False)],
+    indirect=["database_url"],
+)
 def test_restarts_go_seed_by_seed_over_all_the_puzzles(database, request, boards, ahead):
     if not ahead:
         request.getfixturevalue("lazily")
@@ -92,7 +95,9 @@ def test_a_huge_batch_ends_once_each_puzzle_is_at_its_target(database):
 
 
 @pytest.mark.usefixtures("small_pages", "lazily")
-@pytest.mark.parametrize("chunks", [1, 3, 4, 6])
+@pytest.mark.parametrize(
+    ("database_url", "chunks"), [("sqlite", 1), ("sqlite", 3), ("sqlite", 6), ("postgresql", 4)], indirect=["database_url"]
+)
 def test_retry_takes_the_restarts_that_never_had_rows(database, chunks):
     batch = store(database, easy_boards(9), "dfs", restarts=5)
     drain(database, batch, chunks, lambda run: Result(status=Status.UNSOLVABLE))

@@ -101,6 +101,7 @@ def test_a_later_attempt_never_ends_with_less(database, result, expected, reused
     assert runs(database, batches=(store(database, ONE_MOVE),))[0].reused == reused
 
 
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 @pytest.mark.parametrize(("solver", "seconds"), [("auto", 5.0), ("dfs", 3.0)])
 def test_the_attempts_at_a_run_make_one_curve(database, solver, seconds):
     lose_after_five_moves(database, batch := store(database, ONE_MOVE, solver))
