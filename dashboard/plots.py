@@ -1,24 +1,31 @@
-"""Which plots a batch has the data for. Each is of bounded size, and says what it leaves out."""
+"""Which plots the findings have the data for. What a plot leaves out is said, with the option that chooses it."""
 
-import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import partial
 
+import numpy as np
 from matplotlib.axes import Axes
-from puzzlemill.dashboard import charts
+from puzzlemill.dashboard import chart_style, charts, puzzle_charts, sweep_charts
+from puzzlemill.dashboard.chart_style import LOOKS
 from puzzlemill.dashboard.markup import clipped
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.result_table import batch_specs
-from puzzlemill.models.queries.series import RestartedSource, Times, restarted_sources, solve_times
+from puzzlemill.models.queries import series
+from puzzlemill.models.queries.findings import Findings
+from puzzlemill.models.queries.groups import Groups
+from puzzlemill.models.queries.labels import Place, looked_up
+from puzzlemill.models.queries.measures import LENGTH, TIME
+from puzzlemill.models.queries.run_columns import RunColumns
+from puzzlemill.models.queries.sweeps import Sweep, sweeps_of
+from puzzlemill.models.tables import Puzzle
 
-from puzzlemill.core.errors import UsageError
-from puzzlemill.core.units import plural, puzzle_label
+from puzzlemill.core.units import plural
 
 MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
-_MOST_POINTS = 2000
-_MOST_RESTARTED = 4
-Looks = Mapping[str, charts.Look]
+_MOST_OF_A_KIND = 4
+_MOST_HISTOGRAMS = 3
+_MOST_BOXES = 40
+_FEWEST_DEPTHS = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,107 +37,180 @@ class Plot:
     draw: Callable[[Axes], None]
 
     def render(self, kind: str) -> bytes:
-        return charts.render(self.draw, self.title, kind)
+        return chart_style.render(self.draw, self.title, kind)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Gallery:
-    plots: list[Plot]
     pair: tuple[str, str] | None
     """The solvers of the scatter plot."""
-    omissions: list[str]
+    plots: list[Plot] = field(default_factory=list)
+    omissions: list[str] = field(default_factory=list)
 
 
-def gallery_of(database: Database, batch: int, pair: Sequence[str] = ()) -> Gallery:
-    """Without a `pair`, the scatter plot compares the two solvers that solved the most puzzles."""
-    specs, times = batch_specs(database, batch), solve_times(database, batch)
-    solved = {spec: [each for each in times[spec].values() if each is not None] for spec in times}
-    ranked = sorted(times, key=lambda spec: -len(solved[spec]))
-    shown = sorted(spec for spec in ranked[: charts.MOST_SOLVERS] if solved[spec])
-    looks, plots, omissions = charts.looks_for(shown), [], []
-    if sum(len(solved[spec]) for spec in shown) > 1:
-        plots.append(_cactus({spec: solved[spec] for spec in shown}, looks))
-    if len(ranked) > charts.MOST_SOLVERS:
-        omissions.append(f"The plots show the {len(shown)} of {len(specs):,} solvers that solved the most puzzles.")
-
-    chosen = _named_pair(database, batch, pair, specs) if pair else _default_pair(ranked, times)
-    if chosen and (points := _points(times, chosen)):
-        plots.append(_scatter(chosen, points))
-    elif chosen:
-        omissions.append(f"There is no scatter plot: {' and '.join(chosen)} share no puzzle that either solved.")
-
-    sources, count = restarted_sources(database, batch, _MOST_RESTARTED)
-    for number, source in enumerate(sources, 1):
-        plots += _restart_plots(number, source, looks)
-    if count > len(sources):
-        omissions.append(f"Restarts are plotted for the first {len(sources)} of {count:,} puzzles.")
-    return Gallery(plots=plots, pair=chosen, omissions=omissions)
+def gallery_of(database: Database, findings: Findings) -> Gallery:
+    plotter = _Plotter(database, findings)
+    for add in (plotter.sweeps, plotter.cactus, plotter.scatter, plotter.nodes, plotter.restarts, plotter.progress):
+        add()
+    return plotter.gallery
 
 
-def _named_pair(database: Database, batch: int, pair: Sequence[str], specs: Sequence[str]) -> tuple[str, str]:
-    def meant(name: str) -> str:
-        fitting = [name] if name in specs else batch_specs(database, batch, like=name)
-        if len(fitting) != 1:
-            raise UsageError(f"{name!r} does not name one of this batch's solvers; choose from {', '.join(specs)}")
-        return fitting[0]
+class _Plotter:
+    """Each public method adds one kind of plot to the gallery."""
 
-    first, second = map(meant, pair)
-    if first == second:
-        raise UsageError(f"a scatter plot needs two different solvers; choose from {', '.join(specs)}")
-    return first, second
+    def __init__(self, database: Database, findings: Findings) -> None:
+        self._database, self._findings = database, findings
+        self._runs, self._names, self._measure = findings.runs, findings.names, findings.measure
+        self.gallery = Gallery(pair=findings.pair and (self._names[findings.pair[0]], self._names[findings.pair[1]]))
+
+    def sweeps(self) -> None:
+        trials = series.with_limits(self._database, series.trials_of(self._runs, self._measure))
+        for sweep in sweeps_of(self._database, trials, self._findings.selection.parameters):
+            if np.isfinite(sweep.trials["value"]).any():
+                (self._sweep_lines if len(sweep.axes) == 1 else self._heat_maps)(sweep)
+
+    def _sweep_lines(self, sweep: Sweep) -> None:
+        """A line for each setting of the other parameters; or else, if the puzzles are few, for each puzzle."""
+        (name,) = sweep.axes
+        puzzles, count = series.puzzles_among(self._database, sweep.trials, len(LOOKS))
+        rows = {text: sweep.others.codes == code for code, text in enumerate(sweep.others.values[: len(LOOKS)])}
+        self._omit("The sweep's lines are of the first", len(rows), len(sweep.others.values), "settings", "--solver")
+        if len(rows) == 1 and 1 < count <= len(LOOKS):
+            labels = {id: _short(place) for id, place in puzzles.items()}
+            if len(set(labels.values())) < count:
+                labels = {id: place.label for id, place in puzzles.items()}
+            rows = {label: sweep.trials["puzzle_id"] == id for id, label in labels.items()}
+        quartiles = {label: sweep.quantiles(own, [0.25, 0.5, 0.75]) for label, own in rows.items()}
+        self._add(
+            "sweep",
+            f"{clipped(sweep.algorithm, 16)}: {self._measure.noun} by {clipped(name, 16)}",
+            f"Medians on {plural(count, 'puzzle')}; the middle half of the runs is shaded. Lower is better.",
+            partial(sweep_charts.lines, sweep=sweep, quartiles=quartiles, measure=self._measure),
+        )
+
+    def _heat_maps(self, sweep: Sweep) -> None:
+        settings, puzzles = sweep.others.values[:_MOST_OF_A_KIND], len(Groups(sweep.trials["puzzle_id"]))
+        self._omit("The heat maps are of the first", len(settings), len(sweep.others.values), "settings", "--solver")
+        for code, others in enumerate(settings):
+            (medians,) = sweep.quantiles(sweep.others.codes == code, [0.5])
+            solver = f"{sweep.algorithm}:{others}".removesuffix(":")
+            if not np.isfinite(medians).any():
+                self.gallery.omissions.append(f"There is no heat map of {solver}: most runs have no answer.")
+                continue
+            self._add(
+                "sweep",
+                f"{clipped(solver, 36)}: {self._measure.noun} by setting",
+                f"Each setting's median on {plural(puzzles, 'puzzle')}. The lowest has a frame.",
+                partial(sweep_charts.heat_map, sweep=sweep, medians=medians, measure=self._measure),
+            )
+
+    def cactus(self) -> None:
+        measure = TIME if self._measure is LENGTH else self._measure
+        cells = series.by_puzzle(self._database, self._runs, measure)
+        if len(Groups(cells["puzzle_id"])) < 2 or not np.isfinite(cells["value"]).any():
+            return
+        values = {name: own["value"] for name, own in self._by_solver(cells).items()}
+        self._add(
+            "cactus",
+            f"Puzzles answered, by {measure.noun}",
+            "Each solver's puzzles, from its easiest to its hardest. Lower and further right is better.",
+            partial(charts.cactus, values=values, limits=cells["limit"], measure=measure, looks=self._looks(values)),
+        )
+
+    def scatter(self) -> None:
+        if not (rows := self._findings.pair) or not (pair := self.gallery.pair):
+            return
+        cells = series.by_puzzle(self._database, self._runs.take(np.isin(self._runs["series"], rows)), self._measure)
+        a, b = (cells.take(cells["series"] == row) for row in rows)
+        a, b = a.take(np.isin(a["puzzle_id"], b["puzzle_id"])), b.take(np.isin(b["puzzle_id"], a["puzzle_id"]))
+        values, limits = (np.array([a[name], b[name]]) for name in ("value", "limit"))
+        if np.isfinite(values).any() and (len(a) > 1 or self._findings.selection.pair):
+            self._add(
+                "scatter",
+                f"Two solvers' {self._measure.noun}, puzzle by puzzle",
+                f"A mark for each puzzle. Above the diagonal, {pair[0]} {self._measure.better} than {pair[1]}.",
+                partial(charts.scatter, pair=pair, values=values, limits=limits, measure=self._measure),
+            )
+
+    def nodes(self) -> None:
+        """Each kind of board has a branching factor of its own."""
+        runs = self._runs.take(self._runs["proved"] & (self._runs["expanded"] > 0) & (self._runs["best"] > 0))
+        family, size = (looked_up(self._database, runs["puzzle_id"], at) for at in (Puzzle.family, Puzzle.size))
+        kinds = Groups(family.codes, size.codes)
+        for number, row in enumerate(kinds.first):
+            own = runs.take(kinds.of_row == number)
+            if len(np.unique(own["best"])) >= _FEWEST_DEPTHS:
+                growths = {name: series.growth_of(each) for name, each in self._by_solver(own).items()}
+                kind = f"{family.values[family.codes[row]]} {size.values[size.codes[row]]}"
+                self._add(
+                    "nodes",
+                    f"Growth of the search: {clipped(kind, 26)}",
+                    "Puzzles whose optimal length d is proved; the lines are medians. The effective branching "
+                    "factor b* is the median of the b for which b + b² + … + bᵈ is the nodes expanded.",
+                    partial(charts.nodes_by_depth, growths=growths, looks=self._looks(growths)),
+                )
+
+    def restarts(self) -> None:
+        trials = series.restarts_of(self._runs)
+        for number, (puzzle, place) in enumerate(self._first_puzzles(trials, "Restarts").items(), 1):
+            own = trials.take(trials["puzzle_id"] == puzzle)
+            lengths = {name: each["value"] for name, each in self._by_solver(own, _MOST_BOXES).items()}
+            best = {name: each["value"] for name, each in self._by_solver(own).items()}
+            caption = f"The lengths of {plural(sum(map(len, lengths.values())), 'restart')} on {clipped(place.label)}."
+            draw = partial(puzzle_charts.histogram, restarts=lengths, looks=self._looks(best))
+            if len(lengths) > _MOST_HISTOGRAMS:
+                caption += " Each row has the range, the middle half and the median of the solutions."
+                draw = partial(puzzle_charts.boxes, restarts=lengths)
+            self._add(f"lengths-{number}", f"Restart lengths: {_short(place)}", caption, draw)
+            self._add(
+                f"best-{number}",
+                f"Best so far: {_short(place)}",
+                f"The shortest solution of {clipped(place.label)} after each restart, by seed. "
+                f"The best has {plural(int(own['value'].min()), 'move')}.",
+                partial(puzzle_charts.best_by_restarts, restarts=best, looks=self._looks(best)),
+            )
+
+    def progress(self) -> None:
+        improved = series.improved_runs(self._database, self._runs, self._findings.selection.batches)
+        for number, (puzzle, place) in enumerate(self._first_puzzles(improved, "Improvements").items(), 1):
+            solvers = self._by_solver(self._runs.take(self._runs["puzzle_id"] == puzzle))
+            curves = {name: series.progress_of(self._database, own) for name, own in solvers.items()}
+            curves = {name: curve for name, curve in curves.items() if len(curve.seconds)}
+            caption = f"The shortest solution of {clipped(place.label)} as the runs went on."
+            if (runs := max(map(len, solvers.values()))) > 1:
+                caption += f" A line is the median of a solver's first {min(runs, series.MOST_CURVES)} runs."
+            draw = partial(puzzle_charts.best_by_time, curves=curves, looks=self._looks(curves))
+            self._add(f"progress-{number}", f"Length over time: {_short(place)}", caption, draw)
+
+    def _by_solver(self, runs: RunColumns, most: int = len(LOOKS)) -> dict[str, RunColumns]:
+        rows = np.flatnonzero(np.bincount(runs["series"]))
+        plots = "Plots with a line for each solver" if most == len(LOOKS) else "Box plots"
+        self._omit(f"{plots} show the best", most, len(rows), "solvers", "--solver")
+        return {self._names[row]: runs.take(runs["series"] == row) for row in rows[:most]}
+
+    def _looks(self, shown: Mapping[str, object]) -> dict[str, chart_style.Look]:
+        """A solver looks the same in every plot, as far as the looks go round."""
+        usual = dict(zip(self._names, LOOKS, strict=False))
+        spare = (look for name, look in usual.items() if name not in shown)
+        return {name: usual.get(name) or next(spare) for name in shown}
+
+    def _first_puzzles(self, runs: RunColumns, subject: str) -> dict[int, Place]:
+        most = len(self._findings.selection.puzzles) or _MOST_OF_A_KIND
+        puzzles, count = series.puzzles_among(self._database, runs, most)
+        self._omit(f"{subject} are plotted for the first", most, count, "puzzles", "--puzzle")
+        return puzzles
+
+    def _omit(self, opening: str, shown: int, count: int, things: str, option: str) -> None:
+        sentence = f"{opening} {shown} of {count:,} {things}; `report {option}` chooses others."
+        if shown < count and sentence not in self.gallery.omissions:
+            self.gallery.omissions.append(sentence)
+
+    def _add(self, name: str, title: str, caption: str, draw: Callable[[Axes], None]) -> None:
+        """A second `sweep` is called `sweep-2`."""
+        earlier = sum(name in (plot.name, plot.name.rpartition("-")[0]) for plot in self.gallery.plots)
+        unique = f"{name}-{earlier + 1}" if earlier else name
+        self.gallery.plots.append(Plot(name=unique, title=title, caption=caption, draw=draw))
 
 
-def _default_pair(ranked: Sequence[str], times: Mapping[str, Times]) -> tuple[str, str] | None:
-    return next(((ranked[0], other) for other in ranked[1:] if _points(times, (ranked[0], other))), None)
-
-
-def _points(times: Mapping[str, Times], pair: tuple[str, str]) -> list[charts.Point]:
-    first, second = (times.get(spec, {}) for spec in pair)
-    points = ((first[source], second[source]) for source in sorted(first.keys() & second.keys()))
-    return [point for point in points if point != (None, None)]
-
-
-def _cactus(solved: Mapping[str, Sequence[float]], looks: Looks) -> Plot:
-    return Plot(
-        name="cactus",
-        title="Puzzles solved within a time",
-        caption="Each solver's times, from its quickest puzzle to its slowest. Lower and further right is better.",
-        draw=partial(charts.cactus, times=solved, looks=looks),
-    )
-
-
-def _scatter(pair: tuple[str, str], points: Sequence[charts.Point]) -> Plot:
-    sample = points[:: math.ceil(len(points) / _MOST_POINTS)]
-    caption = f"A mark for each puzzle. Above the diagonal, {pair[0]} is quicker than {pair[1]}."
-    if len(sample) < len(points):
-        caption += f" This is an even sample: {len(sample):,} of {len(points):,} puzzles."
-    return Plot(
-        name="scatter",
-        title="Two solvers, puzzle by puzzle",
-        caption=caption,
-        draw=partial(charts.scatter, pair=pair, points=sample),
-    )
-
-
-def _restart_plots(number: int, source: RestartedSource, looks: Looks) -> Iterator[Plot]:
-    restarts = {spec: each for spec, each in sorted(source.solvers.items()) if each.lengths and spec in looks}
-    if not restarts:
-        return
-    label = clipped(puzzle_label(source.source, source.number, source.name))
-    short = clipped(puzzle_label(source.source.rpartition("/")[2], source.number, source.name), 27)
-    solved, best = (
-        sum(each.lengths.total() for each in restarts.values()),
-        min(min(each.lengths) for each in restarts.values()),
-    )
-    yield Plot(
-        name=f"lengths-{number}",
-        title=f"Restart lengths: {short}",
-        caption=f"The lengths of {plural(solved, 'solution')} of {label}.",
-        draw=partial(charts.histogram, restarts=restarts, looks=looks),
-    )
-    yield Plot(
-        name=f"best-{number}",
-        title=f"Best so far: {short}",
-        caption=f"The shortest solution of {label} after each restart, by seed. The best has {plural(best, 'move')}.",
-        draw=partial(charts.best_by_restarts, restarts=restarts, looks=looks),
-    )
+def _short(place: Place) -> str:
+    return clipped(place._replace(source=place.source.rpartition("/")[2]).label, 30)

@@ -2,33 +2,52 @@
 
 from base64 import b64encode
 from hashlib import sha256
+from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader
 from puzzlemill.dashboard import markup
-from puzzlemill.dashboard.batch_table import replays_of, table_of
+from puzzlemill.dashboard.batch_table import Replay, Table, replays_of, table_of
 from puzzlemill.dashboard.plots import MEDIA_TYPES, Gallery
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.batches import progress_of
+from puzzlemill.models.queries.batches import Progress, progress_of
+from puzzlemill.models.queries.findings import Findings
 from puzzlemill.models.queries.result_table import reused_runs
+from puzzlemill.models.queries.summary_text import comparison_table, stats_table
 
 _MOST_PUZZLES = 1000
 _MOST_REPLAYS = 12
 
 
-def report_html(database: Database, batch: int, gallery: Gallery) -> str:
-    table, style, script = table_of(database, batch, _MOST_PUZZLES), markup.stylesheet(), markup.script()
+class Part(NamedTuple):
+    """One batch of a report."""
+
+    progress: Progress
+    reused: int
+    table: Table
+    replays: list[Replay]
+
+
+def report_html(database: Database, findings: Findings, gallery: Gallery) -> str:
+    batches, style, script = findings.selection.batches, markup.stylesheet(), markup.script()
     template = markup.equip(Environment(loader=PackageLoader("puzzlemill.dashboard"))).get_template("report.html")
     return template.render(
-        progress=progress_of(database, batch),
-        reused=reused_runs(database, batch),
-        table=table,
+        batches=[_part(database, batch, len(batches)) for batch in batches],
+        findings=findings,
+        solvers=stats_table(findings.stats) if findings.stats else None,
+        distributions=findings.comparison and comparison_table(findings.comparison),
         gallery=gallery,
         pictures={plot.name: _data_url(plot.render("svg")) for plot in gallery.plots},
-        replays=replays_of(database, table, _MOST_REPLAYS),
         style=style,
         script=script,
         policy=f"default-src 'none'; img-src data:; style-src {_hash(style)}; script-src {_hash(script)}",
     )
+
+
+def _part(database: Database, batch: int, parts: int) -> Part:
+    """The batches share the room for puzzles and replays."""
+    table = table_of(database, batch, max(1, _MOST_PUZZLES // parts))
+    replays = replays_of(database, table, _MOST_REPLAYS // parts)
+    return Part(progress_of(database, batch), reused_runs(database, batch), table, replays)
 
 
 def _data_url(svg: bytes) -> str:

@@ -1,37 +1,49 @@
 """`puzzlemill report`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 from puzzlemill.cli import options
+from puzzlemill.cli.analysis_options import measure_option
 
 
 @click.command()
-@click.argument("batch")
+@click.argument("batches", nargs=-1, required=True, metavar="BATCH...")
 @options.output_options
 @click.option("--plots", "folder", metavar="FOLDER", help="Also save each plot as a file in this folder.")
 @click.option(
     "--plot-format", "kinds", type=click.Choice(["png", "svg"]), multiple=True, help="Repeatable. Default: png."
 )
-@click.option("--scatter", nargs=2, metavar="A B", help="The scatter plot's solvers. Default: two that solved most.")
+@measure_option
+@click.option(
+    "--compare", "--scatter", "pair", nargs=2, metavar="A B", help="Solvers to compare. Default: the best two."
+)
+@click.option("--solver", "solvers", multiple=True, metavar="SPEC", help="Only this solver; repeatable.")
+@click.option("--puzzle", "puzzles", multiple=True, metavar="NAME", help="Only this one, as in 'a.txt #3'; repeatable.")
+@click.option(
+    "--by", "parameters", multiple=True, metavar="PARAMETER", help="An axis of a sweep's plot; once or twice."
+)
 @options.plugin_option
 @options.service_options
 def report(
-    batch: str,
+    batches: tuple[str, ...],
     output: str | None,
     force: bool,
     folder: str | None,
     kinds: tuple[str, ...],
-    scatter: tuple[str, str] | None,
+    pair: tuple[str, str] | None,
     plugins: tuple[str, ...],
+    **chosen: Any,
 ) -> None:
-    """Write a BATCH's table, plots and replays as one HTML file that works offline."""
+    """Write figures, plots and replays as one offline HTML file."""
     import sys
 
     from puzzlemill.cli.render.output import deliver, write_files
     from puzzlemill.cli.render.terminal import note
     from puzzlemill.dashboard.plots import gallery_of
     from puzzlemill.dashboard.report import report_html
+    from puzzlemill.models.queries.findings import Selection, findings_of
     from puzzlemill.worker.process.plugin_probe import catalogue_with
 
     from puzzlemill.core.units import plural
@@ -41,12 +53,15 @@ def report(
     if not output and not folder and sys.stdout.isatty():
         raise click.UsageError("name the report's file, as in -o report.html")
     catalogue_with(plugins)  # A user's family can only be replayed if it is loaded.
-    found = options.client().batch(batch)
-    if found.status().state != "finished":
-        note(f"Batch {found.id} has not finished; this is what it has so far.", "yellow")
-    gallery = gallery_of(found.database, found.id, scatter or ())
+    client = options.client()
+    found = {batch.id: batch for batch in map(client.batch, batches)}
+    for batch in found.values():
+        if batch.status().state != "finished":
+            note(f"Batch {batch.id} has not finished; this is what it has so far.", "yellow")
+    findings = findings_of(client.database, Selection(batches=tuple(found), pair=pair or (), **chosen))
+    gallery = gallery_of(client.database, findings)
     if output or not folder:
-        deliver(report_html(found.database, found.id, gallery), output, force)
+        deliver(report_html(client.database, findings, gallery), output, force)
     if folder:
         pictures = {
             Path(folder, f"{plot.name}.{kind}"): plot.render(kind)

@@ -9,7 +9,9 @@ from puzzlemill.dashboard.plots import MEDIA_TYPES, Gallery, gallery_of
 from puzzlemill.dashboard.report import report_html
 from puzzlemill.dashboard.web import fields
 from puzzlemill.dashboard.web.context import client, runner
+from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import Progress, newest_batches
+from puzzlemill.models.queries.findings import Selection, findings_of
 from puzzlemill.models.queries.result_table import reused_runs
 from puzzlemill.models.queries.workers import activity
 
@@ -18,7 +20,6 @@ _BATCHES_A_PAGE = 25
 _PUZZLES_A_PAGE = 100
 _REPLAYS = 4
 _PICTURE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; sandbox"
-_finished_gallery = lru_cache(maxsize=4)(gallery_of)
 
 
 @routes.get("/")
@@ -68,7 +69,9 @@ def plot(batch: int, name: str, kind: str) -> Response:
 
 @routes.get("/batches/<id:batch>/report.html")
 def report(batch: int) -> Response:
-    html = report_html(client().database, batch, _gallery(find_progress(batch)))
+    database = client().database
+    findings = findings_of(database, _selection(find_progress(batch)))
+    html = report_html(database, findings, gallery_of(database, findings))
     return Response(html, headers={"Content-Disposition": f"attachment; filename=batch-{batch}.html"})
 
 
@@ -90,7 +93,16 @@ def find_progress(batch: int) -> Progress:
     return found[0]
 
 
-def _gallery(progress: Progress) -> Gallery:
+def _selection(progress: Progress) -> Selection:
     first, second = fields.text("x"), fields.text("y")
-    make = _finished_gallery if progress.state == "finished" else gallery_of
-    return make(client().database, progress.batch, (first, second) if first and second else ())
+    return Selection(batches=(progress.batch,), pair=(first, second) if first and second else ())
+
+
+def _gallery(progress: Progress) -> Gallery:
+    make = _kept_gallery if progress.state == "finished" else _kept_gallery.__wrapped__
+    return make(client().database, _selection(progress))
+
+
+@lru_cache(maxsize=4)
+def _kept_gallery(database: Database, selection: Selection) -> Gallery:
+    return gallery_of(database, findings_of(database, selection))

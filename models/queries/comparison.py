@@ -20,7 +20,7 @@ from puzzlemill.models.tables import Run
 
 from puzzlemill.core.result import Status
 
-_COLUMNS = ("work", "batch_id", "source_id", "puzzle_id", "solver_id", "seed", "worker_id", "length", "solve_seconds")
+COLUMNS = ("work", "batch_id", "source_id", "puzzle_id", "solver_id", "seed", "worker_id", "length", "solve_seconds")
 _UNSOLVABLE = 1 << 40
 _NO_ANSWER = _UNSOLVABLE + 1
 """A run's score is its length or one of these, so the lower score wins."""
@@ -47,19 +47,29 @@ def compare(
     puzzle: str | None = None,
 ) -> Comparison:
     """`limit` is the most differences to list, and `puzzle` names the only one to compare on."""
+    with database.read() as connection:
+        where = [*conditions(connection, filters), getattr(Run, a.column).in_(a.ids + b.ids)]
     with inference.importing_meanwhile("scipy.stats"):
-        runs = _runs(database, filters, a, b, measure)
+        runs = read_runs(database, where, [*COLUMNS, MEASURES[measure or "time"].column])
     if puzzle is not None:
         runs = runs.take(runs["puzzle_id"] == puzzle_called(database, runs, puzzle))
+    found = comparison_of(database, runs, (a, b), measure, limit)
+    if filters.statuses:
+        found.caveats.append("--status hides the other runs, which flatters a side that often fails.")
+    return found
+
+
+def comparison_of(
+    database: Database, runs: RunColumns, sides: tuple[Side, Side], measure: str | None, limit: int | None
+) -> Comparison:
+    """Of runs that have been read."""
+    (a, b), runs = sides, _with_sides(database, runs, *sides)
     puzzles = Groups(runs["puzzle_id"])
     ran_a, ran_b = (puzzles.count(runs["side"] == side) > 0 for side in (0, 1))
     runs = runs.take((ran_a & ran_b)[puzzles.of_row])
     runs = runs.counted_once(runs["side"])
     pairs, chosen = _pairs(runs), runs.measure_named(measure)
     speeds, samples = _speeds(runs, pairs), samples_of(runs, chosen)
-    notes = list(caveats(database, runs, (a, b), timed=speeds["timed"] > 0))
-    if filters.statuses:
-        notes.append("--status hides the other runs, which flatters a side that often fails.")
     return Comparison(
         a=a.name,
         b=b.name,
@@ -71,19 +81,16 @@ def compare(
         ties=int(np.sum(pairs.score[0] == pairs.score[1])),
         both_solved=int(np.sum(pairs.score.max(axis=0) < _UNSOLVABLE)),
         **speeds,
-        caveats=notes,
-        differences=list(_differences(database, pairs, (a, b), limit)),
+        caveats=list(caveats(database, runs, sides, timed=speeds["timed"] > 0)),
+        differences=list(_differences(database, pairs, sides, limit)),
         measure=chosen.name,
         verdict=verdict(a.name, b.name, samples, chosen),
         **_distributions(samples, chosen),
     )
 
 
-def _runs(database: Database, filters: Filters, a: Side, b: Side, measure: str | None) -> RunColumns:
-    with database.read() as connection:
-        where = [*conditions(connection, filters), getattr(Run, a.column).in_(a.ids + b.ids)]
-    runs = read_runs(database, where, [*_COLUMNS, MEASURES[measure or "time"].column])
-    runs, stored = runs.take(~runs.has_status(*NO_VERDICT)), settings(database)
+def _with_sides(database: Database, runs: RunColumns, a: Side, b: Side) -> RunColumns:
+    runs, stored = runs.take(np.isin(runs[a.column], a.ids + b.ids) & ~runs.has_status(*NO_VERDICT)), settings(database)
     return runs.adding(
         side=np.isin(runs[b.column], b.ids).astype(int),
         spec=labelled(runs["solver_id"], {id: each.spec for id, each in stored.items()}).codes,

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.filters import solver_ids
 from puzzlemill.models.tables import BatchSolver, Puzzle, Run, Solver, Source
 from sqlalchemy import Connection, Row, case, func, select, true
 
@@ -46,12 +45,10 @@ class Line:
         return min(solved, key=lambda cell: (cell.length, not cell.optimal, cell.run), default=None)
 
 
-def batch_specs(database: Database, batch: int, like: str | None = None) -> list[str]:
-    """The batch's solvers by name, or those that `like` matches. One that ran on several families counts once."""
+def batch_specs(database: Database, batch: int) -> list[str]:
+    """The batch's solvers by name. One that ran on several families counts once."""
     query = select(Solver.spec).join(BatchSolver).where(BatchSolver.batch_id == batch)
     with database.read() as connection:
-        if like is not None:
-            query = query.where(Solver.id.in_(solver_ids(connection, (like,))))
         return sorted(set(connection.scalars(query)))
 
 
@@ -77,7 +74,8 @@ def reused_runs(database: Database, batch: int) -> int:
 
 
 def _cells(connection: Connection, batch: int, first: int, last: int) -> dict[int, dict[str, Cell]]:
-    groups = (Run.source_id, Run.solver_id, Run.status, Run.length)
+    length = case((Run.status == Status.SOLVED.value, Run.length)).label("final_length")  # Not one so far.
+    groups = (Run.source_id, Run.solver_id, Run.status, length)
     figures = (
         func.count().label("runs"),
         func.coalesce(func.min(case((Run.moves.is_not(None), Run.id))), func.min(Run.id)).label("run"),
@@ -102,11 +100,11 @@ def _cell(tallies: Sequence[Row[Any]]) -> Cell:
         counts[tally.status] += tally.runs
     status = max(sorted(counts), key=lambda each: (each in ANSWERS, each != Status.CANCELLED, counts[each]))
     alike = [tally for tally in tallies if tally.status == status]
-    best, timed = min(alike, key=lambda tally: tally.length or 0), sum(tally.timed for tally in alike)
+    best, timed = min(alike, key=lambda tally: tally.final_length or 0), sum(tally.timed for tally in alike)
     return Cell(
         run=best.run,
         status=status,
-        length=best.length,
+        length=best.final_length,
         optimal=bool(best.proofs),
         runs=counts.total(),
         solved=counts[Status.SOLVED],

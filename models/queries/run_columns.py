@@ -9,7 +9,19 @@ from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.groups import Array, Groups
 from puzzlemill.models.queries.measures import LENGTH, MEASURES, TIME, Measure
 from puzzlemill.models.tables import Run
-from sqlalchemy import BigInteger, ColumnElement, Connection, Text, case, func, literal_column, select, true
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Connection,
+    Integer,
+    Text,
+    and_,
+    case,
+    func,
+    literal_column,
+    select,
+    true,
+)
 
 from puzzlemill.core.result import ANSWERS, UNFINISHED, Status
 
@@ -84,7 +96,10 @@ def read_runs(
     names = list(dict.fromkeys(["status", *names]))
     with database.read() as connection:
         last = connection.scalar(select(func.max(Run.id))) or 0
-        query = select(*(_joined(connection, name) for name in names)).where(*where)
+        query = select(*(_joined(connection, name) for name in names))
+    wanted = and_(true(), *where)
+    # The cast hides the conditions from SQLite's planner, which would walk a batch's whole index for each range.
+    query = query.where(wanted.cast(Integer) == 1 if database.is_sqlite else wanted)
 
     def read_range(first: int) -> list[Array]:
         with database.read() as connection:

@@ -1,75 +1,117 @@
-"""The series of figures that a batch's plots are drawn from."""
+"""The figures that plots are drawn from. Infinity stands for no answer."""
 
-from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Collection
 from typing import NamedTuple
 
+import numpy as np
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.tables import Run, Solver, Source
-from sqlalchemy import and_, case, func, select, true
+from puzzlemill.models.queries.groups import Array, Groups
+from puzzlemill.models.queries.improvements import improvements_of
+from puzzlemill.models.queries.labels import Place, places
+from puzzlemill.models.queries.measures import EXPANDED, LENGTH, Measure
+from puzzlemill.models.queries.run_columns import RunColumns
+from puzzlemill.models.tables import Batch, Improvement, Run
+from sqlalchemy import select
 
-from puzzlemill.core.result import UNFINISHED, Status
+from puzzlemill.core.result import Status
 
-Times = dict[int, float | None]
-"""By source, the mean seconds of the runs that solved it; None if none did."""
-_TRIED = Run.status.not_in([*UNFINISHED, Status.CANCELLED])
-
-
-@dataclass(kw_only=True)
-class Restarts:
-    """One randomised solver on one source. A seed that was repeated counts once."""
-
-    count: int = 0
-    lengths: Counter[int] = field(default_factory=Counter)
-    records: list[tuple[int, int]] = field(default_factory=list)
-    """In order of seed, each restart that beat all before it: its number from 1, and its length."""
-
-    def add(self, length: int | None) -> None:
-        self.count += 1
-        if length is not None:
-            self.lengths[length] += 1
-            if not self.records or length < self.records[-1][1]:
-                self.records.append((self.count, length))
+MOST_CURVES = 200
 
 
-class RestartedSource(NamedTuple):
-    source: str
-    number: int
-    name: str | None
-    solvers: dict[str, Restarts]
+class Progress(NamedTuple):
+    """The median over a solver's runs of what they had after so many seconds."""
+
+    seconds: Array
+    lengths: Array
+    bounds: Array
 
 
-def solve_times(database: Database, batch: int) -> dict[str, Times]:
-    """By solver. A source that a solver has not tried, or has proved unsolvable, is left out."""
-    seconds = func.avg(case((Run.status == Status.SOLVED, Run.solve_seconds))).label("seconds")
-    means = (
-        select(Run.source_id, Run.solver_id, seconds)
-        .where(Run.batch_id == batch, _TRIED, Run.status != Status.UNSOLVABLE)
-        .group_by(Run.source_id, Run.solver_id)
-        .subquery()
-    )
-    query = select(Solver.spec, means.c.source_id, means.c.seconds).join(Solver, Solver.id == means.c.solver_id)
-    times = defaultdict[str, Times](dict)
+class Growth(NamedTuple):
+    """A value for each puzzle whose optimal length is known."""
+
+    depths: Array
+    nodes: Array
+    reached: Array
+    """The nodes that had been expanded when a run without an answer stopped."""
+
+    @property
+    def branching_factor(self) -> float:
+        """The median of each puzzle's b, for which b + b² + ... + b^depth is the nodes expanded."""
+        low, high = np.zeros(len(self.nodes)), np.log(np.maximum(self.reached, 2)) / self.depths + 1
+        for _ in range(40):  # Bisects the logarithm of b; no search has a b below 1.
+            middle = (low + high) / 2
+            enough = np.expm1(middle * self.depths) / -np.expm1(-middle) >= self.nodes
+            low, high = np.where(enough, low, middle), np.where(enough, middle, high)
+        return float(np.median(np.where(np.isinf(self.nodes), np.inf, np.exp(high))))
+
+
+def trials_of(runs: RunColumns, measure: Measure) -> RunColumns:
+    """A run for each series, puzzle and seed, in that order, with the median of its repeats as `value`."""
+    trials = Groups(runs["series"], runs["puzzle_id"], runs["seed"])
+    found = runs.take(trials.first).adding(value=trials.median(runs.measured(measure)))
+    return found.take(~np.isnan(found["value"]))
+
+
+def with_limits(database: Database, runs: RunColumns) -> RunColumns:
+    """Adds the time `limit` of the runs that timed out."""
+    limit, timed_out = np.full(len(runs), np.nan), runs.has_status(Status.TIMEOUT)
+    batches = np.unique(runs["batch_id"][timed_out]).tolist()
     with database.read() as connection:
-        for spec, source, mean in connection.execution_options(yield_per=5000).execute(query):
-            times[spec][source] = mean
-    return dict(sorted(times.items()))
+        for batch, seconds in connection.execute(select(Batch.id, Batch.time_limit).where(Batch.id.in_(batches))):
+            limit[timed_out & (runs["batch_id"] == batch)] = seconds
+    return runs.adding(limit=limit)
 
 
-def restarted_sources(database: Database, batch: int, most: int) -> tuple[list[RestartedSource], int]:
-    """The first sources that a randomised solver has solved from several seeds, and how many such there are."""
+def by_puzzle(database: Database, runs: RunColumns, measure: Measure) -> RunColumns:
+    """A run for each series and puzzle, with the median `value` and, if it has none for lack of time, the `limit`."""
+    trials = with_limits(database, trials_of(runs, measure))
+    cells, limit = Groups(trials["series"], trials["puzzle_id"]), trials["limit"]
+    values = cells.median(trials["value"])
+    return trials.take(cells.first).adding(value=values, limit=np.where(np.isinf(values), cells.max(limit), np.nan))
+
+
+def puzzles_among(database: Database, runs: RunColumns, most: int) -> tuple[dict[int, Place], int]:
+    """The first puzzles in the order of submission, and how many there are."""
+    puzzles = Groups(runs["puzzle_id"])
+    sources = puzzles.min(runs["source_id"])
+    first = np.argsort(sources)[:most]
+    ids = runs["puzzle_id"][puzzles.first[first]].tolist()
+    return dict(zip(ids, places(database, sources[first]), strict=True)), len(puzzles)
+
+
+def restarts_of(runs: RunColumns) -> RunColumns:
+    """The trials, by length, of each solver that had several seeds on a puzzle and solved it."""
+    trials = trials_of(runs, LENGTH)
+    cells = Groups(trials["series"], trials["puzzle_id"])
+    return trials.take(((cells.sizes > 1) & (cells.min(trials["value"]) < np.inf))[cells.of_row])
+
+
+def improved_runs(database: Database, runs: RunColumns, batches: Collection[int]) -> RunColumns:
+    """Those that stored a longer solution on the way to their last."""
+    longer = select(Improvement.id).where(Improvement.run_id == Run.id, Improvement.length > Run.length).exists()
+    reused = runs["work"][runs["work"] != runs["id"]]
+    wanted = Run.batch_id.in_(batches) | Run.id.between(int(reused.min(initial=2**62)), int(reused.max(initial=0)))
     with database.read() as connection:
-        specs = dict(connection.execute(select(Solver.id, Solver.spec).where(Solver.randomised == true())).all())
-        restart = and_(Run.batch_id == batch, Run.solver_id.in_(specs), _TRIED)
-        solved = select(Run.source_id).where(restart, Run.length.is_not(None)).group_by(Run.source_id, Run.solver_id)
-        sources = sorted(set(connection.scalars(solved.having(func.min(Run.seed) < func.max(Run.seed)))))
-        places = select(Source.id, Source.path, Source.number, Source.name).where(Source.id.in_(sources[:most]))
-        found = {
-            source: RestartedSource(path, number, name, defaultdict(Restarts))
-            for source, path, number, name in connection.execute(places.order_by(Source.id))
-        }
-        seeds = (Run.source_id, Run.solver_id, Run.seed)
-        query = select(*seeds, func.min(Run.length)).where(restart, Run.source_id.in_(found)).group_by(*seeds)
-        for source, solver, _, length in connection.execution_options(yield_per=5000).execute(query.order_by(*seeds)):
-            found[source].solvers[specs[solver]].add(length)
-    return list(found.values()), len(sources)
+        query = select(Run.id).where(Run.id.in_(select(Improvement.run_id)), wanted, longer)
+        return runs.take(np.isin(runs["work"], connection.scalars(query).all()))
+
+
+def progress_of(database: Database, runs: RunColumns) -> Progress:
+    """Of the first `MOST_CURVES` runs, which are one solver's on one puzzle."""
+    runs = runs.take(np.argsort(runs["id"])[:MOST_CURVES])
+    curves = [np.array(each, float).reshape(-1, 3) for each in improvements_of(database, runs["id"].tolist()).values()]
+    ends = runs["solve_seconds"][runs["solve_seconds"] >= 0]
+    seconds = np.unique(np.concatenate([ends, *(curve[:, 0] for curve in curves)]))
+    lengths, bounds = [], []
+    for curve in curves:
+        known = np.searchsorted(curve[:, 0], seconds, side="right")
+        lengths.append(np.fmin.accumulate([np.inf, *curve[:, 1]])[known])
+        bounds.append(np.fmax.accumulate([0, *curve[:, 2]])[known])
+    return Progress(seconds, np.median(lengths, axis=0), np.median(bounds, axis=0))
+
+
+def growth_of(runs: RunColumns) -> Growth:
+    """The runs are one solver's."""
+    runs = runs.take(runs["proved"] & (runs["best"] > 0) & (runs["expanded"] > 0))
+    puzzles = Groups(runs["puzzle_id"])
+    return Growth(runs["best"][puzzles.first], *map(puzzles.median, (runs.measured(EXPANDED), runs["expanded"])))

@@ -34,7 +34,7 @@ def find_sides(database: Database, first: str, second: str, batches: Collection[
         names = {"last", *connection.scalars(select(Batch.name).where(Batch.name.in_([first, second])))}
     references = (first, second)
     are_batches = [each in names or each.isdecimal() for each in references]
-    ours, theirs = solvers = [_solvers(database, each, batches) for each in references]
+    ours, theirs = solvers = [solvers_meant(database, each, batches) for each in references]
     if ours and theirs:
         if set(ours) & set(theirs):
             raise UsageError(f"{first} and {second} take in the same solver; add the parameters that tell them apart")
@@ -59,7 +59,7 @@ def _batch_side(database: Database, reference: str) -> Side:
     return Side(name=f"batch {batch}{named}", column="batch_id", ids=[batch])
 
 
-def _solvers(database: Database, spec: str, batches: Collection[int]) -> list[int]:
+def solvers_meant(database: Database, spec: str, batches: Collection[int]) -> list[int]:
     """Those whose other parameters are at their defaults, or else all that match.
 
     So `astar` can be compared with `astar:weight=2`.

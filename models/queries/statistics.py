@@ -8,7 +8,6 @@ import numpy as np
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries import best_known
 from puzzlemill.models.queries.filters import Filters, conditions
-from puzzlemill.models.queries.groupings import GROUPINGS as GROUPINGS
 from puzzlemill.models.queries.groupings import column_of, grouped_by
 from puzzlemill.models.queries.groups import Array, Groups, divided, finite, whole
 from puzzlemill.models.queries.inference import importing_meanwhile, mean_margin
@@ -20,7 +19,7 @@ from puzzlemill.models.tables import Solver
 
 from puzzlemill.core.result import UNFINISHED, Status
 
-_COLUMNS = (*best_known.COLUMNS, "work", "solver_id", "seed", "solve_seconds", "expanded", "peak_memory_bytes")
+COLUMNS = (*best_known.COLUMNS, "work", "solver_id", "seed", "solve_seconds", "expanded", "peak_memory_bytes")
 _DIFFER_IN_A_COPY = ("batch", "source")
 _NOT_FIGURES = ("group", "runs", "counts")
 _WHOLE_FIGURES = ("runs", "optimal", "peak_memory_bytes", "at_best", "best_length", "unproved_gaps", "puzzles")
@@ -85,9 +84,14 @@ def stats(
     """One for each group, in order. `by` holds names that `check_groupings` accepts."""
     with database.read() as connection:
         where = conditions(connection, filters)
-    columns = [*_COLUMNS, *map(column_of, by), *([MEASURES[measure].column] if measure else [])]
+    columns = [*COLUMNS, *map(column_of, by), *([MEASURES[measure].column] if measure else [])]
     with importing_meanwhile("scipy.special"):
         runs = best_known.with_best_known(database, read_runs(database, where, columns), filters)
+    return stats_of(database, runs, by, measure)
+
+
+def stats_of(database: Database, runs: RunColumns, by: Sequence[str], measure: str | None) -> list[Stats]:
+    """Of runs that have been read, `with_best_known`."""
     keys = {name: grouped_by(database, runs, name) for name in by}
     runs = runs.adding(spec=looked_up(database, runs["solver_id"], Solver.spec).codes)
     runs = runs.adding(**{f"by {name}": key.codes for name, key in keys.items()})

@@ -179,6 +179,7 @@ def test_report_works_with_no_network(browser, local):
     local.write(f"{MARKUP}.txt", easy_boards(3))
     solvers = ("--solver", "bfs", "--solver", "dfs", "--restarts", 5, "--jobs", 1)
     records = local.records("submit", f"{MARKUP}.txt", *solvers, "--name", MARKUP)
+    local.environment["MPLBACKEND"] = "inline"  # As in Jupyter.
     local.run("report", "last", "-o", "report.html", "--plots", "plots", "--plot-format", "svg", "--plot-format", "png")
     assert (local.folder / "plots/cactus.png").read_bytes().startswith(b"\x89PNG")
     assert "<svg" in (local.folder / "plots/scatter.svg").read_text()
@@ -188,12 +189,13 @@ def test_report_works_with_no_network(browser, local):
         page.on("request", lambda request: requests.append(request.url))
         page.goto((local.folder / "report.html").as_uri())
         expect(page.get_by_role("heading", level=1)).to_contain_text(MARKUP)
-        expect(page.locator("tbody th").first).to_contain_text(MARKUP)
+        expect(page.locator(".sortable tbody th").first).to_contain_text(MARKUP)
+        expect(page.get_by_role("region", name="Solvers").locator("tbody th")).to_have_text(["bfs", "dfs"])
         assert page.locator("img").evaluate_all("(all) => all.map((image) => image.naturalWidth > 0)") == [True] * 8
         shortest = sorted(record["length"] for record in records if record["solver"] == "bfs")
         for order in (shortest, shortest[::-1]):
             page.get_by_role("button", name="Best").press("Enter")
-            assert page.locator("tbody td:nth-child(2)").all_inner_texts() == [f"{length}*" for length in order]
+            assert page.locator(".sortable td:nth-child(2)").all_inner_texts() == [f"{length}*" for length in order]
         page.get_by_role("slider").first.press("End")
         expect(page.get_by_role("status").first).to_contain_text("Solved")
     assert [url for url in requests if not url.startswith("data:")] == [page.url]

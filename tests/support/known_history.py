@@ -1,5 +1,6 @@
 """A made-up history whose every figure is known."""
 
+import json
 import random
 from collections import defaultdict
 from types import SimpleNamespace
@@ -33,13 +34,13 @@ def solved(length, seconds=1.0, **more):
 
 
 def give_results(database, batch, result_of):
-    """`result_of` is given a run's `id`, `spec`, `seed` and its puzzle's `number`, and returns its columns."""
-    query = select(Run.id, Run.seed, Solver.spec, Source.number).where(Run.batch_id == batch)
+    """`result_of` turns a run's `id`, `spec`, `params`, `seed` and puzzle `number` into its columns."""
+    query = select(Run.id, Run.seed, Solver.spec, Solver.params, Source.number).where(Run.batch_id == batch)
     query = query.join(Solver, Solver.id == Run.solver_id).join(Source, Source.id == Run.source_id)
     alike = defaultdict(list)
     with database.write() as connection:
         for run in connection.execute(query).all():
-            values = result_of(run)
+            values = result_of(SimpleNamespace(**run._asdict() | {"params": json.loads(run.params)}))
             alike[tuple(values)].append({"run": run.id, **values})
         for rows in alike.values():
             connection.execute(update(Run).where(Run.id == bindparam("run")), rows)

@@ -1,0 +1,101 @@
+"""Drawing the charts of one puzzle. Infinity stands for no solution."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from puzzlemill.dashboard import chart_style as style
+from puzzlemill.dashboard.chart_style import GREY, LOOKS, Look
+from puzzlemill.dashboard.markup import clipped
+from puzzlemill.models.queries.groups import Array
+from puzzlemill.models.queries.measures import LENGTH, TIME
+from puzzlemill.models.queries.series import Progress
+
+_MOST_BINS = 40
+_MARKED_POINTS = 40
+
+
+def histogram(axes: Axes, restarts: Mapping[str, Array], looks: Mapping[str, Look]) -> None:
+    """As shares, so that more restarts don't make a taller heap."""
+    lengths = np.concatenate([own[own < np.inf] for own in restarts.values()])
+    least, most, wide = int(lengths.min()), math.ceil(lengths.max()), style.is_wide(lengths)
+    bins = min(_MOST_BINS, 3 + 2 * math.isqrt(min(map(len, restarts.values()))))
+    if wide:
+        edges = np.unique(np.geomspace(least, most + 1, bins + 1).round()) - 0.5
+    else:
+        width = math.ceil((most - least + 1) / bins)
+        edges = np.arange(least, most + width + 1, width, dtype=np.float64) - 0.5
+        axes.set_xlim(edges[0] - 1, edges[-1] + 1)
+    for name, own in restarts.items():
+        shares, colour = 100 * np.histogram(own, edges)[0] / len(own), looks[name].color
+        axes.stairs(shares, edges, fill=True, fc=f"{colour}55", ec=colour, linewidth=1.2, label=_label(name, own))
+    axes.set(xlabel=style.axis_title(LENGTH), ylabel="Share of restarts (%)")
+    style.scale(axes, "x", style.count_text, logarithmic=wide)
+    style.scale(axes, "y", style.count_text, logarithmic=False)
+    style.legend(axes)
+
+
+def boxes(axes: Axes, restarts: Mapping[str, Array]) -> None:
+    """For more solvers than histograms could show apart. The lowest median comes first."""
+    restarts = dict(sorted(restarts.items(), key=lambda item: float(np.median(item[1]))))
+    solved, colour = [own[own < np.inf] for own in restarts.values()], LOOKS[0].color
+    axes.boxplot(
+        solved,
+        orientation="horizontal",
+        whis=(0, 100),
+        widths=0.6,
+        patch_artist=True,
+        tick_labels=[_label(clipped(name, 36), own) for name, own in restarts.items()],
+        boxprops={"facecolor": f"{colour}33", "edgecolor": colour},
+        medianprops={"color": LOOKS[1].color, "linewidth": 2},
+        whiskerprops={"color": colour, "linewidth": 1},
+        capprops={"color": colour, "linewidth": 1},
+    )
+    axes.invert_yaxis()
+    axes.tick_params(axis="y", labelsize=8, length=0)
+    axes.grid(axis="y", visible=False)
+    axes.set_xlabel(style.axis_title(LENGTH))
+    style.scale(axes, "x", style.count_text, logarithmic=style.is_wide(np.concatenate(solved)))
+    axes.tick_params(axis="x", labelsize=8)
+    if isinstance(axes.figure, Figure):
+        axes.figure.set_figheight(max(3.8, 0.9 + 0.2 * len(solved)))
+
+
+def best_by_restarts(axes: Axes, restarts: Mapping[str, Array], looks: Mapping[str, Look]) -> None:
+    reached = []
+    for name, own in restarts.items():
+        best = np.minimum.accumulate(own)
+        records = np.flatnonzero(best < np.append(np.inf, best[:-1]))
+        shown = np.append(records, len(best) - 1)
+        marked = slice(max(0, len(records) - _MARKED_POINTS), len(records))
+        axes.step(shown + 1, best[shown], where="post", **looks[name]._asdict(), markevery=marked, label=name)
+        reached.append(best[shown])
+    axes.set(xlabel="Restarts", ylabel="Best length (moves)")
+    style.scale(axes, "x", style.count_text, logarithmic=True)
+    style.scale(axes, "y", style.count_text, logarithmic=style.is_wide(np.concatenate(reached)))
+    style.legend(axes)
+
+
+def best_by_time(axes: Axes, curves: Mapping[str, Progress], looks: Mapping[str, Look]) -> None:
+    """A curve ends with a mark, where its last run ended."""
+    drawn = []
+    for name, (seconds, lengths, bounds) in curves.items():
+        changes = np.append(True, (lengths[1:] != lengths[:-1]) | (bounds[1:] != bounds[:-1]))
+        changes[-1] = True
+        times, proved = style.drawable(seconds[changes], TIME), np.where(bounds > 0, bounds, np.nan)[changes]
+        axes.step(times, lengths[changes], where="post", **looks[name]._asdict(), markevery=[-1], label=name)
+        axes.step(times, proved, where="post", color=looks[name].color, linestyle=":", linewidth=1.3)
+        drawn += [lengths, proved]
+    if any(curve.bounds.any() for curve in curves.values()):
+        axes.plot([], [], color=GREY, linestyle=":", label="lower bound")
+    axes.set(xlabel="Time", ylabel="Best length (moves)")
+    style.scale(axes, "x", style.tick_text(TIME), logarithmic=True)
+    style.scale(axes, "y", style.count_text, logarithmic=style.is_wide(np.concatenate(drawn)))
+    style.legend(axes)
+
+
+def _label(name: str, lengths: Array) -> str:
+    solved = int(np.isfinite(lengths).sum())
+    return name if solved == len(lengths) else f"{name} ({solved:,} of {len(lengths):,} solved)"
