@@ -1,65 +1,60 @@
 """Keeping what a run has found before it ends, so that no later attempt ends with less."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from puzzlemill.models import tables
 from puzzlemill.models.db.bulk import insert_rows
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.tables import Run
-from puzzlemill.scheduler.leases import HELD, Lease
-from puzzlemill.scheduler.run_spec import RunSpec
+from puzzlemill.scheduler.leases import HELD, Lease, head_start_of
+from puzzlemill.scheduler.run_spec import Findings
 from sqlalchemy import Connection, delete, func, select, update
 
 from puzzlemill.core.result import HeadStart, Improvement, Result, Status
 
 _Row = tables.Improvement
+_LOCK = select(Run.id, Run.moves, Run.lower_bound).where(*HELD).with_for_update()
 
-
-class Findings(NamedTuple):
-    """What this attempt at a run has so far."""
-
-    run: RunSpec
-    moves: list[str] | None
-    """Verified and canonical."""
-    lower_bound: int | None
-    improvements: Sequence[Improvement]
-    """All of this attempt's, thinned."""
+Stored = dict[int, HeadStart | None]
+"""The runs that a lease holds, each with what its row has so far."""
 
 
 def keep(database: Database, lease: Lease, findings: Findings) -> None:
     """Store the findings of a run under way, if the lease still holds it. Calling this again is safe."""
     with database.write() as connection:
-        if store_best(connection, lease, findings):
-            store_improvements(connection, lease, [findings])
+        store_findings(connection, lease, [findings])
 
 
-def store_best(connection: Connection, lease: Lease, findings: Findings) -> bool:
-    """Put the best solution and bound into the run's row. False if the lease has lost it."""
-    moves, bound = _best_of(findings.run.head_start, findings.moves, findings.lower_bound)
-    if moves is not None and (bound or 0) > len(moves):
-        bound = None
-    best = update(Run).where(*HELD, Run.id == findings.run.id).values(lower_bound=bound)
-    if moves is not None:
-        best = best.values(moves=" ".join(moves), length=len(moves))
-    return connection.execute(best, lease.key).rowcount > 0
+def store_findings(connection: Connection, lease: Lease, found: Sequence[Findings]) -> Stored:
+    """Lock the lease's runs, and add these findings to those that it still holds. A row only ever gets better."""
+    stored = {run: head_start_of(moves, bound) for run, moves, bound in connection.execute(_LOCK, lease.key)}
+    found = [each for each in found if each.run.id in stored]
+    for each in (each for each in found if (each.moves, each.lower_bound) != (None, None)):
+        moves, bound = _best_of(stored[each.run.id], each.moves, each.lower_bound)
+        best = update(Run).where(Run.id == each.run.id)
+        if moves is not None:
+            best = best.values(moves=" ".join(moves), length=len(moves))
+            bound = None if (bound or 0) > len(moves) else bound
+        connection.execute(best.values(lower_bound=bound))
+        stored[each.run.id] = HeadStart(moves, bound)
+    _store_improvements(connection, lease, {each.run.id: each for each in found if each.improvements})
+    return stored
 
 
-def store_improvements(connection: Connection, lease: Lease, found: Iterable[Findings]) -> None:
-    """Replace this attempt's improvements, for runs that are locked under the lease."""
-    if found := [findings for findings in found if findings.improvements]:
-        runs = [findings.run.id for findings in found]
-        connection.execute(delete(_Row).where(_Row.run_id.in_(runs), _Row.lease == lease.token))
-        rows = [(each.run.id, lease.token, *point) for each in found for point in _new_points(connection, each)]
+def _store_improvements(connection: Connection, lease: Lease, latest: dict[int, Findings]) -> None:
+    """Replace this attempt's improvements, which may have been thinned since they were last stored."""
+    if latest:
+        connection.execute(delete(_Row).where(_Row.run_id.in_(latest), _Row.lease == lease.token))
+        rows = [(run, lease.token, *point) for run, each in latest.items() for point in _new_points(connection, each)]
         insert_rows(connection, _Row, ("run_id", "lease", *Improvement._fields), rows)
 
 
-def no_worse_than_before(run: RunSpec, result: Result) -> Result:
-    """The result, with an earlier attempt's solution or bound wherever that is better."""
-    if run.head_start is None or (result.status == Status.UNSOLVABLE and run.head_start.moves is None):
+def no_worse_than(stored: HeadStart | None, result: Result) -> Result:
+    """The result, with the stored solution or bound wherever that is better."""
+    if stored is None or (result.status == Status.UNSOLVABLE and stored.moves is None):
         return result
-    moves, bound = _best_of(run.head_start, result.moves, result.lower_bound)
+    moves, bound = _best_of(stored, result.moves, result.lower_bound)
     if (moves, bound) == (result.moves, result.lower_bound):
         return result
     result = replace(result, moves=moves, lower_bound=bound, complete=False)
@@ -67,7 +62,7 @@ def no_worse_than_before(run: RunSpec, result: Result) -> Result:
         return result
     if result.status == Status.UNSOLVABLE or (bound or 0) > len(moves):
         error = f"a proof contradicts a verified solution of {len(moves)} moves, so it is not kept"
-        return replace(result, status=Status.SOLVED, optimal=False, lower_bound=None, error=error)
+        return replace(result, status=Status.SOLVED, optimal=False, lower_bound=None, error=result.error or error)
     return replace(result, status=Status.SOLVED, optimal=bound == len(moves))
 
 

@@ -105,9 +105,16 @@ def claim(database: Database, offer: Offer, worker: int, most: int, seconds: flo
         refill(database, offer.batch)
         rows = _take(database, lease, terms)
     for id, attempt, puzzle, solver, *rest, moves, bound, _ in sorted(rows, key=attrgetter("position")):
-        found = None if moves is None and bound is None else HeadStart(None if moves is None else moves.split(), bound)
+        found = head_start_of(moves, bound)
         lease.runs.append(RunSpec._make((id, attempt, puzzle, solver, offer.solvers[solver], *rest, found)))
     return lease if rows else None
+
+
+def head_start_of(moves: str | None, lower_bound: int | None) -> HeadStart | None:
+    """What a run's row has so far, if anything."""
+    if moves is None:
+        return None if lower_bound is None else HeadStart(None, lower_bound)
+    return HeadStart(moves.split(), lower_bound)
 
 
 def _take(database: Database, lease: Lease, terms: dict[str, Any]) -> Sequence[Any]:

@@ -10,9 +10,9 @@ from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.urls import mask
 from puzzlemill.models.tables import RESULT_COLUMNS, Puzzle, Run
 from puzzlemill.scheduler.cancel import at_target, cancel_restarts_at_target
-from puzzlemill.scheduler.findings import Findings, no_worse_than_before, store_best, store_improvements
-from puzzlemill.scheduler.leases import HELD, Lease
-from puzzlemill.scheduler.run_spec import RunSpec
+from puzzlemill.scheduler.findings import no_worse_than, store_findings
+from puzzlemill.scheduler.leases import Lease
+from puzzlemill.scheduler.run_spec import Findings, RunSpec
 from puzzlemill.scheduler.transitions import INTERRUPTED, QUEUED_AGAIN, RELEASED, unlocked
 from sqlalchemy import Connection, func, select, true, update
 
@@ -24,7 +24,6 @@ LONG_SOLUTION = 1000
 _LONGEST_ERROR = 2000
 _COUNTERS = ("expanded", "generated", "peak_memory_bytes", "lower_bound")
 _LARGEST_COUNT = 2**53
-_LOCK = select(Run.id).where(*HELD).with_for_update()
 _in_column_order: Callable[[dict[str, Any]], Row] = itemgetter(*RESULT_COLUMNS)
 
 Finished = tuple[RunSpec, Result]
@@ -48,9 +47,8 @@ def record(
     """
     request = lease.offer.request
     with database.write() as connection:
-        held = set(connection.scalars(_LOCK, lease.key).all())
-        accepted = [(run, no_worse_than_before(run, result)) for run, result in finished if run.id in held]
-        _store_findings(connection, lease, [each for each in findings if each.run.id in held], accepted)
+        held = store_findings(connection, lease, findings)
+        accepted = [(run, no_worse_than(held[run.id], result)) for run, result in finished if run.id in held]
         _store_results(connection, accepted, None if request.limits.memory_bytes else memory_share)
         for runs, values, refund in (
             (unstarted, QUEUED_AGAIN, 1),
@@ -61,17 +59,7 @@ def record(
                 connection.execute(update(Run).where(Run.id.in_(ids)).values(**values, attempts=Run.attempts - refund))
         if request.target is not None:
             _apply_target(connection, lease, request.target)
-    return held
-
-
-def _store_findings(
-    connection: Connection, lease: Lease, findings: Sequence[Findings], finished: Sequence[Finished]
-) -> None:
-    """A run's last findings count. A finished run needs only its improvements, as its result has the rest."""
-    if latest := {each.run.id: each for each in findings}:
-        store_improvements(connection, lease, latest.values())
-        for run in latest.keys() - {run.id for run, _ in finished}:
-            store_best(connection, lease, latest[run])
+    return set(held)
 
 
 def _store_results(connection: Connection, finished: Sequence[Finished], memory_share: int | None) -> None:

@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from puzzlemill.models.db.database import Database
 from puzzlemill.scheduler import events
-from puzzlemill.scheduler.findings import Findings, keep
+from puzzlemill.scheduler.findings import keep
 from puzzlemill.scheduler.leases import MAX_ATTEMPTS, Lease, renew, renew_if_wanted, unwanted_runs
 from puzzlemill.scheduler.outage import patiently
 from puzzlemill.scheduler.record import Finished, record
-from puzzlemill.scheduler.run_spec import RunSpec
+from puzzlemill.scheduler.run_spec import Findings, RunSpec
 from puzzlemill.worker.config import WorkerConfig
 from puzzlemill.worker.process.supervisor import Outcome, Supervisor
 
@@ -116,8 +116,7 @@ class Chunk:
             self._findings, self._kept = None, time.monotonic()
 
     def _collect_findings(self) -> None:
-        if news := self._supervisor.news():
-            self._findings = Findings(*news)
+        self._findings = self._supervisor.news() or self._findings
 
     def _record(self, runs: Sequence[RunSpec], cut_off: RunSpec | None = None) -> None:
         """Store the outcomes so far, and hand back the runs that have none. `cut_off` was under way."""
@@ -130,8 +129,10 @@ class Chunk:
                 lost.append(each.run)
             else:
                 finished.append((each.run, self._with_reason(each.run, each.result)))
-            if each.improvements or each.lost or each.worker_fault:
+            if each.lost or each.worker_fault:
                 findings.append(Findings(each.run, each.result.moves, each.result.lower_bound, each.improvements))
+            elif each.improvements:  # The result itself has the solution and the bound.
+                findings.append(Findings(each.run, None, None, each.improvements))
         started = {each.run.id for each in self._outcomes} | {run.id for run in interrupted}
         unstarted = [run for run in runs if run.id not in started]
         held = record(

@@ -76,7 +76,8 @@ class LocalPool:
         for offer in self._offers.in_order() if not progress.counts[Status.RUNNING] else ():
             if offer.missing and not self._offers.free_runs(offer, 1) and _none_running(self._database, offer.batch):
                 solver = offer.missing[0]
-                remedy = "name its file, as it was then, with --plugin" if solver.plugin else "submit the puzzles again"
+                again = "name its file, as it was then, with --plugin, --plugins-from or --program"
+                remedy = again if solver.plugin else "submit the puzzles again"
                 raise UsageError(
                     f"batch {offer.batch} needs version {solver.version} of the solver {solver.name}; {remedy}"
                 )

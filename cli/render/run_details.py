@@ -27,13 +27,11 @@ _STOPPED_BY = {
 
 
 def print_record(
-    record: RunRecord, puzzle: Puzzle | None, style: str, with_explanation: bool, database: Database | None = None
+    record: RunRecord, puzzle: Puzzle | None, style: str, with_explanation: bool, database: Database
 ) -> None:
     """`puzzle` is None if its family isn't loaded."""
     run = record.run or 0
-    improvements, warnings = (
-        (improvements_of(database, [run])[run], warnings_of(database, run)) if database else ([], [])
-    )
+    improvements, warnings = improvements_of(database, [run])[run], warnings_of(database, run)
     extra = {"explanation": explain(puzzle) if puzzle else _not_loaded(record)} if with_explanation else {}
     if style != "table":
         fields = record.as_dict() | extra | {"improvements": [each._asdict() for each in improvements]}

@@ -96,7 +96,9 @@ def test_a_huge_batch_ends_once_each_puzzle_is_at_its_target(database):
 
 @pytest.mark.usefixtures("small_pages", "lazily")
 @pytest.mark.parametrize(
-    ("database_url", "chunks"), [("sqlite", 1), ("sqlite", 3), ("sqlite", 6), ("postgresql", 4)], indirect=["database_url"]
+    ("database_url", "chunks"),
+    [("sqlite", 1), ("sqlite", 3), ("sqlite", 6), ("postgresql", 4)],
+    indirect=["database_url"],
 )
 def test_retry_takes_the_restarts_that_never_had_rows(database, chunks):
     batch = store(database, easy_boards(9), "dfs", restarts=5)

@@ -7,11 +7,12 @@ from puzzlemill.models.queries.best import best
 from puzzlemill.models.queries.filters import Filters
 from puzzlemill.models.queries.improvements import improvements_of
 from puzzlemill.scheduler.cancel import cancel
-from puzzlemill.scheduler.findings import Findings, keep
+from puzzlemill.scheduler.findings import keep
 from puzzlemill.scheduler.heartbeat import Heartbeat
 from puzzlemill.scheduler.prune import delete_batches
 from puzzlemill.scheduler.record import record
 from puzzlemill.scheduler.retry import request_of, retry
+from puzzlemill.scheduler.run_spec import Findings
 from puzzlemill.scheduler.sweep import spared, sweep
 from puzzlemill.worker.slot import Slot
 
@@ -99,6 +100,14 @@ def test_a_later_attempt_never_ends_with_less(database, result, expected, reused
     assert state(database) == expected
     assert not runs(database)[0].optimal
     assert runs(database, batches=(store(database, ONE_MOVE),))[0].reused == reused
+
+
+def test_an_attempt_that_fails_keeps_what_it_had_stored(database):
+    lose_after_five_moves(database, batch := store(database, ONE_MOVE))
+    lease = take(database, batch)
+    keep(database, lease, Findings(lease.runs[0], detour(2), None, ()))
+    record(database, lease, [(lease.runs[0], Result(status=Status.ERROR, error="the solution is wrong"))])
+    assert (state(database), runs(database)[0].error) == (("solved", 3, 1, None), "the solution is wrong")
 
 
 @pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
