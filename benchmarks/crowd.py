@@ -4,11 +4,13 @@ Each slot is a thread that runs the real `Slot`, with its claims, renewals and r
 process, since a thousand of those don't fit one machine.
 """
 
+import ctypes
+import logging
 import multiprocessing
 import resource
+import signal
 import threading
 import time
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from unittest.mock import patch
 
@@ -17,7 +19,7 @@ import psycopg
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.schema import open_database
 from puzzlemill.models.queries.batches import progress_of
-from puzzlemill.scheduler.cancel import cancel
+from puzzlemill.scheduler import events
 from puzzlemill.worker.process.supervisor import Outcome
 from puzzlemill.worker.slot import Slot
 
@@ -26,16 +28,16 @@ from puzzlemill import Result, Status
 from puzzlemill.core.errors import ServiceError
 from tests.support.samples import ONE_MOVE
 from tests.support.scheduling import config_for, store
-from tests.support.services import PostgreSQL, Server, program
+from tests.support.services import PostgreSQL, Server, program, until
 
 SLOTS, PROCESSES, SERVER_CONNECTIONS = 1000, 4, 20
 RUN_SECONDS = (10, 3, 1)
-WARM_SECONDS, MEASURED_SECONDS = 15, 30
+MEASURED_SECONDS = 30
 SOLVED = Result(status=Status.SOLVED, moves=["R"], complete=True)
 
 
 class PgBouncer(Server):
-    stop_signal = 9
+    stop_signal = signal.SIGKILL
 
     def __init__(self, postgresql: PostgreSQL) -> None:
         super().__init__()
@@ -95,27 +97,28 @@ class Sleeper:
     cancel = close = kill
 
 
-def serve(url: str, batch: int, seconds: float, ends: float) -> int:
-    """One process's share of the slots. Returns how many calls to the database failed."""
-    database, failures, slots = Database(url), [], SLOTS // PROCESSES
+def serve(url: str, batch: int, slots: int, seconds: float, failures: ctypes.c_int) -> None:
+    """One process's share of the slots, until the process is killed. They start spread over the time of one run."""
+    events.log.setLevel(logging.ERROR)
+    database, config = Database(url), config_for(batch)
     database.engine.pool._pool.maxsize = slots  # The threads share an engine, but keep their connections open.
-    config = config_for(batch, stopping=lambda: time.time() > ends)
 
-    def work(slot: Slot, delay: float) -> None:
-        time.sleep(delay)
-        while not config.stopping():
+    def slot_of(run_seconds: float) -> Slot:
+        with patch("puzzlemill.worker.slot.Supervisor", lambda _: Sleeper(run_seconds)):
+            return Slot(database, config)
+
+    def work(slot: Slot) -> None:
+        while True:
             try:
                 slot.work_once() or time.sleep(0.2)
-            except ServiceError as error:
-                failures.append(error)
+            except ServiceError:
+                failures.value += 1
 
-    with patch("puzzlemill.worker.slot.Supervisor", lambda _: Sleeper(seconds)):
-        threads = [threading.Thread(target=work, args=[Slot(database, config), 10 * n / slots]) for n in range(slots)]
-    for thread in threads:
-        thread.start()
-    for thread in threads:
-        thread.join()
-    return len(failures)
+    slot_of(0).work_once()  # Or every thread would compile the same statements.
+    for _ in range(slots):
+        threading.Thread(target=work, args=[slot_of(seconds)]).start()
+        time.sleep(seconds / slots)
+    threading.Event().wait()
 
 
 def cpu_seconds(*processes: int) -> float:
@@ -130,26 +133,33 @@ def cpu_seconds(*processes: int) -> float:
 def measure(postgresql: PostgreSQL, bouncer: PgBouncer, seconds: float) -> None:
     name = postgresql.new_database().rpartition("/")[2]
     database = open_database(postgresql.url(name))
-    batch = store(database, ONE_MOVE, "dfs", restarts=round(2 * SLOTS * (WARM_SECONDS + MEASURED_SECONDS) / seconds))
+    batch = store(database, ONE_MOVE, "dfs", restarts=round(SLOTS * (3 + 4 * MEASURED_SECONDS / seconds)))
+    context = multiprocessing.get_context("spawn")
+    failures = context.RawValue(ctypes.c_int)
+    terms = (bouncer.url(name), batch, SLOTS // PROCESSES, seconds, failures)
+    processes = [context.Process(target=serve, args=terms, daemon=True) for _ in range(PROCESSES)]
+
+    def solved() -> int:
+        return progress_of(database, batch).counts[Status.SOLVED]
 
     def figures() -> list[float]:
-        solved, slots = progress_of(database, batch).counts[Status.SOLVED], multiprocessing.active_children()
-        used = ([postgresql.process.pid], [bouncer.process.pid], [process.pid for process in slots])
-        return [time.time(), solved, *(cpu_seconds(*pids) for pids in used)]
+        used = ([postgresql.process.pid], [bouncer.process.pid], [process.pid for process in processes])
+        return [time.time(), solved(), *(cpu_seconds(*pids) for pids in used)]
 
-    with ProcessPoolExecutor(PROCESSES, multiprocessing.get_context("spawn")) as pool:
-        ends = time.time() + WARM_SECONDS + MEASURED_SECONDS + 1
-        shares = [pool.submit(serve, bouncer.url(name), batch, seconds, ends) for _ in range(PROCESSES)]
-        time.sleep(WARM_SECONDS)
-        before = figures()
-        time.sleep(MEASURED_SECONDS)
-        elapsed, runs, *cpu = (after - first for after, first in zip(figures(), before, strict=True))
-        failures = sum(share.result() for share in shares)
-    cancel(database, batch)
+    for process in processes:
+        process.start()
+    until(lambda: sum(psutil.Process(process.pid).num_threads() for process in processes) > SLOTS, 300, pause=0.5)
+    until(lambda: solved() > SLOTS, 300, pause=0.5)
+    before = figures()
+    time.sleep(MEASURED_SECONDS)
+    elapsed, runs, *cpu = (after - first for after, first in zip(figures(), before, strict=True))
+    for process in processes:
+        process.kill()
+        process.join()
     database.close()
     costs = "PostgreSQL {:.2f}, PgBouncer {:.2f}, slot {:.2f}".format(*(1000 * used / runs for used in cpu))
     measured = f"{runs * seconds / elapsed / SLOTS:.0%} efficient, {runs / elapsed:.0f} runs/s; CPU ms a run: {costs}"
-    report(f"{SLOTS:,} slots, runs of {seconds} s", f"{measured}; {failures} failed calls")
+    report(f"{SLOTS:,} slots, runs of {seconds} s", f"{measured}; {failures.value} failed calls")
 
 
 def crowd() -> None:

@@ -18,9 +18,9 @@ from sqlalchemy import ColumnElement, bindparam, literal_column, or_, select, up
 
 from puzzlemill.core.result import Status
 
-_EXPIRED = (Run.status == Status.RUNNING, Run.lease_expires_at < now())
+_IS_EXPIRED = Run.lease_expires_at < now()
 _NEEDS = (
-    select(Run.id).where(Run.batch_id == Batch.id, *_EXPIRED).exists().label("expired"),
+    has_runs(Batch.id, Status.RUNNING, _IS_EXPIRED).label("expired"),
     IS_STOPPED.label("stopped"),
     ((Batch.backlog_runs > 0) & ~has_runs(Batch.id, Status.QUEUED)).label("drained"),
     (~HAS_WORK).label("finished"),
@@ -70,7 +70,9 @@ def sweep(database: Database, batch: int | None = None) -> list[int]:
 
 
 def _take_back(database: Database, batch: int) -> None:
-    expired = select(Run.id, Run.attempts, Run.lease).where(Run.batch_id == batch, *_EXPIRED)
+    expired = select(Run.id, Run.attempts, Run.lease).where(
+        Run.batch_id == batch, Run.status == Status.RUNNING, _IS_EXPIRED
+    )
     with database.write() as connection:
         if not database.is_sqlite and connection.scalar(select(now(-_GRACE_SECONDS) < _OPEN_SINCE)):
             return

@@ -8,7 +8,7 @@ from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.record import FlatRecord
 from puzzlemill.models.tables import Batch, Run
-from sqlalchemy import ColumnElement, Connection, SQLColumnExpression, and_, bindparam, case, func, select
+from sqlalchemy import ColumnElement, Connection, SQLColumnExpression, and_, bindparam, case, func, or_, select
 
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.result import ANSWERS, UNFINISHED, Status, StoppedBy
@@ -98,11 +98,13 @@ def newest_batches(database: Database, limit: int | None, before: int | None = N
         return _progress(connection, Batch.id < before if before else Batch.id > 0, limit)
 
 
-def has_runs(batch: int | SQLColumnExpression[int], *statuses: Status) -> ColumnElement[bool]:
-    return select(Run.id).where(Run.batch_id == batch, Run.status.in_(statuses)).correlate(Batch).exists()
+def has_runs(batch: int | SQLColumnExpression[int], status: Status, *which: ColumnElement[bool]) -> ColumnElement[bool]:
+    """The order keeps PostgreSQL on the queue's index. For a plain EXISTS it may scan every run."""
+    first = select(Run.position).where(Run.batch_id == batch, Run.status == status, *which).order_by(Run.position)
+    return first.limit(1).correlate(Batch).scalar_subquery().is_not(None)
 
 
-HAS_WORK = has_runs(Batch.id, *UNFINISHED) | (Batch.backlog_runs > 0)
+HAS_WORK = or_(Batch.backlog_runs > 0, *(has_runs(Batch.id, status) for status in UNFINISHED))
 _UNFINISHED = select(HAS_WORK).where(Batch.id == bindparam("batch"))
 _COUNTS = [
     select(func.count()).where(Run.batch_id == Batch.id, Run.status == status).correlate(Batch).scalar_subquery()

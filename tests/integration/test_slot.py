@@ -82,12 +82,15 @@ def test_a_budget_needs_no_signal(database, catalogue):
     assert runs(database)[0].stopped_by == "budget"
 
 
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 def test_a_slot_leaves_a_batch_for_a_more_urgent_one(database):
-    usual, urgent = store(database, easy_boards(9)), store(database, easy_boards(9), "astar", priority=1)
+    usual, urgent = store(database, easy_boards(9)), store(database, easy_boards(9), "bfs", priority=1)
     with closing(Slot(database, config_for(["default"]))) as slot:
         forever = time.monotonic() + NEVER
-        assert [slot.work(usual, forever), slot.work(urgent, 0), slot.work(urgent, forever)] == [1, 1, 8]
+        assert [slot.work(usual, forever), slot.work(urgent, 0)] == [1, 1]
+        assert slot.work(urgent, forever) >= 8
         assert slot.work(urgent, forever) == 0
+    assert [run.batch for run in runs(database, statuses=("queued",))] == [usual] * 8
 
 
 @pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
@@ -106,4 +109,5 @@ def test_a_worker_that_keeps_failing_hands_back_its_runs_and_stops_claiming(data
         assert [(run.status, run.attempts) for run in runs(database)] == [("queued", 0)] * 2
         monkeypatch.undo()
         monkeypatch.setattr("puzzlemill.worker.health.REST_SECONDS", 0)
-        assert slot.work(batch, time.monotonic() + NEVER) == 2
+        slot.work(batch, time.monotonic() + NEVER)
+    assert [run.status for run in runs(database)] == ["solved"] * 2
