@@ -22,3 +22,10 @@ CONFLICT_COSTS = Costs(conflict=2)
 def beam_costs(board: Tiles) -> Costs:
     """Far tiles weigh more than their distance, or the beam leaves stragglers that are dear to fetch at the end."""
     return Costs(scale=8, power=1.2, conflict=22) if len(board.tiles) <= 25 else Costs(scale=8, power=1.35, conflict=28)
+
+
+def manhattan_distance(board: Tiles) -> int:
+    """The sum of the tiles' distances from their goal cells, at the start."""
+    cols, homes = board.cols, {tile: cell for cell, tile in enumerate(board.goal)}
+    ways = ((cell, homes[tile]) for cell, tile in enumerate(board.tiles) if tile)
+    return sum(abs(cell // cols - home // cols) + abs(cell % cols - home % cols) for cell, home in ways)

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from puzzlemill.core.space import Space
+from puzzlemill.core.space import Board, Space
 from puzzlemill.puzzles.tiles.heuristics import Costs
 from puzzlemill.puzzles.tiles.rules import Layout, Tiles
 from puzzlemill.search import space
-from puzzlemill.search.jit import Ints, implements, inline
+from puzzlemill.search.jit import Ints, implements, inline, kernel
 from puzzlemill.search.machine import at, copy, count_bits, equal, lowest_bit, wrapping_add, wrapping_multiply
 from puzzlemill.search.space import Array
 
@@ -142,11 +142,17 @@ def estimate(tray: Tray, state: Ints) -> int:
         for col in range(tray.cols):
             term = terms[cell * cells + _tile(tray, state, cell)]
             total, cell = total + (term & 0xFFFF), cell + 1
-            row_tails, tails[col] = _extend(row_tails, term & 0xFFFF0000), _extend(tails[col], term & -1 << 32)
+            row_tails, tails[col] = extend_run(row_tails, term & 0xFFFF0000), extend_run(tails[col], term & -1 << 32)
         in_order += count_bits(row_tails)
     for col in range(tray.cols):
         in_order += count_bits(tails[col])
     return total - tray.conflict * in_order
+
+
+@kernel
+def estimate_of(tray: Board, state: Array) -> int:
+    """For Python to call."""
+    return space.estimate(tray, at(state, 0))
 
 
 @implements(space.gap, Tray)
@@ -163,7 +169,7 @@ def manhattan_between(tray: Tray, state: Ints, other: Ints) -> int:
 
 
 @inline
-def _extend(tails: int, bit: int) -> int:
+def extend_run(tails: int, bit: int) -> int:
     """A step of patience sorting on a bit set, whose size is that of the longest increasing run. No bit, no step."""
     above = tails & -bit
     return tails ^ (above & -above) | bit

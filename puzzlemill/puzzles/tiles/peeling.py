@@ -46,7 +46,7 @@ def peel(puzzle: Tiles, tracker: Tracker) -> None:
         peeler.finish_line(rest[0].tolist(), rest[1].tolist())
         rest = rest[1:]
     peeler.send_home(sorted(rest.ravel().tolist())[:3])
-    tracker.offer(_without_reversals([*peeler.moves, *(_OPPOSITE[move] for move in reversed(to_corner))]))
+    tracker.offer(without_reversals([*peeler.moves, *backwards(to_corner)]))
 
 
 class _Peeler:
@@ -84,7 +84,12 @@ class _Peeler:
         self.moves += aside.best
 
 
-def _without_reversals(moves: Iterable[str]) -> list[str]:
+def backwards(moves: Sequence[str]) -> list[str]:
+    """The moves that undo these."""
+    return [_OPPOSITE[move] for move in reversed(moves)]
+
+
+def without_reversals(moves: Iterable[str]) -> list[str]:
     kept: list[str] = []
     for move in moves:
         if kept and kept[-1] == _OPPOSITE[move]:
