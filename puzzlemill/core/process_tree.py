@@ -9,6 +9,7 @@ import threading
 import time
 from collections import defaultdict
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 import psutil
@@ -16,6 +17,8 @@ import psutil
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 _FRESH_SECONDS, _STALE_SECONDS = 0.02, 1.0
 _KILL_SECONDS = 5
+_process = lru_cache(maxsize=1024)(psutil.Process)
+"""For reading figures, which costs less than making one of these."""
 
 
 class _ProcessTable:
@@ -68,7 +71,7 @@ def has_children() -> bool:
 def private_memory(pid: int) -> int:
     """Resident bytes, without mapped files such as shared tables."""
     try:
-        usage = psutil.Process(pid).memory_info()
+        usage = _process(pid).memory_info()
     except psutil.Error:
         return 0
     return int(usage.rss - getattr(usage, "shared", 0))
@@ -90,14 +93,14 @@ def cpu_seconds_of(pids: list[int]) -> float:
     total = 0.0
     for pid in pids:
         with suppress(psutil.Error):
-            total += sum(psutil.Process(pid).cpu_times()[:4])
+            total += sum(_process(pid).cpu_times()[:4])
     return total
 
 
 def is_stopped(pid: int) -> bool:
     """As by Ctrl-Z or SIGSTOP."""
     try:
-        return psutil.Process(pid).status() == psutil.STATUS_STOPPED
+        return _process(pid).status() == psutil.STATUS_STOPPED
     except psutil.Error:
         return False
 

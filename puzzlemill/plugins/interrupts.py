@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 _CHECK_SECONDS = 0.05
+_FIRST_CHECK_SECONDS = 0.2
+"""Most runs end sooner, and are then never interrupted."""
 
 
 @contextmanager
-def interrupted_by(check: Callable[[], None]) -> Iterator[None]:
+def interrupted_by(check: Callable[[], None], seconds_left: float) -> Iterator[None]:
     """Call `check` now and then in the middle of the block. Python allows that on the main thread only."""
     if threading.current_thread() is not threading.main_thread():
         yield
@@ -20,7 +22,7 @@ def interrupted_by(check: Callable[[], None]) -> Iterator[None]:
         signal.setitimer(signal.ITIMER_REAL, _CHECK_SECONDS)  # Only now, so that checks never nest.
 
     handler = signal.signal(signal.SIGALRM, on_alarm)
-    timer = signal.setitimer(signal.ITIMER_REAL, _CHECK_SECONDS)
+    timer = signal.setitimer(signal.ITIMER_REAL, min(max(seconds_left, _CHECK_SECONDS), _FIRST_CHECK_SECONDS))
     try:
         try:
             yield

@@ -11,10 +11,10 @@ from typing import Any
 from puzzlemill.core import registry
 from puzzlemill.core.catalogue import Description
 from puzzlemill.core.errors import PuzzlemillError, UsageError, WrongSolutionError
-from puzzlemill.core.memory import measured
+from puzzlemill.core.peak_memory import measured
 from puzzlemill.core.rules import Puzzle
 from puzzlemill.core.solver import Solver, Value
-from puzzlemill.core.tracker import Tracker
+from puzzlemill.core.tracker import Stopped, Tracker
 from puzzlemill.core.verdict import verify
 from puzzlemill.plugins.definitions import checked_name, known_families, require_brackets, summary_of
 from puzzlemill.plugins.failures import described, file_of
@@ -66,7 +66,6 @@ class SolverPlugin:
             def next_answer(step: Callable[[], object]) -> object:
                 answer = self._call(tracker, run, step)
                 check_memory()
-                tracker.check_memory()
                 return answer
 
             if not inspect.isgeneratorfunction(self.function):
@@ -84,11 +83,15 @@ class SolverPlugin:
 
         def check() -> None:
             take_counts()
-            tracker.check()
+            try:
+                tracker.check()
+            except Stopped:
+                tracker.cut_short = True  # The solver may catch this, and answer with what it has.
+                raise
 
         try:
             check()
-            with interrupted_by(check):
+            with interrupted_by(check, tracker.seconds_left):
                 return step()
         except MemoryError:
             raise

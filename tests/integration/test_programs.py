@@ -2,7 +2,7 @@
 
 import shutil
 import subprocess
-import tempfile
+import sys
 from pathlib import Path
 
 import psutil
@@ -17,6 +17,18 @@ from tests.support.services import MissingService, until
 from tests.support.supervised import bench_with
 
 MB = 1 << 20
+BREADTH_FIRST = """
+import sys, puzzlemill
+(puzzle,) = puzzlemill.load(sys.argv[1])
+queue, paths = [puzzle.start], {puzzle.start: []}
+for state in queue:
+    if puzzle.is_goal(state):
+        sys.exit(print(*paths[state]))
+    for move in puzzle.legal_moves(state):
+        if (after := puzzle.apply(state, move)) not in paths:
+            paths[after] = [*paths[state], move]
+            queue.append(after)
+"""
 
 
 @pytest.fixture(scope="session")
@@ -36,7 +48,6 @@ def here(tmp_path, compiled, monkeypatch):
     (tmp_path / "temporary").mkdir()
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("TMPDIR", str(tmp_path / "temporary"))
-    monkeypatch.setattr(tempfile, "tempdir", None)
 
 
 def result_of(command, **limits):
@@ -107,10 +118,8 @@ def test_a_program_gets_its_placeholders_in_a_scratch_folder_and_no_shell():
 
 def test_a_programs_answer_is_read_in_the_terms_of_the_file_that_it_got():
     (puzzle,) = puzzlemill.load(EXAMPLES / "rushhour/market-day-6x6.csv")
-    Path("solve.py").write_text(
-        "import sys, puzzlemill\nprint(*puzzlemill.solve(puzzlemill.load(sys.argv[1])[0], 'bfs').moves)"
-    )
-    with bench_with(programs=[f"mine={psutil.Process().cmdline()[0]} solve.py {{puzzle:rushhour-lines}}"]) as bench:
+    Path("solve.py").write_text(BREADTH_FIRST)
+    with bench_with(programs=[f"mine={sys.executable} solve.py {{puzzle:rushhour-lines}}"]) as bench:
         assert list(bench.catalogue.resolve("mine")) == ["rushhour"]
         (result,) = bench.results(bench.spec("mine", puzzle))
     assert puzzlemill.verify(puzzle, puzzle.from_canonical(result.moves))
@@ -159,7 +168,8 @@ def test_a_worker_runs_only_its_own_programs_and_takes_them_with_it_when_killed(
     worker = cluster.worker(*known)
     cluster.detach("--board", ONE_MOVE, *unknown, *known)
     until(lambda: survivors() and logged(worker, "lacks version"))
+    assert list(Path("temporary").glob("*/run-*"))
     assert cluster.count("status = 'queued' AND attempts = 0") == 1
     for process in [psutil.Process(worker.pid), *psutil.Process(worker.pid).children()]:
         process.kill()
-    until(lambda: not survivors() and not list(Path("temporary").glob("puzzlemill-*")))
+    until(lambda: not survivors() and not list(Path("temporary").glob("*/run-*")))

@@ -44,8 +44,9 @@ class Bench:
         return sorted(outcomes, key=lambda outcome: outcome.run.id)
 
     def results(self, *runs, limits=PATIENT):
-        self.begin(*runs, limits=limits)
-        return [outcome.result for outcome in self.finish()]
+        runs = self.begin(*runs, limits=limits)
+        results = {outcome.run.id: outcome.result for outcome in self.finish()}
+        return [results[run.id] for run in runs]
 
 
 @contextmanager

@@ -2,6 +2,8 @@
 
 import math
 import sys
+import time
+from contextlib import suppress
 
 import pytest
 
@@ -49,9 +51,21 @@ def test_without_ortools_plan_says_so_and_auto_still_proves(monkeypatch):
     (puzzle,) = puzzlemill.load(EXAMPLES / "rushhour/market-day-6x6.csv")
     monkeypatch.setitem(sys.modules, "ortools.sat.python.cp_model", None)
     monkeypatch.setattr(strategy, "_plan_module", strategy._plan_module.__wrapped__)
-    monkeypatch.setattr(strategy, "_SHORT_SEARCH", 1)
-    monkeypatch.setattr(strategy, "_FIRST_NODES", 1)
+    work = strategy._Search.work  # This board is so easy that the first searches must be left out.
+    monkeypatch.setattr(strategy, "breadth_first", lambda *_, **__: None)
+    monkeypatch.setattr(strategy._Search, "work", lambda *given: given[1] is strategy.CHAINS or work(*given))
     assert "OR-Tools is not installed" in puzzlemill.solve(puzzle, "plan").error
     result = puzzlemill.solve(puzzle, "auto")
     assert (result.length, result.optimal, result.complete) == (puzzlemill.solve(puzzle, "bfs").length, True, False)
     assert "OR-Tools is not installed" in result.details["note"]
+
+
+def test_a_solver_that_catches_its_time_limit_is_not_reusable():
+    @puzzlemill.solver()
+    def stubborn(puzzle):
+        with suppress(BaseException):
+            time.sleep(1000)
+        return ["R"]
+
+    result = puzzlemill.solve(PUZZLE, stubborn, time_limit=0.3)
+    assert (result.status, result.complete) == ("solved", False)

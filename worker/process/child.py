@@ -34,6 +34,8 @@ class Child:
         """None while the solver process waits for one."""
         self.ready: Ready | None = None
         """Its answer to `load`. Whoever receives that sets it."""
+        self.cpu_spent = 0.0
+        """By the solver process, when it was last idle."""
         self._link, theirs = socket.socketpair()
         theirs.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 20)  # Room for the results of a moment.
         self._link.settimeout(_SEND_SECONDS)

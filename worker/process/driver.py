@@ -1,7 +1,9 @@
 """Takes a chunk through the solver processes that its runs need, and survives whatever they do."""
 
+import time
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import takewhile
 from typing import Any, NamedTuple
 
@@ -10,7 +12,7 @@ from puzzlemill.scheduler.run_spec import RunSpec
 from puzzlemill.worker.process.child import Child, ChildDied
 from puzzlemill.worker.process.pool import Pool
 from puzzlemill.worker.process.protocol import Cancel, Chunk, Ending, Kind, Load, Progress, Ready
-from puzzlemill.worker.process.watch import Stopwatch, Watch
+from puzzlemill.worker.process.watch import LOOK_SECONDS, Stopwatch, Watch
 
 from puzzlemill.core import process_tree, registry
 from puzzlemill.core.catalogue import Catalogue, Description
@@ -63,12 +65,13 @@ class Driver:
         self._chunk, self.runs = chunk, deque(run for turn in turns.values() for run in turn)
         self._child = self.watch = None
 
-    def step(self, seconds: float, outcomes: list[Outcome]) -> None:
-        """Wait this long at most for a message, do whatever is due, and add the runs that have ended."""
+    def step(self, outcomes: list[Outcome], *, wait: bool) -> None:
+        """Hear the solver process, waiting a moment if asked to; do whatever is due; add the runs that have ended."""
         try:
             if self.runs and not self.watch:
                 outcomes += self._start()
-            for kind, *fields in self._child.receive(seconds) if self._child else ():
+            seconds = max(0, self.watch.look_at - time.monotonic()) if self.watch else LOOK_SECONDS
+            for kind, *fields in self._child.receive(seconds if wait else 0) if self._child else ():
                 if self.runs:
                     outcomes += self._hear(kind, fields)
             if self.watch and (status := self.watch.overdue()):
@@ -133,7 +136,8 @@ class Driver:
             self._child.kill()  # The next run may have better luck.
             return self._refuse(failure)
         runs = list(takewhile(lambda each: self._load_for(each) == load, self.runs))
-        self.watch = Watch(ready.pid, self._chunk.limits, process_tree.private_memory(ready.pid))
+        baseline = process_tree.private_memory(ready.pid)
+        self.watch = Watch(ready.pid, self._chunk.limits, baseline, self._child.cpu_spent)
         self._child.send(self._chunk._replace(runs=runs))
         return []
 
@@ -155,6 +159,7 @@ class Driver:
         child, watch = self._child, self.watch
         if child and kind == Kind.READY:
             child.ready = Ready(*fields)
+            child.cpu_spent = child.ready.cpu_seconds
         elif not (child and watch):
             raise ValueError(kind)
         elif kind == Kind.RESULT:
@@ -176,7 +181,9 @@ class Driver:
         result, improvements = ending.result, [Improvement(*point) for point in ending.improvements]
         if self.runs[0].solver.plugin:
             result = _checked(self.runs[0], result)
-        run = self.runs.popleft()
+        if watch.peak_with_subprocesses > result.peak_memory_bytes:
+            result = replace(result, peak_memory_bytes=watch.peak_with_subprocesses)
+        run, child.cpu_spent = self.runs.popleft(), ending.cpu_spent
         if ending.retiring:
             child.note_retired()
         if not ending.going_on:
@@ -184,7 +191,7 @@ class Driver:
             if self._chunk.ends_with(result):
                 self.runs.clear()
         elif self.runs and child.ready:
-            self.watch = Watch(child.ready.pid, self._chunk.limits, watch.baseline)
+            self.watch = Watch(child.ready.pid, self._chunk.limits, watch.baseline, child.cpu_spent)
         else:
             self.kill()  # It has begun a run that was dropped.
         return _outcome(run, result, improvements)._replace(worker_fault=ending.worker_fault and bool(result.error))

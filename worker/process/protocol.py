@@ -110,6 +110,8 @@ class Ending(NamedTuple):
     """Whether the chunk's next run is started."""
     retiring: bool
     """Whether the process ends now, to make way for a fresh one."""
+    cpu_spent: float
+    """By the process, since it began."""
 
     @property
     def result(self) -> Result:

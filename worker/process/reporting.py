@@ -2,7 +2,6 @@
 
 import gc
 import select
-import signal
 import socket
 import threading
 import time
@@ -10,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from puzzlemill.worker.process.protocol import Cancel, Kind, Progress, pack, read_order
+from puzzlemill.worker.process.running_time import running_time
 from puzzlemill.worker.process.subprocesses import Subprocesses
 
 from puzzlemill.core.limits import Limits
@@ -18,30 +18,7 @@ from puzzlemill.core.tracker import Tracker
 
 _REPORT_SECONDS = 0.2
 _LISTEN_SECONDS = 0.03
-_GAP_SECONDS = 0.02
-
-
-class RunningTime:
-    """A clock that stands still while this process is suspended. SIGCONT must be blocked, so that it stays pending."""
-
-    def __init__(self) -> None:
-        self._read_at, self._cpu_then, self._suspended = time.perf_counter(), time.process_time(), 0.0
-        self._lock = threading.RLock()
-
-    def __call__(self) -> float:
-        if (moment := time.perf_counter()) - self._read_at > _GAP_SECONDS:
-            with self._lock:
-                continued = signal.SIGCONT in signal.sigpending() and signal.sigwait([signal.SIGCONT])
-                # The process may have been suspended since `moment` was read.
-                latest, cpu = time.perf_counter(), time.process_time()
-                if continued:
-                    self._suspended += max(0.0, latest - self._read_at - (cpu - self._cpu_then))
-                    moment = latest
-                self._read_at, self._cpu_then = moment, cpu
-        return moment - self._suspended
-
-
-running_time = RunningTime()
+_IMPORT_SECONDS = 0.02
 
 
 class ReportingTracker(Tracker):
@@ -99,7 +76,7 @@ class ReportingTracker(Tracker):
             with super().paused():
                 began = time.process_time()
                 yield
-                if time.process_time() - began > _GAP_SECONDS:
+                if time.process_time() - began > _IMPORT_SECONDS:
                     gc.freeze()  # Or a full collection would walk Numba's objects at some later run's cost.
         finally:
             if not self._pauses:

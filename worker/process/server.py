@@ -6,7 +6,6 @@ import os
 import socket
 import tempfile
 import threading
-import time
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -14,8 +13,9 @@ from pathlib import Path
 
 from puzzlemill.scheduler.run_spec import RunSpec
 from puzzlemill.worker.process.protocol import Chunk, Ending, Kind, Load, Ready, Retire, pack, read_order
-from puzzlemill.worker.process.reporting import ReportingTracker, running_time
-from puzzlemill.worker.process.subprocesses import Subprocesses
+from puzzlemill.worker.process.reporting import ReportingTracker
+from puzzlemill.worker.process.running_time import running_time
+from puzzlemill.worker.process.subprocesses import Subprocesses, cpu_spent
 
 from puzzlemill.core import process_tree, registry
 from puzzlemill.core.catalogue import Origin
@@ -30,6 +30,7 @@ _SHORT_RUN_SECONDS = 0.2
 """A shorter run's improvements are not worth their storage."""
 _LEFTOVER_BYTES = 4 << 20
 """What a plug-in may keep from one run to the next."""
+_UNSEEN_BYTES = 32 << 10
 _puzzle = lru_cache(maxsize=4)(registry.decode)
 
 
@@ -62,12 +63,12 @@ def _load(link: socket.socket, load: Load) -> dict[str, Search]:
     folders = [_folder(load.main)] if load.main else []
     loaded = {}
     for origin in dict.fromkeys([*load.families, *([load.main] if load.main else [])]):
-        with interrupted_by(check):
+        with interrupted_by(check, load.seconds):
             loaded[origin] = loading.load(origin, guest=_folder(origin) not in folders)
     main = loaded[load.main] if load.main else loading.Loaded()
     ready = Ready(
         pid=os.getpid(),
-        cpu_seconds=time.process_time(),
+        cpu_seconds=cpu_spent(),
         versions={origin.location: each.version for origin, each in loaded.items()},
         errors={origin.location: each.error for origin, each in loaded.items() if each.error},
         descriptions=list(map(vars, main.descriptions)),
@@ -85,6 +86,8 @@ class _Server:
     def __init__(self, link: socket.socket, searches: dict[str, Search], is_program: bool) -> None:
         self._link, self._searches, self._is_program = link, searches, is_program
         self._memory, self._threads = process_tree.private_memory(os.getpid()), threading.active_count()
+        self._maybe_kept = 0
+        """The runs' peaks since the process was last measured, which is too slow to do after each."""
 
     def solve_chunk(self, chunk: Chunk) -> bool:
         """False if this process must retire."""
@@ -96,28 +99,34 @@ class _Server:
             subprocesses = Subprocesses(self._memory, alone=self._is_program) if spec.solver.plugin else None
             tracker = ReportingTracker(self._link, spec.id, chunk.limits, subprocesses)
             result = _solve(spec, tracker, search)
-            spoiled = subprocesses is not None and (subprocesses.left_traces or bool(search and self._is_changed()))
+            spoiled = subprocesses is not None and (
+                subprocesses.left_traces or bool(search and self._is_changed(result))
+            )
             retiring = spoiled or tracker.worker_fault
             going_on = number < len(chunk.runs) and not retiring and not chunk.ends_with(result)
             improvements = tracker.improvements if result.solve_seconds >= _SHORT_RUN_SECONDS else ()
-            ending = Ending(vars(result), improvements, tracker.worker_fault, going_on, retiring)
+            ending = Ending(vars(result), improvements, tracker.worker_fault, going_on, retiring, cpu_spent())
             self._link.sendall(pack(Kind.RESULT, *ending))
             if not going_on:
                 return not retiring
         return True
 
-    def _is_changed(self) -> bool:
+    def _is_changed(self, result: Result) -> bool:
         """Whether the last run has kept memory or threads, which would change the next one's figures."""
+        self._maybe_kept += result.peak_memory_bytes or _UNSEEN_BYTES
+        if threading.active_count() > self._threads:
+            return True
+        if self._maybe_kept < _LEFTOVER_BYTES // 4:
+            return False
+        self._maybe_kept = 0
+        if self._has_grown():
+            gc.collect()
+            with suppress(AttributeError):  # Only glibc has it.
+                ctypes.CDLL(None).malloc_trim(0)
+        return self._has_grown()
 
-        def grown() -> bool:
-            return process_tree.private_memory(os.getpid()) > self._memory + _LEFTOVER_BYTES
-
-        if not grown():
-            return threading.active_count() > self._threads
-        gc.collect()
-        with suppress(AttributeError):  # Only glibc has it.
-            ctypes.CDLL(None).malloc_trim(0)
-        return grown() or threading.active_count() > self._threads
+    def _has_grown(self) -> bool:
+        return process_tree.private_memory(os.getpid()) > self._memory + _LEFTOVER_BYTES
 
 
 def _solve(spec: RunSpec, tracker: ReportingTracker, search: Search | None) -> Result:

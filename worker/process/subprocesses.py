@@ -18,7 +18,7 @@ class Subprocesses:
         """`baseline` is this process's memory between runs. A program is `alone`: this process adds nothing to it."""
         self._baseline, self._alone = baseline, alone
         self._before = _ended()
-        self._sample_at = 0.0
+        self._sample_at = time.monotonic() + _SAMPLE_SECONDS
 
     @property
     def left_traces(self) -> bool:
@@ -27,16 +27,16 @@ class Subprocesses:
 
     def cpu_clock(self) -> float:
         living = process_tree.cpu_seconds_of(_living(fresh=True))
-        ended = _ended()
-        return (0 if self._alone else time.process_time()) + living + ended.ru_utime + ended.ru_stime
+        return living + cpu_spent() - (time.process_time() if self._alone else 0)
 
     def memory(self, *, final: bool = False) -> int:
         """No more than the run's peak so far; 0 if it is too soon to look again, or there is nothing to look at."""
-        began, cpu_began = time.monotonic(), time.thread_time()
-        if began < self._sample_at and not final:
+        if (began := time.monotonic()) < self._sample_at and not final:
             return 0
-        held = process_tree.memory_of(living) if (living := _living(fresh=final)) else 0
-        if living and not self._alone:
+        if not (living := _living(fresh=final)):
+            return self._largest()
+        cpu_began, held = time.thread_time(), process_tree.memory_of(living)
+        if not self._alone:
             held += process_tree.memory_of([os.getpid()]) - self._baseline
         self._sample_at = began + max(_SAMPLE_SECONDS, (time.thread_time() - cpu_began) / _SAMPLE_COST)
         return max(held, self._largest())
@@ -46,10 +46,18 @@ class Subprocesses:
 
         A child begins as a copy of this process, so a figure up to this one's own says nothing.
         """
-        largest, own = _ended().ru_maxrss, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        if not (largest := _ended().ru_maxrss):
+            return 0
+        own = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         if largest * _MAXRSS_UNIT <= own * _MAXRSS_UNIT + (1 << 20):
             return 0
         return _MAXRSS_UNIT * (largest if self._alone else largest - own)
+
+
+def cpu_spent() -> float:
+    """By this process, and the children that it has waited for."""
+    ended = _ended()
+    return time.process_time() + ended.ru_utime + ended.ru_stime
 
 
 def _ended() -> resource.struct_rusage:

@@ -15,6 +15,7 @@ from puzzlemill.core.limits import Limits
 
 __all__ = ["Outcome", "PluginChangedError", "Supervisor"]
 
+_AWAY_SECONDS = 0.2
 _LONGEST_NEWS = 100_000
 """A longer solution is verified only when its run ends: replaying it would hold up the slot for seconds."""
 
@@ -48,7 +49,7 @@ class Supervisor:
         """Wait a moment, and return the runs that have ended. Raises `PluginChangedError`."""
         with self._lock:
             if not (self._ended or self._failure):
-                self._step(LOOK_SECONDS)
+                self._step(wait=True)
             if self._failure and not self._ended:
                 failure, self._failure = self._failure, None
                 self._take()
@@ -100,12 +101,12 @@ class Supervisor:
         self._closed = True
         self._busy.set()
 
-    def _step(self, seconds: float) -> None:
+    def _step(self, *, wait: bool) -> None:
         driver = self._driver
         try:
             if self._unwanted and driver.runs and driver.runs[0].id == self._unwanted.id:
                 self._ended += driver.cancel()
-            driver.step(seconds, self._ended)
+            driver.step(self._ended, wait=wait)
         except Exception as failure:
             self._failure = failure
 
@@ -122,11 +123,11 @@ class Supervisor:
 
     def _stand_in(self) -> None:
         while self._busy.wait() and not self._closed:
-            away = time.monotonic() - self._polled_at > 2 * LOOK_SECONDS
+            away = time.monotonic() - self._polled_at > _AWAY_SECONDS
             if away and self._lock.acquire(blocking=False):
                 try:
                     if not self._failure:
-                        self._step(0)
+                        self._step(wait=False)
                 finally:
                     self._lock.release()
-            time.sleep(LOOK_SECONDS if away else 4 * LOOK_SECONDS)
+            time.sleep(LOOK_SECONDS if away else _AWAY_SECONDS)

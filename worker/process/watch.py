@@ -17,6 +17,8 @@ from puzzlemill.core.tracker import Tracker
 from puzzlemill.search.runner import conclude
 
 LOOK_SECONDS = 0.05
+_FIRST_LOOK_SECONDS = 0.15
+"""Most runs end sooner, and cost the parent only one wake-up."""
 _GRACE_SECONDS = 0.8
 """How long after its limit, or a cancel, a solver is killed if it has not stopped by itself."""
 _VERIFY_SECONDS_PER_MOVE = 2e-5
@@ -41,13 +43,17 @@ class Stopwatch:
 
 
 class Watch:
-    def __init__(self, pid: int, limits: Limits, baseline: int) -> None:
-        """`baseline` is the solver process's memory before the run."""
+    def __init__(self, pid: int, limits: Limits, baseline: int, cpu_began: float) -> None:
+        """The last two are the solver process's memory and CPU time before the run."""
         self._pid, self._limits, self.baseline = pid, limits, baseline
         self._clock, self._paused, self._suspended = Stopwatch(), False, False
-        self._looked_at = self._awake_at = time.monotonic()
+        self._awake_at = time.monotonic()
+        self.look_at = self._awake_at + _FIRST_LOOK_SECONDS
+        """When `overdue` next has something to do."""
         self._heard_at, self._cpu_seconds, self._memory = 0.0, 0.0, 0
-        self._cpu_began: float | None = None
+        self._cpu_began = cpu_began
+        self.peak_with_subprocesses = 0
+        """Seen while the solver was too busy to look for itself."""
         self._since_cancel: Stopwatch | None = None
 
     @cached_property
@@ -71,7 +77,7 @@ class Watch:
 
     def resume(self, seconds: float, cpu_seconds: float) -> None:
         self._paused, self.baseline = False, process_tree.private_memory(self._pid) - self._memory
-        self._cpu_began = None
+        self._cpu_began = process_tree.cpu_seconds_of([self._pid]) - cpu_seconds
         self._set_clocks(seconds, cpu_seconds)
 
     def note_cancel(self) -> bool:
@@ -82,24 +88,28 @@ class Watch:
 
     def overdue(self) -> Status | None:
         """Why the solver must be killed now, if it must. Call it often."""
+        if (moment := time.monotonic()) < self.look_at:
+            return None
+        self.look_at = moment + LOOK_SECONDS
         grace = _GRACE_SECONDS + len(self.account.best or ()) * _VERIFY_SECONDS_PER_MOVE
         if self._since_cancel and self._since_cancel.read() > grace:
             return Status.CANCELLED
         seconds = self._clock.read(counting=not (self._paused or self._suspended))
-        if self._paused or time.monotonic() - self._looked_at < LOOK_SECONDS:
+        if self._paused:
             return None
-        self._looked_at, silent = time.monotonic(), seconds - self._heard_at > _SILENT_SECONDS
+        silent = seconds - self._heard_at > _SILENT_SECONDS
         self._suspended = silent and process_tree.is_stopped(self._pid)
         if self._suspended:
-            if self._looked_at - self._awake_at > _SUSPENDED_SECONDS:
+            if moment - self._awake_at > _SUSPENDED_SECONDS:
                 events.notice_once(f"The solver process {self._pid} is suspended, so its run waits.")
             return None
-        self._awake_at = self._looked_at
+        self._awake_at = moment
         started = process_tree.descendants(self._pid) if silent else []
-        if self._measure_memory(started) > (self._limits.memory_bytes or math.inf) + _MEMORY_SLACK:
+        too_large = self._measure_memory(started) > (self._limits.memory_bytes or math.inf) + _MEMORY_SLACK
+        if silent or too_large:
+            self._cpu_seconds = process_tree.cpu_seconds_of([self._pid, *started]) - self._cpu_began
+        if too_large:
             return Status.OUT_OF_MEMORY
-        if silent or self._cpu_began is None:
-            self._measure_cpu(started)
         out_of_cpu = self._limits.clock == "cpu" and self._cpu_seconds > self._limits.seconds + grace
         return Status.TIMEOUT if out_of_cpu or seconds > self._limits.wall_seconds + grace else None
 
@@ -117,15 +127,10 @@ class Watch:
         self._clock, self._heard_at = Stopwatch(seconds), seconds
         self._cpu_seconds = cpu_seconds
 
-    def _measure_memory(self, started: list[int]) -> float:
-        self._memory = process_tree.private_memory(self._pid) - self.baseline
-        held = process_tree.memory_of([self._pid, *started]) - self.baseline if started else self._memory
+    def _measure_memory(self, started: list[int]) -> int:
+        held = self._memory = process_tree.private_memory(self._pid) - self.baseline
+        if started:
+            held = process_tree.memory_of([self._pid, *started]) - self.baseline
+            self.peak_with_subprocesses = max(self.peak_with_subprocesses, held)
         self.account.peak_memory = max(self.account.peak_memory, held)
         return held
-
-    def _measure_cpu(self, started: list[int]) -> None:
-        """It counts from the first look at a run, since a look at each run's start would slow the shortest."""
-        total = process_tree.cpu_seconds_of([self._pid, *started])
-        if self._cpu_began is None:
-            self._cpu_began = total - self._cpu_seconds
-        self._cpu_seconds = max(self._cpu_seconds, total - self._cpu_began)
