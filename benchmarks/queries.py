@@ -1,5 +1,6 @@
 """Queries on a million stored runs, timed through the command: python -m benchmarks.queries [sqlite] [postgresql]"""
 
+import json
 import os
 import subprocess
 import time
@@ -71,13 +72,14 @@ def fill(mill: Mill, shape: Shape) -> None:
     times = dict.fromkeys(("created_at", "submitted_at", "finished_at"), now())
     batch = {"queue": "default", "priority": 0, "time_limit": 60, "version": "1", **times}
     worker = {"name": "w", "host": "h", "processor": "p", "version": "1", "slots": 1, "queues": [], "plugins": []}
-    solver = {"family": "tiles", "params": "{}", "version": "1", "randomised": True, "plugin": False}
+    solver = {"family": "tiles", "version": "1", "randomised": True, "plugin": False}
     with mill.database.write() as connection:
         for runs in (RUNS - REUSED, REUSED):
             connection.execute(insert(Batch).values(**batch, runs=runs, sources=min(shape.puzzles, runs // 2)))
         connection.execute(insert(Worker).values(**worker, started_at=now(), alive_until=now()))
-        for name in SOLVERS[: shape.solvers]:
-            connection.execute(insert(Solver).values(**solver, digest=name, name=name, spec=name))
+        for number, name in enumerate(SOLVERS[: shape.solvers]):
+            params = json.dumps({"width": 10**number})
+            connection.execute(insert(Solver).values(**solver, digest=name, name=name, spec=name, params=params))
         cursor = connection.connection.cursor()
         for statement in _statements(shape):
             cursor.execute(statement)
@@ -90,6 +92,8 @@ def fill(mill: Mill, shape: Shape) -> None:
 COMMANDS = {
     "stats": 3,
     "stats --by batch --by solver": 3,
+    "stats --by width": 3,
+    "stats --by length --measure cpu": None,
     "compare astar beam": 3,
     "compare 1 2": 3,
     "best": None,

@@ -84,7 +84,8 @@ def best_by_time(axes: Axes, curves: Mapping[str, Progress], looks: Mapping[str,
     for name, (seconds, lengths, bounds) in curves.items():
         changes = np.append(True, (lengths[1:] != lengths[:-1]) | (bounds[1:] != bounds[:-1]))
         changes[-1] = True
-        times, proved = style.drawable(seconds[changes], TIME), np.where(bounds > 0, bounds, np.nan)[changes]
+        times = style.drawable(seconds[changes], TIME)
+        proved = np.where(bounds > bounds[-1] / 2, bounds, np.nan)[changes]  # Early bounds would squash the lengths.
         axes.step(times, lengths[changes], where="post", **looks[name]._asdict(), markevery=[-1], label=name)
         axes.step(times, proved, where="post", color=looks[name].color, linestyle=":", linewidth=1.3)
         drawn += [lengths, proved]

@@ -68,7 +68,7 @@ def heat_map(axes: Axes, sweep: Sweep, medians: Array, measure: Measure) -> None
     for (across, up), value in np.ndenumerate(medians):
         if np.all(np.array(medians.shape) <= _MOST_WRITTEN) and not np.isnan(value):
             text = measure.text(value) if value < np.inf else "timeout" if sweep.time_limit else "no\nanswer"
-            colour = GREY if value == np.inf else "white" if norm(shades[across, up]) > 0.45 else "black"
+            colour = GREY if value == np.inf else "white" if norm(shades[across, up]) > 0.4 else "black"
             axes.text(across, up, text, ha="center", va="center", color=colour, fontsize=9 if len(medians) < 6 else 7)
         if value == np.nanmin(medians):
             axes.add_patch(

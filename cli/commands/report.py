@@ -36,7 +36,10 @@ def report(
     plugins: tuple[str, ...],
     **chosen: Any,
 ) -> None:
-    """Write figures, plots and replays as one offline HTML file."""
+    """Write an HTML report on one BATCH or several.
+
+    It has the solvers' figures, a comparison, plots and replays, and works offline.
+    """
     import sys
 
     from puzzlemill.cli.render.output import deliver, write_files

@@ -20,7 +20,7 @@ from puzzlemill.models.tables import Run
 
 from puzzlemill.core.result import Status
 
-COLUMNS = ("work", "batch_id", "source_id", "puzzle_id", "solver_id", "seed", "worker_id", "length", "solve_seconds")
+COLUMNS = ("work", "batch_id", "source_id", "puzzle_id", "solver_id", "seed", "worker_id", "length", "solve_seconds", "cut_short")
 _UNSOLVABLE = 1 << 40
 _NO_ANSWER = _UNSOLVABLE + 1
 """A run's score is its length or one of these, so the lower score wins."""
@@ -81,7 +81,7 @@ def comparison_of(
         ties=int(np.sum(pairs.score[0] == pairs.score[1])),
         both_solved=int(np.sum(pairs.score.max(axis=0) < _UNSOLVABLE)),
         **speeds,
-        caveats=list(caveats(database, runs, sides, timed=speeds["timed"] > 0)),
+        caveats=list(caveats(database, runs, sides, chosen, timed=speeds["timed"] > 0)),
         differences=list(_differences(database, pairs, sides, limit)),
         measure=chosen.name,
         verdict=verdict(a.name, b.name, samples, chosen),

@@ -35,6 +35,7 @@ _WHOLE: dict[str, Any] = {
     "worker_id": func.coalesce(Run.worker_id, 0),
     "work": func.coalesce(Run.reused_from, Run.id),
     "status": case({status.value: code for status, code in _CODES.items()}, value=Run.status),
+    "cut_short": case((Run.stopped_by.is_(None), 0), else_=1),
     "optimal": case((Run.optimal == true(), 1), else_=0),
 }
 """`work` is the run that did the work. Any other column is a result: a float, and NaN if there is none."""

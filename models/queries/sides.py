@@ -9,6 +9,7 @@ from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import find_batch
 from puzzlemill.models.queries.groups import Array
 from puzzlemill.models.queries.labels import settings
+from puzzlemill.models.queries.measures import LENGTH, Measure
 from puzzlemill.models.queries.run_columns import RunColumns
 from puzzlemill.models.tables import Batch, BatchSolver, Solver, Worker
 from sqlalchemy import select
@@ -16,7 +17,7 @@ from sqlalchemy import select
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.result import Status
 from puzzlemill.core.solver import matches, split_spec
-from puzzlemill.core.units import seconds_text
+from puzzlemill.core.units import plural, seconds_text
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,12 +74,18 @@ def solvers_meant(database: Database, spec: str, batches: Collection[int]) -> li
     return [id for id in ids if split_spec(found[id])[1].keys() <= split_spec(spec)[1].keys()] or ids
 
 
-def caveats(database: Database, runs: RunColumns, sides: tuple[Side, Side], *, timed: bool) -> Iterator[str]:
+def caveats(database: Database, runs: RunColumns, sides: tuple[Side, Side], measure: Measure, *, timed: bool) -> Iterator[str]:
     """What differs among the runs, apart from their `side`, that could change the outcome."""
     stored = settings(database)
     for number, side in enumerate(sides):
         if len(specs := {stored[id].spec for id in _distinct(runs["solver_id"][runs["side"] == number])}) > 1:
             yield f"{side.name} pools the runs of several solvers: {_some(specs)}. --solver chooses one."
+        stopped = int(np.sum((runs["side"] == number) & (runs["cut_short"] == 1) & (runs["length"] >= 0)))
+        if stopped and measure is not LENGTH:
+            yield (
+                f"{plural(stopped, 'run')} of {side.name} had a solution but had not finished when stopped, "
+                f"which understates its {measure.noun}. --measure length compares what was found."
+            )
     if runs.has_status(Status.TIMEOUT).any():
         with database.read() as connection:
             query = select(Batch.time_limit).where(Batch.id.in_(_distinct(runs["batch_id"])))

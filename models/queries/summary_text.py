@@ -31,8 +31,8 @@ class TextTable(NamedTuple):
 def stats_table(found: Sequence[Stats]) -> TextTable:
     """The figures that go with the measure. There must be a group."""
     measure = MEASURES[found[0].measure]
-    figures: dict[str, Callable[[Stats], str]] = {"Solved": _solved, "Median": _median}
-    notes = [f"Median {measure.noun}, with runs that have no answer ranked last."]
+    figures: dict[str, Callable[[Stats], str]] = {"Solved": _solved, f"Median {measure.noun}": _median}
+    notes = [f"For the median {measure.noun}, runs without an answer rank last."]
     if measure is LENGTH:
         figures |= {
             "Best": lambda each: count_text(each.best_length),
@@ -48,15 +48,15 @@ def stats_table(found: Sequence[Stats]) -> TextTable:
         else:
             figures["Nodes"] = lambda each: EXPANDED.text(each.median_expanded)
         figures["Memory"] = lambda each: bytes_text(each.peak_memory_bytes)
-        figures["Length"] = lambda each: count_text(each.mean_length)
-        notes.append(f"{'Time' if measure is EXPANDED else 'Nodes'}: the median. Memory: the peak. Length: the mean.")
+        notes.append(f"{'Time' if measure is EXPANDED else 'Nodes'}: the median. Memory: the peak.")
     if any(each.mean_gap for each in found):
         figures["Gap"] = _gap
-        notes.append("Gap: mean excess over the best known.")
-        if any(each.unproved_gaps for each in found):
-            notes.append("+: the best known is not proved shortest, so the true gap may be larger.")
+        notes.append("Gap: the mean excess of a solution's length over the best known.")
     figures["Score"] = lambda each: f"{each.score:,.{2 if max(1, each.puzzles) < 1000 else 0}f}"
     notes.append("Score: best known ÷ length, up to 1 for each puzzle.")
+    if any(each.unproved_gaps for each in found):
+        doubt = "a gap marked + may be larger" if "Gap" in figures else "shorter solutions may exist"
+        notes.append(f"Some best known lengths are not proved, so {doubt}.")
     keys = [Column(name.capitalize(), [_key(each.group[name]) for each in found], False) for name in found[0].group]
     columns = [Column(heading, list(map(text, found))) for heading, text in figures.items()]
     return TextTable([*keys, *(column for column in columns if any(column.cells))], [*_unsolved(found), *notes])

@@ -15,13 +15,12 @@ from puzzlemill.models.queries.summary_text import comparison_table, stats_table
 from puzzlemill.scheduler.settings import Settings
 
 from puzzlemill.core.errors import UsageError
-from tests.support.known_history import give_results, grouped, made_up, solved
+from tests.support.known_history import TIMEOUT, give_results, grouped, made_up, set_result, solved
 from tests.support.samples import ONE_MOVE, easy_boards
 from tests.support.scheduling import store
 
 T_975 = {4: 2.776445, 7: 2.364624}
 """Student's t, from a printed table."""
-TIMEOUT = {"status": "timeout", "solve_seconds": 0.001, "expanded": 1}
 
 
 @pytest.fixture
@@ -142,6 +141,8 @@ def test_puzzles_are_paired_and_quick_timeouts_do_not_flatter(mill):
     )
     assert mill.compare("ida", "bfs").effect == -found.effect
     assert "do not differ in nodes expanded" in mill.compare("bfs", "ida", measure="expanded", status="solved").verdict
+    set_result(mill.database, 1, stopped_by="time")
+    assert "understates its nodes expanded" in mill.compare("bfs", "ida", measure="expanded").caveats[0]
     assert "can't be tested" in mill.compare("bfs", "ida", puzzle="boards.txt #3").verdict
     with pytest.raises(UsageError, match="no puzzle of these runs is called"):
         mill.compare("bfs", "ida", puzzle="#11")

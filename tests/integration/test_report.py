@@ -12,11 +12,10 @@ from puzzlemill.models.tables import Improvement
 from sqlalchemy import insert
 
 from puzzlemill.core.errors import UsageError
-from tests.support.known_history import give_results, solved
+from tests.support.known_history import TIMEOUT, give_results, solved
 from tests.support.samples import ONE_MOVE, easy_boards
 from tests.support.scheduling import store
 
-TIMEOUT = {"status": "timeout", "solve_seconds": 0.07, "expanded": 50}
 
 
 def gallery(database, *batches, **chosen):

@@ -6,6 +6,7 @@ from collections import defaultdict
 from types import SimpleNamespace
 
 from puzzlemill.models.clock import now
+from puzzlemill.models.db.bulk import insert_row
 from puzzlemill.models.tables import Batch, Run, Solver, Source, Worker
 from sqlalchemy import bindparam, insert, select, update
 
@@ -15,13 +16,15 @@ from tests.support.scheduling import store
 RESULT = ("status", "length", "optimal", "lower_bound", "expanded", "solve_seconds", "peak_memory_bytes", "worker_id")
 CARS = "ooBoooooBoooAABooooooooooooooooooooo\n"
 DRAFT = 5
+TIMEOUT = {"status": "timeout", "solve_seconds": 0.001, "expanded": 1}
+"""A run that seems quick, but has no answer."""
 
 
 def add_worker(database, host, version="1.0"):
     row = {"name": f"{host}-1", "host": host, "processor": "cpu", "version": version, "slots": 1}
     times = {"started_at": now(), "alive_until": now()}
     with database.write() as connection:
-        return connection.scalar(insert(Worker).values(**row, **times, queues=[], plugins=[]).returning(Worker.id))
+        return insert_row(connection, insert(Worker).values(**row, **times, queues=[], plugins=[]))
 
 
 def set_result(database, run, **values):
