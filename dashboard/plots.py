@@ -61,7 +61,8 @@ class _Plotter:
     def __init__(self, database: Database, findings: Findings) -> None:
         self._database, self._findings = database, findings
         self._runs, self._names, self._measure = findings.runs, findings.names, findings.measure
-        self.gallery = Gallery(pair=findings.pair and (self._names[findings.pair[0]], self._names[findings.pair[1]]))
+        specs = [each.solver for each in findings.stats]
+        self.gallery = Gallery(pair=findings.pair and (specs[findings.pair[0]], specs[findings.pair[1]]))
 
     def sweeps(self) -> None:
         trials = series.with_limits(self._database, series.trials_of(self._runs, self._measure))
@@ -118,8 +119,9 @@ class _Plotter:
         )
 
     def scatter(self) -> None:
-        if not (rows := self._findings.pair) or not (pair := self.gallery.pair):
+        if not (rows := self._findings.pair):
             return
+        pair = (self._names[rows[0]], self._names[rows[1]])
         cells = series.by_puzzle(self._database, self._runs.take(np.isin(self._runs["series"], rows)), self._measure)
         a, b = (cells.take(cells["series"] == row) for row in rows)
         a, b = a.take(np.isin(a["puzzle_id"], b["puzzle_id"])), b.take(np.isin(b["puzzle_id"], a["puzzle_id"]))

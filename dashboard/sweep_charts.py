@@ -50,7 +50,7 @@ def lines(axes: Axes, sweep: Sweep, quartiles: Mapping[str, Array], measure: Mea
         style.scale(axes, "x", _value_text, logarithmic=True)
     if not numeric or len(values) <= _MOST_TICKS:
         axes.set_xticks(places, list(map(_value_text, values)), rotation=0 if numeric or len(values) < 5 else 30)
-    axes.set(xlabel=clipped(name, 50), ylabel=style.axis_title(measure), ymargin=0.08)
+    axes.set(xlabel=clipped(name, 50), ylabel=f"{style.axis_title(measure)}: median and middle half", ymargin=0.08)
     style.scale(axes, "y", style.tick_text(measure), logarithmic=wide)
     style.legend(axes)
 

@@ -20,7 +20,18 @@ from puzzlemill.models.tables import Run
 
 from puzzlemill.core.result import Status
 
-COLUMNS = ("work", "batch_id", "source_id", "puzzle_id", "solver_id", "seed", "worker_id", "length", "solve_seconds", "cut_short")
+COLUMNS = (
+    "work",
+    "batch_id",
+    "source_id",
+    "puzzle_id",
+    "solver_id",
+    "seed",
+    "worker_id",
+    "length",
+    "solve_seconds",
+    "cut_short",
+)
 _UNSOLVABLE = 1 << 40
 _NO_ANSWER = _UNSOLVABLE + 1
 """A run's score is its length or one of these, so the lower score wins."""

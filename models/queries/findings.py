@@ -57,11 +57,12 @@ def findings_of(database: Database, selection: Selection) -> Findings:
     series = Groups(runs["batch_id"], specs.codes)
     by = ["batch", "solver"] if len(series) > len(Groups(specs.codes)) else ["solver"]
     stats = sorted(statistics.stats_of(database, runs, by, measure.name), key=_rank)
-    names = [_name(each.solver, each.group.get("batch")) for each in stats]
+    keys = [_name(each.solver, each.group.get("batch")) for each in stats]
     rows = [
-        names.index(_name(specs.values[specs.codes[run]], runs["batch_id"][run] if "batch" in by else None))
+        keys.index(_name(specs.values[specs.codes[run]], runs["batch_id"][run] if "batch" in by else None))
         for run in series.first
     ]
+    names = [_name(str(each.labels["solver"]), each.group.get("batch")) for each in stats]
     runs = runs.adding(series=np.array(rows, int)[series.of_row])
     pair = _named_pair(database, runs, names, selection) if selection.pair else _leading_pair(runs)
     runs, compared = runs.counted_once(runs["series"]), None

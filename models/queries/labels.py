@@ -1,7 +1,7 @@
 """What the ids in `RunColumns` stand for."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import InstrumentedAttribute
 
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.solver import Value
+from puzzlemill.core.solver import Value, split_spec
 from puzzlemill.core.units import puzzle_label
 
 _IDS_A_QUERY = 10_000
@@ -73,6 +73,27 @@ def settings(database: Database) -> dict[int, Setting]:
     with database.read() as connection:
         rows = connection.execute(select(Solver.id, Solver.name, Solver.spec, Solver.params, Solver.randomised))
         return {id: Setting(name, spec, json.loads(params), randomised) for id, name, spec, params, randomised in rows}
+
+
+def varied_parameters(own: Sequence[Setting]) -> list[str]:
+    """Most values first. A default that differs between families was not swept."""
+    written = dict.fromkeys(key for each in own for key in split_spec(each.spec)[1])
+    counts = {key: len({each.params.get(key) for each in own}) for key in written}
+    return sorted((key for key in counts if counts[key] > 1), key=lambda key: -counts[key])
+
+
+def spelled_out(shown: Sequence[Setting]) -> dict[str, str]:
+    """By spec, a name with the defaults that tell it from the others: `cut:divider=10` beside `cut:divider=2`."""
+    names = {}
+    for algorithm in {each.name for each in shown}:
+        own = [each for each in shown if each.name == algorithm]
+        varied = varied_parameters(own)
+        for each in own:
+            written = split_spec(each.spec)[1]
+            keys = sorted({*written, *varied} & each.params.keys())
+            full = ",".join(f"{key}={each.params[key]}" for key in keys)
+            names[each.spec] = f"{algorithm}:{full}" if varied and keys else each.spec
+    return names
 
 
 def places(database: Database, sources: Iterable[Any]) -> list[Place]:

@@ -74,7 +74,9 @@ def solvers_meant(database: Database, spec: str, batches: Collection[int]) -> li
     return [id for id in ids if split_spec(found[id])[1].keys() <= split_spec(spec)[1].keys()] or ids
 
 
-def caveats(database: Database, runs: RunColumns, sides: tuple[Side, Side], measure: Measure, *, timed: bool) -> Iterator[str]:
+def caveats(
+    database: Database, runs: RunColumns, sides: tuple[Side, Side], measure: Measure, *, timed: bool
+) -> Iterator[str]:
     """What differs among the runs, apart from their `side`, that could change the outcome."""
     stored = settings(database)
     for number, side in enumerate(sides):

@@ -11,7 +11,7 @@ from puzzlemill.models.queries.filters import Filters, conditions
 from puzzlemill.models.queries.groupings import column_of, grouped_by
 from puzzlemill.models.queries.groups import Array, Groups, divided, finite, whole
 from puzzlemill.models.queries.inference import importing_meanwhile, mean_margin
-from puzzlemill.models.queries.labels import looked_up
+from puzzlemill.models.queries.labels import looked_up, settings, spelled_out
 from puzzlemill.models.queries.measures import MEASURES, Measure
 from puzzlemill.models.queries.record import FlatRecord
 from puzzlemill.models.queries.run_columns import NO_VERDICT, RunColumns, read_runs
@@ -21,7 +21,7 @@ from puzzlemill.core.result import UNFINISHED, Status
 
 COLUMNS = (*best_known.COLUMNS, "work", "solver_id", "seed", "solve_seconds", "expanded", "peak_memory_bytes")
 _DIFFER_IN_A_COPY = ("batch", "source")
-_NOT_FIGURES = ("group", "runs", "counts")
+_NOT_FIGURES = ("group", "labels", "runs", "counts")
 _WHOLE_FIGURES = ("runs", "optimal", "peak_memory_bytes", "at_best", "best_length", "unproved_gaps", "puzzles")
 
 
@@ -34,6 +34,8 @@ class Stats(FlatRecord):
 
     group: dict[str, str | float | None]
     """A value for each grouping that was asked for."""
+    labels: dict[str, str | float | None]
+    """The same for a table, where a solver's name has the defaults that tell it from the others."""
     runs: int
     counts: dict[Status, int]
     """Runs by status; every status is there."""
@@ -101,9 +103,12 @@ def stats_of(database: Database, runs: RunColumns, by: Sequence[str], measure: s
     figures = _run_figures(runs, groups) | _trial_figures(runs, groups, chosen)
     plain = {name: list(map(whole if name in _WHOLE_FIGURES else finite, at.tolist())) for name, at in figures.items()}
     counts = {status: groups.count(runs.has_status(status)).tolist() for status in Status}
+    stored = settings(database)
+    names = spelled_out([stored[id] for id in np.flatnonzero(np.bincount(runs["solver_id"])).tolist()])
     return [
         Stats(
-            group={name: key.values[runs[f"by {name}"][row]] for name, key in keys.items()},
+            group=(group := {name: key.values[runs[f"by {name}"][row]] for name, key in keys.items()}),
+            labels={name: names[value] if name == "solver" else value for name, value in group.items()},
             counts={status: each[number] for status, each in counts.items()},
             measure=chosen.name,
             **_row(plain, number),

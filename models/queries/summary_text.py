@@ -38,13 +38,13 @@ def stats_table(found: Sequence[Stats]) -> TextTable:
             "Best": lambda each: count_text(each.best_length),
             "Mean": lambda each: count_text(each.mean_length) + _margin(each),
             "SD": lambda each: count_text(each.sd_length),
-            "Time": lambda each: seconds_text(each.median_seconds),
+            "Time": lambda each: seconds_text(each.median_seconds or None),
         }
         notes.append("Mean: of the solutions, ± its 95% interval. Time: the median.")
     else:
         figures["Middle half"] = lambda each: _range(measure.text, each.lower_quartile, each.upper_quartile)
         if measure is EXPANDED:
-            figures["Time"] = lambda each: seconds_text(each.median_seconds)
+            figures["Time"] = lambda each: seconds_text(each.median_seconds or None)
         else:
             figures["Nodes"] = lambda each: EXPANDED.text(each.median_expanded)
         figures["Memory"] = lambda each: bytes_text(each.peak_memory_bytes)
@@ -57,7 +57,7 @@ def stats_table(found: Sequence[Stats]) -> TextTable:
     if any(each.unproved_gaps for each in found):
         doubt = "a gap marked + may be larger" if "Gap" in figures else "shorter solutions may exist"
         notes.append(f"Some best known lengths are not proved, so {doubt}.")
-    keys = [Column(name.capitalize(), [_key(each.group[name]) for each in found], False) for name in found[0].group]
+    keys = [Column(name.capitalize(), [_key(each.labels[name]) for each in found], False) for name in found[0].group]
     columns = [Column(heading, list(map(text, found))) for heading, text in figures.items()]
     return TextTable([*keys, *(column for column in columns if any(column.cells))], [*_unsolved(found), *notes])
 
@@ -99,7 +99,7 @@ def _range(text: Callable[[float | None], str], low: float | None, high: float |
 def _unsolved(found: Sequence[Stats], most: int = 8) -> Iterator[str]:
     """For each group if they are few, or else in all."""
     groups = [each for each in found if each.counts[Status.SOLVED] < each.runs]
-    parts = [(" ".join(map(_key, each.group.values())), [each]) for each in groups]
+    parts = [(" ".join(map(_key, each.labels.values())), [each]) for each in groups]
     for name, part in parts if len(parts) <= most else [("In all", groups)]:
         counts = {status: sum(each.counts[status] for each in part) for status in Status if status != Status.SOLVED}
         yield f"{name}: {', '.join(f'{count:,} {status}' for status, count in counts.items() if count)}."

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.groups import Array, Groups
-from puzzlemill.models.queries.labels import Labelled, Setting, labelled, settings
+from puzzlemill.models.queries.labels import Labelled, Setting, labelled, settings, varied_parameters
 from puzzlemill.models.queries.run_columns import RunColumns
 
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.solver import OWN_RANKING, split_spec
+from puzzlemill.core.solver import OWN_RANKING
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +48,7 @@ def sweeps_of(database: Database, trials: RunColumns, parameters: Sequence[str])
     stored, algorithms = settings(database), defaultdict[str, dict[int, Setting]](dict)
     for id in np.unique(trials["solver_id"]).tolist():
         algorithms[stored[id].name][id] = stored[id]
-    varied = {name: _varied(list(own.values())) for name, own in sorted(algorithms.items())}
+    varied = {name: varied_parameters(list(own.values())) for name, own in sorted(algorithms.items())}
     if parameters and (len(parameters) > 2 or not any(set(parameters) <= set(keys) for keys in varied.values())):
         swept = "; ".join(f"{name} has {', '.join(keys)}" for name, keys in varied.items() if keys)
         raise UsageError(f"--by takes one or two parameters that one solver sweeps: {swept or 'here there are none'}")
@@ -64,13 +64,6 @@ def sweeps_of(database: Database, trials: RunColumns, parameters: Sequence[str])
             axes={key: _values(runs, own, key) for key in axes},
             others=_combinations(runs, own, rest),
         )
-
-
-def _varied(own: Sequence[Setting]) -> list[str]:
-    """Most values first. A default that differs between families was not swept."""
-    written = dict.fromkeys(key for each in own for key in split_spec(each.spec)[1])
-    counts = {key: len({each.params.get(key) for each in own}) for key in written}
-    return sorted((key for key in counts if counts[key] > 1), key=lambda key: -counts[key])
 
 
 def _values(runs: RunColumns, own: dict[int, Setting], key: str) -> Labelled:

@@ -45,7 +45,7 @@ def test_best_stats_and_compare_answer_in_tables_and_records(mill):
     assert "two.txt" in mill.run("best", "--status", "solved").stdout
     rows = csv.DictReader(mill.run("stats", "--format", "csv").stdout.splitlines())
     assert [(row["solver"], row["runs"], row["solved"]) for row in rows] == [("bfs", "2", "1"), ("dfs", "2", "1")]
-    assert "2 unsolvable" in mill.run("stats", "--by", "family", "--batch", "last").stdout
+    assert "2 unsolvable" in mill.run("stats", "--by", "family", "--batch", "last").stderr
     assert "bfs against dfs on 2 puzzles" in mill.run("compare", "bfs", "dfs").stdout
     (batches,) = mill.records("compare", 1, "last")
     assert (batches["ties"], batches["both_solved"], batches["speedup"]) == (2, 1, None)

@@ -83,6 +83,7 @@ def test_stats_by_a_parameter_are_in_numeric_order_and_count_no_repeat_or_runnin
     assert (ten.median_length, ten.median, ten.score, none.measure) == (40, None, 0.25, "length")
     table = stats_table(found)
     assert {"no answer", "1/2", "100%+"} <= set(table.rows[1])
+    assert "cut:divider=10" in stats_table(list(mill.stats())).columns[0].cells
     assert "not proved" in " ".join(table.notes)
     assert [(each.length, each.runs) for each in mill.stats(by="length")][-3:] == [(40, 2), (50, 1), (None, 2)]
     with pytest.raises(UsageError, match=r"choose from .* divider"):

@@ -17,7 +17,6 @@ from tests.support.samples import ONE_MOVE, easy_boards
 from tests.support.scheduling import store
 
 
-
 def gallery(database, *batches, **chosen):
     return gallery_of(database, findings_of(database, Selection(batches=batches, **chosen)))
 
