@@ -12,7 +12,7 @@ from puzzlemill.models.db.bulk import insert_row, insert_rows, intern_rows
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.foreign import portable
 from puzzlemill.models.tables import Base, Batch, BatchSolver, Improvement, Puzzle, Run, Solver, Source, Worker
-from puzzlemill.scheduler.copy_checks import check_proofs, check_run
+from puzzlemill.scheduler.copy_checks import CHECKED, check_proofs, check_run
 from puzzlemill.scheduler.prune import PRUNED_AT, delete_batches
 from puzzlemill.scheduler.reuse_links import ReuseLinks
 from sqlalchemy import ColumnElement, Connection, Row, Select, func, insert, select, text, update
@@ -81,19 +81,21 @@ class BatchCopy:
         own, original, stored = self._columns(Run, *_RUN_IDS), aliased(Run), 0
         ids = (Run.source_id, Run.solver_id, Run.worker_id, Run.reused_from, original.batch_id, original.position)
         query = (
-            select(*own, *(id.label(None) for id in ids), Run.id, Puzzle.family, Puzzle.content)
+            select(*own, *(each.label(None) for each in (*ids, *CHECKED)))
             .join_from(Run, Source, Source.id == Run.source_id)
             .join(Puzzle, Puzzle.id == Source.puzzle_id)
             .outerjoin(original, original.id == Run.reused_from)
         )
         for page in self._pages(query.where(Run.batch_id == self._batch).order_by(Run.id)):
-            for run in page:
-                check_run(run)
-            rows = [(*run[: len(own)], *self._ids_here(*run[len(own) : len(own) + len(ids)])) for run in page]
+            rows = []
+            for run in map(tuple, page):
+                _, _, length, moves, *_ = checked = run[-len(CHECKED) :]
+                check_run(*checked)
+                self.unchecked += moves is None and length is not None
+                rows.append((*run[: len(own)], *self._ids_here(*run[len(own) : -len(CHECKED)])))
             with self._writing() as connection:
                 insert_rows(connection, Run, [*_names(own), *_RUN_IDS], rows)
                 self._links.resolve(connection, (row[-1] for row in rows if row[-1]))
-            self.unchecked += sum(run.moves is None and run.length is not None for run in page)
             yield (stored := stored + len(page))
 
     def _ids_here(self, source: int, solver: int, worker: int | None, link: int | None, *original: Any) -> list[Any]:

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Any
 
-from puzzlemill.models.tables import Run, Solver
+from puzzlemill.models.tables import Puzzle, Run, Solver
 from puzzlemill.scheduler.record import LONG_SOLUTION
 from sqlalchemy import Connection, case, select, true
 from sqlalchemy.orm import aliased
@@ -13,6 +13,7 @@ from puzzlemill.core.errors import PuzzlemillError
 from puzzlemill.core.result import Status
 from puzzlemill.core.verdict import fault_of
 
+CHECKED = (Run.id, Run.status, Run.length, Run.moves, Puzzle.family, Puzzle.content)
 _STATUSES = frozenset(map(str, Status))
 _ABOVE_ANY_LENGTH = 2**31 - 1
 _decode = lru_cache(maxsize=64)(registry.decode)
@@ -22,10 +23,10 @@ class UnfitBatchError(PuzzlemillError):
     """A batch is not copied, because of one of its runs."""
 
 
-def check_run(run: Any) -> None:
-    """From a row of `runs` with its puzzle's `family` and `content`. Raises `UnfitBatchError`."""
-    if fault := _fault(run.status, run.length, run.moves, run.family, run.content):
-        raise UnfitBatchError(f"run {run.id}: {fault}")
+def check_run(run: int, *result: Any) -> None:
+    """Takes the values of `CHECKED`. Raises `UnfitBatchError`."""
+    if fault := _fault(*result):
+        raise UnfitBatchError(f"run {run}: {fault}")
 
 
 def check_proofs(connection: Connection, batch: int) -> None:
