@@ -10,6 +10,7 @@ from puzzlemill.scheduler import events
 from puzzlemill.worker.process.plugin_probe import catalogue_with
 from puzzlemill.worker.process.repeat import NotRepeatableError, moves_of
 
+from puzzlemill.core.addons import Addons
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.units import plural
 from puzzlemill.solutions.file_names import Place, file_stems
@@ -30,7 +31,7 @@ def solution_files(
     database: Database, found: Sequence[BestRun], form: str, plugins: Sequence[str] = ()
 ) -> SolutionFiles:
     """Each puzzle's shortest solution, in the notation `form` or, where its family has none such, in ours."""
-    catalogue_with(plugins)
+    catalogue_with(Addons(plugins=tuple(plugins)))
     stems = file_stems([Place(best.path, best.number) for best in found])
     stem_of = {best.run: stem for best, stem in zip(found, stems, strict=True) if best.run}
     texts, lacking = {}, Counter[str]()

@@ -134,14 +134,14 @@ def _plain(value: Any) -> str:
 
 
 def _print_remarks(database: Database, progress: Progress) -> None:
-    remarks: dict[str, None] = {}
+    """What a solver says alike on many puzzles is said once, so that one broken entrant doesn't hide the others."""
+    puzzles: dict[str, dict[str, None]] = {}
     for status in ("error", "unsolvable"):
         filters = Filters(batches=(progress.batch,), statuses=(status,))
         for record in records(database, filters, sort="oldest", limit=_MOST_RUNS):
-            if remark := record.error or record.details.get("note"):
-                solver = f" {record['spec']}:" if record.error else ""
-                remarks[f"{label_of(record)}:{solver} {remark}"] = None
-    for remark in list(remarks)[:_MOST_REMARKS]:
-        note(remark, "yellow")
-    if len(remarks) > _MOST_REMARKS:
+            if remark := f"{record.spec}: {record.error}" if record.error else record.details.get("note"):
+                puzzles.setdefault(str(remark), {})[label_of(record)] = None
+    for remark, (first, *others) in list(puzzles.items())[:_MOST_REMARKS]:
+        note(f"{first}{' and others' if others else ''}: {remark}", "yellow")
+    if len(puzzles) > _MOST_REMARKS:
         note("More runs have such notes; --format jsonl gives them all.", "dim")
