@@ -50,10 +50,12 @@ def experiment_of(database: Database, batch: int, catalogue: Catalogue, *, with_
         folder = Path(asked["folder"])
         keywords = {"paths": paths_from(folder, paths), **keywords}
         reading = ReadOptions(**{name: keywords.get(name) for name in _READING})
-        in_files = (each for each in sources_of(database, batch) if not _in_no_file(each) and each.path != _TYPED)
+        in_files = (
+            each for each in sources_of(database, batch) if each.path != _TYPED and not _in_no_file(each, paths)
+        )
         changes += changed_files(in_files, folder, keywords["paths"], reading, fitting_families(solvers, catalogue))
     changes += changed_solvers(solvers, asked, catalogue)
-    held = [_stored(each) for each in sources_of(database, batch) if with_puzzles or _in_no_file(each)]
+    held = [_stored(each) for each in sources_of(database, batch) if with_puzzles or _in_no_file(each, paths)]
     return Experiment(text=_comments(row, changes) + _toml(keywords, held), changes=changes)
 
 
@@ -77,8 +79,11 @@ def _unknowns(row: Any) -> Iterator[str]:
         )
 
 
-def _in_no_file(source: SourceRow) -> bool:
-    return source.format in ("python", FORMAT) or bool(_PIPE.fullmatch(source.path))
+def _in_no_file(source: SourceRow, paths: list[str]) -> bool:
+    """Whether neither the paths nor the typed boards give it. The web page's batches have neither."""
+    if source.format in ("python", FORMAT):
+        return True
+    return source.path != _TYPED and (not paths or bool(_PIPE.fullmatch(source.path)))
 
 
 def _stored(row: SourceRow) -> StoredPuzzle:

@@ -201,3 +201,17 @@ def test_solve_takes_limits_as_text():
 def test_a_database_path_is_taken_letter_for_letter(tmp_path):
     with puzzlemill.connect(tmp_path / "a b%20?c#.db"):
         assert (tmp_path / "a b%20?c#.db").exists()
+
+
+def test_workers_run_an_experiment_and_the_file_that_repeats_it(cluster):
+    cluster.worker()
+    file = cluster.folder / cluster.write(
+        "e.toml", f'boards = ["{ONE_MOVE}"]\nsolvers = ["beam:width=1..3"]\nclock = "cpu"'
+    )
+    with connect(cluster) as client:
+        first = client.submit(experiment=file, restarts=2, detach=False)
+        file.write_text(client.experiment(first).text)
+        again = client.submit(experiment=file, detach=False)
+        expected = [(width, seed, "cpu", "solved") for width in (1, 2, 3) for seed in (0, 1)]
+        for batch in (first, again):
+            assert sorted((run.params["width"], run.seed, run.clock, run.status) for run in batch.runs()) == expected

@@ -17,6 +17,7 @@ import puzzlemill
 from tests.support.in_process import command
 from tests.support.mill import EXAMPLES, ROOT
 from tests.support.samples import ONE_MOVE, easy_boards
+from tests.support.scheduling import store
 
 WORK = ("name", "family", "size", "goal", "spec", "seed", "time_limit", "memory_limit", "clock")
 MARKET = EXAMPLES / "rushhour" / "market-day-6x6.csv"
@@ -95,6 +96,11 @@ def test_puzzles_that_were_in_no_file_are_in_the_experiment(client, tmp_path, mo
     again = repeated(client, batch, tmp_path)
     assert work_of(client, batch) == work_of(client, again) == work_of(client, repeated(client, again, tmp_path))
     assert client.experiment(again).changes == []
+
+
+def test_uploaded_puzzles_are_in_the_experiment(client, tmp_path):
+    batch = client.batch(store(client.database, easy_boards(2), path="upload.txt"))
+    assert work_of(client, repeated(client, batch, tmp_path)) == work_of(client, batch)
 
 
 def test_changed_files_are_named_and_their_old_puzzles_can_be_had(client, tmp_path):
