@@ -28,7 +28,7 @@ def pytest_runtest_makereport(call):
 
 @pytest.fixture(scope="session")
 def postgresql():
-    with PostgreSQL() as server:
+    with PostgreSQL(durable=False) as server:
         yield server
 
 

@@ -84,6 +84,16 @@ def test_a_cancel_whose_broadcast_is_lost_still_stops_the_run(cluster, submit):
     assert [run.status for run in batch.runs()] == ["cancelled"]
 
 
+def test_celery_s_shutdown_hands_back_a_long_run_at_once(cluster, redis, submit):
+    worker = cluster.worker(*PLUGINS)
+    submit("gated")
+    until(lambda: running(cluster))
+    with closing(Broker(redis.url)) as broker:
+        broker.app.control.shutdown()
+    assert worker.wait(60) == 0
+    assert cluster.query("SELECT status, attempts FROM runs") == [("queued", 0)]
+
+
 def announced_stop(listener):
     while True:
         message = until(listener.get_message)["data"]

@@ -136,7 +136,7 @@ def test_no_lease_is_taken_away_just_after_postgresql_has_come_back(cluster, mon
 
 
 def test_a_finished_solution_waits_for_postgresql(tmp_path, redis):
-    with PostgreSQL() as server, Mill(tmp_path, database=server.new_database(), broker=redis.url) as mill:
+    with PostgreSQL(durable=False) as server, Mill(tmp_path, database=server.new_database(), broker=redis.url) as mill:
         worker = audited(mill, LONG_LEASE).worker(*PLUGINS)
         client = mill.start("submit", *GATED)
         waiting_solver(mill)

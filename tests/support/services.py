@@ -110,6 +110,11 @@ class PostgreSQL(Server):
     stop_signal = signal.SIGQUIT  # Without a last checkpoint, which can take seconds.
     user = "puzzlemill"
 
+    def __init__(self, *, durable=True, **options):
+        """A test must not wait for a busy disk, but a benchmark should. Only a power cut shows the difference."""
+        super().__init__(**options)
+        self.durable = durable
+
     def url(self, name):
         return f"postgresql://{self.user}:{self.password}@127.0.0.1:{self.port}/{name}"
 
@@ -133,6 +138,7 @@ class PostgreSQL(Server):
 
     def arguments(self):
         name, *own = self.command or ["postgres", "-c", "max_connections=200"]
+        own += ["-c", f"fsync={self.durable}"]
         return [postgresql_program(name), *own, "-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
 
     def answers(self):
