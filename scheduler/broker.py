@@ -80,6 +80,10 @@ class Broker:
             )
         return str(sent.id)
 
+    def withdraw_slices(self, worker: str) -> None:
+        with self._connected() as connection:
+            connection.default_channel.queue_purge(queue_name(worker))
+
     def forget(self, worker: str) -> None:
         with self._connected() as connection:
             self.app.amqp.queues[queue_name(worker)](connection.default_channel).delete()

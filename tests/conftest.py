@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 
@@ -12,6 +13,8 @@ def pytest_configure():
         os.environ.pop(f"PUZZLEMILL_{name}", None)
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each of hundreds of commands compiles its source again.
     os.environ["PUZZLEMILL_CACHE_DIR"] = str(ROOT / ".pytest_cache" / "puzzlemill")
+    if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:  # Or under `nohup` the commands would ignore it too.
+        signal.signal(signal.SIGHUP, lambda *_: None)
 
 
 @pytest.hookimpl(wrapper=True)

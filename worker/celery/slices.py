@@ -13,7 +13,7 @@ from puzzlemill.scheduler.broker import Broker
 from puzzlemill.scheduler.offers import Offer, Offers
 
 _DELIVERY_SECONDS = 2
-"""A task that has not come back from the broker after this long is taken as lost."""
+"""A task that has not come back from the broker after this long is withdrawn, or was lost."""
 
 
 class EndedSlice(NamedTuple):
@@ -70,9 +70,14 @@ class Slices:
     def _idle_slots(self) -> int:
         """Celery learns that a task has begun or ended a moment later than we do."""
         known, recent = set(state.requests), time.monotonic() - _DELIVERY_SECONDS
-        self._sent = {task: moment for task, moment in self._sent.items() if moment > recent and task not in known}
+        self._sent = {task: moment for task, moment in self._sent.items() if task not in known}
+        if any(moment < recent for moment in self._sent.values()):
+            self._broker.withdraw_slices(self._worker)
+            self._sent.clear()
         self._ended &= known
-        return self._slots - len(self._sent) - len(known - self._ended)
+        # Celery forgets its `requests` when it reconnects to the broker, although they go on.
+        busy = max(len(known), len(state.active_requests)) - len(self._ended)
+        return self._slots - len(self._sent) - busy
 
     def _share_out(self, slots: int) -> list[Offer]:
         """Each slot in turn gets the batch that it would choose itself, once those before it are at work."""
