@@ -1,12 +1,8 @@
 """How much memory there really is for runs."""
 
-import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
-
-from puzzlemill.core.result import Status
-from puzzlemill.core.tracker import Stopped, Tracker
 
 _CGROUPS, _OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 _USABLE = 0.8
@@ -19,36 +15,6 @@ def fair_share(processes: int) -> int:
 
     available = min([psutil.virtual_memory().available, *_container_room()])
     return max(_LEAST, int(available * _USABLE / processes))
-
-
-@contextmanager
-def measured(tracker: Tracker) -> Iterator[Callable[[], None]]:
-    """For code that doesn't account for its own memory: on Linux, the growth of the process counts toward the peak.
-
-    Yields a check that raises `Stopped` once that is over the limit.
-    """
-    before = None
-    with suppress(OSError):
-        Path("/proc/self/clear_refs").write_text("5")  # Resets the high-water mark.
-        before = _high_water_mark() - tracker.memory
-
-    def note_peak() -> int:
-        peak = 0 if before is None else _high_water_mark() - before
-        tracker.peak_memory = max(tracker.peak_memory, peak)
-        return peak
-
-    def check() -> None:
-        if note_peak() > tracker.memory_limit:
-            raise Stopped(Status.OUT_OF_MEMORY)
-
-    try:
-        yield check
-    finally:
-        note_peak()
-
-
-def _high_water_mark() -> int:
-    return 1024 * int(re.findall(rb"VmHWM:\s*(\d+)", Path("/proc/self/status").read_bytes())[0])
 
 
 def _container_room() -> list[int]:
