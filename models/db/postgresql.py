@@ -15,6 +15,8 @@ from psycopg.abc import RV, PQGen
 from sqlalchemy import URL, Engine, create_engine, event
 
 SILENCE_SECONDS = 5.0
+_QUEUE_SECONDS = 25
+"""When a second connection opens but gets no answer either, both may be in PgBouncer's queue. It gets this long."""
 _WAITS = """
     SELECT wait_event_type = 'Lock' AND wait_event <> 'advisory' FROM pg_stat_activity
     WHERE state = 'active' AND wait_event IS DISTINCT FROM 'ClientRead' AND wait_event IS DISTINCT FROM 'ClientWrite'
@@ -73,7 +75,7 @@ class _Watched(psycopg.Connection[Any]):
             return value
 
     def _give_up_unless_busy(self, wanted: Any, silence: float) -> PQGen[Any]:
-        locked = self._ask_server()
+        locked = self._ask_server(silence)
         ready = yield wanted  # The answer may have come meanwhile.
         if ready or (locked and not all(locked) and silence < self.longest_call()):
             return ready
@@ -86,13 +88,17 @@ class _Watched(psycopg.Connection[Any]):
             logging.getLogger("puzzlemill").warning("Dropped a connection to the database: %s.", cause)
         raise psycopg.OperationalError(f"no answer for {SILENCE_SECONDS:g} s or more: {cause}")
 
-    def _ask_server(self) -> list[bool]:
+    def _ask_server(self, silence: float) -> list[bool]:
         """For each statement that may be ours, whether it waits for a lock. Empty if there is none, or no answer."""
         if not self.reach:
             return []
         try:
-            with closing(self.reach()) as second:
-                return [bool(row[0]) for row in second.execute(_WAITS, {"pid": self.info.backend_pid})]
+            second = self.reach()
         except psycopg.Error as error:
             is_full = any(sign in str(error) for sign in ("too many", "connection slots", "no more connections"))
             return [False] if is_full else []
+        try:
+            with closing(second):
+                return [bool(row[0]) for row in second.execute(_WAITS, {"pid": self.info.backend_pid})]
+        except psycopg.Error:
+            return [False] if silence < _QUEUE_SECONDS else []
