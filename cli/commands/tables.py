@@ -41,9 +41,10 @@ def list_tables(style: str) -> None:
 @click.argument("size", type=click.Choice(["small", "large", "5x5"]), default="small")
 @options.debug_option
 def build(size: str) -> None:
-    """Build tables now: the 15-puzzle's small or large ones, or the 24-puzzle's (5x5).
+    """Build tables now.
 
-    Solvers use them whenever they are there. A build that is interrupted goes on from where it was.
+    The 15-puzzle has small and large ones, and the 24-puzzle those named 5x5. Solvers use them whenever they are
+    there. A build that is interrupted goes on from where it was.
     """
     from puzzlemill.cli.render.terminal import errors, note
     from rich.progress import Progress

@@ -57,11 +57,6 @@ def rows_of(index: Index, sets: Array, blank: int) -> Array:
     return np.asarray((index.regions[numbers + 1] >> FIRST_ROW_SHIFT) + region)
 
 
-def row_words(size: int) -> int:
-    """The words that a row takes, at one bit for each order."""
-    return (factorial(size) + 63) // 64
-
-
 def first_order(size: int) -> int:
     """The orders of all sizes are numbered in one run. A size's first order has every tile in its goal's place."""
     return sum(factorial(smaller) for smaller in range(1, size))

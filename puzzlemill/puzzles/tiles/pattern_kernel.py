@@ -4,11 +4,17 @@ Look-ups wait on memory, so the search takes a *wave* of nodes from its stack at
 of their children before it reads any. A move changes only the groups that hold the moved tile. These are looked up in
 rounds, and a child that one round cuts off is spared the others.
 
+Only a *tight* partition, whose estimate leaves no slack, can cut a child off, so its groups are looked up first. Slack
+never grows along a path. Once a partition is tight, those with ample slack are unlikely to matter further down, and
+groups that count only in them are never looked up again. The slack of such a partition is then too high, which is safe.
+
 A node has these words:
 
     BOARD    the tile on each cell, a byte each, with 0 for the blank
     SLACK    a byte for each partition: 128 + (the bound - the depth - its estimate) / 2, so a clear top bit cuts off
     FIGURES  a byte each for the blank's cell, the depth and the number of given moves; then the automaton's state
+    FIRST    a bit for each group that is looked up for all children
+    LATER    a bit for each group that is looked up for those that survive
     PATH     two bits for each move. While the depth is below the number of given moves, the path is only followed
     GROUPS   a word for each group: its set and its order (see `pattern_index`), and its distance
 """
@@ -17,27 +23,30 @@ from typing import NamedTuple
 
 from puzzlemill.puzzles.tiles.pattern_index import FIRST_ROW_SHIFT, LOW_BITS, LOW_MASK, SIZE_SHIFT, Index
 from puzzlemill.search.jit import Ints, inline, kernel
-from puzzlemill.search.machine import at, count_bits, load_line, prefetch, store_line
+from puzzlemill.search.machine import at, count_bits, equal, load_line, lowest_bit, prefetch, store_line, wrapping_add, wrapping_multiply
 from puzzlemill.search.space import EXHAUSTED, FOUND, PAUSED, Array, Step
 
 WAVE = 64
-BOARD, SLACK, FIGURES, PATH, GROUPS = 0, 4, 6, 7, 14
+BOARD, SLACK, FIRST, LATER, FIGURES, PATH, GROUPS = 0, 4, 6, 7, 8, 9, 16
 DEPTH, GIVEN, STATE = 8, 16, 32
 _TAKEN = 1 << 24
 """Set in the figures, for the rest of a wave, when a child takes a node."""
 ORDER, DISTANCE = 32, 48
 _SET_MASK = (1 << ORDER) - 1
 _TOP_BITS = 0x8080808080808080 - (1 << 64)
-MOST_PARTITIONS = 16
+_LOW_BITS = 0x0101010101010101
+_GATHER = 0x0102040810204080
+"""Multiplying by it collects the low bit of each byte in the top byte."""
+MOST_PARTITIONS, MOST_GROUPS = 16, 63
 
-_WORD, _REFLECTION, _START, _ROW_BITS, _COST, _MORE, PROBE = 0, 1, 2, 3, 4, 6, 8
-"""A probe says how to look a group up: its word in a node; where its reflection begins in `reflections`; the bit of
-`bits` that its entries count from; the bits of a row; two words to take from the slack if its distance rises; and
-whether the next probe is for the same tile."""
-_PARENT, _MOVE, _CELL, _BLANK, _CHILD_SLACK, _CHILD_FIGURES, _NODE, CHILD = 0, 1, 2, 3, 4, 6, 7, 8
+_REFLECTION, _START, _ORDER_BITS, _COST, PROBE = 0, 1, 2, 3, 8
+"""A probe says how to look a group up: where its reflection begins in `reflections`; the bit of `bits` that its entries
+count from; the bits of an order; and two words to take from the slack if its distance rises."""
+_PARENT, _MOVE, _CELL, _BLANK, _CHILD_SLACK, _CHILD_FIGURES, _NODE, _LATER, CHILD = 0, 1, 2, 3, 4, 6, 7, 8, 9
 """A child, until it has a node: the tile moves from _CELL to _BLANK."""
-_OWNER, _PROBE, _GROUP, _ENTRY, LOOKUP = 0, 1, 2, 3, 4
-"""A look-up: its child, its probe, the group's word after the move, and the bit to read."""
+_OWNER, _PENDING, _GROUP, _ENTRY, _REGIONS, _VACATED, LOOKUP = range(7)
+"""A look-up: its child; the groups that are still to do, this one first; the group's new word; the bit to read; where
+its set is in `regions`; and the blank's new cell, reflected."""
 
 
 class Guide(NamedTuple):
@@ -49,8 +58,13 @@ class Guide(NamedTuple):
     neighbours: Array
     reflections: Array
     probes: Array
-    first_probes: Array
-    """Where each tile's probes begin."""
+    groups_of_tile: Array
+    """For each tile, a bit for each group that holds it."""
+    groups_of_partitions: Array
+    """For each word of the slack and each set of its partitions, a bit for each of their groups."""
+    goal: Array
+    ample: int
+    wave: int
     node_words: int
 
 
@@ -78,15 +92,24 @@ def _moved(index: Index, group: int, cell: int, target: int) -> int:
 
 
 @inline
-def _row(index: Index, group: int, blank: int) -> int:
-    number = at(index.highs, 0)[(group & _SET_MASK) >> LOW_BITS] + at(index.lows, 0)[group & LOW_MASK]
-    regions = at(index.regions, 2 * number)
+def _regions_at(index: Index, group: int) -> int:
+    return 2 * (at(index.highs, 0)[(group & _SET_MASK) >> LOW_BITS] + at(index.lows, 0)[group & LOW_MASK])
+
+
+@inline
+def _row(regions: Ints, blank: int) -> int:
     return (regions[1] >> FIRST_ROW_SHIFT) + (regions[blank >> 4] >> (4 * blank & 63) & 15)
 
 
 @inline
+def _order_start(probe: Ints, group: int) -> int:
+    """The bit of row 0 for the group's order."""
+    return probe[_START] + (group >> ORDER & 0xFFFF) * probe[_ORDER_BITS]
+
+
+@inline
 def _entry(index: Index, probe: Ints, group: int, blank: int) -> int:
-    return probe[_START] + _row(index, group, blank) * probe[_ROW_BITS] + (group >> ORDER & 0xFFFF)
+    return _order_start(probe, group) + _row(at(index.regions, _regions_at(index, group)), blank)
 
 
 @inline
@@ -98,24 +121,19 @@ def _bit(guide: Guide, entry: int) -> int:
 def measure(guide: Guide, groups: Array, cells: Array, blank: int, node: Array, estimates: Array) -> None:
     """Fill in the node's groups, and add their distances to `estimates`, which has a byte for each partition.
 
-    `cells` has the cell of each tile. A line of `groups` has a probe's place, the group's first order, the colour of
-    its goal (see `_colour`), its size, and its tiles in the order of their reflected goal cells.
+    `cells` has the cell of each tile. A line of `groups` has the group's first order, the colour of its goal (see
+    `_colour`), its size, and its tiles in the order of their reflected goal cells.
     """
     for number in range(len(groups)):
-        probe, order, odd, size = (
-            at(guide.probes, groups[number, 0]),
-            groups[number, 1],
-            groups[number, 2],
-            groups[number, 3],
-        )
+        probe, order, odd, size = at(guide.probes, number * PROBE), groups[number, 0], groups[number, 1], groups[number, 2]
         reflection, taken, weight = at(guide.reflections, probe[_REFLECTION]), 0, 1
         for member in range(size):
-            cell = reflection[cells[groups[number, 4 + member]]]
+            cell = reflection[cells[groups[number, 3 + member]]]
             order += weight * count_bits(taken >> cell)
             taken, weight, odd = taken | 1 << cell, weight * (member + 1), odd ^ _colour(guide, cell)
         group = order << ORDER | size - 1 << SIZE_SHIFT | taken
         distance = _distance(guide, probe, group, reflection[blank], odd)
-        node[probe[_WORD]] = distance << DISTANCE | group
+        node[GROUPS + number] = distance << DISTANCE | group
         estimates[0] += distance * probe[_COST]
         estimates[1] += distance * probe[_COST + 1]
 
@@ -138,7 +156,7 @@ def _distance(guide: Guide, probe: Ints, group: int, blank: int, odd: int) -> in
         step += 1
         if target < 0 or not group >> cell & ~group >> target & 1:
             continue
-        if _row(guide.index, group, target) == _row(guide.index, group, blank):
+        if _entry(guide.index, probe, group, target) == _entry(guide.index, probe, group, blank):
             moved = _moved(guide.index, group, cell, target)
             before, after = _entry(guide.index, probe, group, blank), _entry(guide.index, probe, moved, cell)
             if _bit(guide, before) ^ _bit(guide, after) != odd:
@@ -147,22 +165,21 @@ def _distance(guide: Guide, probe: Ints, group: int, blank: int, odd: int) -> in
 
 
 @kernel
-def advance(guide: Guide, frontier: Frontier, bound: int, quota: int) -> Step:
+def advance(guide: Guide, frontier: Frontier, quota: int) -> Step:
     """Go on with the search until it has generated `quota` nodes. A goal that is found is put first on the stack."""
     expanded = generated = 0
     while frontier.sizes[0] and generated < quota:
-        count = min(frontier.sizes[0], WAVE)
+        count = min(frontier.sizes[0], guide.wave)
         frontier.sizes[0] -= count
         parents = at(frontier.stack, frontier.sizes[0])
         children, followed = _branch(guide, frontier, parents, count)
         expanded, generated = expanded + count - followed, generated + children - followed
         _describe(guide, frontier, children)
-        begin, end = 0, children
-        while begin < end:
-            _start_lookups(guide, frontier, begin, end)
-            begin, end = end, _finish_lookups(guide, frontier, begin, end)
-        survivors = _give_nodes(guide, frontier, children)
-        goal = _update_nodes(guide, frontier, survivors, end, bound)
+        first = _look_up(guide, frontier, 0, children)
+        survivors, listed = _sift(frontier, children, first)
+        end = _look_up(guide, frontier, first, listed)
+        _give_nodes(guide, frontier, survivors)
+        goal = _update_nodes(guide, frontier, survivors, end)
         if goal:
             frontier.stack[0] = goal
             return FOUND, expanded, generated
@@ -201,7 +218,8 @@ def _describe(guide: Guide, frontier: Frontier, children: int) -> None:
         child[_CELL], child[_BLANK], child[_NODE] = cell, blank, 0
         child[_CHILD_SLACK], child[_CHILD_SLACK + 1] = node[SLACK], node[SLACK + 1]
         child[_CHILD_FIGURES] = state << STATE | (figures & 0xFFFF00) + (1 << DEPTH) | cell
-        lookup[_OWNER], lookup[_PROBE] = number * CHILD, at(guide.first_probes, 0)[_tile(node, cell)]
+        groups = at(guide.groups_of_tile, 0)[_tile(node, cell)]
+        lookup[_OWNER], lookup[_PENDING], child[_LATER] = number * CHILD, groups & node[FIRST], groups & node[LATER]
 
 
 @inline
@@ -210,44 +228,68 @@ def _tile(node: Ints, cell: int) -> int:
 
 
 @inline
-def _start_lookups(guide: Guide, frontier: Frontier, begin: int, end: int) -> None:
+def _look_up(guide: Guide, frontier: Frontier, begin: int, end: int) -> int:
+    """Do these look-ups, and further ones for their other pending groups. Returns where the list ends with those."""
+    number = begin
+    while number < end:
+        lookup, following = at(frontier.lookups, number * LOOKUP), at(frontier.lookups, end * LOOKUP)
+        pending = lookup[_PENDING] & wrapping_add(lookup[_PENDING], -1)
+        following[_OWNER], following[_PENDING] = lookup[_OWNER], pending
+        number, end = number + 1, end + (pending != 0)
+    for number in range(begin, end):
+        _locate(guide, frontier, at(frontier.lookups, number * LOOKUP))
+    # Even a prefetch waits if its page is not in the TLB. Only in loops this short do those waits overlap.
+    for number in range(begin, end):
+        prefetch(guide.index.regions, at(frontier.lookups, number * LOOKUP)[_REGIONS])
     for number in range(begin, end):
         lookup = at(frontier.lookups, number * LOOKUP)
-        child, probe = at(frontier.children, lookup[_OWNER]), at(guide.probes, lookup[_PROBE])
-        reflection = at(guide.reflections, probe[_REFLECTION])
-        cell, target = reflection[child[_CELL]], reflection[child[_BLANK]]
-        group = _moved(guide.index, at(frontier.pool, child[_PARENT])[probe[_WORD]], cell, target)
-        entry = _entry(guide.index, probe, group, cell)
-        lookup[_GROUP], lookup[_ENTRY] = group, entry
-        prefetch(guide.bits, entry >> 6)
-
-
-@inline
-def _finish_lookups(guide: Guide, frontier: Frontier, begin: int, end: int) -> int:
-    """Read this round's bits, list the next round after it, and return where that ends."""
-    listed = end
+        lookup[_ENTRY] += _row(at(guide.index.regions, lookup[_REGIONS]), lookup[_VACATED])
     for number in range(begin, end):
-        lookup, following = at(frontier.lookups, number * LOOKUP), at(frontier.lookups, listed * LOOKUP)
-        owner, place, group = lookup[_OWNER], lookup[_PROBE], lookup[_GROUP]
-        child, probe = at(frontier.children, owner), at(guide.probes, place)
-        rises = ~((group >> DISTANCE) + 1 >> 1 ^ _bit(guide, lookup[_ENTRY])) & 1
-        low, high = child[_CHILD_SLACK] - rises * probe[_COST], child[_CHILD_SLACK + 1] - rises * probe[_COST + 1]
-        lookup[_GROUP], child[_CHILD_SLACK], child[_CHILD_SLACK + 1] = group + (2 * rises - 1 << DISTANCE), low, high
-        following[_OWNER], following[_PROBE] = owner, place + PROBE
-        listed += (low & high & _TOP_BITS == _TOP_BITS) & probe[_MORE]
-    return listed
+        prefetch(guide.bits, at(frontier.lookups, number * LOOKUP)[_ENTRY] >> 6)
+    for number in range(begin, end):
+        _read(guide, frontier, at(frontier.lookups, number * LOOKUP))
+    return end
 
 
 @inline
-def _give_nodes(guide: Guide, frontier: Frontier, children: int) -> int:
-    """List the children within the bound. A parent's first takes over its node, and the others get copies of it."""
-    survivors, count, previous = at(frontier.survivors, 0), 0, 0
+def _locate(guide: Guide, frontier: Frontier, lookup: Ints) -> None:
+    number = lowest_bit(lookup[_PENDING])
+    child, probe = at(frontier.children, lookup[_OWNER]), at(guide.probes, number * PROBE)
+    reflection = at(guide.reflections, probe[_REFLECTION])
+    cell, target = reflection[child[_CELL]], reflection[child[_BLANK]]
+    group = _moved(guide.index, at(frontier.pool, child[_PARENT])[GROUPS + number], cell, target)
+    lookup[_GROUP], lookup[_ENTRY] = group, _order_start(probe, group)
+    lookup[_REGIONS], lookup[_VACATED] = _regions_at(guide.index, group), cell
+
+
+@inline
+def _read(guide: Guide, frontier: Frontier, lookup: Ints) -> None:
+    child, probe = at(frontier.children, lookup[_OWNER]), at(guide.probes, lowest_bit(lookup[_PENDING]) * PROBE)
+    rises = ~((lookup[_GROUP] >> DISTANCE) + 1 >> 1 ^ _bit(guide, lookup[_ENTRY])) & 1
+    lookup[_GROUP] += 2 * rises - 1 << DISTANCE
+    child[_CHILD_SLACK] -= rises * probe[_COST]
+    child[_CHILD_SLACK + 1] -= rises * probe[_COST + 1]
+
+
+@inline
+def _sift(frontier: Frontier, children: int, listed: int) -> tuple[int, int]:
+    """List the children within the bound, and their later look-ups. Returns where the two lists end."""
+    count = 0
     for number in range(children):
-        child = at(frontier.children, number * CHILD)
-        survivors[count] = number * CHILD
-        count += child[_CHILD_SLACK] & child[_CHILD_SLACK + 1] & _TOP_BITS == _TOP_BITS
-    for number in range(count):
-        child = at(frontier.children, survivors[number])
+        child, lookup = at(frontier.children, number * CHILD), at(frontier.lookups, listed * LOOKUP)
+        survives = child[_CHILD_SLACK] & child[_CHILD_SLACK + 1] & _TOP_BITS == _TOP_BITS
+        at(frontier.survivors, 0)[count] = lookup[_OWNER] = number * CHILD
+        lookup[_PENDING] = child[_LATER]
+        count, listed = count + survives, listed + (survives & (child[_LATER] != 0))
+    return count, listed
+
+
+@inline
+def _give_nodes(guide: Guide, frontier: Frontier, survivors: int) -> None:
+    """A parent's first surviving child takes over its node, and the others get copies of it."""
+    previous = 0
+    for number in range(survivors):
+        child = at(frontier.children, at(frontier.survivors, 0)[number])
         node = parent = child[_PARENT]
         if parent == previous:
             frontier.sizes[1] -= 1
@@ -255,16 +297,15 @@ def _give_nodes(guide: Guide, frontier: Frontier, children: int) -> int:
             for word in range(0, guide.node_words, 8):
                 store_line(frontier.pool, node + word, load_line(frontier.pool, parent + word))
         child[_NODE], previous = node, parent
-    return count
 
 
 @inline
-def _update_nodes(guide: Guide, frontier: Frontier, survivors: int, lookups: int, bound: int) -> int:
+def _update_nodes(guide: Guide, frontier: Frontier, survivors: int, lookups: int) -> int:
     """Make the survivors' moves in their nodes. Returns one that is the goal, or 0."""
     for number in range(lookups):
         lookup = at(frontier.lookups, number * LOOKUP)
         node = at(frontier.pool, at(frontier.children, lookup[_OWNER])[_NODE])
-        node[at(guide.probes, lookup[_PROBE])[_WORD]] = lookup[_GROUP]
+        node[GROUPS + lowest_bit(lookup[_PENDING])] = lookup[_GROUP]
     for number in range(survivors):
         child = at(frontier.children, at(frontier.survivors, 0)[number])
         node, cell, blank, figures = at(frontier.pool, child[_NODE]), child[_CELL], child[_BLANK], child[_CHILD_FIGURES]
@@ -274,9 +315,28 @@ def _update_nodes(guide: Guide, frontier: Frontier, survivors: int, lookups: int
         node[PATH + (step >> 5)] |= child[_MOVE] << (2 * step & 63)
         node[SLACK], node[SLACK + 1], node[FIGURES] = child[_CHILD_SLACK], child[_CHILD_SLACK + 1], figures | _TAKEN
         prefetch(guide.automaton, 4 * (figures >> STATE))
-        if step + 1 + 2 * (child[_CHILD_SLACK] & 127) == bound:
+        _choose_groups(guide, node)
+        if equal(at(node, BOARD), at(guide.goal, 0), SLACK - BOARD):
             return child[_NODE]
     return 0
+
+
+@inline
+def _choose_groups(guide: Guide, node: Ints) -> None:
+    """If no partition is tight, none can cut off, and all groups are looked up first."""
+    tight, kept = _groups_with_less_slack(guide, node, 1), node[FIRST] | node[LATER]
+    loose = -(tight == 0)
+    node[FIRST] = kept & (tight | loose)
+    node[LATER] = kept & _groups_with_less_slack(guide, node, guide.ample) & ~node[FIRST]
+
+
+@inline
+def _groups_with_less_slack(guide: Guide, node: Ints, slack: int) -> int:
+    groups = 0
+    for word in range(2):
+        flags = ~wrapping_add(node[SLACK + word], -slack * _LOW_BITS) >> 7 & _LOW_BITS
+        groups |= at(guide.groups_of_partitions, 256 * word)[wrapping_multiply(flags, _GATHER) >> 56 & 255]
+    return groups
 
 
 @inline

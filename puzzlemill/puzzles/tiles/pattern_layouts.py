@@ -33,7 +33,7 @@ class Layout(NamedTuple):
 
     @property
     def name(self) -> str:
-        return f"tiles-{self.rows}x{self.cols}-{self.label}-v2"
+        return f"tiles-{self.rows}x{self.cols}-{self.label}-v3"
 
     def partitions_for(self, blank: int) -> list[Partition]:
         """The partitions and their mirror images that suit a goal with the blank on this cell."""

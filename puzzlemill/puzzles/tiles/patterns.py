@@ -7,6 +7,7 @@ reflections of each other, with the blank's goal region, share a database.
 
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 from math import factorial
 from typing import NamedTuple
 
@@ -19,7 +20,6 @@ from puzzlemill.puzzles.tiles.pattern_index import (
     all_sets,
     first_order,
     make_index,
-    row_words,
     rows_of,
     set_of,
 )
@@ -41,9 +41,9 @@ class Patterns(NamedTuple):
     index: Index  # type: ignore[assignment]
     automaton: Array
     bits: Array
-    """All the databases, one after another."""
-    starts: dict[Database, int]
-    """The word of `bits` where each begins."""
+    """All the databases, one after another. Each has, for each order, a bit for each row, padded to whole words."""
+    spans: dict[Database, tuple[int, int]]
+    """The words of `bits` where each begins and ends."""
 
 
 class _Graph(NamedTuple):
@@ -57,6 +57,7 @@ class _Graph(NamedTuple):
     """For each pair of places, what such a move makes of each order."""
     orders: int
     words: int
+    """The words that a row takes, at one bit for each order."""
 
 
 def load_patterns(layout: Layout, progress: Progress = lambda _: None) -> Patterns:
@@ -65,7 +66,7 @@ def load_patterns(layout: Layout, progress: Progress = lambda _: None) -> Patter
     types = (np.int16, np.int32, np.int64, np.uint16, np.int32, np.int64, np.int64)
     *arrays, automaton, bits, starts = map(np.frombuffer, sections, types)
     index = Index(*arrays)
-    return Patterns(index, automaton, bits, dict(zip(_databases(layout, index), starts.tolist(), strict=True)))
+    return Patterns(index, automaton, bits, dict(zip(_databases(layout, index), pairwise(starts.tolist()), strict=True)))
 
 
 def database_for(layout: Layout, index: Index, group: Group, blank: int) -> tuple[Database, list[int]]:
@@ -97,7 +98,7 @@ def _build(layout: Layout, progress: Progress) -> list[memoryview]:
     for size, goal_row in _databases(layout, index):
         pieces[f"group{size}-{goal_row}"] = partial(_fill, graphs[size], goal_row)
     automaton, *databases = build_pieces(layout.name, pieces, progress)
-    starts = np.cumsum([0, *(len(database) // 8 for database in databases[:-1])])
+    starts = np.cumsum([0, *(len(database) // 8 for database in databases)])
     return [*(array.data for array in index), automaton, memoryview(b"".join(databases)), starts.data]
 
 
@@ -113,7 +114,7 @@ def _graph(index: Index, neighbours: Array, size: int) -> _Graph:
     rows, first, orders = np.concatenate(sources), first_order(size), factorial(size)
     reorderings = index.reorderings.reshape(-1, 64)[first : first + orders].T.ravel() - first
     firsts = np.concatenate([[0], np.cumsum(np.bincount(rows))])
-    return _Graph(firsts, np.concatenate(moves)[np.argsort(rows)], reorderings, orders, row_words(size))
+    return _Graph(firsts, np.concatenate(moves)[np.argsort(rows)], reorderings, orders, (orders + 63) // 64)
 
 
 def _fill(graph: _Graph, goal_row: int, progress: Progress) -> Array:
@@ -127,7 +128,20 @@ def _fill(graph: _Graph, goal_row: int, progress: Progress) -> Array:
         _spread(graph, level, following, np.empty(graph.orders, np.int32))
         depth += 1
         count = _keep_new(following, seen, level, bits, -(depth >> 1 & 1))
-    return bits
+    by_order = np.zeros(graph.orders * ((rows + 63) // 64), np.int64)
+    _transpose(bits, rows, graph.words, by_order)
+    return by_order
+
+
+@kernel
+def _transpose(by_row: Array, rows: int, words: int, by_order: Array) -> None:
+    """A search meets few orders at a time, so its look-ups touch far fewer pages if each order's bits are together."""
+    for row in range(rows):
+        for word in range(words):
+            rest = by_row[row * words + word]
+            while rest:
+                by_order[(word << 6 | lowest_bit(rest)) * (rows + 63 >> 6) + (row >> 6)] |= 1 << (row & 63)
+                rest &= rest - 1
 
 
 @kernel
