@@ -12,15 +12,15 @@ import threading
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
 from puzzlemill.core import registry
 from puzzlemill.core.cache import cache_folder
+from puzzlemill.core.cores import usable_cores
+from puzzlemill.core.errors import UsageError
 from puzzlemill.core.tracker import one_time
 
 Progress = Callable[[float], None]
@@ -34,6 +34,13 @@ _loaded: dict[Path, list[memoryview]] = {}
 def table_path(name: str) -> Path:
     """A table's name includes a version, which changes with its layout."""
     return cache_folder() / "tables" / f"{name}.table"
+
+
+def is_stored(name: str) -> bool:
+    try:
+        return table_path(name).exists()
+    except (UsageError, OSError):  # A machine that only submits needs no cache.
+        return False
 
 
 def stored_tables() -> list[Path]:
@@ -87,14 +94,17 @@ def build_pieces(name: str, pieces: Mapping[str, Callable[[Progress], Any]], pro
             advance(1)
         return (kept or _write(path, [pieces[key](advance).data]))[0]
 
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(usable_cores()) as pool:
         try:
             return list(pool.map(piece, pieces))
         finally:
             abandoned.set()
 
 
-def _lock(path: Path) -> FileLock:
+def _lock(path: Path) -> AbstractContextManager[object]:
+    from filelock import FileLock
+
+    path.parent.mkdir(exist_ok=True)
     return FileLock(path.with_suffix(".lock"))
 
 

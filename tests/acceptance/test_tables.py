@@ -1,9 +1,18 @@
 import json
 import os
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pytest
+from puzzlemill.models.tables import Run
+from sqlalchemy import func, update
 
+from puzzlemill import solve
+from puzzlemill.puzzles.tiles import pattern_layouts
+from puzzlemill.puzzles.tiles.pattern_layouts import Layout, drawn
+from puzzlemill.search import table_cache
+from tests.support import boards
 from tests.support.mill import family_of
 from tests.support.samples import ONE_MOVE
 from tests.support.services import until
@@ -19,6 +28,13 @@ def fresh(local):
     (local.folder / "kernels").symlink_to(kernels)
     local.environment["PUZZLEMILL_CACHE_DIR"] = str(local.folder)
     return local
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    """An empty folder for the tables of this process."""
+    monkeypatch.setattr(table_cache, "cache_folder", lambda: tmp_path)
+    return tmp_path / "tables"
 
 
 def test_processes_that_need_the_same_table_build_it_once(fresh):
@@ -66,3 +82,75 @@ def test_solver_processes_map_one_copy_of_a_table(fresh):
     until(lambda: len(mappings()) == 2)
     ((permissions, _),) = set(mappings())
     assert permissions == "r--s"
+
+
+def test_a_table_that_is_there_is_loaded_without_writing_to_the_cache(cache):
+    table_cache.load_table("sample", lambda: [memoryview(b"abc"), memoryview(b"de")])
+    table_cache._loaded.clear()
+    (cache / "sample.lock").unlink(missing_ok=True)
+    assert table_cache.load_table("sample", pytest.fail) == [b"abc", b"de"]
+    assert [path.name for path in cache.iterdir()] == ["sample.table"]
+
+
+def test_an_interrupted_build_goes_on_from_its_finished_pieces(cache, monkeypatch):
+    monkeypatch.setattr(table_cache, "usable_cores", lambda: 1)
+    made, shares = [], []
+
+    def make(number, progress):
+        made.append(number)
+        if made == [0, 1]:
+            raise KeyboardInterrupt
+        progress(1)
+        return np.full(3, number, np.uint8)
+
+    def load():
+        pieces = {f"piece{number}": partial(make, number) for number in range(2)}
+        return table_cache.load_table("sample", lambda: table_cache.build_pieces("sample", pieces, shares.append))
+
+    with pytest.raises(KeyboardInterrupt):
+        load()
+    shares.clear()
+    assert load() == [b"\0\0\0", b"\1\1\1"]
+    assert (made, sum(shares)) == ([0, 1, 1], 1)
+    assert {path.suffix for path in cache.iterdir()} <= {".table", ".lock"}
+
+
+@pytest.fixture
+def small_5x5(cache, monkeypatch):
+    """Groups of three tiles stand in for the 24-puzzle's tables, which are not built yet."""
+    layout = Layout(5, 5, "test", drawn(".AABB CABDD CCEED FFEGG FHHHG", "AABBC ADBCC DD.EE FFGEH FGGHH"), 8)
+    monkeypatch.setattr(pattern_layouts, "TWENTY_FOUR", layout)
+    monkeypatch.setitem(pattern_layouts.BY_SIZE, "5x5", layout)
+    pattern_layouts.layouts_for.cache_clear()
+    yield layout
+    pattern_layouts.layouts_for.cache_clear()
+
+
+@pytest.mark.parametrize("solver", ["ida", "auto"])
+def test_a_5x5_result_says_what_ran_and_is_right_for_every_goal(small_5x5, solver):
+    puzzles = [boards.tiles(seed, 5, 5, steps=25) for seed in range(16)]
+    without = [solve(puzzle, solver) for puzzle in puzzles]
+    table_cache.build_tables("5x5", lambda _: None)
+    served = 0
+    for puzzle, before in zip(puzzles, without, strict=True):
+        after = solve(puzzle, solver)
+        assert (after.length, after.optimal, before.optimal) == (before.length, True, True)
+        assert before.details["heuristic"] == "linear-conflict"
+        if puzzle.goal.index(0) in (0, 4, 12, 20, 24):
+            served += 1
+            assert "puzzlemill tables build 5x5" in before.details["note"]
+            assert not before.complete, "it must not be reused once the tables are there"
+            assert (after.details, after.complete) == ({"tables": small_5x5.name}, True)
+        else:
+            assert "corner or the centre" in after.details["note"]
+    assert 0 < served < len(puzzles)
+
+
+def test_a_result_from_tables_that_this_machine_lacks_is_not_reused(local):
+    local.write("board.txt", "1 2 3 4 5 6 7 8 9 10 11 12 13 14 0 15")
+    small, large = pattern_layouts.SMALL.name, pattern_layouts.LARGE.name
+    assert [local.records("submit", "board.txt")[0]["reused"] for _ in range(2)] == [False, True]
+    with local.database.write() as connection:
+        connection.execute(update(Run).values(details=func.replace(Run.details, small, large)))
+    (record,) = local.records("submit", "board.txt")
+    assert (record["reused"], record["details"]) == (False, {"tables": small})

@@ -94,6 +94,12 @@ def _build_table(size: str, progress: Callable[[float], None]) -> str:
     return BY_SIZE[size].name
 
 
+def _unused_tables() -> Sequence[str]:
+    from puzzlemill.puzzles.tiles.pattern_layouts import unused_tables
+
+    return unused_tables()
+
+
 TILES = Family(
     name=Tiles.family,
     rules=Tiles,
@@ -116,4 +122,5 @@ TILES = Family(
     maker=_maker,
     explain=explain,
     build_table=_build_table,
+    unused_tables=_unused_tables,
 )

@@ -1,20 +1,19 @@
 """One iteration of IDA* on pattern databases, compiled.
 
 Look-ups wait on memory, so the search takes a *wave* of nodes from its stack at a time, and starts a look-up for each
-of their children before it reads any. A move changes only the groups that hold the moved tile. These are looked up in
-rounds, and a child that one round cuts off is spared the others.
+of their children before it reads any. A move changes only the groups that hold the moved tile. One of these is looked
+up first, and the others only if the child survives that.
 
-Only a *tight* partition, whose estimate leaves no slack, can cut a child off, so its groups are looked up first. Slack
-never grows along a path. Once a partition is tight, those with ample slack are unlikely to matter further down, and
-groups that count only in them are never looked up again. The slack of such a partition is then too high, which is safe.
+Only a *tight* partition, whose estimate leaves no slack, can cut a child off, and it stays tight all along a path. Once
+there is one, groups that count in no tight partition are never looked up again: they would save fewer nodes than they
+cost. The slack of their partitions is then too high, which is safe.
 
 A node has these words:
 
     BOARD    the tile on each cell, a byte each, with 0 for the blank
     SLACK    a byte for each partition: 128 + (the bound - the depth - its estimate) / 2, so a clear top bit cuts off
     FIGURES  a byte each for the blank's cell, the depth and the number of given moves; then the automaton's state
-    FIRST    a bit for each group that is looked up for all children
-    LATER    a bit for each group that is looked up for those that survive
+    WATCHED  a bit for each group that is still looked up
     PATH     two bits for each move. While the depth is below the number of given moves, the path is only followed
     GROUPS   a word for each group: its set and its order (see `pattern_index`), and its distance
 """
@@ -23,11 +22,21 @@ from typing import NamedTuple
 
 from puzzlemill.puzzles.tiles.pattern_index import FIRST_ROW_SHIFT, LOW_BITS, LOW_MASK, SIZE_SHIFT, Index
 from puzzlemill.search.jit import Ints, inline, kernel
-from puzzlemill.search.machine import at, count_bits, equal, load_line, lowest_bit, prefetch, store_line, wrapping_add, wrapping_multiply
+from puzzlemill.search.machine import (
+    at,
+    count_bits,
+    equal,
+    load_line,
+    lowest_bit,
+    prefetch,
+    store_line,
+    wrapping_add,
+    wrapping_multiply,
+)
 from puzzlemill.search.space import EXHAUSTED, FOUND, PAUSED, Array, Step
 
-WAVE = 64
-BOARD, SLACK, FIRST, LATER, FIGURES, PATH, GROUPS = 0, 4, 6, 7, 8, 9, 16
+WAVE = 48
+BOARD, SLACK, WATCHED, FIGURES, PATH, GROUPS = 0, 4, 6, 7, 8, 15
 DEPTH, GIVEN, STATE = 8, 16, 32
 _TAKEN = 1 << 24
 """Set in the figures, for the rest of a wave, when a child takes a node."""
@@ -37,12 +46,12 @@ _TOP_BITS = 0x8080808080808080 - (1 << 64)
 _LOW_BITS = 0x0101010101010101
 _GATHER = 0x0102040810204080
 """Multiplying by it collects the low bit of each byte in the top byte."""
-MOST_PARTITIONS, MOST_GROUPS = 16, 63
+MOST_PARTITIONS = 16
 
 _REFLECTION, _START, _ORDER_BITS, _COST, PROBE = 0, 1, 2, 3, 8
 """A probe says how to look a group up: where its reflection begins in `reflections`; the bit of `bits` that its entries
 count from; the bits of an order; and two words to take from the slack if its distance rises."""
-_PARENT, _MOVE, _CELL, _BLANK, _CHILD_SLACK, _CHILD_FIGURES, _NODE, _LATER, CHILD = 0, 1, 2, 3, 4, 6, 7, 8, 9
+_PARENT, _MOVE, _CELL, _BLANK, _CHILD_SLACK, _CHILD_FIGURES, _NODE, CHILD = 0, 1, 2, 3, 4, 6, 7, 8
 """A child, until it has a node: the tile moves from _CELL to _BLANK."""
 _OWNER, _PENDING, _GROUP, _ENTRY, _REGIONS, _VACATED, LOOKUP = range(7)
 """A look-up: its child; the groups that are still to do, this one first; the group's new word; the bit to read; where
@@ -63,8 +72,6 @@ class Guide(NamedTuple):
     groups_of_partitions: Array
     """For each word of the slack and each set of its partitions, a bit for each of their groups."""
     goal: Array
-    ample: int
-    wave: int
     node_words: int
 
 
@@ -125,7 +132,12 @@ def measure(guide: Guide, groups: Array, cells: Array, blank: int, node: Array, 
     `_colour`), its size, and its tiles in the order of their reflected goal cells.
     """
     for number in range(len(groups)):
-        probe, order, odd, size = at(guide.probes, number * PROBE), groups[number, 0], groups[number, 1], groups[number, 2]
+        probe, order, odd, size = (
+            at(guide.probes, number * PROBE),
+            groups[number, 0],
+            groups[number, 1],
+            groups[number, 2],
+        )
         reflection, taken, weight = at(guide.reflections, probe[_REFLECTION]), 0, 1
         for member in range(size):
             cell = reflection[cells[groups[number, 3 + member]]]
@@ -169,16 +181,16 @@ def advance(guide: Guide, frontier: Frontier, quota: int) -> Step:
     """Go on with the search until it has generated `quota` nodes. A goal that is found is put first on the stack."""
     expanded = generated = 0
     while frontier.sizes[0] and generated < quota:
-        count = min(frontier.sizes[0], guide.wave)
+        count = min(frontier.sizes[0], WAVE)
         frontier.sizes[0] -= count
         parents = at(frontier.stack, frontier.sizes[0])
         children, followed = _branch(guide, frontier, parents, count)
         expanded, generated = expanded + count - followed, generated + children - followed
         _describe(guide, frontier, children)
-        first = _look_up(guide, frontier, 0, children)
-        survivors, listed = _sift(frontier, children, first)
-        end = _look_up(guide, frontier, first, listed)
-        _give_nodes(guide, frontier, survivors)
+        _look_up(guide, frontier, 0, children)
+        end = _list_later_lookups(frontier, children)
+        _look_up(guide, frontier, children, end)
+        survivors = _give_nodes(guide, frontier, children)
         goal = _update_nodes(guide, frontier, survivors, end)
         if goal:
             frontier.stack[0] = goal
@@ -218,8 +230,8 @@ def _describe(guide: Guide, frontier: Frontier, children: int) -> None:
         child[_CELL], child[_BLANK], child[_NODE] = cell, blank, 0
         child[_CHILD_SLACK], child[_CHILD_SLACK + 1] = node[SLACK], node[SLACK + 1]
         child[_CHILD_FIGURES] = state << STATE | (figures & 0xFFFF00) + (1 << DEPTH) | cell
-        groups = at(guide.groups_of_tile, 0)[_tile(node, cell)]
-        lookup[_OWNER], lookup[_PENDING], child[_LATER] = number * CHILD, groups & node[FIRST], groups & node[LATER]
+        groups = at(guide.groups_of_tile, 0)[_tile(node, cell)] & node[WATCHED]
+        lookup[_OWNER], lookup[_PENDING] = number * CHILD, groups
 
 
 @inline
@@ -228,14 +240,7 @@ def _tile(node: Ints, cell: int) -> int:
 
 
 @inline
-def _look_up(guide: Guide, frontier: Frontier, begin: int, end: int) -> int:
-    """Do these look-ups, and further ones for their other pending groups. Returns where the list ends with those."""
-    number = begin
-    while number < end:
-        lookup, following = at(frontier.lookups, number * LOOKUP), at(frontier.lookups, end * LOOKUP)
-        pending = lookup[_PENDING] & wrapping_add(lookup[_PENDING], -1)
-        following[_OWNER], following[_PENDING] = lookup[_OWNER], pending
-        number, end = number + 1, end + (pending != 0)
+def _look_up(guide: Guide, frontier: Frontier, begin: int, end: int) -> None:
     for number in range(begin, end):
         _locate(guide, frontier, at(frontier.lookups, number * LOOKUP))
     # Even a prefetch waits if its page is not in the TLB. Only in loops this short do those waits overlap.
@@ -248,7 +253,6 @@ def _look_up(guide: Guide, frontier: Frontier, begin: int, end: int) -> int:
         prefetch(guide.bits, at(frontier.lookups, number * LOOKUP)[_ENTRY] >> 6)
     for number in range(begin, end):
         _read(guide, frontier, at(frontier.lookups, number * LOOKUP))
-    return end
 
 
 @inline
@@ -272,22 +276,29 @@ def _read(guide: Guide, frontier: Frontier, lookup: Ints) -> None:
 
 
 @inline
-def _sift(frontier: Frontier, children: int, listed: int) -> tuple[int, int]:
-    """List the children within the bound, and their later look-ups. Returns where the two lists end."""
-    count = 0
-    for number in range(children):
-        child, lookup = at(frontier.children, number * CHILD), at(frontier.lookups, listed * LOOKUP)
-        survives = child[_CHILD_SLACK] & child[_CHILD_SLACK + 1] & _TOP_BITS == _TOP_BITS
-        at(frontier.survivors, 0)[count] = lookup[_OWNER] = number * CHILD
-        lookup[_PENDING] = child[_LATER]
-        count, listed = count + survives, listed + (survives & (child[_LATER] != 0))
-    return count, listed
+def _survives(child: Ints) -> bool:
+    return child[_CHILD_SLACK] & child[_CHILD_SLACK + 1] & _TOP_BITS == _TOP_BITS
 
 
 @inline
-def _give_nodes(guide: Guide, frontier: Frontier, survivors: int) -> None:
-    """A parent's first surviving child takes over its node, and the others get copies of it."""
-    previous = 0
+def _list_later_lookups(frontier: Frontier, children: int) -> int:
+    """After the children's first look-ups, list the others of those that survived. Returns where the list ends."""
+    number, end = 0, children
+    while number < end:
+        lookup, following = at(frontier.lookups, number * LOOKUP), at(frontier.lookups, end * LOOKUP)
+        pending = lookup[_PENDING] & lookup[_PENDING] - 1
+        following[_OWNER], following[_PENDING] = lookup[_OWNER], pending
+        number, end = number + 1, end + ((pending != 0) & _survives(at(frontier.children, lookup[_OWNER])))
+    return end
+
+
+@inline
+def _give_nodes(guide: Guide, frontier: Frontier, children: int) -> int:
+    """List the children within the bound. A parent's first takes over its node, and the others get copies of it."""
+    survivors = previous = 0
+    for number in range(children):
+        at(frontier.survivors, 0)[survivors] = number * CHILD
+        survivors += _survives(at(frontier.children, number * CHILD))
     for number in range(survivors):
         child = at(frontier.children, at(frontier.survivors, 0)[number])
         node = parent = child[_PARENT]
@@ -297,6 +308,7 @@ def _give_nodes(guide: Guide, frontier: Frontier, survivors: int) -> None:
             for word in range(0, guide.node_words, 8):
                 store_line(frontier.pool, node + word, load_line(frontier.pool, parent + word))
         child[_NODE], previous = node, parent
+    return survivors
 
 
 @inline
@@ -315,26 +327,18 @@ def _update_nodes(guide: Guide, frontier: Frontier, survivors: int, lookups: int
         node[PATH + (step >> 5)] |= child[_MOVE] << (2 * step & 63)
         node[SLACK], node[SLACK + 1], node[FIGURES] = child[_CHILD_SLACK], child[_CHILD_SLACK + 1], figures | _TAKEN
         prefetch(guide.automaton, 4 * (figures >> STATE))
-        _choose_groups(guide, node)
+        tight = _tight_groups(guide, node)
+        node[WATCHED] &= tight | -(tight == 0)
         if equal(at(node, BOARD), at(guide.goal, 0), SLACK - BOARD):
             return child[_NODE]
     return 0
 
 
 @inline
-def _choose_groups(guide: Guide, node: Ints) -> None:
-    """If no partition is tight, none can cut off, and all groups are looked up first."""
-    tight, kept = _groups_with_less_slack(guide, node, 1), node[FIRST] | node[LATER]
-    loose = -(tight == 0)
-    node[FIRST] = kept & (tight | loose)
-    node[LATER] = kept & _groups_with_less_slack(guide, node, guide.ample) & ~node[FIRST]
-
-
-@inline
-def _groups_with_less_slack(guide: Guide, node: Ints, slack: int) -> int:
+def _tight_groups(guide: Guide, node: Ints) -> int:
     groups = 0
     for word in range(2):
-        flags = ~wrapping_add(node[SLACK + word], -slack * _LOW_BITS) >> 7 & _LOW_BITS
+        flags = ~wrapping_add(node[SLACK + word], -_LOW_BITS) >> 7 & _LOW_BITS
         groups |= at(guide.groups_of_partitions, 256 * word)[wrapping_multiply(flags, _GATHER) >> 56 & 255]
     return groups
 

@@ -10,7 +10,7 @@ from string import ascii_uppercase
 from typing import NamedTuple
 
 from puzzlemill.puzzles.tiles.rules import Tiles
-from puzzlemill.search.table_cache import table_path
+from puzzlemill.search.table_cache import is_stored
 
 Group = tuple[int, ...]
 Partition = tuple[Group, ...]
@@ -131,5 +131,11 @@ def ready_layout(puzzle: Tiles) -> Layout | None:
     return next(filter(_is_ready, layouts_for(puzzle.rows, puzzle.cols, puzzle.goal.index(0))), None)
 
 
+def unused_tables() -> list[str]:
+    """The tables that no run on this machine would use now, because they are missing or there are stronger ones."""
+    missing = [layout.name for layout in BY_SIZE.values() if not _is_ready(layout)]
+    return [*missing, SMALL.name] if _is_ready(LARGE) else missing
+
+
 def _is_ready(layout: Layout) -> bool:
-    return layout not in (LARGE, TWENTY_FOUR) or table_path(layout.name).exists()
+    return layout not in (LARGE, TWENTY_FOUR) or is_stored(layout.name)

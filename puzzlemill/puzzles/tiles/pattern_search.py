@@ -65,7 +65,7 @@ class PatternSearch:
         blank, estimates = int(cells[reflected[home]]), np.zeros(2, np.int64)
         self._start = np.zeros(self._guide.node_words, np.int64)
         self._start[wave.BOARD : wave.SLACK], self._start[wave.FIGURES] = board.view("<i8"), blank << wave.STATE | blank
-        self._start[wave.FIRST] = -1
+        self._start[wave.WATCHED] = -1
         wave.measure(self._guide, groups, cells, blank, self._start, estimates)
         self._estimates = estimates.view(np.uint8)
         self.estimate = int(self._estimates.max())
@@ -120,17 +120,17 @@ class PatternSearch:
         """A copy of the start for each prefix, with that as its given moves."""
         # The stack stays sorted by depth, and a wave takes all nodes of a depth before it makes any more of them.
         words, count = self._guide.node_words, len(prefixes)
-        capacity = 1 + count + 3 * self._guide.wave * (bound + 2)
+        capacity = 1 + count + 3 * wave.WAVE * (bound + 2)
         pool = allocate(tracker, (capacity + 1) * words)
         pool = pool[-pool.ctypes.data % 64 // 8 :]  # Nodes begin on cache lines.
         nodes = pool[words : (count + 1) * words].reshape(count, words)
         nodes[:] = self._start
-        nodes[:, wave.SLACK : wave.FIRST] = (128 + (bound - self._estimates) // 2).view("<i8")
+        nodes[:, wave.SLACK : wave.WATCHED] = (128 + (bound - self._estimates) // 2).view("<i8")
         if any(prefixes):
             nodes[:, wave.FIGURES] |= np.array([len(prefix) for prefix in prefixes]) << wave.GIVEN
             nodes[:, wave.PATH : wave.GROUPS] = self._packed(prefixes)
         stack, free = np.arange(words, capacity * words, words), np.arange((capacity - 1) * words, 0, -words)
-        children, rounds = 4 * self._guide.wave + 1, wave.MOST_PARTITIONS
+        children, rounds = 4 * wave.WAVE + 1, wave.MOST_PARTITIONS
         return wave.Frontier(
             pool=pool,
             stack=stack,
