@@ -5,6 +5,7 @@ from puzzlemill.models.tables import RESULT_COLUMNS, Batch, Run
 from sqlalchemy import ColumnElement, Connection, func, select, true, update
 from sqlalchemy.orm import aliased
 
+from puzzlemill.core import registry
 from puzzlemill.core.cores import usable_cores
 from puzzlemill.core.limits import Limits
 from puzzlemill.core.memory import fair_share
@@ -23,12 +24,17 @@ _copied = {column: getattr(_earlier, column) for column in (*RESULT_COLUMNS, "wo
 def reuse_results(connection: Connection, batch: int, first_position: int, limits: Limits) -> None:
     """Finish each queued run, from this position on, whose twin ran to its own end within these limits."""
     new = update(Run).where(Run.batch_id == batch, Run.status == Status.QUEUED, Run.position >= first_position)
-    twin = _twin.where(*_within(limits)).limit(1).scalar_subquery()
+    twin = _twin.where(*_within(limits), *_same_tables()).limit(1).scalar_subquery()
     if matched := connection.execute(new.where(twin.is_not(None)).values(reused_from=twin)).rowcount:
         origin = func.coalesce(_earlier.reused_from, _earlier.id)
         copying = new.where(_earlier.id == Run.reused_from).values(**_copied, reused_from=origin, finished_at=now())
         if connection.execute(copying).rowcount < matched:  # A twin was pruned between the two statements.
             connection.execute(new.values(reused_from=None))
+
+
+def _same_tables() -> list[ColumnElement[bool]]:
+    unused = (name for family in registry.families() for name in family.unused_tables())
+    return [~func.coalesce(_earlier.details, "").contains(f'"{name}"', autoescape=True) for name in unused]
 
 
 def _within(limits: Limits) -> list[ColumnElement[bool]]:

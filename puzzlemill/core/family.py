@@ -67,3 +67,5 @@ class Family:
     """Says why a puzzle is solvable or not, if the family has a test for that."""
     build_table: Callable[[str, Callable[[float], None]], str] | None = None
     """For `tables build`: takes the size and a callback for progress, and returns the table's name."""
+    unused_tables: Callable[[], Sequence[str]] = tuple
+    """The tables that a run on this machine would not use now. A result whose details name one is not reused."""
