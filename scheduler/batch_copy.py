@@ -111,7 +111,7 @@ class BatchCopy:
             statuses, positions = {row.status for row in page}, {row.position for row in page}
             runs = select(Run.position, Run.id).where(Run.batch_id == self.id, Run.status.in_(statuses))
             with self._writing() as connection:
-                run_at = dict(map(tuple, connection.execute(runs.where(Run.position.in_(positions)))))
+                run_at = {run.position: run.id for run in connection.execute(runs.where(Run.position.in_(positions)))}
                 rows = [(run_at[row.position], *row[2:]) for row in page]
                 insert_rows(connection, Improvement, ["run_id", *_names(own)], rows)
 

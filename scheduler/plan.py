@@ -1,6 +1,5 @@
 """Which runs a request gives each puzzle."""
 
-
 from puzzlemill.scheduler.request import Request
 
 from puzzlemill.core.catalogue import Catalogue

@@ -1,7 +1,7 @@
 """Connections to PostgreSQL that never wait for ever.
 
 A frozen server or a stuck proxy still acknowledges TCP, so keepalives don't notice it, and a fixed timeout would end
-long queries too. So when a call hears nothing for a while, a second connection asks whether the server is at work on it.
+long queries too. So when a call hears nothing for a while, a second connection asks whether the server is at work.
 """
 
 import logging

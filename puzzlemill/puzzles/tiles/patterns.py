@@ -66,7 +66,9 @@ def load_patterns(layout: Layout, progress: Progress = lambda _: None) -> Patter
     types = (np.int16, np.int32, np.int64, np.uint16, np.int32, np.int64, np.int64)
     *arrays, automaton, bits, starts = map(np.frombuffer, sections, types)
     index = Index(*arrays)
-    return Patterns(index, automaton, bits, dict(zip(_databases(layout, index), pairwise(starts.tolist()), strict=True)))
+    return Patterns(
+        index, automaton, bits, dict(zip(_databases(layout, index), pairwise(starts.tolist()), strict=True))
+    )
 
 
 def database_for(layout: Layout, index: Index, group: Group, blank: int) -> tuple[Database, list[int]]:
