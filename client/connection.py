@@ -15,14 +15,14 @@ from puzzlemill.client.experiment_file import with_experiment
 from puzzlemill.client.intake import Intake, Puzzles, with_puzzles
 from puzzlemill.client.listing import Listing
 from puzzlemill.client.query_arguments import BatchReference, batch_id, checked_filters, family_names, reference_text
+from puzzlemill.models.analysis.comparison_record import Comparison
+from puzzlemill.models.analysis.measures import MEASURES
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.foreign import ForeignDatabase, at_current_schema
 from puzzlemill.models.db.schema import open_database, scratch_database
 from puzzlemill.models.queries import best, history
 from puzzlemill.models.queries.batches import Progress, newest_batches
-from puzzlemill.models.queries.comparison_record import Comparison
 from puzzlemill.models.queries.filters import Filters
-from puzzlemill.models.queries.measures import MEASURES
 from puzzlemill.scheduler import events
 from puzzlemill.scheduler.merge import Merged, OnProgress, merge
 from puzzlemill.scheduler.plan import Plan
@@ -37,7 +37,7 @@ from puzzlemill.core.rules import Puzzle
 from puzzlemill.reading import Source
 
 if TYPE_CHECKING:  # `stats` and `compare` need NumPy, which no other query should wait for.
-    from puzzlemill.models.queries.statistics import Stats
+    from puzzlemill.models.analysis.stats import Stats
 
 
 def connect(
@@ -181,12 +181,13 @@ class Client:
 
     def stats(self, *, by: str | Iterable[str] = (), measure: str | None = None, **filters: Any) -> "Listing[Stats]":
         """Figures for each solver, or for each group of the `by`s, which may be solvers' parameters."""
-        from puzzlemill.models.queries import groupings, statistics
+        from puzzlemill.models.analysis.stats import Stats, stats
+        from puzzlemill.models.analysis.stats_keys import check_keys
 
         names = list(dict.fromkeys(options.checked("by", options.one_or_many(options.text), by) or ["solver"]))
-        which, fields, chosen = self.filters(**filters), statistics.Stats.field_names(), _measure(measure)
-        groupings.check_groupings(self.database, names, fields)
-        return Listing([*names, *fields], lambda: statistics.stats(self.database, which, names, chosen))
+        which, fields, chosen = self.filters(**filters), Stats.field_names(), _measure(measure)
+        check_keys(self.database, names, fields)
+        return Listing([*names, *fields], lambda: stats(self.database, which, names, chosen))
 
     def compare(
         self,
@@ -199,8 +200,8 @@ class Client:
         **filters: Any,
     ) -> Comparison:
         """Two solvers, or two batches, on the puzzles that both ran. `limit` is the most differences to list."""
-        from puzzlemill.models.queries.comparison import compare
-        from puzzlemill.models.queries.sides import find_sides
+        from puzzlemill.models.analysis.comparison import compare
+        from puzzlemill.models.analysis.comparison_sides import find_sides
 
         which = self.filters(**filters)
         only = None if puzzle is None else options.checked("puzzle", options.text, puzzle)

@@ -13,8 +13,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 from puzzlemill.dashboard.markup import clipped
-from puzzlemill.models.queries.groups import Array
-from puzzlemill.models.queries.measures import LENGTH, Measure
+from puzzlemill.models.analysis.group_by import Array
+from puzzlemill.models.analysis.measures import LENGTH, Measure
 
 Direction = Literal["x", "y"]
 GREY = "#566072"

@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from puzzlemill.dashboard import chart_style as style
 from puzzlemill.dashboard.chart_style import GREY, LOOKS, Look
 from puzzlemill.dashboard.markup import clipped
-from puzzlemill.models.queries.groups import Array, Groups
-from puzzlemill.models.queries.measures import LENGTH, Measure
-from puzzlemill.models.queries.series import Growth
+from puzzlemill.models.analysis.group_by import Array, Groups
+from puzzlemill.models.analysis.measures import LENGTH, Measure
+from puzzlemill.models.analysis.plot_data import Growth
 
 _CURVE_POINTS = 400
 _MARKED_POINTS = 40

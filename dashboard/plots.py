@@ -1,4 +1,4 @@
-"""Which plots the findings have the data for. What a plot leaves out is said, with the option that chooses it."""
+"""Which plots a summary has the data for. What a plot leaves out is said, with the option that chooses it."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -9,14 +9,14 @@ from matplotlib.axes import Axes
 from puzzlemill.dashboard import chart_style, charts, puzzle_charts, sweep_charts
 from puzzlemill.dashboard.chart_style import LOOKS
 from puzzlemill.dashboard.markup import clipped
+from puzzlemill.models.analysis import plot_data
+from puzzlemill.models.analysis.group_by import Groups
+from puzzlemill.models.analysis.labels import Place, looked_up
+from puzzlemill.models.analysis.measures import LENGTH, TIME
+from puzzlemill.models.analysis.run_columns import RunColumns
+from puzzlemill.models.analysis.summary import Summary
+from puzzlemill.models.analysis.sweeps import Sweep, sweeps_of
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries import series
-from puzzlemill.models.queries.findings import Findings
-from puzzlemill.models.queries.groups import Groups
-from puzzlemill.models.queries.labels import Place, looked_up
-from puzzlemill.models.queries.measures import LENGTH, TIME
-from puzzlemill.models.queries.run_columns import RunColumns
-from puzzlemill.models.queries.sweeps import Sweep, sweeps_of
 from puzzlemill.models.tables import Puzzle
 
 from puzzlemill.core.units import plural
@@ -48,8 +48,8 @@ class Gallery:
     omissions: list[str] = field(default_factory=list)
 
 
-def gallery_of(database: Database, findings: Findings) -> Gallery:
-    plotter = _Plotter(database, findings)
+def gallery_of(database: Database, summary: Summary) -> Gallery:
+    plotter = _Plotter(database, summary)
     for add in (plotter.sweeps, plotter.cactus, plotter.scatter, plotter.nodes, plotter.restarts, plotter.progress):
         add()
     return plotter.gallery
@@ -58,22 +58,22 @@ def gallery_of(database: Database, findings: Findings) -> Gallery:
 class _Plotter:
     """Each public method adds one kind of plot to the gallery."""
 
-    def __init__(self, database: Database, findings: Findings) -> None:
-        self._database, self._findings = database, findings
-        self._runs, self._names, self._measure = findings.runs, findings.names, findings.measure
-        specs = [each.solver for each in findings.stats]
-        self.gallery = Gallery(pair=findings.pair and (specs[findings.pair[0]], specs[findings.pair[1]]))
+    def __init__(self, database: Database, summary: Summary) -> None:
+        self._database, self._summary = database, summary
+        self._runs, self._names, self._measure = summary.runs, summary.names, summary.measure
+        specs = [each.solver for each in summary.stats]
+        self.gallery = Gallery(pair=summary.pair and (specs[summary.pair[0]], specs[summary.pair[1]]))
 
     def sweeps(self) -> None:
-        trials = series.with_limits(self._database, series.trials_of(self._runs, self._measure))
-        for sweep in sweeps_of(self._database, trials, self._findings.selection.parameters):
+        trials = plot_data.with_limits(self._database, plot_data.trials_of(self._runs, self._measure))
+        for sweep in sweeps_of(self._database, trials, self._summary.selection.parameters):
             if np.isfinite(sweep.trials["value"]).any():
                 (self._sweep_lines if len(sweep.axes) == 1 else self._heat_maps)(sweep)
 
     def _sweep_lines(self, sweep: Sweep) -> None:
         """A line for each setting of the other parameters; or else, if the puzzles are few, for each puzzle."""
         (name,) = sweep.axes
-        puzzles, count = series.puzzles_among(self._database, sweep.trials, len(LOOKS))
+        puzzles, count = plot_data.puzzles_among(self._database, sweep.trials, len(LOOKS))
         rows = {text: sweep.others.codes == code for code, text in enumerate(sweep.others.values[: len(LOOKS)])}
         self._omit("The sweep's lines are of the first", len(rows), len(sweep.others.values), "settings", "--solver")
         if len(rows) == 1 and 1 < count <= len(LOOKS):
@@ -107,7 +107,7 @@ class _Plotter:
 
     def cactus(self) -> None:
         measure = TIME if self._measure is LENGTH else self._measure
-        cells = series.by_puzzle(self._database, self._runs, measure)
+        cells = plot_data.by_puzzle(self._database, self._runs, measure)
         if len(Groups(cells["puzzle_id"])) < 2 or not np.isfinite(cells["value"]).any():
             return
         values = {name: own["value"] for name, own in self._by_solver(cells).items()}
@@ -119,14 +119,14 @@ class _Plotter:
         )
 
     def scatter(self) -> None:
-        if not (rows := self._findings.pair):
+        if not (rows := self._summary.pair):
             return
         pair = (self._names[rows[0]], self._names[rows[1]])
-        cells = series.by_puzzle(self._database, self._runs.take(np.isin(self._runs["series"], rows)), self._measure)
+        cells = plot_data.by_puzzle(self._database, self._runs.take(np.isin(self._runs["series"], rows)), self._measure)
         a, b = (cells.take(cells["series"] == row) for row in rows)
         a, b = a.take(np.isin(a["puzzle_id"], b["puzzle_id"])), b.take(np.isin(b["puzzle_id"], a["puzzle_id"]))
         values, limits = (np.array([a[name], b[name]]) for name in ("value", "limit"))
-        if np.isfinite(values).any() and (len(a) > 1 or self._findings.selection.pair):
+        if np.isfinite(values).any() and (len(a) > 1 or self._summary.selection.pair):
             self._add(
                 "scatter",
                 f"Two solvers' {self._measure.noun}, puzzle by puzzle",
@@ -142,7 +142,7 @@ class _Plotter:
         for number, row in enumerate(kinds.first):
             own = runs.take(kinds.of_row == number)
             if len(np.unique(own["best"])) >= _FEWEST_DEPTHS:
-                growths = {name: series.growth_of(each) for name, each in self._by_solver(own).items()}
+                growths = {name: plot_data.growth_of(each) for name, each in self._by_solver(own).items()}
                 kind = f"{family.values[family.codes[row]]} {size.values[size.codes[row]]}"
                 self._add(
                     "nodes",
@@ -153,7 +153,7 @@ class _Plotter:
                 )
 
     def restarts(self) -> None:
-        trials = series.restarts_of(self._runs)
+        trials = plot_data.restarts_of(self._runs)
         for number, (puzzle, place) in enumerate(self._first_puzzles(trials, "Restarts").items(), 1):
             own = trials.take(trials["puzzle_id"] == puzzle)
             lengths = {name: each["value"] for name, each in self._by_solver(own, _MOST_BOXES).items()}
@@ -173,14 +173,14 @@ class _Plotter:
             )
 
     def progress(self) -> None:
-        improved = series.improved_runs(self._database, self._runs, self._findings.selection.batches)
+        improved = plot_data.improved_runs(self._database, self._runs, self._summary.selection.batches)
         for number, (puzzle, place) in enumerate(self._first_puzzles(improved, "Improvements").items(), 1):
             solvers = self._by_solver(self._runs.take(self._runs["puzzle_id"] == puzzle))
-            curves = {name: series.progress_of(self._database, own) for name, own in solvers.items()}
+            curves = {name: plot_data.median_curve(self._database, own) for name, own in solvers.items()}
             curves = {name: curve for name, curve in curves.items() if len(curve.seconds)}
             caption = f"The shortest solution of {clipped(place.label)} as the runs went on."
             if (runs := max(map(len, solvers.values()))) > 1:
-                caption += f" A line is the median of a solver's first {min(runs, series.MOST_CURVES)} runs."
+                caption += f" A line is the median of a solver's first {min(runs, plot_data.MOST_CURVES)} runs."
             draw = partial(puzzle_charts.best_by_time, curves=curves, looks=self._looks(curves))
             self._add(f"progress-{number}", f"Length over time: {_short(place)}", caption, draw)
 
@@ -197,8 +197,8 @@ class _Plotter:
         return {name: usual.get(name) or next(spare) for name in shown}
 
     def _first_puzzles(self, runs: RunColumns, subject: str) -> dict[int, Place]:
-        most = len(self._findings.selection.puzzles) or _MOST_OF_A_KIND
-        puzzles, count = series.puzzles_among(self._database, runs, most)
+        most = len(self._summary.selection.puzzles) or _MOST_OF_A_KIND
+        puzzles, count = plot_data.puzzles_among(self._database, runs, most)
         self._omit(f"{subject} are plotted for the first", most, count, "puzzles", "--puzzle")
         return puzzles
 

@@ -9,9 +9,9 @@ from matplotlib.figure import Figure
 from puzzlemill.dashboard import chart_style as style
 from puzzlemill.dashboard.chart_style import GREY, LOOKS, Look
 from puzzlemill.dashboard.markup import clipped
-from puzzlemill.models.queries.groups import Array
-from puzzlemill.models.queries.measures import LENGTH, TIME
-from puzzlemill.models.queries.series import Progress
+from puzzlemill.models.analysis.group_by import Array
+from puzzlemill.models.analysis.measures import LENGTH, TIME
+from puzzlemill.models.analysis.plot_data import MedianCurve
 
 _MOST_BINS = 40
 _MARKED_POINTS = 40
@@ -78,7 +78,7 @@ def best_by_restarts(axes: Axes, restarts: Mapping[str, Array], looks: Mapping[s
     style.legend(axes)
 
 
-def best_by_time(axes: Axes, curves: Mapping[str, Progress], looks: Mapping[str, Look]) -> None:
+def best_by_time(axes: Axes, curves: Mapping[str, MedianCurve], looks: Mapping[str, Look]) -> None:
     """A curve ends with a mark, where its last run ended."""
     drawn = []
     for name, (seconds, lengths, bounds) in curves.items():

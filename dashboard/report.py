@@ -8,11 +8,12 @@ from jinja2 import Environment, PackageLoader
 from puzzlemill.dashboard import markup
 from puzzlemill.dashboard.batch_table import Replay, Table, replays_of, table_of
 from puzzlemill.dashboard.plots import MEDIA_TYPES, Gallery
+from puzzlemill.models.analysis.comparison_text import comparison_table
+from puzzlemill.models.analysis.stats_text import stats_table
+from puzzlemill.models.analysis.summary import Summary
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import Progress, progress_of
-from puzzlemill.models.queries.findings import Findings
 from puzzlemill.models.queries.result_table import reused_runs
-from puzzlemill.models.queries.summary_text import comparison_table, stats_table
 
 _MOST_PUZZLES = 1000
 _MOST_REPLAYS = 12
@@ -27,14 +28,14 @@ class Part(NamedTuple):
     replays: list[Replay]
 
 
-def report_html(database: Database, findings: Findings, gallery: Gallery) -> str:
-    batches, style, script = findings.selection.batches, markup.stylesheet(), markup.script()
+def report_html(database: Database, summary: Summary, gallery: Gallery) -> str:
+    batches, style, script = summary.selection.batches, markup.stylesheet(), markup.script()
     template = markup.equip(Environment(loader=PackageLoader("puzzlemill.dashboard"))).get_template("report.html")
     return template.render(
         batches=[_part(database, batch, len(batches)) for batch in batches],
-        findings=findings,
-        solvers=stats_table(findings.stats) if findings.stats else None,
-        distributions=findings.comparison and comparison_table(findings.comparison),
+        summary=summary,
+        solvers=stats_table(summary.stats) if summary.stats else None,
+        distributions=summary.comparison and comparison_table(summary.comparison),
         gallery=gallery,
         pictures={plot.name: _data_url(plot.render("svg")) for plot in gallery.plots},
         style=style,

@@ -11,9 +11,9 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 from puzzlemill.dashboard import chart_style as style
 from puzzlemill.dashboard.chart_style import GREY, LOOKS
 from puzzlemill.dashboard.markup import clipped
-from puzzlemill.models.queries.groups import Array
-from puzzlemill.models.queries.measures import Measure
-from puzzlemill.models.queries.sweeps import Sweep
+from puzzlemill.models.analysis.group_by import Array
+from puzzlemill.models.analysis.measures import Measure
+from puzzlemill.models.analysis.sweeps import Sweep
 
 from puzzlemill.core.solver import Value
 

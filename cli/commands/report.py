@@ -46,7 +46,7 @@ def report(
     from puzzlemill.cli.render.terminal import note
     from puzzlemill.dashboard.plots import gallery_of
     from puzzlemill.dashboard.report import report_html
-    from puzzlemill.models.queries.findings import Selection, findings_of
+    from puzzlemill.models.analysis.summary import Selection, summary_of
     from puzzlemill.worker.process.plugin_probe import catalogue_with
 
     from puzzlemill.core.units import plural
@@ -61,10 +61,10 @@ def report(
     for batch in found.values():
         if batch.status().state != "finished":
             note(f"Batch {batch.id} has not finished; this is what it has so far.", "yellow")
-    findings = findings_of(client.database, Selection(batches=tuple(found), pair=pair or (), **chosen))
-    gallery = gallery_of(client.database, findings)
+    summary = summary_of(client.database, Selection(batches=tuple(found), pair=pair or (), **chosen))
+    gallery = gallery_of(client.database, summary)
     if output or not folder:
-        deliver(report_html(client.database, findings, gallery), output, force)
+        deliver(report_html(client.database, summary, gallery), output, force)
     if folder:
         pictures = {
             Path(folder, f"{plot.name}.{kind}"): plot.render(kind)

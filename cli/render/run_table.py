@@ -13,7 +13,7 @@ from puzzlemill.models.queries.batches import Progress
 from puzzlemill.models.queries.filters import Filters
 from puzzlemill.models.queries.history import RunRecord, records
 from puzzlemill.models.queries.restarts import Spread, spreads
-from puzzlemill.models.queries.summaries import by_solver
+from puzzlemill.models.queries.solver_totals import by_solver
 from rich.text import Text
 
 from puzzlemill.core.units import count_text, puzzle_label, seconds_text

@@ -3,8 +3,9 @@
 from puzzlemill.cli.render.output import write_listing
 from puzzlemill.cli.render.terminal import LONGEST_TABLE, note, note_more, print_table
 from puzzlemill.client.listing import Listing
-from puzzlemill.models.queries.statistics import Stats
-from puzzlemill.models.queries.summary_text import TextTable, stats_table
+from puzzlemill.models.analysis.stats import Stats
+from puzzlemill.models.analysis.stats_text import stats_table
+from puzzlemill.models.analysis.text_table import TextTable
 
 
 def print_stats(listing: Listing[Stats], style: str) -> None:

@@ -9,9 +9,9 @@ from puzzlemill.dashboard.plots import MEDIA_TYPES, Gallery, gallery_of
 from puzzlemill.dashboard.report import report_html
 from puzzlemill.dashboard.web import fields
 from puzzlemill.dashboard.web.context import client, runner
+from puzzlemill.models.analysis.summary import Selection, summary_of
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import Progress, newest_batches
-from puzzlemill.models.queries.findings import Selection, findings_of
 from puzzlemill.models.queries.result_table import reused_runs
 from puzzlemill.models.queries.workers import activity
 
@@ -70,7 +70,7 @@ def plot(batch: int, name: str, kind: str) -> Response:
 @routes.get("/batches/<id:batch>/report.html")
 def report(batch: int) -> Response:
     database = client().database
-    findings = findings_of(database, _selection(find_progress(batch)))
+    findings = summary_of(database, _selection(find_progress(batch)))
     html = report_html(database, findings, gallery_of(database, findings))
     return Response(html, headers={"Content-Disposition": f"attachment; filename=batch-{batch}.html"})
 
@@ -105,4 +105,4 @@ def _gallery(progress: Progress) -> Gallery:
 
 @lru_cache(maxsize=4)
 def _kept_gallery(database: Database, selection: Selection) -> Gallery:
-    return gallery_of(database, findings_of(database, selection))
+    return gallery_of(database, summary_of(database, selection))

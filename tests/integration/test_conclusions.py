@@ -8,10 +8,11 @@ from statistics import NormalDist, fmean, median, stdev
 import numpy
 import pytest
 from puzzlemill.client.connection import Client
-from puzzlemill.models.queries.measures import LENGTH, TIME
-from puzzlemill.models.queries.run_columns import RunColumns
-from puzzlemill.models.queries.samples import samples_of
-from puzzlemill.models.queries.summary_text import comparison_table, stats_table
+from puzzlemill.models.analysis.comparison_samples import samples_of
+from puzzlemill.models.analysis.comparison_text import comparison_table
+from puzzlemill.models.analysis.measures import LENGTH, TIME
+from puzzlemill.models.analysis.run_columns import RunColumns
+from puzzlemill.models.analysis.stats_text import stats_table
 from puzzlemill.scheduler.settings import Settings
 
 from puzzlemill.core.errors import UsageError

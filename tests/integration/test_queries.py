@@ -5,12 +5,12 @@ from statistics import fmean, geometric_mean
 
 import numpy
 import pytest
+from puzzlemill.models.analysis.comparison import compare
+from puzzlemill.models.analysis.comparison_sides import find_sides
+from puzzlemill.models.analysis.stats import stats
+from puzzlemill.models.analysis.stats_keys import KEYS
 from puzzlemill.models.queries.best import best
-from puzzlemill.models.queries.comparison import compare
 from puzzlemill.models.queries.filters import Filters
-from puzzlemill.models.queries.groupings import GROUPINGS
-from puzzlemill.models.queries.sides import find_sides
-from puzzlemill.models.queries.statistics import stats
 from sqlalchemy import text
 
 from puzzlemill.core.errors import UsageError
@@ -66,7 +66,7 @@ def test_stats_equal_figures_worked_out_independently(database):
 
 def test_every_grouping_counts_all_work_once(database):
     history = made_up(database)
-    for name in GROUPINGS:
+    for name in KEYS:
         parts = grouped(history, name).values() if name in ("batch", "source") else [history]
         assert sum(each.runs for each in stats(database, Filters(), [name])) == sum(len(once(part)) for part in parts)
     assert stats(database, Filters(), ["puzzle"])[0].group["puzzle"].startswith("a.txt")
@@ -173,7 +173,7 @@ def test_the_view_has_every_published_run(database):
 def test_a_large_history_is_summed_up_like_a_small_one(database, monkeypatch):
     made_up(database)
     (small,) = stats(database, Filters(batches=(3, 4)), [])
-    monkeypatch.setattr("puzzlemill.models.queries.best_known._FEW_PUZZLES", 0)
-    monkeypatch.setattr("puzzlemill.models.queries.run_columns._IDS_A_QUERY", 17)
+    monkeypatch.setattr("puzzlemill.models.analysis.best_known._FEW_PUZZLES", 0)
+    monkeypatch.setattr("puzzlemill.models.analysis.run_columns._IDS_A_QUERY", 17)
     (large,) = stats(database, Filters(batches=(3, 4)), [])
     assert large.as_dict() == pytest.approx(small.as_dict())

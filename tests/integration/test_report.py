@@ -6,7 +6,7 @@ import pytest
 from matplotlib.figure import Figure
 from puzzlemill.dashboard.plots import gallery_of
 from puzzlemill.dashboard.report import report_html
-from puzzlemill.models.queries.findings import Selection, findings_of
+from puzzlemill.models.analysis.summary import Selection, summary_of
 from puzzlemill.models.queries.result_table import result_lines
 from puzzlemill.models.tables import Improvement
 from sqlalchemy import insert
@@ -18,12 +18,12 @@ from tests.support.scheduling import store
 
 
 def gallery(database, *batches, **chosen):
-    return gallery_of(database, findings_of(database, Selection(batches=batches, **chosen)))
+    return gallery_of(database, summary_of(database, Selection(batches=batches, **chosen)))
 
 
 def report(database, *batches):
-    findings = findings_of(database, Selection(batches=batches))
-    return report_html(database, findings, gallery_of(database, findings))
+    summary = summary_of(database, Selection(batches=batches))
+    return report_html(database, summary, gallery_of(database, summary))
 
 
 def names(gallery):

@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from puzzlemill.models.analysis import comparison, stats
+from puzzlemill.models.analysis.best_known import with_best_known
+from puzzlemill.models.analysis.comparison_record import Comparison
+from puzzlemill.models.analysis.comparison_sides import Side, solvers_meant
+from puzzlemill.models.analysis.group_by import Groups
+from puzzlemill.models.analysis.labels import looked_up, puzzle_called
+from puzzlemill.models.analysis.measures import LENGTH, MEASURES, Measure
+from puzzlemill.models.analysis.run_columns import NO_VERDICT, RunColumns, read_runs
+from puzzlemill.models.analysis.stats import Stats
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries import comparison, statistics
-from puzzlemill.models.queries.best_known import with_best_known
-from puzzlemill.models.queries.comparison_record import Comparison
 from puzzlemill.models.queries.filters import Filters, conditions
-from puzzlemill.models.queries.groups import Groups
-from puzzlemill.models.queries.labels import looked_up, puzzle_called
-from puzzlemill.models.queries.measures import LENGTH, MEASURES, Measure
-from puzzlemill.models.queries.run_columns import NO_VERDICT, RunColumns, read_runs
-from puzzlemill.models.queries.sides import Side, solvers_meant
-from puzzlemill.models.queries.statistics import Stats
 from puzzlemill.models.tables import Solver
 
 from puzzlemill.core.errors import UsageError
@@ -37,7 +37,7 @@ class Selection:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Findings:
+class Summary:
     selection: Selection
     measure: Measure
     stats: list[Stats]
@@ -51,18 +51,18 @@ class Findings:
     comparison: Comparison | None
 
 
-def findings_of(database: Database, selection: Selection) -> Findings:
+def summary_of(database: Database, selection: Selection) -> Summary:
     runs = _selected_runs(database, selection)
     measure, specs = runs.measure_named(selection.measure), looked_up(database, runs["solver_id"], Solver.spec)
     series = Groups(runs["batch_id"], specs.codes)
     by = ["batch", "solver"] if len(series) > len(Groups(specs.codes)) else ["solver"]
-    stats = sorted(statistics.stats_of(database, runs, by, measure.name), key=_rank)
-    keys = [_name(each.solver, each.group.get("batch")) for each in stats]
+    ranked = sorted(stats.stats_of(database, runs, by, measure.name), key=_rank)
+    keys = [_name(each.solver, each.group.get("batch")) for each in ranked]
     rows = [
         keys.index(_name(specs.values[specs.codes[run]], runs["batch_id"][run] if "batch" in by else None))
         for run in series.first
     ]
-    names = [_name(str(each.labels["solver"]), each.group.get("batch")) for each in stats]
+    names = [_name(str(each.labels["solver"]), each.group.get("batch")) for each in ranked]
     runs = runs.adding(series=np.array(rows, int)[series.of_row])
     pair = _named_pair(database, runs, names, selection) if selection.pair else _leading_pair(runs)
     runs, compared = runs.counted_once(runs["series"]), None
@@ -70,8 +70,8 @@ def findings_of(database: Database, selection: Selection) -> Findings:
     if pair:
         a, b = (Side(name=names[row], column="series", ids=[row]) for row in pair)
         compared = comparison.comparison_of(database, runs, (a, b), measure.name, limit=0)
-    return Findings(
-        selection=selection, measure=measure, stats=stats, names=names, runs=runs, pair=pair, comparison=compared
+    return Summary(
+        selection=selection, measure=measure, stats=ranked, names=names, runs=runs, pair=pair, comparison=compared
     )
 
 
@@ -79,7 +79,7 @@ def _selected_runs(database: Database, selection: Selection) -> RunColumns:
     filters = Filters(batches=selection.batches, solvers=selection.solvers)
     with database.read() as connection:
         where = conditions(connection, filters)
-    columns = ["id", *statistics.COLUMNS, *comparison.COLUMNS, MEASURES[selection.measure or "time"].column]
+    columns = ["id", *stats.COLUMNS, *comparison.COLUMNS, MEASURES[selection.measure or "time"].column]
     runs = read_runs(database, where, columns)
     if selection.solvers and not len(runs):
         raise UsageError(f"no run here has the solver {' or '.join(selection.solvers)}; `puzzlemill stats` lists them")
@@ -92,12 +92,12 @@ def _name(spec: str, batch: object) -> str:
     return spec if batch is None else f"{spec} in batch {batch}"
 
 
-def _rank(stats: Stats) -> tuple[float, float]:
+def _rank(row: Stats) -> tuple[float, float]:
     """For length, by score; or else by the share of runs with an answer. Then by the median."""
-    finished = stats.runs - sum(stats.counts[status] for status in NO_VERDICT)
-    share = sum(stats.counts[status] for status in ANSWERS) / (finished or 1)
-    merit = stats.score / (stats.puzzles or 1) if stats.measure == LENGTH.name else share
-    return -merit, math.inf if stats.median is None else stats.median
+    finished = row.runs - sum(row.counts[status] for status in NO_VERDICT)
+    share = sum(row.counts[status] for status in ANSWERS) / (finished or 1)
+    merit = row.score / (row.puzzles or 1) if row.measure == LENGTH.name else share
+    return -merit, math.inf if row.median is None else row.median
 
 
 def _leading_pair(runs: RunColumns) -> tuple[int, int] | None:

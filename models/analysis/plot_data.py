@@ -4,12 +4,12 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
+from puzzlemill.models.analysis.group_by import Array, Groups
+from puzzlemill.models.analysis.labels import Place, places
+from puzzlemill.models.analysis.measures import EXPANDED, LENGTH, Measure
+from puzzlemill.models.analysis.run_columns import RunColumns
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.groups import Array, Groups
 from puzzlemill.models.queries.improvements import improvements_of
-from puzzlemill.models.queries.labels import Place, places
-from puzzlemill.models.queries.measures import EXPANDED, LENGTH, Measure
-from puzzlemill.models.queries.run_columns import RunColumns
 from puzzlemill.models.tables import Batch, Improvement, Run
 from sqlalchemy import select
 
@@ -18,7 +18,7 @@ from puzzlemill.core.result import Status
 MOST_CURVES = 200
 
 
-class Progress(NamedTuple):
+class MedianCurve(NamedTuple):
     """The median over a solver's runs of what they had after so many seconds."""
 
     seconds: Array
@@ -96,7 +96,7 @@ def improved_runs(database: Database, runs: RunColumns, batches: Collection[int]
         return runs.take(np.isin(runs["work"], connection.scalars(query).all()))
 
 
-def progress_of(database: Database, runs: RunColumns) -> Progress:
+def median_curve(database: Database, runs: RunColumns) -> MedianCurve:
     """Of the first `MOST_CURVES` runs, which are one solver's on one puzzle."""
     runs = runs.take(np.argsort(runs["id"])[:MOST_CURVES])
     curves = [np.array(each, float).reshape(-1, 3) for each in improvements_of(database, runs["id"].tolist()).values()]
@@ -107,7 +107,7 @@ def progress_of(database: Database, runs: RunColumns) -> Progress:
         known = np.searchsorted(curve[:, 0], seconds, side="right")
         lengths.append(np.fmin.accumulate([np.inf, *curve[:, 1]])[known])
         bounds.append(np.fmax.accumulate([0, *curve[:, 2]])[known])
-    return Progress(seconds, np.median(lengths, axis=0), np.median(bounds, axis=0))
+    return MedianCurve(seconds, np.median(lengths, axis=0), np.median(bounds, axis=0))
 
 
 def growth_of(runs: RunColumns) -> Growth:

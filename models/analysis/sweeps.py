@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from puzzlemill.models.analysis.group_by import Array, Groups
+from puzzlemill.models.analysis.labels import Categorical, StoredSolver, categorical, stored_solvers, varied_parameters
+from puzzlemill.models.analysis.run_columns import RunColumns
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.groups import Array, Groups
-from puzzlemill.models.queries.labels import Labelled, Setting, labelled, settings, varied_parameters
-from puzzlemill.models.queries.run_columns import RunColumns
 
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.solver import OWN_RANKING
@@ -19,9 +19,9 @@ class Sweep:
     algorithm: str
     trials: RunColumns
     """With a `value` and a `limit`."""
-    axes: dict[str, Labelled]
+    axes: dict[str, Categorical]
     """One parameter or two."""
-    others: Labelled
+    others: Categorical
     """The settings of the other parameters that vary, as text."""
 
     @property
@@ -45,7 +45,7 @@ class Sweep:
 
 def sweeps_of(database: Database, trials: RunColumns, parameters: Sequence[str]) -> Iterator[Sweep]:
     """The axes are the `parameters`, or else the two that take the most values."""
-    stored, algorithms = settings(database), defaultdict[str, dict[int, Setting]](dict)
+    stored, algorithms = stored_solvers(database), defaultdict[str, dict[int, StoredSolver]](dict)
     for id in np.unique(trials["solver_id"]).tolist():
         algorithms[stored[id].name][id] = stored[id]
     varied = {name: varied_parameters(list(own.values())) for name, own in sorted(algorithms.items())}
@@ -66,13 +66,13 @@ def sweeps_of(database: Database, trials: RunColumns, parameters: Sequence[str])
         )
 
 
-def _values(runs: RunColumns, own: dict[int, Setting], key: str) -> Labelled:
-    codes, values = labelled(runs["solver_id"], {id: each.params.get(key, OWN_RANKING) for id, each in own.items()})
-    return Labelled(codes, values[:-1])
+def _values(runs: RunColumns, own: dict[int, StoredSolver], key: str) -> Categorical:
+    codes, values = categorical(runs["solver_id"], {id: each.params.get(key, OWN_RANKING) for id, each in own.items()})
+    return Categorical(codes, values[:-1])
 
 
-def _combinations(runs: RunColumns, own: dict[int, Setting], keys: Sequence[str]) -> Labelled:
+def _combinations(runs: RunColumns, own: dict[int, StoredSolver], keys: Sequence[str]) -> Categorical:
     columns = {key: _values(runs, own, key) for key in keys}
     groups = Groups(np.zeros(len(runs), int), *(column.codes for column in columns.values()))
     texts = [",".join(f"{key}={at.values[at.codes[row]]}" for key, at in columns.items()) for row in groups.first]
-    return Labelled(groups.of_row, texts)
+    return Categorical(groups.of_row, texts)

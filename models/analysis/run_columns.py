@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Self
 
 import numpy as np
+from puzzlemill.models.analysis.group_by import Array, Groups
+from puzzlemill.models.analysis.measures import LENGTH, MEASURES, TIME, Measure
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.groups import Array, Groups
-from puzzlemill.models.queries.measures import LENGTH, MEASURES, TIME, Measure
 from puzzlemill.models.tables import Run
 from sqlalchemy import (
     BigInteger,

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from puzzlemill.models.queries import inference
-from puzzlemill.models.queries.groups import Array, Groups
-from puzzlemill.models.queries.measures import LENGTH, Measure
-from puzzlemill.models.queries.run_columns import RunColumns
+from puzzlemill.models.analysis import inference
+from puzzlemill.models.analysis.group_by import Array, Groups
+from puzzlemill.models.analysis.measures import LENGTH, Measure
+from puzzlemill.models.analysis.run_columns import RunColumns
 
 from puzzlemill.core.result import Status
 

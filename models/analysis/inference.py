@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import NamedTuple
 
 import numpy as np
-from puzzlemill.models.queries.groups import Array
+from puzzlemill.models.analysis.group_by import Array
 
 LEVEL = 0.05
 """A p-value below this is called a difference."""

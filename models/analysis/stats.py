@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from puzzlemill.models.analysis import best_known
+from puzzlemill.models.analysis.group_by import Array, Groups, divided, finite, whole
+from puzzlemill.models.analysis.inference import importing_meanwhile, mean_margin
+from puzzlemill.models.analysis.labels import looked_up, spelled_out, stored_solvers
+from puzzlemill.models.analysis.measures import MEASURES, Measure
+from puzzlemill.models.analysis.run_columns import NO_VERDICT, RunColumns, read_runs
+from puzzlemill.models.analysis.stats_keys import column_of, grouped_by
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries import best_known
 from puzzlemill.models.queries.filters import Filters, conditions
-from puzzlemill.models.queries.groupings import column_of, grouped_by
-from puzzlemill.models.queries.groups import Array, Groups, divided, finite, whole
-from puzzlemill.models.queries.inference import importing_meanwhile, mean_margin
-from puzzlemill.models.queries.labels import looked_up, settings, spelled_out
-from puzzlemill.models.queries.measures import MEASURES, Measure
 from puzzlemill.models.queries.record import FlatRecord
-from puzzlemill.models.queries.run_columns import NO_VERDICT, RunColumns, read_runs
 from puzzlemill.models.tables import Solver
 
 from puzzlemill.core.result import UNFINISHED, Status
@@ -33,7 +33,7 @@ class Stats(FlatRecord):
     """
 
     group: dict[str, str | float | None]
-    """A value for each grouping that was asked for."""
+    """A value for each key that was asked for."""
     labels: dict[str, str | float | None]
     """The same for a table, where a solver's name has the defaults that tell it from the others."""
     runs: int
@@ -71,7 +71,7 @@ class Stats(FlatRecord):
 
     @classmethod
     def field_names(cls) -> list[str]:
-        """Those that follow the groupings."""
+        """Those that follow the keys."""
         return ["runs", *map(str, Status), *(name for name in super().field_names() if name not in _NOT_FIGURES)]
 
     def as_dict(self) -> dict[str, Any]:
@@ -83,7 +83,7 @@ class Stats(FlatRecord):
 def stats(
     database: Database, filters: Filters, by: Sequence[str] = ("solver",), measure: str | None = None
 ) -> list[Stats]:
-    """One for each group, in order. `by` holds names that `check_groupings` accepts."""
+    """One for each group, in order. `by` holds names that `check_keys` accepts."""
     with database.read() as connection:
         where = conditions(connection, filters)
     columns = [*COLUMNS, *map(column_of, by), *([MEASURES[measure].column] if measure else [])]
@@ -103,7 +103,7 @@ def stats_of(database: Database, runs: RunColumns, by: Sequence[str], measure: s
     figures = _run_figures(runs, groups) | _trial_figures(runs, groups, chosen)
     plain = {name: list(map(whole if name in _WHOLE_FIGURES else finite, at.tolist())) for name, at in figures.items()}
     counts = {status: groups.count(runs.has_status(status)).tolist() for status in Status}
-    stored = settings(database)
+    stored = stored_solvers(database)
     names = spelled_out([stored[id] for id in np.flatnonzero(np.bincount(runs["solver_id"])).tolist()])
     return [
         Stats(

@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from puzzlemill.models.analysis.group_by import Array
+from puzzlemill.models.analysis.labels import stored_solvers
+from puzzlemill.models.analysis.measures import LENGTH, Measure
+from puzzlemill.models.analysis.run_columns import RunColumns
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import find_batch
-from puzzlemill.models.queries.groups import Array
-from puzzlemill.models.queries.labels import settings
-from puzzlemill.models.queries.measures import LENGTH, Measure
-from puzzlemill.models.queries.run_columns import RunColumns
 from puzzlemill.models.tables import Batch, BatchSolver, Solver, Worker
 from sqlalchemy import select
 
@@ -66,7 +66,7 @@ def solvers_meant(database: Database, spec: str, batches: Collection[int]) -> li
     So `astar` can be compared with `astar:weight=2`.
     """
     name = spec.partition(":")[0].strip()  # A batch's name need not be a valid spec.
-    stored = settings(database).items()
+    stored = stored_solvers(database).items()
     found = {id: each.spec for id, each in stored if each.name == name and matches(spec, name, each.params)}
     with database.read() as connection:
         near = set(connection.scalars(select(BatchSolver.solver_id).where(BatchSolver.batch_id.in_(batches))))
@@ -78,7 +78,7 @@ def caveats(
     database: Database, runs: RunColumns, sides: tuple[Side, Side], measure: Measure, *, timed: bool
 ) -> Iterator[str]:
     """What differs among the runs, apart from their `side`, that could change the outcome."""
-    stored = settings(database)
+    stored = stored_solvers(database)
     for number, side in enumerate(sides):
         if len(specs := {stored[id].spec for id in _distinct(runs["solver_id"][runs["side"] == number])}) > 1:
             yield f"{side.name} pools the runs of several solvers: {_some(specs)}. --solver chooses one."

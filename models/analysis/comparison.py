@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+from puzzlemill.models.analysis import inference
+from puzzlemill.models.analysis.comparison_record import Comparison, Difference
+from puzzlemill.models.analysis.comparison_samples import Samples, log_ratios, samples_of
+from puzzlemill.models.analysis.comparison_sides import Side, caveats
+from puzzlemill.models.analysis.comparison_text import verdict
+from puzzlemill.models.analysis.group_by import Array, Groups, finite
+from puzzlemill.models.analysis.labels import categorical, places, puzzle_called, stored_solvers
+from puzzlemill.models.analysis.measures import MEASURES, TIME, Measure
+from puzzlemill.models.analysis.run_columns import NO_VERDICT, RunColumns, read_runs
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries import inference
-from puzzlemill.models.queries.comparison_record import Comparison, Difference
 from puzzlemill.models.queries.filters import Filters, conditions
-from puzzlemill.models.queries.groups import Array, Groups, finite
-from puzzlemill.models.queries.labels import labelled, places, puzzle_called, settings
-from puzzlemill.models.queries.measures import MEASURES, TIME, Measure
-from puzzlemill.models.queries.run_columns import NO_VERDICT, RunColumns, read_runs
-from puzzlemill.models.queries.samples import Samples, log_ratios, samples_of
-from puzzlemill.models.queries.sides import Side, caveats
-from puzzlemill.models.queries.verdict_text import verdict
 from puzzlemill.models.tables import Run
 
 from puzzlemill.core.result import Status
@@ -101,10 +101,11 @@ def comparison_of(
 
 
 def _with_sides(database: Database, runs: RunColumns, a: Side, b: Side) -> RunColumns:
-    runs, stored = runs.take(np.isin(runs[a.column], a.ids + b.ids) & ~runs.has_status(*NO_VERDICT)), settings(database)
+    runs = runs.take(np.isin(runs[a.column], a.ids + b.ids) & ~runs.has_status(*NO_VERDICT))
+    stored = stored_solvers(database)
     return runs.adding(
         side=np.isin(runs[b.column], b.ids).astype(int),
-        spec=labelled(runs["solver_id"], {id: each.spec for id, each in stored.items()}).codes,
+        spec=categorical(runs["solver_id"], {id: each.spec for id, each in stored.items()}).codes,
         randomised=np.isin(runs["solver_id"], [id for id, each in stored.items() if each.randomised]),
     )
 

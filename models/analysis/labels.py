@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from puzzlemill.models.analysis.group_by import Array, Groups
+from puzzlemill.models.analysis.run_columns import RunColumns
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.groups import Array, Groups
-from puzzlemill.models.queries.run_columns import RunColumns
 from puzzlemill.models.tables import Solver, Source
 from sqlalchemy import select
 from sqlalchemy.orm import InstrumentedAttribute
@@ -36,53 +36,53 @@ class Place(NamedTuple):
         return text in (self.name, f"#{self.number}") or any(f"/{name}".endswith(f"/{text}") for name in names)
 
 
-class Setting(NamedTuple):
-    """A stored solver."""
-
+class StoredSolver(NamedTuple):
     name: str
     spec: str
     params: dict[str, Value]
     randomised: bool
 
 
-class Labelled(NamedTuple):
+class Categorical(NamedTuple):
     """A column whose values are numbered in their order: `values[codes[row]]`."""
 
     codes: Array
     values: list[Any]
 
 
-def labelled(ids: Array, value_of: Mapping[int, Any]) -> Labelled:
+def categorical(ids: Array, value_of: Mapping[int, Any]) -> Categorical:
     """Numbers come in numeric order, then text, then None, which is the value of an id that is not in the mapping."""
     values = sorted({*value_of.values(), None}, key=lambda value: (value is None, isinstance(value, str), value))
     code_of = {value: code for code, value in enumerate(values)}
     table = np.full(max(int(ids.max(initial=0)), max(value_of, default=0)) + 1, code_of[None])
     table[list(value_of)] = [code_of[value] for value in value_of.values()]
-    return Labelled(table[ids], values)
+    return Categorical(table[ids], values)
 
 
-def looked_up(database: Database, ids: Array, column: InstrumentedAttribute[Any]) -> Labelled:
+def looked_up(database: Database, ids: Array, column: InstrumentedAttribute[Any]) -> Categorical:
     """A column of the table that the ids belong to."""
     key = column.class_.id
     query = select(key, column).where(key.between(int(ids.min(initial=2**62)), int(ids.max(initial=0))))
     with database.read() as connection:
-        return labelled(ids, dict(connection.execute(query).all()))
+        return categorical(ids, dict(connection.execute(query).all()))
 
 
-def settings(database: Database) -> dict[int, Setting]:
+def stored_solvers(database: Database) -> dict[int, StoredSolver]:
     with database.read() as connection:
         rows = connection.execute(select(Solver.id, Solver.name, Solver.spec, Solver.params, Solver.randomised))
-        return {id: Setting(name, spec, json.loads(params), randomised) for id, name, spec, params, randomised in rows}
+        return {
+            id: StoredSolver(name, spec, json.loads(params), randomised) for id, name, spec, params, randomised in rows
+        }
 
 
-def varied_parameters(own: Sequence[Setting]) -> list[str]:
+def varied_parameters(own: Sequence[StoredSolver]) -> list[str]:
     """Most values first. A default that differs between families was not swept."""
     written = dict.fromkeys(key for each in own for key in split_spec(each.spec)[1])
     counts = {key: len({each.params.get(key) for each in own}) for key in written}
     return sorted((key for key in counts if counts[key] > 1), key=lambda key: -counts[key])
 
 
-def spelled_out(shown: Sequence[Setting]) -> dict[str, str]:
+def spelled_out(shown: Sequence[StoredSolver]) -> dict[str, str]:
     """By spec, a name with the defaults that tell it from the others: `cut:divider=10` beside `cut:divider=2`."""
     names = {}
     for algorithm in {each.name for each in shown}:
