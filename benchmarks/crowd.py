@@ -16,16 +16,16 @@ from unittest.mock import patch
 
 import psutil
 import psycopg
+
+from benchmarks.harness import main, report
+from puzzlemill import Result, Status
+from puzzlemill.core.errors import ServiceError
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.schema import open_database
 from puzzlemill.models.queries.batches import progress_of
 from puzzlemill.scheduler import events
 from puzzlemill.worker.process.supervisor import Outcome
 from puzzlemill.worker.slot import Slot
-
-from benchmarks.harness import main, report
-from puzzlemill import Result, Status
-from puzzlemill.core.errors import ServiceError
 from tests.support.samples import ONE_MOVE
 from tests.support.scheduling import config_for, store
 from tests.support.services import PostgreSQL, Server, program, until

@@ -9,11 +9,11 @@ from functools import partial
 
 from alembic import command
 from alembic.config import Config
-from puzzlemill.models.db.database import Database
-from puzzlemill.models.db.schema import MIGRATIONS, REVISION
 
 from benchmarks.harness import cluster, local, main, report
 from puzzlemill.core.rules import digest_of
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.db.schema import MIGRATIONS, REVISION
 from puzzlemill.puzzles.tiles.rules import Tiles
 from tests.support.mill import Mill
 

@@ -9,11 +9,11 @@ from statistics import median
 from timeit import repeat
 from typing import NamedTuple
 
-from puzzlemill.models.clock import now
-from puzzlemill.models.tables import Batch, Solver, Worker
 from sqlalchemy import insert
 
 from benchmarks.harness import cluster, local, main, report
+from puzzlemill.models.clock import now
+from puzzlemill.models.tables import Batch, Solver, Worker
 from puzzlemill.puzzles.tiles.rules import Tiles
 from tests.support.mill import Mill
 

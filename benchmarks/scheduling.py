@@ -6,14 +6,13 @@ from collections import Counter
 from datetime import datetime
 from tempfile import TemporaryDirectory
 
+from benchmarks.harness import cluster, local, main, report
+from puzzlemill.core.result import Status
 from puzzlemill.models.db.schema import open_database
 from puzzlemill.models.queries.batches import progress_of
 from puzzlemill.scheduler.periodic import Periodic
 from puzzlemill.scheduler.sweep import sweep
 from puzzlemill.worker.slot import Slot
-
-from benchmarks.harness import cluster, local, main, report
-from puzzlemill.core.result import Status
 from tests.support.samples import ONE_MOVE, PLUGINS, WITH_PLUGINS
 from tests.support.scheduling import config_for, store
 from tests.support.services import PostgreSQL, until

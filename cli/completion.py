@@ -7,8 +7,8 @@ from functools import partial
 
 import click
 from click.shell_completion import CompletionItem
-from puzzlemill.cli import options
 
+from puzzlemill.cli import options
 from puzzlemill.core import registry
 from puzzlemill.core.errors import PuzzlemillError
 from puzzlemill.core.result import Status

@@ -10,10 +10,10 @@ from importlib import import_module
 from typing import Any
 
 import click
+
 from puzzlemill.cli import commands
 from puzzlemill.cli.options import debugging, service_options
 from puzzlemill.cli.render.pipes import outlasting_its_reader
-
 from puzzlemill.core.errors import InputError, PuzzlemillError
 from puzzlemill.core.version import __version__
 

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NoReturn, Protocol, TypeVar
 
 import click
-from puzzlemill.client import options as parsers
-from puzzlemill.scheduler.settings import Settings
 
+from puzzlemill.client import options as parsers
 from puzzlemill.core import registry
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.limits import CLOCKS
 from puzzlemill.core.result import Status
 from puzzlemill.core.units import parse_size
+from puzzlemill.scheduler.settings import Settings
 
 if TYPE_CHECKING:
     from puzzlemill.client.connection import Client

@@ -5,14 +5,13 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
+from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import Progress
 from puzzlemill.models.queries.workers import live_workers
 from puzzlemill.scheduler.offers import Scope
 from puzzlemill.scheduler.settings import Settings, worker_command
 from puzzlemill.worker.local_pool import LocalPool
-
-from puzzlemill.core.catalogue import Catalogue
 
 if TYPE_CHECKING:
     from puzzlemill.scheduler.broker import Broker

@@ -9,6 +9,10 @@ from puzzlemill.client import options
 from puzzlemill.client.backends import Backend
 from puzzlemill.client.listing import Listing
 from puzzlemill.client.progress_bar import progress_bar
+from puzzlemill.core.addons import Addons
+from puzzlemill.core.catalogue import Catalogue
+from puzzlemill.core.cores import usable_cores
+from puzzlemill.core.errors import InputError
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import Progress, is_finished, progress_of, require_batch
 from puzzlemill.models.queries.filters import Filters
@@ -18,11 +22,6 @@ from puzzlemill.scheduler.outage import patiently
 from puzzlemill.scheduler.retry import request_of, retry
 from puzzlemill.scheduler.sweep import sweep
 from puzzlemill.worker.process.plugin_probe import catalogue_with
-
-from puzzlemill.core.addons import Addons
-from puzzlemill.core.catalogue import Catalogue
-from puzzlemill.core.cores import usable_cores
-from puzzlemill.core.errors import InputError
 
 _POLL_SECONDS = 0.05
 _REPORT_SECONDS = 0.25

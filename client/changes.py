@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from puzzlemill.models.queries.batch_inputs import SourceRow
-
 from puzzlemill.core import registry
 from puzzlemill.core.addons import Addons
 from puzzlemill.core.catalogue import Catalogue
@@ -14,6 +12,7 @@ from puzzlemill.core.errors import UsageError
 from puzzlemill.core.safe_text import storable
 from puzzlemill.core.solver import Solver
 from puzzlemill.core.units import plural
+from puzzlemill.models.queries.batch_inputs import SourceRow
 from puzzlemill.plugins.file_hashes import file_hashes
 from puzzlemill.reading import ReadOptions, Source, read_paths
 

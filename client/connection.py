@@ -15,6 +15,8 @@ from puzzlemill.client.experiment_file import with_experiment
 from puzzlemill.client.intake import Intake, Puzzles, with_puzzles
 from puzzlemill.client.listing import Listing
 from puzzlemill.client.query_arguments import BatchReference, batch_id, checked_filters, family_names, reference_text
+from puzzlemill.core.errors import UsageError
+from puzzlemill.core.rules import Puzzle
 from puzzlemill.models.analysis.comparison_record import Comparison
 from puzzlemill.models.analysis.measures import MEASURES
 from puzzlemill.models.db.database import Database
@@ -23,6 +25,7 @@ from puzzlemill.models.db.schema import open_database, scratch_database
 from puzzlemill.models.queries import best, history
 from puzzlemill.models.queries.batches import Progress, newest_batches
 from puzzlemill.models.queries.filters import Filters
+from puzzlemill.reading import Source
 from puzzlemill.scheduler import events
 from puzzlemill.scheduler.merge import Merged, OnProgress, merge
 from puzzlemill.scheduler.plan import Plan
@@ -31,10 +34,6 @@ from puzzlemill.scheduler.settings import Settings
 from puzzlemill.scheduler.submit import submit
 from puzzlemill.worker.process.plugin_probe import catalogue_with
 from puzzlemill.worker.process.repeat import NotRepeatableError, moves_of
-
-from puzzlemill.core.errors import UsageError
-from puzzlemill.core.rules import Puzzle
-from puzzlemill.reading import Source
 
 if TYPE_CHECKING:  # `stats` and `compare` need NumPy, which no other query should wait for.
     from puzzlemill.models.analysis.stats import Stats

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from puzzlemill.models.queries.record import Record
-from puzzlemill.scheduler.plan import Plan
-
 from puzzlemill.reading import Source
+from puzzlemill.scheduler.plan import Plan
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -8,17 +8,17 @@ from textwrap import wrap
 from typing import Any
 
 import tomli_w
+
 from puzzlemill.client.changes import changed_files, changed_solvers, fitting_families
 from puzzlemill.client.experiment_file import paths_from
-from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.batch_inputs import SourceRow, batch_row, seeds_of, solvers_of, sources_of
-from puzzlemill.scheduler.request import Request
-from puzzlemill.scheduler.stored_puzzle import FORMAT, StoredPuzzle
-
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.safe_text import printable, storable
 from puzzlemill.core.units import bytes_option, seconds_option
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.batch_inputs import SourceRow, batch_row, seeds_of, solvers_of, sources_of
 from puzzlemill.reading import ReadOptions
+from puzzlemill.scheduler.request import Request
+from puzzlemill.scheduler.stored_puzzle import FORMAT, StoredPuzzle
 
 _PIPE = re.compile(r"-|/dev/stdin|/dev/fd/\d+|/proc/\w+/fd/\d+")
 _TYPED = "--board"

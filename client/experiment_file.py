@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from puzzlemill.client import options
-
 from puzzlemill.core.errors import UsageError
 from puzzlemill.reading.paths import STANDARD_INPUT
 

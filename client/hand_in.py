@@ -4,17 +4,16 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.batch_solutions import BestRun, with_puzzles
-from puzzlemill.scheduler import events
-from puzzlemill.worker.process.plugin_probe import catalogue_with
-from puzzlemill.worker.process.repeat import NotRepeatableError, moves_of
-
 from puzzlemill.core.addons import Addons
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.units import plural
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.batch_solutions import BestRun, with_puzzles
+from puzzlemill.scheduler import events
 from puzzlemill.solutions.file_names import Place, file_stems
 from puzzlemill.solutions.notation import OUR_NOTATION, notations_of
+from puzzlemill.worker.process.plugin_probe import catalogue_with
+from puzzlemill.worker.process.repeat import NotRepeatableError, moves_of
 
 
 @dataclass(frozen=True, kw_only=True)

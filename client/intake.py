@@ -7,14 +7,13 @@ from dataclasses import replace
 from itertools import chain
 
 from puzzlemill.client import options
-from puzzlemill.scheduler import events
-from puzzlemill.scheduler.plan import Plan
-from puzzlemill.scheduler.request import Request
-
 from puzzlemill.core.errors import InputError, UsageError
 from puzzlemill.core.rules import Puzzle, Rules
 from puzzlemill.core.units import plural, puzzle_label
 from puzzlemill.reading import Skipped, Source, read_data, read_paths
+from puzzlemill.scheduler import events
+from puzzlemill.scheduler.plan import Plan
+from puzzlemill.scheduler.request import Request
 
 Puzzles = str | os.PathLike[str] | Puzzle | Iterable[str | os.PathLike[str] | Puzzle]
 

@@ -8,9 +8,6 @@ from datetime import UTC, date, datetime, timedelta
 from numbers import Integral
 from typing import Any, TypeVar
 
-from puzzlemill.scheduler.request import LIMIT_OPTIONS, Request
-from puzzlemill.scheduler.stored_puzzle import StoredPuzzle
-
 from puzzlemill.core import addons, registry
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.limits import CLOCKS, Limits
@@ -18,6 +15,8 @@ from puzzlemill.core.safe_text import storable
 from puzzlemill.core.spelling import suggestion
 from puzzlemill.core.units import parse_bytes, parse_seconds
 from puzzlemill.reading import ReadOptions
+from puzzlemill.scheduler.request import LIMIT_OPTIONS, Request
+from puzzlemill.scheduler.stored_puzzle import StoredPuzzle
 
 Value = TypeVar("Value")
 Parser = Callable[[Any], Value]

@@ -4,15 +4,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from puzzlemill.client.connection import Client
+from puzzlemill.core.addons import Addons
+from puzzlemill.core.cores import usable_cores
 from puzzlemill.models.queries.batches import Progress
 from puzzlemill.scheduler.outage import patiently
 from puzzlemill.scheduler.periodic import Periodic
 from puzzlemill.scheduler.settings import DEFAULT_QUEUE
 from puzzlemill.scheduler.sweep import sweep
 from puzzlemill.worker.process.plugin_probe import catalogue_with
-
-from puzzlemill.core.addons import Addons
-from puzzlemill.core.cores import usable_cores
 
 OWN_QUEUE = "web"
 """Without a broker, this keeps the pool away from batches that users have detached."""

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
+from puzzlemill import drawing
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batch_solutions import with_puzzles
 from puzzlemill.models.queries.history import RunRecord
 from puzzlemill.models.queries.result_table import Line, batch_specs, result_lines
-
-from puzzlemill import drawing
 
 _MOST_COLUMNS = 24
 _MOST_CELLS = 5000

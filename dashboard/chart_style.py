@@ -12,6 +12,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+
 from puzzlemill.dashboard.markup import clipped
 from puzzlemill.models.analysis.group_by import Array
 from puzzlemill.models.analysis.measures import LENGTH, Measure

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+
 from puzzlemill.dashboard import chart_style as style
 from puzzlemill.dashboard.chart_style import GREY, LOOKS, Look
 from puzzlemill.dashboard.markup import clipped

@@ -6,6 +6,8 @@ from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
+
+from puzzlemill.core.units import plural
 from puzzlemill.dashboard import chart_style, charts, puzzle_charts, sweep_charts
 from puzzlemill.dashboard.chart_style import LOOKS
 from puzzlemill.dashboard.markup import clipped
@@ -18,8 +20,6 @@ from puzzlemill.models.analysis.summary import Summary
 from puzzlemill.models.analysis.sweeps import Sweep, sweeps_of
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.tables import Puzzle
-
-from puzzlemill.core.units import plural
 
 MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
 _MOST_OF_A_KIND = 4

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+
 from puzzlemill.dashboard import chart_style as style
 from puzzlemill.dashboard.chart_style import GREY, LOOKS, Look
 from puzzlemill.dashboard.markup import clipped

@@ -5,6 +5,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader
+
 from puzzlemill.dashboard import markup
 from puzzlemill.dashboard.batch_table import Replay, Table, replays_of, table_of
 from puzzlemill.dashboard.plots import MEDIA_TYPES, Gallery

@@ -5,11 +5,11 @@ from dataclasses import fields
 from datetime import datetime
 from typing import Any, ClassVar
 
-from puzzlemill.models.clock import UtcDateTime
 from sqlalchemy import JSON, BigInteger, Double, ForeignKey, Index, Integer, MetaData, Text, text
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 from puzzlemill.core.result import Result
+from puzzlemill.models.clock import UtcDateTime
 
 _NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
 

@@ -10,6 +10,9 @@ from dataclasses import asdict, dataclass, replace
 from functools import cache
 from typing import Any, NamedTuple, Self
 
+from sqlalchemy import Connection, Select, false, func, select, update
+
+from puzzlemill.core.result import Status
 from puzzlemill.models.db.bulk import insert_rows
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import IS_STOPPED, has_runs
@@ -17,9 +20,6 @@ from puzzlemill.models.tables import Batch, Puzzle, Run, Source
 from puzzlemill.scheduler.cancel import at_target
 from puzzlemill.scheduler.request import Request
 from puzzlemill.scheduler.reuse import reuse_results
-from sqlalchemy import Connection, Select, false, func, select, update
-
-from puzzlemill.core.result import Status
 
 PAGE = 2000
 """Rows to a transaction."""

@@ -7,6 +7,12 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
+from sqlalchemy import ColumnElement, Connection, Row, Select, func, insert, select, text, update
+from sqlalchemy.exc import IntegrityError
+from sqlalchemy.orm import aliased
+
+from puzzlemill.core.errors import UsageError
+from puzzlemill.core.rules import digest_of
 from puzzlemill.models.clock import now
 from puzzlemill.models.db.bulk import insert_row, insert_rows, intern_rows
 from puzzlemill.models.db.database import Database
@@ -15,12 +21,6 @@ from puzzlemill.models.tables import Base, Batch, BatchSolver, Improvement, Puzz
 from puzzlemill.scheduler.copy_checks import CHECKED, check_proofs, check_run
 from puzzlemill.scheduler.prune import PRUNED_AT, delete_batches
 from puzzlemill.scheduler.reuse_links import ReuseLinks
-from sqlalchemy import ColumnElement, Connection, Row, Select, func, insert, select, text, update
-from sqlalchemy.exc import IntegrityError
-from sqlalchemy.orm import aliased
-
-from puzzlemill.core.errors import UsageError
-from puzzlemill.core.rules import digest_of
 
 _PAGE = 2000
 _RUN_IDS = ("batch_id", "source_id", "puzzle_id", "solver_id", "worker_id", "reused_from")

@@ -10,12 +10,12 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from kombu.exceptions import KombuError
-from puzzlemill.models.db.urls import mask
-from puzzlemill.scheduler.celery_app import CeleryApp, queue_name
 from redis import RedisError
 from redis.exceptions import NoPermissionError, ReadOnlyError
 
 from puzzlemill.core.errors import ServiceError, UsageError
+from puzzlemill.models.db.urls import mask
+from puzzlemill.scheduler.celery_app import CeleryApp, queue_name
 
 WORK_TASK = "puzzlemill.work"
 """One slice of one batch. Its keywords are the batch's id and name."""

@@ -7,15 +7,15 @@ signal, when a budget is due, and when it renews its lease.
 from collections.abc import Collection
 from typing import Any
 
+from sqlalchemy import ColumnElement, Connection, Select, SQLColumnExpression, select, update
+from sqlalchemy.orm import aliased
+
+from puzzlemill.core.result import Status, StoppedBy
 from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import IS_OPEN, IS_STOPPED, STOP_REASON
 from puzzlemill.models.tables import Batch, Run, Solver
 from puzzlemill.scheduler.transitions import ended_as, unlocked
-from sqlalchemy import ColumnElement, Connection, Select, SQLColumnExpression, select, update
-from sqlalchemy.orm import aliased
-
-from puzzlemill.core.result import Status, StoppedBy
 
 _PAGE = 10_000
 IS_RESTART = Run.solver_id.in_(select(Solver.id).where(Solver.randomised))

@@ -5,10 +5,10 @@ from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 from celery import Celery
 from celery.loaders.base import BaseLoader
-from puzzlemill.models.db.urls import check_url
 from redis.connection import parse_url
 
 from puzzlemill.core.errors import UsageError
+from puzzlemill.models.db.urls import check_url
 
 _TRANSPORT_DEFAULTS = {"socket_connect_timeout": 3, "socket_timeout": 10, "socket_keepalive": True}
 _TRANSPORT_OPTIONS = (

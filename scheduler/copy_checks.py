@@ -3,8 +3,6 @@
 from functools import lru_cache
 from typing import Any
 
-from puzzlemill.models.tables import Puzzle, Run, Solver
-from puzzlemill.scheduler.record import LONG_SOLUTION
 from sqlalchemy import Connection, case, select, true
 from sqlalchemy.orm import aliased
 
@@ -12,6 +10,8 @@ from puzzlemill.core import registry
 from puzzlemill.core.errors import PuzzlemillError
 from puzzlemill.core.result import Status
 from puzzlemill.core.verdict import fault_of
+from puzzlemill.models.tables import Puzzle, Run, Solver
+from puzzlemill.scheduler.record import LONG_SOLUTION
 
 CHECKED = (Run.id, Run.status, Run.length, Run.moves, Puzzle.family, Puzzle.content)
 _STATUSES = frozenset(map(str, Status))

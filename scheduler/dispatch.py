@@ -3,6 +3,11 @@
 import time
 from contextlib import suppress
 
+from sqlalchemy import select
+
+from puzzlemill.core.errors import ServiceError
+from puzzlemill.core.result import Status
+from puzzlemill.core.version import __version__
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.schema import identity_of
 from puzzlemill.models.queries.batches import Progress
@@ -12,11 +17,6 @@ from puzzlemill.scheduler import events
 from puzzlemill.scheduler.broker import Broker
 from puzzlemill.scheduler.offers import stored_solver
 from puzzlemill.scheduler.settings import worker_command
-from sqlalchemy import select
-
-from puzzlemill.core.errors import ServiceError
-from puzzlemill.core.result import Status
-from puzzlemill.core.version import __version__
 
 _PATIENCE_SECONDS = 10
 

@@ -5,6 +5,11 @@ from dataclasses import asdict, replace
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
+from sqlalchemy import Connection, insert, select, text, update
+
+from puzzlemill.core.errors import UsageError
+from puzzlemill.core.result import Status, StoppedBy
+from puzzlemill.core.version import __version__
 from puzzlemill.models.clock import now
 from puzzlemill.models.db.bulk import insert_row, insert_rows
 from puzzlemill.models.db.database import Database
@@ -14,11 +19,6 @@ from puzzlemill.scheduler.cancel import cancel_restarts_at_target
 from puzzlemill.scheduler.prune import PRUNED_AT
 from puzzlemill.scheduler.request import Request
 from puzzlemill.scheduler.reuse import reuse_results
-from sqlalchemy import Connection, insert, select, text, update
-
-from puzzlemill.core.errors import UsageError
-from puzzlemill.core.result import Status, StoppedBy
-from puzzlemill.core.version import __version__
 
 Item = TypeVar("Item")
 _MOST_STORED_AHEAD, _MOST_IF_IT_MAY_STOP = 1_000_000, 50_000

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from sqlalchemy import Connection, delete, func, select, update
+
+from puzzlemill.core.result import HeadStart, Improvement, Result, Status
 from puzzlemill.models import tables
 from puzzlemill.models.db.bulk import insert_rows
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.tables import Run
 from puzzlemill.scheduler.leases import HELD, Lease, head_start_of
 from puzzlemill.scheduler.run_spec import Findings
-from sqlalchemy import Connection, delete, func, select, update
-
-from puzzlemill.core.result import HeadStart, Improvement, Result, Status
 
 _Row = tables.Improvement
 _LOCK = select(Run.id, Run.moves, Run.lower_bound).where(*HELD).with_for_update()

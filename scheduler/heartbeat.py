@@ -9,15 +9,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from puzzlemill.models.clock import now
-from puzzlemill.models.db.bulk import insert_row
-from puzzlemill.models.db.database import Database
-from puzzlemill.models.tables import Worker
 from sqlalchemy import insert, update
 
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import ServiceError
 from puzzlemill.core.version import __version__
+from puzzlemill.models.clock import now
+from puzzlemill.models.db.bulk import insert_row
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.tables import Worker
 
 _ALIVE_SECONDS = 15
 

@@ -7,6 +7,9 @@ from functools import lru_cache
 from operator import attrgetter
 from typing import Any
 
+from sqlalchemy import Executable, Float, bindparam, case, func, select, true, update
+
+from puzzlemill.core.result import HeadStart, Status, StoppedBy
 from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import STOP_REASON
@@ -15,9 +18,6 @@ from puzzlemill.scheduler.backlog import refill
 from puzzlemill.scheduler.cancel import IS_RESTART, at_target
 from puzzlemill.scheduler.offers import Offer
 from puzzlemill.scheduler.run_spec import RunSpec
-from sqlalchemy import Executable, Float, bindparam, case, func, select, true, update
-
-from puzzlemill.core.result import HeadStart, Status, StoppedBy
 
 MAX_ATTEMPTS = 3
 

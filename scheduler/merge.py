@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
+from sqlalchemy import Connection, Row, select
+
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import HAS_WORK
 from puzzlemill.models.queries.record import Record
@@ -12,7 +14,6 @@ from puzzlemill.models.tables import Batch
 from puzzlemill.scheduler.batch_copy import BatchCopy
 from puzzlemill.scheduler.copy_checks import UnfitBatchError
 from puzzlemill.scheduler.reuse_links import ReuseLinks
-from sqlalchemy import Connection, Row, select
 
 OnProgress = Callable[[int, int], None]
 """Is told how many runs have been dealt with, and of how many."""

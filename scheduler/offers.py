@@ -6,17 +6,17 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, func, select
+
+from puzzlemill.core.catalogue import Catalogue
+from puzzlemill.core.result import Status
+from puzzlemill.core.solver import Solver
 from puzzlemill.models import tables
 from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import IS_OPEN, IS_STOPPED, has_runs
 from puzzlemill.models.tables import Batch, BatchSolver, Run
 from puzzlemill.scheduler.request import Request
-from sqlalchemy import ColumnElement, Connection, Row, bindparam, func, select
-
-from puzzlemill.core.catalogue import Catalogue
-from puzzlemill.core.result import Status
-from puzzlemill.core.solver import Solver
 
 Scope = Sequence[str] | int
 """What a worker serves: queues or, for a local pool, one batch."""

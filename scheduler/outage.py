@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+from puzzlemill.core.errors import ServiceError
 from puzzlemill.models.db.database import Database, retry_while
 from puzzlemill.scheduler import events
-
-from puzzlemill.core.errors import ServiceError
 
 Value = TypeVar("Value")
 

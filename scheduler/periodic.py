@@ -3,9 +3,8 @@
 import threading
 from collections.abc import Callable
 
-from puzzlemill.scheduler import events
-
 from puzzlemill.core.errors import PuzzlemillError
+from puzzlemill.scheduler import events
 
 
 class Periodic:

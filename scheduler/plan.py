@@ -1,10 +1,9 @@
 """Which runs a request gives each puzzle."""
 
-from puzzlemill.scheduler.request import Request
-
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.parameter_grid import split_sweep, sweep_specs
 from puzzlemill.core.solver import Solver
+from puzzlemill.scheduler.request import Request
 
 
 class Plan:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from sqlalchemy import Delete, delete, false, or_, select, update
+
+from puzzlemill.core.errors import UsageError
 from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import HAS_WORK
 from puzzlemill.models.tables import Batch, BatchSolver, Improvement, Run, Source
-from sqlalchemy import Delete, delete, false, or_, select, update
-
-from puzzlemill.core.errors import UsageError
 
 _ABANDONED_SECONDS = 24 * 3600
 """A draft this old is taken for one whose submission was interrupted."""

@@ -5,6 +5,10 @@ from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import Any
 
+from sqlalchemy import Connection, func, select, true, update
+
+from puzzlemill.core.result import Result
+from puzzlemill.core.safe_text import storable
 from puzzlemill.models.db.bulk import Row, update_rows
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.urls import mask
@@ -14,10 +18,6 @@ from puzzlemill.scheduler.findings import no_worse_than, store_findings
 from puzzlemill.scheduler.leases import Lease
 from puzzlemill.scheduler.run_spec import Findings, RunSpec
 from puzzlemill.scheduler.transitions import INTERRUPTED, QUEUED_AGAIN, RELEASED, unlocked
-from sqlalchemy import Connection, func, select, true, update
-
-from puzzlemill.core.result import Result
-from puzzlemill.core.safe_text import storable
 
 LONG_SOLUTION = 1000
 """A longer solution is kept only if its seed would not give it again, or if it is its puzzle's best."""

@@ -4,13 +4,12 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
 
-from puzzlemill.scheduler.settings import DEFAULT_QUEUE
-from puzzlemill.scheduler.stored_puzzle import StoredPuzzle
-
 from puzzlemill.core.addons import Addons
 from puzzlemill.core.limits import DEFAULT_SECONDS, Limits
 from puzzlemill.plugins.file_hashes import file_hashes
 from puzzlemill.reading import ReadOptions
+from puzzlemill.scheduler.settings import DEFAULT_QUEUE
+from puzzlemill.scheduler.stored_puzzle import StoredPuzzle
 
 LIMIT_OPTIONS = {"time_limit": "seconds", "memory_limit": "memory_bytes", "clock": "clock"}
 """Each option, which is also a column of `batches`, with its field of `Limits`."""

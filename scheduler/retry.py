@@ -4,6 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from sqlalchemy import ColumnElement, Row, Select, false, insert, literal, or_, select, update
+
+from puzzlemill.core.catalogue import Catalogue
+from puzzlemill.core.errors import UsageError
+from puzzlemill.core.result import ANSWERS, UNFINISHED, Status
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import PrunedError, require_batch
 from puzzlemill.models.tables import Batch, Improvement, Run, Solver, Source
@@ -12,11 +17,6 @@ from puzzlemill.scheduler.cancel import IS_RESTART, at_target
 from puzzlemill.scheduler.drafts import Draft, NewSource
 from puzzlemill.scheduler.request import Request
 from puzzlemill.scheduler.submit import store_solver
-from sqlalchemy import ColumnElement, Row, Select, false, insert, literal, or_, select, update
-
-from puzzlemill.core.catalogue import Catalogue
-from puzzlemill.core.errors import UsageError
-from puzzlemill.core.result import ANSWERS, UNFINISHED, Status
 
 _Page = Sequence[Row[*tuple[Any, ...]]]
 _SOURCE = [Source.id.label("source_id"), *(getattr(Source, column) for column in NewSource._fields)]

@@ -1,7 +1,5 @@
 """Answering new runs with the results of identical earlier ones."""
 
-from puzzlemill.models.clock import now
-from puzzlemill.models.tables import RESULT_COLUMNS, Batch, Run
 from sqlalchemy import ColumnElement, Connection, func, select, true, update
 from sqlalchemy.orm import aliased
 
@@ -10,6 +8,8 @@ from puzzlemill.core.cores import usable_cores
 from puzzlemill.core.limits import Limits
 from puzzlemill.core.memory import fair_share
 from puzzlemill.core.result import Status
+from puzzlemill.models.clock import now
+from puzzlemill.models.tables import RESULT_COLUMNS, Batch, Run
 
 _earlier = aliased(Run)
 _twin = select(_earlier.id).where(

@@ -9,9 +9,10 @@ import hashlib
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from puzzlemill.models.tables import Identity, Run
 from sqlalchemy import Connection, func, select, update
 from sqlalchemy.orm import aliased
+
+from puzzlemill.models.tables import Identity, Run
 
 _POSITIONS = 1 << 28
 _original = aliased(Run)

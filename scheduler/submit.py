@@ -7,16 +7,15 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain
 from typing import NamedTuple
 
+from puzzlemill.core.rules import digest_of
+from puzzlemill.core.solver import Solver
 from puzzlemill.models import tables
 from puzzlemill.models.db.bulk import intern_rows
 from puzzlemill.models.db.database import Database
+from puzzlemill.reading import Source
 from puzzlemill.scheduler.backlog import PAGE, Backlog
 from puzzlemill.scheduler.drafts import Draft, NewSource
 from puzzlemill.scheduler.plan import Plan
-
-from puzzlemill.core.rules import digest_of
-from puzzlemill.core.solver import Solver
-from puzzlemill.reading import Source
 
 _PAGE_BYTES = 8 << 20
 _SOLVER_COLUMNS = ("digest", "family", "name", "params", "spec", "version", "randomised", "plugin")

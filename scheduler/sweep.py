@@ -4,6 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 
+from sqlalchemy import ColumnElement, bindparam, literal_column, or_, select, update
+
+from puzzlemill.core.result import Status
 from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import HAS_WORK, IS_OPEN, IS_STOPPED, has_runs
@@ -14,9 +17,6 @@ from puzzlemill.scheduler.cancel import cancel_queued
 from puzzlemill.scheduler.drafts import pages
 from puzzlemill.scheduler.leases import MAX_ATTEMPTS, Lease
 from puzzlemill.scheduler.transitions import INTERRUPTED, ended_as
-from sqlalchemy import ColumnElement, bindparam, literal_column, or_, select, update
-
-from puzzlemill.core.result import Status
 
 _IS_EXPIRED = Run.lease_expires_at < now()
 _NEEDS = (

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from puzzlemill.models.clock import now
-from puzzlemill.models.tables import Improvement, Run, Worker
 from sqlalchemy import ColumnElement, Select, case, false, func, select
 
 from puzzlemill.core.result import Status
+from puzzlemill.models.clock import now
+from puzzlemill.models.tables import Improvement, Run, Worker
 
 RELEASED = {"lease": None, "lease_expires_at": None}
 _holder = select(Worker.name).where(Worker.id == Run.worker_id).correlate(Run).scalar_subquery()

@@ -5,6 +5,8 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
+from puzzlemill.core.errors import ServiceError
+from puzzlemill.core.result import Result, StoppedBy
 from puzzlemill.models.db.database import Database
 from puzzlemill.scheduler import events
 from puzzlemill.scheduler.findings import keep
@@ -14,9 +16,6 @@ from puzzlemill.scheduler.record import Finished, record
 from puzzlemill.scheduler.run_spec import Findings, RunSpec
 from puzzlemill.worker.config import WorkerConfig
 from puzzlemill.worker.process.supervisor import Outcome, Supervisor
-
-from puzzlemill.core.errors import ServiceError
-from puzzlemill.core.result import Result, StoppedBy
 
 SLICE_SECONDS = 1.0
 """After this long, the runs of a chunk that have not started go back to the queue."""

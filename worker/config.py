@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.scheduler.offers import Scope
 from puzzlemill.worker.health import Health
 from puzzlemill.worker.stop_signals import StopSignals
-
-from puzzlemill.core.catalogue import Catalogue
 
 
 @dataclass(frozen=True, kw_only=True)

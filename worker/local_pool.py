@@ -5,6 +5,12 @@ from contextlib import closing, suppress
 from types import TracebackType
 from typing import Self
 
+from sqlalchemy import select
+
+from puzzlemill.core.catalogue import Catalogue
+from puzzlemill.core.errors import ServiceError, UsageError
+from puzzlemill.core.memory import fair_share
+from puzzlemill.core.result import Status
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import IS_OPEN, IS_STOPPED, Progress, progress_of
 from puzzlemill.models.tables import Batch
@@ -15,12 +21,6 @@ from puzzlemill.scheduler.periodic import Periodic
 from puzzlemill.worker.config import WorkerConfig
 from puzzlemill.worker.slot import Slot
 from puzzlemill.worker.stop_signals import StopSignals
-from sqlalchemy import select
-
-from puzzlemill.core.catalogue import Catalogue
-from puzzlemill.core.errors import ServiceError, UsageError
-from puzzlemill.core.memory import fair_share
-from puzzlemill.core.result import Status
 
 _IDLE_SECONDS = 0.2
 _WATCH_SECONDS = 0.4

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable
 
+from puzzlemill.core.errors import PuzzlemillError
 from puzzlemill.models.db.database import Database
 from puzzlemill.scheduler import events
 from puzzlemill.scheduler.leases import claim
@@ -12,8 +13,6 @@ from puzzlemill.worker.chunk import SLICE_SECONDS, Chunk, chunk_size
 from puzzlemill.worker.config import WorkerConfig
 from puzzlemill.worker.health import REST_SECONDS
 from puzzlemill.worker.process.supervisor import PluginChangedError, Supervisor
-
-from puzzlemill.core.errors import PuzzlemillError
 
 _REMEMBERED_BATCHES = 256
 

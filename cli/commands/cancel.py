@@ -1,8 +1,8 @@
 """`puzzlemill cancel`."""
 
 import click
-from puzzlemill.cli import options
 
+from puzzlemill.cli import options
 from puzzlemill.core.result import Status
 from puzzlemill.core.units import plural
 

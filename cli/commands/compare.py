@@ -3,6 +3,7 @@
 from typing import Any
 
 import click
+
 from puzzlemill.cli import options
 from puzzlemill.cli.analysis_options import measure_option
 

@@ -3,6 +3,7 @@
 from datetime import datetime
 
 import click
+
 from puzzlemill.cli import options
 from puzzlemill.client import options as parsers
 
@@ -68,9 +69,8 @@ def prune(batches: tuple[str, ...], older_than: datetime | None, dry_run: bool, 
     Without an option, no batch is deleted. A name means the newest batch of that name.
     """
     from puzzlemill.cli.render.terminal import note
-    from puzzlemill.scheduler.prune import choose_batches, delete_batches
-
     from puzzlemill.core.units import plural
+    from puzzlemill.scheduler.prune import choose_batches, delete_batches
 
     client = options.client()
     chosen = choose_batches(client.database, [client.batch(batch).id for batch in batches], older_than)

@@ -1,6 +1,7 @@
 """`puzzlemill experiment`."""
 
 import click
+
 from puzzlemill.cli import options
 
 

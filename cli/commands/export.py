@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 import click
-from puzzlemill.cli import options
 
+from puzzlemill.cli import options
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.units import plural
 

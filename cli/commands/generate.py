@@ -3,9 +3,9 @@
 from typing import Any
 
 import click
+
 from puzzlemill.cli import options
 from puzzlemill.client import options as parsers
-
 from puzzlemill.core import registry
 from puzzlemill.core.units import parse_size
 
@@ -37,7 +37,6 @@ def generate(family: str, output: str | None, force: bool, **wanted: Any) -> Non
     """Write solvable puzzles of a FAMILY, with their lengths."""
     from puzzlemill.cli.render.output import deliver
     from puzzlemill.cli.render.terminal import counting
-
     from puzzlemill.search.generator import generate_text
 
     with counting("Generating") as show:

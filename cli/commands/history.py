@@ -3,6 +3,7 @@
 from typing import Any
 
 import click
+
 from puzzlemill.cli import options
 
 _SORTS = ("newest", "oldest", "source", "length", "time", "slowest", "expanded", "memory")

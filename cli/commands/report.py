@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+
 from puzzlemill.cli import options
 from puzzlemill.cli.analysis_options import measure_option
 
@@ -44,12 +45,11 @@ def report(
 
     from puzzlemill.cli.render.output import deliver, write_files
     from puzzlemill.cli.render.terminal import note
+    from puzzlemill.core.units import plural
     from puzzlemill.dashboard.plots import gallery_of
     from puzzlemill.dashboard.report import report_html
     from puzzlemill.models.analysis.summary import Selection, summary_of
     from puzzlemill.worker.process.plugin_probe import catalogue_with
-
-    from puzzlemill.core.units import plural
 
     if kinds and not folder:
         raise click.UsageError("--plot-format is for saved plots; name their folder with --plots")

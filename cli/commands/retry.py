@@ -3,6 +3,7 @@
 from typing import Any
 
 import click
+
 from puzzlemill.cli import options
 
 

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 import click
+
 from puzzlemill.cli import options
 
 _PICTURES = ("svg", "gif", "html")
@@ -44,7 +45,6 @@ def show(
     from puzzlemill.cli.render import output as files
     from puzzlemill.cli.render import replay, run_details
     from puzzlemill.cli.render.terminal import note
-
     from puzzlemill.core.safe_text import printable
     from puzzlemill.solutions.notation import OUR_NOTATION, find_notation
 

@@ -1,6 +1,7 @@
 """`puzzlemill status`."""
 
 import click
+
 from puzzlemill.cli import options
 
 

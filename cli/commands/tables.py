@@ -1,6 +1,7 @@
 """`puzzlemill tables`."""
 
 import click
+
 from puzzlemill.cli import options
 
 
@@ -20,7 +21,6 @@ def list_tables(style: str) -> None:
     """List the tables in the cache."""
     from puzzlemill.cli.render.output import write_records
     from puzzlemill.cli.render.terminal import note, print_table
-
     from puzzlemill.core.units import bytes_text
     from puzzlemill.search.table_cache import stored_tables
 
@@ -46,9 +46,9 @@ def build(size: str) -> None:
     The 15-puzzle has small and large ones, and the 24-puzzle those named 5x5. Solvers use them whenever they are
     there. A build that is interrupted goes on from where it was.
     """
-    from puzzlemill.cli.render.terminal import errors, note
     from rich.progress import Progress
 
+    from puzzlemill.cli.render.terminal import errors, note
     from puzzlemill.search.table_cache import build_tables
 
     with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:

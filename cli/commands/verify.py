@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+
 from puzzlemill.cli import options
 from puzzlemill.client.options import make_request
 

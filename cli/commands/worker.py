@@ -3,12 +3,12 @@
 import re
 
 import click
+
 from puzzlemill.cli import options
 from puzzlemill.client import options as parsers
-from puzzlemill.scheduler.settings import DEFAULT_QUEUE
-
 from puzzlemill.core.addons import Addons
 from puzzlemill.core.cores import usable_cores
+from puzzlemill.scheduler.settings import DEFAULT_QUEUE
 
 
 def _queues(text: str) -> list[str]:

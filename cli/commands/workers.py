@@ -1,6 +1,7 @@
 """`puzzlemill workers`."""
 
 import click
+
 from puzzlemill.cli import options
 
 

@@ -6,11 +6,10 @@ from datetime import datetime
 from puzzlemill.cli.render.output import write_records
 from puzzlemill.cli.render.run_table import label_of
 from puzzlemill.cli.render.terminal import Cell, note, print_table, status_text
+from puzzlemill.core.units import count_text
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import Progress
 from puzzlemill.models.queries.history import running_with_findings
-
-from puzzlemill.core.units import count_text
 
 _SHOWN_RUNS = 10
 

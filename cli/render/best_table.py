@@ -6,9 +6,8 @@ from typing import Any
 from puzzlemill.cli.render.output import write_listing
 from puzzlemill.cli.render.terminal import LONGEST_TABLE, Cell, note, note_more, print_table, status_text
 from puzzlemill.client.connection import Client
-from puzzlemill.models.queries.best import Best
-
 from puzzlemill.core.units import count_text, puzzle_label
+from puzzlemill.models.queries.best import Best
 
 
 def print_best(client: Client, filters: Mapping[str, Any], most: int | None, style: str) -> None:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from puzzlemill.cli.render.table_layout import Column
 from rich.cells import cell_len
+
+from puzzlemill.cli.render.table_layout import Column
 
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|~&$]")
 _LATEX = str.maketrans(

@@ -3,16 +3,16 @@
 from typing import Any
 
 import click
+
 from puzzlemill.cli.render.run_details import explained
 from puzzlemill.cli.render.run_table import print_batch
 from puzzlemill.cli.render.terminal import errors, note
 from puzzlemill.client.batch import Batch
 from puzzlemill.client.connection import Client
 from puzzlemill.client.intake import Intake
+from puzzlemill.core.units import plural
 from puzzlemill.models.queries.batches import require_batch, unanswered_puzzles
 from puzzlemill.scheduler.plan import Plan
-
-from puzzlemill.core.units import plural
 
 
 def submit_and_print(

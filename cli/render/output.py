@@ -13,10 +13,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from puzzlemill.client.listing import Listing
-from puzzlemill.models.queries.record import Record, timestamp
-
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.safe_text import as_text
+from puzzlemill.models.queries.record import Record, timestamp
 
 Content = str | bytes | Iterable[bytes]
 

@@ -8,9 +8,8 @@ from puzzlemill.cli.render.output import write_records
 from puzzlemill.cli.render.terminal import note, print_table, say
 from puzzlemill.client.dry_run import Recognised, recognise
 from puzzlemill.client.intake import Intake
-from puzzlemill.scheduler.plan import Plan
-
 from puzzlemill.core.units import count_text, plural, puzzle_label
+from puzzlemill.scheduler.plan import Plan
 
 _LONGEST_TABLE = 200
 

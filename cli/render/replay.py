@@ -3,12 +3,12 @@
 import time
 from collections.abc import Iterable, Sequence
 
-from puzzlemill.cli.render.terminal import results, say
 from rich.console import Console, Group
 from rich.live import Live
 from rich.segment import SegmentLines
 from rich.text import Text
 
+from puzzlemill.cli.render.terminal import results, say
 from puzzlemill.core.rules import Puzzle
 from puzzlemill.core.safe_text import printable
 from puzzlemill.drawing import animated_svg, player_page

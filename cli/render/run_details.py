@@ -3,15 +3,14 @@
 from puzzlemill.cli.render.output import write_records
 from puzzlemill.cli.render.run_table import label_of
 from puzzlemill.cli.render.terminal import Cell, note, print_table, say
-from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.history import RunRecord, warnings_of
-from puzzlemill.models.queries.improvements import improvements_of
-from puzzlemill.models.queries.record import timestamp
-
 from puzzlemill.core.result import UNFINISHED, Improvement
 from puzzlemill.core.rules import Puzzle
 from puzzlemill.core.safe_text import printable
 from puzzlemill.core.units import bytes_text, count_text, plural, puzzle_label, seconds_text
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.history import RunRecord, warnings_of
+from puzzlemill.models.queries.improvements import improvements_of
+from puzzlemill.models.queries.record import timestamp
 from puzzlemill.reading import Source
 from puzzlemill.solutions.explanation import explain
 

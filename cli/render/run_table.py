@@ -3,20 +3,20 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from rich.text import Text
+
 from puzzlemill.cli.options import TABLE_ROWS
 from puzzlemill.cli.render.output import write_listing
 from puzzlemill.cli.render.terminal import LONGEST_TABLE, Cell, note, print_table, say, status_text
 from puzzlemill.client.batch import Batch
 from puzzlemill.client.connection import Client
+from puzzlemill.core.units import count_text, puzzle_label, seconds_text
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import Progress
 from puzzlemill.models.queries.filters import Filters
 from puzzlemill.models.queries.history import RunRecord, records
 from puzzlemill.models.queries.restarts import Spread, spreads
 from puzzlemill.models.queries.solver_totals import by_solver
-from rich.text import Text
-
-from puzzlemill.core.units import count_text, puzzle_label, seconds_text
 
 _MOST_RUNS = 200
 _SHOWN_RESTARTS = 30

@@ -5,17 +5,17 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from puzzlemill.cli.options import markup
-from puzzlemill.cli.render.document_tables import MARKUPS
-from puzzlemill.cli.render.table_layout import Column, fit, wrap
-from puzzlemill.models.db.urls import mask
-from puzzlemill.scheduler import events
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from puzzlemill.cli.options import markup
+from puzzlemill.cli.render.document_tables import MARKUPS
+from puzzlemill.cli.render.table_layout import Column, fit, wrap
 from puzzlemill.core.safe_text import printable
+from puzzlemill.models.db.urls import mask
+from puzzlemill.scheduler import events
 
 errors = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
 

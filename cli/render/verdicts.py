@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePath
 
+from rich.text import Text
+
 from puzzlemill.cli.render.output import write_records
 from puzzlemill.cli.render.terminal import Cell, note, print_table, say
 from puzzlemill.client.intake import note_skipped
-from rich.text import Text
-
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.safe_text import printable
 from puzzlemill.core.units import count_text, plural, puzzle_label

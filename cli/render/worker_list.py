@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from puzzlemill.cli.render.batch_list import local_time
 from puzzlemill.cli.render.output import write_records
 from puzzlemill.cli.render.terminal import note, print_table
-from puzzlemill.models.queries.workers import Activity
-
 from puzzlemill.core.units import count_text
+from puzzlemill.models.queries.workers import Activity
 
 _OWN_FIELDS = ("name", "host", "processor", "version", "slots", "queues", "plugins", "started_at")
 _SHOWN_RUNS = 4

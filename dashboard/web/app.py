@@ -4,18 +4,18 @@ from datetime import timedelta
 
 from flask import Flask, Response, render_template, request
 from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException, NotFound, RequestEntityTooLarge
+from werkzeug.routing import IntegerConverter
+
 from puzzlemill.client.queue_runner import QueueRunner
+from puzzlemill.core.errors import PuzzlemillError, ServiceError
+from puzzlemill.core.units import bytes_text
 from puzzlemill.dashboard import markup
 from puzzlemill.dashboard.web import batch_pages, guard, run_pages, solve_form
 from puzzlemill.dashboard.web.access import Access
 from puzzlemill.models.db.schema import identity_of
 from puzzlemill.models.db.urls import mask
 from puzzlemill.scheduler import events
-from werkzeug.exceptions import HTTPException, NotFound, RequestEntityTooLarge
-from werkzeug.routing import IntegerConverter
-
-from puzzlemill.core.errors import PuzzlemillError, ServiceError
-from puzzlemill.core.units import bytes_text
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "

@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from flask import Blueprint, Response, abort, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
+
 from puzzlemill.dashboard.batch_table import replays_of, table_of
 from puzzlemill.dashboard.plots import MEDIA_TYPES, Gallery, gallery_of
 from puzzlemill.dashboard.report import report_html

@@ -1,6 +1,7 @@
 """What the request in hand works with."""
 
 from flask import current_app
+
 from puzzlemill.client.connection import Client
 from puzzlemill.client.queue_runner import QueueRunner
 

@@ -4,6 +4,7 @@ import re
 
 from flask import Blueprint, abort, current_app, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
+
 from puzzlemill.dashboard.web.access import Access, is_cross_site
 
 routes = Blueprint("guard", __name__)

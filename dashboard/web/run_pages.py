@@ -4,18 +4,18 @@ import threading
 from dataclasses import replace
 
 from flask import Blueprint, abort, render_template, request
-from puzzlemill.dashboard.batch_table import LONGEST_REPLAY
-from puzzlemill.dashboard.web import fields
-from puzzlemill.dashboard.web.batch_pages import find_progress
-from puzzlemill.dashboard.web.context import client, runner
-from puzzlemill.models.queries.history import RunRecord, find_run
-from puzzlemill.worker.process.repeat import NotRepeatableError, moves_of
 
 from puzzlemill import drawing
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.result import UNFINISHED, Status
 from puzzlemill.core.rules import Puzzle
+from puzzlemill.dashboard.batch_table import LONGEST_REPLAY
+from puzzlemill.dashboard.web import fields
+from puzzlemill.dashboard.web.batch_pages import find_progress
+from puzzlemill.dashboard.web.context import client, runner
+from puzzlemill.models.queries.history import RunRecord, find_run
 from puzzlemill.solutions.explanation import explain
+from puzzlemill.worker.process.repeat import NotRepeatableError, moves_of
 
 routes = Blueprint("runs", __name__)
 _RUNS_A_PAGE = 50

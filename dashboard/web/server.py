@@ -5,13 +5,13 @@ import signal
 import socket
 from collections.abc import Callable
 
+from waitress.server import create_server
+
 from puzzlemill.client.queue_runner import QueueRunner
+from puzzlemill.core.errors import UsageError
 from puzzlemill.dashboard.web.access import Access
 from puzzlemill.dashboard.web.app import create_app
 from puzzlemill.dashboard.web.solve_form import MOST_BYTES
-from waitress.server import create_server
-
-from puzzlemill.core.errors import UsageError
 
 _THREADS = 8
 

@@ -8,18 +8,18 @@ from itertools import islice
 
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
-from puzzlemill.client.options import make_request
-from puzzlemill.dashboard.markup import clipped
-from puzzlemill.dashboard.web import fields
-from puzzlemill.dashboard.web.context import client, runner
-from puzzlemill.scheduler.plan import Plan
-from puzzlemill.scheduler.request import Request
 
+from puzzlemill.client.options import make_request
 from puzzlemill.core.errors import InputError, ServiceError, UsageError
 from puzzlemill.core.memory import fair_share
 from puzzlemill.core.registry import family_names
 from puzzlemill.core.units import plural, puzzle_label
+from puzzlemill.dashboard.markup import clipped
+from puzzlemill.dashboard.web import fields
+from puzzlemill.dashboard.web.context import client, runner
 from puzzlemill.reading import ReadOptions, Source, format_names, read_data
+from puzzlemill.scheduler.plan import Plan
+from puzzlemill.scheduler.request import Request
 
 routes = Blueprint("solving", __name__)
 MOST_BYTES = 1 << 20

@@ -1,13 +1,13 @@
 """Each run's puzzle's shortest solution in the whole history, and whether it is proved."""
 
 import numpy as np
+
+from puzzlemill.core.result import UNFINISHED
 from puzzlemill.models.analysis.group_by import Groups
 from puzzlemill.models.analysis.run_columns import RunColumns, read_runs
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.filters import Filters, conditions
 from puzzlemill.models.tables import Run
-
-from puzzlemill.core.result import UNFINISHED
 
 COLUMNS = ("puzzle_id", "length", "lower_bound", "optimal")
 _FEW_PUZZLES = 1000

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+
+from puzzlemill.core.result import Status
 from puzzlemill.models.analysis import inference
 from puzzlemill.models.analysis.comparison_record import Comparison, Difference
 from puzzlemill.models.analysis.comparison_samples import Samples, log_ratios, samples_of
@@ -17,8 +19,6 @@ from puzzlemill.models.analysis.run_columns import NO_VERDICT, RunColumns, read_
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.filters import Filters, conditions
 from puzzlemill.models.tables import Run
-
-from puzzlemill.core.result import Status
 
 COLUMNS = (
     "work",

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
+
+from puzzlemill.core.result import Status
 from puzzlemill.models.analysis import inference
 from puzzlemill.models.analysis.group_by import Array, Groups
 from puzzlemill.models.analysis.measures import LENGTH, Measure
 from puzzlemill.models.analysis.run_columns import RunColumns
-
-from puzzlemill.core.result import Status
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,6 +5,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from sqlalchemy import select
+
+from puzzlemill.core.errors import UsageError
+from puzzlemill.core.result import Status
+from puzzlemill.core.solver import matches, split_spec
+from puzzlemill.core.units import plural, seconds_text
 from puzzlemill.models.analysis.group_by import Array
 from puzzlemill.models.analysis.labels import stored_solvers
 from puzzlemill.models.analysis.measures import LENGTH, Measure
@@ -12,12 +18,6 @@ from puzzlemill.models.analysis.run_columns import RunColumns
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import find_batch
 from puzzlemill.models.tables import Batch, BatchSolver, Solver, Worker
-from sqlalchemy import select
-
-from puzzlemill.core.errors import UsageError
-from puzzlemill.core.result import Status
-from puzzlemill.core.solver import matches, split_spec
-from puzzlemill.core.units import plural, seconds_text
 
 
 @dataclass(frozen=True, kw_only=True)

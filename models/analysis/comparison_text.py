@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 import numpy as np
+
+from puzzlemill.core.units import count_text, plural
 from puzzlemill.models.analysis.comparison_record import Comparison
 from puzzlemill.models.analysis.comparison_samples import Samples
 from puzzlemill.models.analysis.inference import LEVEL
 from puzzlemill.models.analysis.measures import MEASURES, Measure
 from puzzlemill.models.analysis.text_table import NO_ANSWER, TextColumn, TextTable, range_text
-
-from puzzlemill.core.units import count_text, plural
 
 
 def verdict(a: str, b: str, samples: Samples, measure: Measure) -> str:

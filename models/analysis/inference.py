@@ -10,6 +10,7 @@ from importlib import import_module
 from typing import NamedTuple
 
 import numpy as np
+
 from puzzlemill.models.analysis.group_by import Array
 
 LEVEL = 0.05

@@ -5,16 +5,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from puzzlemill.models.analysis.group_by import Array, Groups
-from puzzlemill.models.analysis.run_columns import RunColumns
-from puzzlemill.models.db.database import Database
-from puzzlemill.models.tables import Solver, Source
 from sqlalchemy import select
 from sqlalchemy.orm import InstrumentedAttribute
 
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.solver import Value, split_spec
 from puzzlemill.core.units import puzzle_label
+from puzzlemill.models.analysis.group_by import Array, Groups
+from puzzlemill.models.analysis.run_columns import RunColumns
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.tables import Solver, Source
 
 _IDS_A_QUERY = 10_000
 

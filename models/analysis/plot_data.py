@@ -4,6 +4,9 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
+from sqlalchemy import select
+
+from puzzlemill.core.result import Status
 from puzzlemill.models.analysis.group_by import Array, Groups
 from puzzlemill.models.analysis.labels import Place, places
 from puzzlemill.models.analysis.measures import EXPANDED, LENGTH, Measure
@@ -11,9 +14,6 @@ from puzzlemill.models.analysis.run_columns import RunColumns
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.improvements import improvements_of
 from puzzlemill.models.tables import Batch, Improvement, Run
-from sqlalchemy import select
-
-from puzzlemill.core.result import Status
 
 MOST_CURVES = 200
 

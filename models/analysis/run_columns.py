@@ -5,10 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Self
 
 import numpy as np
-from puzzlemill.models.analysis.group_by import Array, Groups
-from puzzlemill.models.analysis.measures import LENGTH, MEASURES, TIME, Measure
-from puzzlemill.models.db.database import Database
-from puzzlemill.models.tables import Run
 from sqlalchemy import (
     BigInteger,
     ColumnElement,
@@ -24,6 +20,10 @@ from sqlalchemy import (
 )
 
 from puzzlemill.core.result import ANSWERS, UNFINISHED, Status
+from puzzlemill.models.analysis.group_by import Array, Groups
+from puzzlemill.models.analysis.measures import LENGTH, MEASURES, TIME, Measure
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.tables import Run
 
 NO_VERDICT = (*UNFINISHED, Status.CANCELLED)
 """These say nothing about their solver."""

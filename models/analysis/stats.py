@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+
+from puzzlemill.core.result import UNFINISHED, Status
 from puzzlemill.models.analysis import best_known
 from puzzlemill.models.analysis.group_by import Array, Groups, divided, finite, whole
 from puzzlemill.models.analysis.inference import importing_meanwhile, mean_margin
@@ -16,8 +18,6 @@ from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.filters import Filters, conditions
 from puzzlemill.models.queries.record import FlatRecord
 from puzzlemill.models.tables import Solver
-
-from puzzlemill.core.result import UNFINISHED, Status
 
 COLUMNS = (*best_known.COLUMNS, "work", "solver_id", "seed", "solve_seconds", "expanded", "peak_memory_bytes")
 _DIFFER_IN_A_COPY = ("batch", "source")

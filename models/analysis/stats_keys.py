@@ -4,14 +4,14 @@ from collections.abc import Collection
 from typing import Any
 
 import numpy as np
+from sqlalchemy.orm import InstrumentedAttribute
+
+from puzzlemill.core.errors import UsageError
 from puzzlemill.models.analysis.group_by import Groups
 from puzzlemill.models.analysis.labels import Categorical, categorical, looked_up, places, stored_solvers
 from puzzlemill.models.analysis.run_columns import RunColumns
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.tables import Puzzle, Solver, Source, Worker
-from sqlalchemy.orm import InstrumentedAttribute
-
-from puzzlemill.core.errors import UsageError
 
 KEYS: dict[str, tuple[str, InstrumentedAttribute[Any] | None]] = {
     "solver": ("solver_id", Solver.spec),

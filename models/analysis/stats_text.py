@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from puzzlemill.core.result import Status
+from puzzlemill.core.units import bytes_text, count_text, seconds_text
 from puzzlemill.models.analysis.measures import EXPANDED, LENGTH, MEASURES
 from puzzlemill.models.analysis.stats import Stats
 from puzzlemill.models.analysis.text_table import NO_ANSWER, TextColumn, TextTable, range_text
-
-from puzzlemill.core.result import Status
-from puzzlemill.core.units import bytes_text, count_text, seconds_text
 
 
 def stats_table(found: Sequence[Stats]) -> TextTable:

@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+
+from puzzlemill.core.errors import UsageError
+from puzzlemill.core.result import ANSWERS
 from puzzlemill.models.analysis import comparison, stats
 from puzzlemill.models.analysis.best_known import with_best_known
 from puzzlemill.models.analysis.comparison_record import Comparison
@@ -17,9 +20,6 @@ from puzzlemill.models.analysis.stats import Stats
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.filters import Filters, conditions
 from puzzlemill.models.tables import Solver
-
-from puzzlemill.core.errors import UsageError
-from puzzlemill.core.result import ANSWERS
 
 
 @dataclass(frozen=True, kw_only=True)

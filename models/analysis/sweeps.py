@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+
+from puzzlemill.core.errors import UsageError
+from puzzlemill.core.solver import OWN_RANKING
 from puzzlemill.models.analysis.group_by import Array, Groups
 from puzzlemill.models.analysis.labels import Categorical, StoredSolver, categorical, stored_solvers, varied_parameters
 from puzzlemill.models.analysis.run_columns import RunColumns
 from puzzlemill.models.db.database import Database
-
-from puzzlemill.core.errors import UsageError
-from puzzlemill.core.solver import OWN_RANKING
 
 
 @dataclass(frozen=True, kw_only=True)

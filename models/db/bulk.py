@@ -6,9 +6,10 @@ from functools import lru_cache
 from operator import itemgetter
 from typing import Any
 
+from sqlalchemy import Connection, Dialect, Insert
+
 from puzzlemill.models.clock import now
 from puzzlemill.models.tables import Base
-from sqlalchemy import Connection, Dialect, Insert
 
 Row = Sequence[Any]
 """Numbers, text, booleans and None, in the order of the columns."""

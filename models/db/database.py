@@ -8,11 +8,11 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, TypeVar
 
-from puzzlemill.models.db.urls import check_url, mask
 from sqlalchemy import URL, Connection, Engine, StaticPool, create_engine, event, exc, make_url
 from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_fixed
 
 from puzzlemill.core.errors import PuzzlemillError, ServiceError, UsageError
+from puzzlemill.models.db.urls import check_url, mask
 
 Value = TypeVar("Value")
 

@@ -8,8 +8,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from puzzlemill.models.db.database import Database
-from puzzlemill.models.db.schema import MIGRATIONS, REVISION, revision_of
 from sqlalchemy import (
     JSON,
     ColumnElement,
@@ -25,6 +23,8 @@ from sqlalchemy import (
 )
 
 from puzzlemill.core.errors import UsageError
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.db.schema import MIGRATIONS, REVISION, revision_of
 
 _PAGE = 2000
 

@@ -6,11 +6,11 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from puzzlemill.models.db.database import IN_MEMORY, Database
-from puzzlemill.models.tables import Base, Identity
 from sqlalchemy import Connection, func, insert, inspect, select, text
 
 from puzzlemill.core.errors import ServiceError, UsageError
+from puzzlemill.models.db.database import IN_MEMORY, Database
+from puzzlemill.models.tables import Base, Identity
 
 REVISION = "0002"
 """The newest migration; they are numbered in order. Knowing it here saves loading Alembic at every start."""

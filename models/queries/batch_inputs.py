@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from sqlalchemy import Row, func, select
+
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.tables import Batch, BatchSolver, Puzzle, Run, Solver, Source
-from sqlalchemy import Row, func, select
 
 
 class SourceRow(NamedTuple):

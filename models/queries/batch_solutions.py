@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from sqlalchemy import case, func, select
+
+from puzzlemill.core.rules import Puzzle
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.filters import Filters, conditions
 from puzzlemill.models.queries.history import RunRecord, puzzle_of, record_of, record_query
 from puzzlemill.models.tables import Run, Source
-from sqlalchemy import case, func, select
-
-from puzzlemill.core.rules import Puzzle
 
 _PAGE = 500
 

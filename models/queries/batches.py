@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from puzzlemill.models.clock import now
-from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.record import FlatRecord
-from puzzlemill.models.tables import Batch, Run
 from sqlalchemy import ColumnElement, Connection, SQLColumnExpression, and_, bindparam, case, func, or_, select
 
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.result import ANSWERS, UNFINISHED, Status, StoppedBy
+from puzzlemill.models.clock import now
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.record import FlatRecord
+from puzzlemill.models.tables import Batch, Run
 
 IS_OPEN = and_(Batch.finished_at.is_(None), Batch.submitted_at.is_not(None))
 IS_STOPPED = and_(Batch.stop_at.is_not(None), Batch.stop_at <= now())

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from sqlalchemy import BigInteger, Row, case, func, literal, select, true
+
+from puzzlemill.core.result import Status
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.filters import Filters, conditions
 from puzzlemill.models.queries.record import Record
 from puzzlemill.models.queries.selection import analysing
 from puzzlemill.models.tables import Puzzle, Run, Solver, Source, Worker
-from sqlalchemy import BigInteger, Row, case, func, literal, select, true
-
-from puzzlemill.core.result import Status
 
 _IDS = literal(1 << 36, BigInteger)
 """A length and a run's id are packed into one number, so that one `min` finds the first of the shortest runs."""

@@ -6,14 +6,14 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 
-from puzzlemill.models.db.database import Database
-from puzzlemill.models.tables import Batch, Run, Solver, Source
 from sqlalchemy import ColumnElement, Connection, Integer, or_, select
 
 from puzzlemill.core import registry
 from puzzlemill.core.parameter_grid import split_sweep
 from puzzlemill.core.solver import matches
 from puzzlemill.core.spelling import suggestion
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.tables import Batch, Run, Solver, Source
 
 # Not NOT IN, which PostgreSQL takes to drop half of all runs; it would then hash the larger side of a join.
 _PUBLISHED = Run.batch_id.in_(select(Batch.id).where(Batch.submitted_at.is_(None))).cast(Integer) != 1

@@ -8,10 +8,6 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
-from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.filters import Filters, conditions
-from puzzlemill.models.queries.record import Record
-from puzzlemill.models.tables import Batch, Puzzle, Run, Solver, Source, Worker
 from sqlalchemy import ColumnElement, Select, SQLColumnExpression, func, select
 
 from puzzlemill.core import registry
@@ -19,6 +15,10 @@ from puzzlemill.core.errors import UsageError
 from puzzlemill.core.result import Status
 from puzzlemill.core.rules import Puzzle as Rules
 from puzzlemill.core.solver import Value
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.filters import Filters, conditions
+from puzzlemill.models.queries.record import Record
+from puzzlemill.models.tables import Batch, Puzzle, Run, Solver, Source, Worker
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection
 
-from puzzlemill.models.db.database import Database
-from puzzlemill.models.tables import Improvement, Run
 from sqlalchemy import func, select
 
 from puzzlemill.core.result import Improvement as Point
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.tables import Improvement, Run
 
 
 def improvements_of(database: Database, runs: Collection[int]) -> dict[int, list[Point]]:

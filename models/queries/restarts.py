@@ -5,9 +5,10 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import groupby
 
+from sqlalchemy import Connection, func, select
+
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.tables import Batch, Run, Solver, Source
-from sqlalchemy import Connection, func, select
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from puzzlemill.models.db.database import Database
-from puzzlemill.models.tables import BatchSolver, Puzzle, Run, Solver, Source
 from sqlalchemy import Connection, Row, case, func, select, true
 
 from puzzlemill.core.result import ANSWERS, Status
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.tables import BatchSolver, Puzzle, Run, Solver, Source
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from puzzlemill.models.db.database import Database
 from sqlalchemy import Connection
+
+from puzzlemill.models.db.database import Database
 
 
 @contextmanager

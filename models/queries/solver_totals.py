@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
+from sqlalchemy import Double, case, cast, func, select, true
+
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.filters import Filters, conditions
 from puzzlemill.models.tables import Run, Solver
-from sqlalchemy import Double, case, cast, func, select, true
 
 
 class SolverTally(NamedTuple):

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from sqlalchemy import func, select
+
+from puzzlemill.core.result import Status
 from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import IS_OPEN
 from puzzlemill.models.tables import Batch, Run, Worker
-from sqlalchemy import func, select
-
-from puzzlemill.core.result import Status
 
 _RATE_SECONDS = 60
 

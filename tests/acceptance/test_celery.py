@@ -7,9 +7,9 @@ from base64 import b64decode
 from contextlib import closing
 
 import pytest
-from puzzlemill.scheduler.broker import STOP_RUNS, WORK_TASK, Broker
 
 import puzzlemill
+from puzzlemill.scheduler.broker import STOP_RUNS, WORK_TASK, Broker
 from tests.support.samples import ONE_MOVE, PLUGINS
 from tests.support.services import until
 

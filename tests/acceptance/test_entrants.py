@@ -1,9 +1,9 @@
 """A folder of students' solvers."""
 
 import pytest
-from puzzlemill.worker.process import plugin_probe
 
 import puzzlemill
+from puzzlemill.worker.process import plugin_probe
 from tests.support.samples import ONE_MOVE
 
 PLAIN = "from helpers import MOVES\ndef solve(puzzle, seen=None):\n    return MOVES\n"

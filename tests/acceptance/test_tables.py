@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from puzzlemill.models.tables import Run
 from sqlalchemy import func, update
 
 from puzzlemill import solve
+from puzzlemill.models.tables import Run
 from puzzlemill.puzzles.tiles import pattern_layouts
 from puzzlemill.puzzles.tiles.pattern_layouts import Layout, drawn
 from puzzlemill.search import table_cache

@@ -1,11 +1,11 @@
 import psutil
 import pytest
+from sqlalchemy import update
+
 from puzzlemill.models.clock import now
 from puzzlemill.models.queries.filters import Filters
 from puzzlemill.models.queries.history import records
 from puzzlemill.models.tables import Run
-from sqlalchemy import update
-
 from tests.support.audit import ENDED, audited
 from tests.support.samples import WITH_PLUGINS
 from tests.support.services import until

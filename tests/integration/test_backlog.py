@@ -3,15 +3,15 @@
 from collections import Counter
 
 import pytest
+
+from puzzlemill import Result, Status
+from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.models.queries.batches import progress_of
 from puzzlemill.models.queries.restarts import spreads
 from puzzlemill.scheduler.cancel import cancel
 from puzzlemill.scheduler.record import record
 from puzzlemill.scheduler.retry import request_of, retry
 from puzzlemill.scheduler.sweep import sweep
-
-from puzzlemill import Result, Status
-from puzzlemill.core.catalogue import Catalogue
 from tests.support.samples import ONE_MOVE, easy_boards
 from tests.support.scheduling import GAVE_UP, runs, store, take
 

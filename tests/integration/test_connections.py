@@ -5,13 +5,13 @@ import signal
 from contextlib import closing
 
 import pytest
+
+from puzzlemill.core.errors import ServiceError, UsageError
 from puzzlemill.models.db import postgresql as watched
 from puzzlemill.models.db.database import Database, QueryError
 from puzzlemill.models.db.urls import check_url, mask
 from puzzlemill.scheduler.broker import Broker
 from puzzlemill.scheduler.outage import patiently
-
-from puzzlemill.core.errors import ServiceError, UsageError
 from tests.support.proxy import Proxy
 from tests.support.services import Redis, until
 

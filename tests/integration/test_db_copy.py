@@ -7,14 +7,14 @@ import subprocess
 from contextlib import closing
 
 import pytest
+from sqlalchemy import insert, text, update
+
+import puzzlemill
 from puzzlemill.models.queries.history import warnings_of
 from puzzlemill.models.queries.improvements import improvements_of
 from puzzlemill.models.tables import Improvement, Run, Source
 from puzzlemill.scheduler import batch_copy
 from puzzlemill.scheduler.prune import delete_batches
-from sqlalchemy import insert, text, update
-
-import puzzlemill
 from tests.support.files import contents_of
 from tests.support.in_process import command
 from tests.support.mill import EXAMPLES, ROOT

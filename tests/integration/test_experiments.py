@@ -8,12 +8,12 @@ from contextlib import chdir
 from dataclasses import fields
 
 import pytest
-from puzzlemill.client.options import REQUEST_OPTIONS
-from puzzlemill.models.tables import Solver
-from puzzlemill.scheduler.request import LIMIT_OPTIONS, Request
 from sqlalchemy import update
 
 import puzzlemill
+from puzzlemill.client.options import REQUEST_OPTIONS
+from puzzlemill.models.tables import Solver
+from puzzlemill.scheduler.request import LIMIT_OPTIONS, Request
 from tests.support.in_process import command
 from tests.support.mill import EXAMPLES, ROOT
 from tests.support.samples import ONE_MOVE, easy_boards

@@ -3,6 +3,10 @@
 import time
 
 import pytest
+
+from puzzlemill import Result, Status
+from puzzlemill.core.catalogue import Catalogue
+from puzzlemill.core.result import HeadStart, Improvement, StoppedBy
 from puzzlemill.models.queries.best import best
 from puzzlemill.models.queries.filters import Filters
 from puzzlemill.models.queries.improvements import improvements_of
@@ -15,10 +19,6 @@ from puzzlemill.scheduler.retry import request_of, retry
 from puzzlemill.scheduler.run_spec import Findings
 from puzzlemill.scheduler.sweep import spared, sweep
 from puzzlemill.worker.slot import Slot
-
-from puzzlemill import Result, Status
-from puzzlemill.core.catalogue import Catalogue
-from puzzlemill.core.result import HeadStart, Improvement, StoppedBy
 from tests.support.plugins import detour
 from tests.support.samples import ONE_MOVE
 from tests.support.scheduling import EXPIRED, config_for, runs, store, take

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import psutil
 import pytest
-from puzzlemill.worker.process.supervisor import PluginChangedError
 
 import puzzlemill
 from puzzlemill.core.limits import Limits
+from puzzlemill.worker.process.supervisor import PluginChangedError
 from tests.support.mill import EXAMPLES, ROOT, logged
 from tests.support.samples import ONE_MOVE
 from tests.support.services import MissingService, until

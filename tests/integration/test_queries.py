@@ -5,15 +5,15 @@ from statistics import fmean, geometric_mean
 
 import numpy
 import pytest
+from sqlalchemy import text
+
+from puzzlemill.core.errors import UsageError
 from puzzlemill.models.analysis.comparison import compare
 from puzzlemill.models.analysis.comparison_sides import find_sides
 from puzzlemill.models.analysis.stats import stats
 from puzzlemill.models.analysis.stats_keys import KEYS
 from puzzlemill.models.queries.best import best
 from puzzlemill.models.queries.filters import Filters
-from sqlalchemy import text
-
-from puzzlemill.core.errors import UsageError
 from tests.support.known_history import add_worker, grouped, made_up, set_result
 from tests.support.samples import easy_boards
 from tests.support.scheduling import store

@@ -4,14 +4,14 @@ import math
 
 import pytest
 from matplotlib.figure import Figure
+from sqlalchemy import insert
+
+from puzzlemill.core.errors import UsageError
 from puzzlemill.dashboard.plots import gallery_of
 from puzzlemill.dashboard.report import report_html
 from puzzlemill.models.analysis.summary import Selection, summary_of
 from puzzlemill.models.queries.result_table import result_lines
 from puzzlemill.models.tables import Improvement
-from sqlalchemy import insert
-
-from puzzlemill.core.errors import UsageError
 from tests.support.known_history import TIMEOUT, give_results, solved
 from tests.support.samples import ONE_MOVE, easy_boards
 from tests.support.scheduling import store

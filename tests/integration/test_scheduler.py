@@ -9,10 +9,15 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
+from sqlalchemy import func, select
+
+from puzzlemill import Result, Status
+from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.models.db.bulk import update_rows
 from puzzlemill.models.db.schema import MIGRATIONS, REVISION
 from puzzlemill.models.queries.batches import newest_batches, progress_of
 from puzzlemill.models.tables import Base, Run
+from puzzlemill.reading import ReadOptions, read_data
 from puzzlemill.scheduler.leases import claim, renew, renew_if_wanted, unwanted_runs
 from puzzlemill.scheduler.offers import Offers
 from puzzlemill.scheduler.plan import Plan
@@ -21,11 +26,6 @@ from puzzlemill.scheduler.request import Request
 from puzzlemill.scheduler.submit import submit
 from puzzlemill.scheduler.sweep import sweep
 from puzzlemill.worker.chunk import chunk_size
-from sqlalchemy import func, select
-
-from puzzlemill import Result, Status
-from puzzlemill.core.catalogue import Catalogue
-from puzzlemill.reading import ReadOptions, read_data
 from tests.support.samples import ONE_MOVE, easy_boards
 from tests.support.scheduling import EXPIRED, GAVE_UP, runs, store, take
 

@@ -5,9 +5,13 @@ import time
 from contextlib import closing, contextmanager
 
 import pytest
+from sqlalchemy import update
+
+from puzzlemill import Result, Status
 from puzzlemill.client.options import make_request
 from puzzlemill.models.clock import now
 from puzzlemill.models.tables import Batch
+from puzzlemill.reading import ReadOptions, read_data
 from puzzlemill.scheduler.cancel import cancel
 from puzzlemill.scheduler.plan import Plan
 from puzzlemill.scheduler.submit import submit
@@ -15,10 +19,6 @@ from puzzlemill.scheduler.sweep import sweep
 from puzzlemill.worker.process.plugin_probe import catalogue_with
 from puzzlemill.worker.process.supervisor import Outcome, Supervisor
 from puzzlemill.worker.slot import Slot, UnfitWorkerError
-from sqlalchemy import update
-
-from puzzlemill import Result, Status
-from puzzlemill.reading import ReadOptions, read_data
 from tests.support.samples import ONE_MOVE, PLUGINS, easy_boards
 from tests.support.scheduling import config_for, runs, store
 from tests.support.services import until

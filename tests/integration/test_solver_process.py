@@ -7,7 +7,6 @@ from pathlib import Path
 
 import psutil
 import pytest
-from puzzlemill.worker.process.pool import MOST_CHILDREN
 
 import puzzlemill
 from puzzlemill.core import limits as limits_module
@@ -15,6 +14,7 @@ from puzzlemill.core import registry
 from puzzlemill.core.limits import Limits
 from puzzlemill.core.result import HeadStart
 from puzzlemill.plugins import definitions, loading
+from puzzlemill.worker.process.pool import MOST_CHILDREN
 from tests.support.mill import EXAMPLES
 from tests.support.plugins import detour
 from tests.support.samples import ENDLESS, PLUGINS, WITH_PLUGINS

@@ -6,11 +6,11 @@ import subprocess
 
 import click
 import pytest
-from puzzlemill.cli.main import program
-from puzzlemill.cli.render import terminal
 from rich.cells import cell_len
 
 import puzzlemill
+from puzzlemill.cli.main import program
+from puzzlemill.cli.render import terminal
 from tests.support.in_process import command
 from tests.support.mill import COMMAND, ROOT, Mill
 from tests.support.samples import ONE_MOVE

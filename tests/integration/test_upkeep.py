@@ -6,10 +6,15 @@ from contextlib import closing
 from dataclasses import replace
 
 import pytest
+
+import puzzlemill
+from puzzlemill.core.catalogue import Catalogue
+from puzzlemill.core.errors import ServiceError, UsageError
 from puzzlemill.models.db import schema
 from puzzlemill.models.db.urls import check_url, mask
 from puzzlemill.models.queries.batches import newest_batches
 from puzzlemill.models.queries.history import warnings_of
+from puzzlemill.reading import ReadOptions, read_data
 from puzzlemill.scheduler.cancel import cancel
 from puzzlemill.scheduler.drafts import Draft
 from puzzlemill.scheduler.plan import Plan
@@ -17,11 +22,6 @@ from puzzlemill.scheduler.prune import delete_batches
 from puzzlemill.scheduler.request import Request
 from puzzlemill.scheduler.retry import request_of, retry
 from puzzlemill.scheduler.submit import submit
-
-import puzzlemill
-from puzzlemill.core.catalogue import Catalogue
-from puzzlemill.core.errors import ServiceError, UsageError
-from puzzlemill.reading import ReadOptions, read_data
 from tests.support.mill import logged
 from tests.support.samples import ONE_MOVE, UNSOLVABLE, easy_boards
 from tests.support.scheduling import store

@@ -5,8 +5,10 @@ import io
 import re
 
 import pytest
+
 from puzzlemill.client.connection import Client
 from puzzlemill.client.queue_runner import QueueRunner
+from puzzlemill.core.errors import UsageError
 from puzzlemill.dashboard.web.access import Access
 from puzzlemill.dashboard.web.app import create_app
 from puzzlemill.dashboard.web.solve_form import BUDGET_SECONDS, MOST_MEMORY
@@ -15,8 +17,6 @@ from puzzlemill.models.db.schema import open_database
 from puzzlemill.models.queries.batches import newest_batches
 from puzzlemill.models.tables import Batch
 from puzzlemill.scheduler.settings import Settings
-
-from puzzlemill.core.errors import UsageError
 from tests.support.samples import ONE_MOVE, easy_boards
 from tests.support.scheduling import store
 

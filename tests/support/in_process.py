@@ -1,6 +1,7 @@
 """The command line without the second that a new process costs, for tests whose point is not the process."""
 
 from click.testing import CliRunner
+
 from puzzlemill.cli.main import program
 
 

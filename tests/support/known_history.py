@@ -5,11 +5,11 @@ import random
 from collections import defaultdict
 from types import SimpleNamespace
 
+from sqlalchemy import bindparam, insert, select, update
+
 from puzzlemill.models.clock import now
 from puzzlemill.models.db.bulk import insert_row
 from puzzlemill.models.tables import Batch, Run, Solver, Source, Worker
-from sqlalchemy import bindparam, insert, select, update
-
 from tests.support.samples import easy_boards
 from tests.support.scheduling import store
 

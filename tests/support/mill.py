@@ -10,9 +10,9 @@ from functools import cached_property
 from pathlib import Path
 
 import psutil
-from puzzlemill.models.db.schema import open_database
 from sqlalchemy import text
 
+from puzzlemill.models.db.schema import open_database
 from tests.support.services import until
 
 ROOT = Path(__file__).parents[2]

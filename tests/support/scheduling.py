@@ -1,17 +1,16 @@
 """Storing and claiming batches without any process."""
 
+from puzzlemill import Result, Status
 from puzzlemill.client.options import make_request
+from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.models.queries.filters import Filters
 from puzzlemill.models.queries.history import records
+from puzzlemill.reading import ReadOptions, read_data
 from puzzlemill.scheduler.leases import claim
 from puzzlemill.scheduler.offers import Offers
 from puzzlemill.scheduler.plan import Plan
 from puzzlemill.scheduler.submit import submit
 from puzzlemill.worker.config import WorkerConfig
-
-from puzzlemill import Result, Status
-from puzzlemill.core.catalogue import Catalogue
-from puzzlemill.reading import ReadOptions, read_data
 
 EXPIRED = -1
 """The seconds of a lease that is over at once."""

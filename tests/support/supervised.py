@@ -3,13 +3,12 @@
 from contextlib import contextmanager
 from itertools import count
 
-from puzzlemill.scheduler.run_spec import RunSpec
-from puzzlemill.worker.process.plugin_probe import catalogue_with
-from puzzlemill.worker.process.supervisor import Supervisor
-
 import puzzlemill
 from puzzlemill.core import addons
 from puzzlemill.core.limits import Limits
+from puzzlemill.scheduler.run_spec import RunSpec
+from puzzlemill.worker.process.plugin_probe import catalogue_with
+from puzzlemill.worker.process.supervisor import Supervisor
 from tests.support.samples import ONE_MOVE
 
 PATIENT = Limits(seconds=60)

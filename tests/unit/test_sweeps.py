@@ -1,12 +1,12 @@
 """A sweep stands for every combination of its values."""
 
 import pytest
-from puzzlemill.client.options import make_request
-from puzzlemill.scheduler.plan import Plan
 
 import puzzlemill
+from puzzlemill.client.options import make_request
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.solver import matches
+from puzzlemill.scheduler.plan import Plan
 
 
 def swept(*specs):

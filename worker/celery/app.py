@@ -3,10 +3,10 @@
 import sys
 
 from celery import signals
-from puzzlemill.scheduler.celery_app import CeleryApp
-from puzzlemill.scheduler.settings import Settings
 
 from puzzlemill.core.errors import UsageError
+from puzzlemill.scheduler.celery_app import CeleryApp
+from puzzlemill.scheduler.settings import Settings
 
 
 def _refuse_to_work(**_: object) -> None:

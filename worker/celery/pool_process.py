@@ -6,14 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
+from puzzlemill.core.errors import PuzzlemillError
 from puzzlemill.models.db.database import Database
 from puzzlemill.scheduler import events
 from puzzlemill.scheduler.broker import Broker
 from puzzlemill.worker.celery.slices import EndedSlice, Inbox
 from puzzlemill.worker.config import WorkerConfig
 from puzzlemill.worker.slot import Slot
-
-from puzzlemill.core.errors import PuzzlemillError
 
 TASK_SECONDS = 5
 """A task claims no runs after this long. It still finishes those that it has."""

@@ -10,6 +10,10 @@ from celery import signals
 from celery.apps.worker import Worker
 from celery.worker import state
 from celery.worker.control import control_command
+
+from puzzlemill.core.catalogue import Catalogue
+from puzzlemill.core.errors import ServiceError, UsageError
+from puzzlemill.core.memory import fair_share
 from puzzlemill.models.db.schema import identity_of, open_database
 from puzzlemill.scheduler import events
 from puzzlemill.scheduler.broker import NEW_RUNS, STOP_RUNS, WORK_TASK, Broker
@@ -23,10 +27,6 @@ from puzzlemill.worker.celery.pool_process import PoolProcess
 from puzzlemill.worker.celery.slices import Inbox, Slices
 from puzzlemill.worker.config import WorkerConfig
 from puzzlemill.worker.stop_signals import StopSignals
-
-from puzzlemill.core.catalogue import Catalogue
-from puzzlemill.core.errors import ServiceError, UsageError
-from puzzlemill.core.memory import fair_share
 
 _LONGEST_CALL_SECONDS = 30
 """None of a worker's statements takes this long, unless its server process is frozen."""

@@ -8,6 +8,7 @@ from multiprocessing import Pipe
 from typing import NamedTuple
 
 from celery.worker import state
+
 from puzzlemill.scheduler import events
 from puzzlemill.scheduler.broker import Broker
 from puzzlemill.scheduler.offers import Offer, Offers

@@ -11,10 +11,11 @@ from typing import Any
 from uuid import UUID, uuid4
 
 from kombu.transport import redis
+from redis import ResponseError
+
 from puzzlemill.scheduler import events
 from puzzlemill.scheduler.broker import WORK_TASK, try_writing
 from puzzlemill.scheduler.celery_app import queue_name
-from redis import ResponseError
 
 _MALFORMED = (TypeError, ValueError, LookupError, AttributeError, RecursionError)
 

@@ -18,9 +18,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from puzzlemill.worker.process.server import serve
-
 from puzzlemill.core import process_tree
+from puzzlemill.worker.process.server import serve
 
 _LOOK_SECONDS = 0.25
 _HEARD = (signal.SIGALRM, signal.SIGTERM)

@@ -10,10 +10,9 @@ import sys
 from contextlib import suppress
 from typing import Any
 
+from puzzlemill.core import process_tree
 from puzzlemill.scheduler import events
 from puzzlemill.worker.process.protocol import Load, Order, Ready, Retire, pack_order
-
-from puzzlemill.core import process_tree
 
 _SECRET_VARIABLES = ("PUZZLEMILL_DATABASE_URL", "PUZZLEMILL_BROKER_URL", "PGPASSWORD")
 _SHOWN_OUTPUT = 16 << 10

@@ -7,19 +7,18 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from puzzlemill.scheduler import events
-from puzzlemill.scheduler.run_spec import RunSpec
-from puzzlemill.worker.process.child import Child, ChildDied
-from puzzlemill.worker.process.pool import Pool
-from puzzlemill.worker.process.protocol import Cancel, Chunk, Ending, Kind, Load, Progress, Ready
-from puzzlemill.worker.process.watch import LOOK_SECONDS, Stopwatch, Watch
-
 from puzzlemill.core import process_tree, registry
 from puzzlemill.core.catalogue import Catalogue, Description
 from puzzlemill.core.errors import PuzzlemillError, UsageError
 from puzzlemill.core.limits import UNLIMITED
 from puzzlemill.core.result import Improvement, Result, Status, StoppedBy
 from puzzlemill.core.verdict import fault_of
+from puzzlemill.scheduler import events
+from puzzlemill.scheduler.run_spec import RunSpec
+from puzzlemill.worker.process.child import Child, ChildDied
+from puzzlemill.worker.process.pool import Pool
+from puzzlemill.worker.process.protocol import Cancel, Chunk, Ending, Kind, Load, Progress, Ready
+from puzzlemill.worker.process.watch import LOOK_SECONDS, Stopwatch, Watch
 
 _START_SECONDS = 120
 

@@ -4,11 +4,6 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 
-from puzzlemill.scheduler import events
-from puzzlemill.worker.process.child import Child, ChildDied
-from puzzlemill.worker.process.protocol import Kind, Load, Ready
-from puzzlemill.worker.process.watch import Stopwatch
-
 from puzzlemill.core.addons import Addons
 from puzzlemill.core.catalogue import Catalogue, Description, Origin
 from puzzlemill.core.errors import UsageError
@@ -17,6 +12,10 @@ from puzzlemill.plugins import origins
 from puzzlemill.plugins.failures import StillLoading
 from puzzlemill.plugins.loading import load_families
 from puzzlemill.plugins.solvers import built_in_solvers
+from puzzlemill.scheduler import events
+from puzzlemill.worker.process.child import Child, ChildDied
+from puzzlemill.worker.process.protocol import Kind, Load, Ready
+from puzzlemill.worker.process.watch import Stopwatch
 
 LOAD_SECONDS = 60.0
 _GRACE_SECONDS = 5

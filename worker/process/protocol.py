@@ -12,11 +12,10 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from puzzlemill.scheduler.run_spec import RunSpec
-
 from puzzlemill.core.catalogue import Description, Origin
 from puzzlemill.core.limits import Limits
 from puzzlemill.core.result import Result, Status, StoppedBy
+from puzzlemill.scheduler.run_spec import RunSpec
 
 _LENGTH_BYTES = 8
 

@@ -1,9 +1,5 @@
 """Repeats a restart from its seed, to get moves that were too many to store."""
 
-from puzzlemill.models.queries.history import RunRecord
-from puzzlemill.scheduler.run_spec import RunSpec
-from puzzlemill.worker.process.supervisor import Supervisor
-
 from puzzlemill.core import registry
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import PuzzlemillError
@@ -11,6 +7,9 @@ from puzzlemill.core.limits import Limits
 from puzzlemill.core.memory import fair_share
 from puzzlemill.core.rules import Puzzle
 from puzzlemill.core.solver import Solver
+from puzzlemill.models.queries.history import RunRecord
+from puzzlemill.scheduler.run_spec import RunSpec
+from puzzlemill.worker.process.supervisor import Supervisor
 
 
 class NotRepeatableError(PuzzlemillError):

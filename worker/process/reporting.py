@@ -8,13 +8,12 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from puzzlemill.worker.process.protocol import Cancel, Kind, Progress, pack, read_order
-from puzzlemill.worker.process.running_time import running_time
-from puzzlemill.worker.process.subprocesses import Subprocesses
-
 from puzzlemill.core.limits import Limits
 from puzzlemill.core.result import Improvement
 from puzzlemill.core.tracker import Tracker
+from puzzlemill.worker.process.protocol import Cancel, Kind, Progress, pack, read_order
+from puzzlemill.worker.process.running_time import running_time
+from puzzlemill.worker.process.subprocesses import Subprocesses
 
 _REPORT_SECONDS = 0.2
 _LISTEN_SECONDS = 0.03

@@ -11,12 +11,6 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-from puzzlemill.scheduler.run_spec import RunSpec
-from puzzlemill.worker.process.protocol import Chunk, Ending, Kind, Load, Ready, Retire, pack, read_order
-from puzzlemill.worker.process.reporting import ReportingTracker
-from puzzlemill.worker.process.running_time import running_time
-from puzzlemill.worker.process.subprocesses import Subprocesses, cpu_spent
-
 from puzzlemill.core import process_tree, registry
 from puzzlemill.core.catalogue import Origin
 from puzzlemill.core.errors import PuzzlemillError
@@ -24,7 +18,12 @@ from puzzlemill.core.result import Result, Status
 from puzzlemill.plugins import loading
 from puzzlemill.plugins.failures import StillLoading
 from puzzlemill.plugins.interrupts import interrupted_by
+from puzzlemill.scheduler.run_spec import RunSpec
 from puzzlemill.search.runner import Search, run, take_head_start
+from puzzlemill.worker.process.protocol import Chunk, Ending, Kind, Load, Ready, Retire, pack, read_order
+from puzzlemill.worker.process.reporting import ReportingTracker
+from puzzlemill.worker.process.running_time import running_time
+from puzzlemill.worker.process.subprocesses import Subprocesses, cpu_spent
 
 _SHORT_RUN_SECONDS = 0.2
 """A shorter run's improvements are not worth their storage."""

@@ -5,13 +5,12 @@ import time
 from collections.abc import Sequence
 from copy import copy
 
+from puzzlemill.core.catalogue import Catalogue
+from puzzlemill.core.limits import Limits
 from puzzlemill.scheduler.run_spec import Findings, RunSpec
 from puzzlemill.worker.process.driver import Driver, Outcome, PluginChangedError
 from puzzlemill.worker.process.protocol import Chunk
 from puzzlemill.worker.process.watch import LOOK_SECONDS
-
-from puzzlemill.core.catalogue import Catalogue
-from puzzlemill.core.limits import Limits
 
 __all__ = ["Outcome", "PluginChangedError", "Supervisor"]
 

@@ -5,16 +5,15 @@ import time
 from dataclasses import replace
 from functools import cached_property
 
-from puzzlemill.scheduler import events
-from puzzlemill.scheduler.run_spec import RunSpec
-from puzzlemill.worker.process.protocol import Progress
-
 from puzzlemill.core import process_tree, registry
 from puzzlemill.core.errors import PuzzlemillError
 from puzzlemill.core.limits import Limits
 from puzzlemill.core.result import Improvement, Result, Status
 from puzzlemill.core.tracker import Tracker
+from puzzlemill.scheduler import events
+from puzzlemill.scheduler.run_spec import RunSpec
 from puzzlemill.search.runner import conclude
+from puzzlemill.worker.process.protocol import Progress
 
 LOOK_SECONDS = 0.05
 _FIRST_LOOK_SECONDS = 0.15
