@@ -4,11 +4,13 @@ import resource
 import time
 from collections.abc import Iterable, Iterator
 from itertools import chain, cycle, islice, repeat
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from benchmarks.harness import local, main, report
 from puzzlemill.core.text import MAX_FILE_BYTES
 from puzzlemill.reading import ReadOptions, Source, read_paths
 from puzzlemill.search.generator import generate_text
+from tests.support.mill import Mill
 from tests.support.samples import shuffled_line
 
 MEMORY_CAP = 1 << 30
@@ -64,13 +66,18 @@ def limits() -> None:
         for name, parts in past_limits().items():
             with (mill.folder / "input").open("w") as file:
                 file.writelines(parts)
-            began, cpu = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-            done = mill.run("submit", "input", "--dry-run", code=1, preexec_fn=cap_memory)
-            seconds, cpu = time.perf_counter() - began, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - cpu
-            assert "limit" in done.stderr or "16x16" in done.stderr, done.stderr
-            report(
-                f"refusing {name}", f"{seconds:.2f} s ({cpu:.2f} s of CPU) under a 1 GB cap", "under 2 s", seconds < 2
-            )
+            time_refusal(mill, name)
+        with ZipFile(mill.folder / "input", "w", ZIP_DEFLATED) as archive, archive.open("boards.txt", "w") as member:
+            member.writelines(part.encode() for part in endless("", "1 2 3/4 5 6/7 0 8\n", MEMORY_CAP))
+        time_refusal(mill, "a zip that unpacks to 1 GB")
+
+
+def time_refusal(mill: Mill, name: str) -> None:
+    began, cpu = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    done = mill.run("submit", "input", "--dry-run", code=1, preexec_fn=cap_memory)
+    seconds, cpu = time.perf_counter() - began, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - cpu
+    assert "limit" in done.stderr or "16x16" in done.stderr, done.stderr
+    report(f"refusing {name}", f"{seconds:.2f} s ({cpu:.2f} s of CPU) under a 1 GB cap", "under 2 s", seconds < 2)
 
 
 def growth() -> None:

@@ -10,7 +10,7 @@ from puzzlemill.client import options
 from puzzlemill.core.errors import InputError, UsageError
 from puzzlemill.core.rules import Puzzle, Rules
 from puzzlemill.core.units import plural, puzzle_label
-from puzzlemill.reading import Skipped, Source, read_data, read_paths
+from puzzlemill.reading import RefusedPuzzle, Skipped, Source, read_data, read_paths
 from puzzlemill.scheduler import events
 from puzzlemill.scheduler.plan import Plan
 from puzzlemill.scheduler.request import Request
@@ -54,14 +54,15 @@ class Intake:
 
     def numbered(self, index: int) -> list[Source]:
         """The puzzle at this place in each file. What is wrong with the others does not count."""
-        places, chosen, last = Counter[str](), [], None
-        for last in (item for item in self._items if not isinstance(item, Skipped)):
-            places[last.path] += 1
-            if places[last.path] == index:
-                chosen.append(last)
-        if not chosen and isinstance(last, Source):
-            raise UsageError(f"--index is {index}, but the last puzzle is number {max(places.values())}")
-        self._items = chain(chosen or filter(None, [last]))
+        chosen, last = [], 0
+        for item in (item for item in self._items if not isinstance(item, Skipped)):
+            place = item.index if isinstance(item, Source | RefusedPuzzle) else index
+            chosen += [item] * (place == index)
+            last = max(last, place)
+        if last and not chosen:
+            problem = f"the last puzzle is number {last}" if last < index else "that puzzle can't be read"
+            raise UsageError(f"--index is {index}, but {problem}")
+        self._items = chain(chosen)
         return list(self)
 
     def close(self, plan: Plan | None = None) -> bool:

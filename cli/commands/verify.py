@@ -18,11 +18,14 @@ from puzzlemill.client.options import make_request
 @options.format_option
 @options.debug_option
 def verify(puzzle: str, solution: str, index: int | None, style: str, **reading: Any) -> None:
-    """Replay a SOLUTION of a PUZZLE, and name its first illegal move.
+    """Check a SOLUTION of a PUZZLE, or a folder of them.
 
-    If SOLUTION is a folder, each file in it is paired with a puzzle by name, and each subfolder is a student.
+    Of a wrong solution, it names the first illegal move.
+
+    If SOLUTION is a folder, each file in it is paired with the puzzle that it names or solves, and each subfolder is
+    a student.
     """
-    from puzzlemill.cli.render.verdicts import check_file, check_folder, puzzle_for
+    from puzzlemill.cli.render.verdicts import check_file, check_folder
     from puzzlemill.client.connection import make_plan
     from puzzlemill.client.intake import Intake
 
@@ -36,5 +39,5 @@ def verify(puzzle: str, solution: str, index: int | None, style: str, **reading:
     elif solution != "-" and Path(solution).is_dir():
         right = check_folder(sources, solution, style)
     else:
-        right = check_file(puzzle_for(sources, solution), solution, style)
+        right = check_file(sources, solution, style)
     options.finish(whole and right)

@@ -11,29 +11,28 @@ from puzzlemill.cli.render.terminal import Cell, note, print_table, say
 from puzzlemill.client.intake import note_skipped
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.safe_text import printable
+from puzzlemill.core.text import Text as FileText
 from puzzlemill.core.units import count_text, plural, puzzle_label
 from puzzlemill.reading import Source
-from puzzlemill.solutions.file_names import Matcher, Place
-from puzzlemill.solutions.grading import Mark, Marking, mark_replay
+from puzzlemill.solutions.grading import Mark, Marking, Pairing, mark_replay
 from puzzlemill.solutions.solution_files import open_text, replay
 
 _STYLES = {"correct": "green", "wrong": "red", "unreadable": "red", "unmatched": "yellow", "missing": "yellow"}
 _LONGEST_TABLE = 1000
 
 
-def puzzle_for(sources: Sequence[Source], path: str) -> Source:
-    """The only puzzle, or the one that the solution's file is named after. Raises `UsageError`."""
-    matches = Matcher([Place(each.path, each.index, each.name) for each in sources]).matches(
-        PurePath(PurePath(path).name)
-    )
-    if len(matches) != 1:
+def _puzzle_for(sources: Sequence[Source], path: str, text: FileText) -> Source:
+    """The only puzzle, or the one that the solution names or solves. Raises `UsageError`."""
+    position = Pairing(sources).mark(PurePath(PurePath(path).name), text)[0] if len(sources) > 1 else 0
+    if position is None:
         raise UsageError(f"there are {len(sources):,} puzzles; say which one {path} solves with its file and --index")
-    return sources[matches[0]]
+    return sources[position]
 
 
-def check_file(source: Source, path: str, style: str) -> bool:
+def check_file(sources: Sequence[Source], path: str, style: str) -> bool:
     """Whether the solution is right."""
     with open_text(path) as text:
+        source = _puzzle_for(sources, path, text)
         played = replay(source.puzzle, text)
     verdict = played.verdict
     if style != "table":

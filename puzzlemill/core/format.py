@@ -18,6 +18,11 @@ class Entry(NamedTuple):
     puzzle: Puzzle
     name: str | None = None
     warnings: tuple[str, ...] = ()
+    """What reading assumed or mended."""
+    line: int | None = None
+
+    def warned(self, *warnings: str) -> "Entry":
+        return self._replace(warnings=(*self.warnings, *warnings)) if warnings else self
 
 
 class Refusal(PuzzlemillError):
@@ -28,6 +33,21 @@ class Refusal(PuzzlemillError):
         self.line, self.cause = line, cause
 
 
+Item = Entry | Refusal | Line
+"""What a format makes of a part of its text. A `Line` belongs to no puzzle, and is reported as a title or as unread."""
+
+
+class Advice(NamedTuple):
+    """For a puzzle in an unsupported form that is nearest to this format."""
+
+    applies: Callable[[Sequence[Line]], bool]
+    """Whether the head of a text looks like such a form."""
+    puzzle: str
+    """Such as "a Rush Hour board"."""
+    example: str
+    """A tiny file."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Format:
     """One way of writing puzzles down."""
@@ -36,8 +56,11 @@ class Format:
     """Its name for `--input-format`."""
     fit: Callable[[Sequence[Line]], float]
     """How much the head of a text looks like this format, from 0 to 1. A damaged puzzle should still score well."""
-    read: Callable[[Text, ReadOptions], Iterator[Entry | Refusal]]
-    """One item for each puzzle in the text, lazily."""
+    read: Callable[[Text, ReadOptions], Iterator[Item]]
+    """Lazily, an entry or a refusal for each puzzle, and every other line that is no comment."""
+    titled: bool = False
+    """Whether the last line before a puzzle is its name."""
+    advice: Advice | None = None
     write: Callable[[Any, str | None], str] | None = None
     """From a puzzle and its name, if any, to a file's text. Raises `UsageError` if the format can't hold the puzzle."""
     ending: str = ".txt"

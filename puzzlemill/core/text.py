@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import math
 import os
 import re
 from collections.abc import Iterator
@@ -14,21 +15,16 @@ MAX_LINE_LENGTH = 32 * 2**20
 """Twice what a 500x500 stage takes with a button on every tile."""
 CHUNK_BYTES = 2**16
 
-# UTF-32 comes first because its little-endian mark begins like that of UTF-16.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
+"""Any bytes are Latin-1, so a board under a title in some other code page is read too."""
 _PLAIN = {
-    # A byte that is not UTF-8 arrives as a surrogate, and was most likely written by Windows.
-    **{0xDC00 + byte: bytes([byte]).decode("cp1252", "replace").replace("\xa0", " ") for byte in range(0x80, 0x100)},
     **dict.fromkeys([0xA0, 0x1680, *range(0x2000, 0x200B), 0x202F, 0x205F, 0x3000], " "),
     **dict.fromkeys([0x0B, 0x0C, 0x85, 0x2028, 0x2029], "\n"),
     **dict.fromkeys([0x1A, 0x200B, 0x200E, 0x200F, 0x2060, 0xFEFF], None),
     0: "\N{REPLACEMENT CHARACTER}",
 }
+_PLAIN_RUN = re.compile(r"[0-9A-Za-z \n.,]+")
+"""What boards are mostly made of."""
 _SEPARATOR_HINT = re.compile(r'\A *"?sep=.[",; \t]*$', re.IGNORECASE | re.MULTILINE)
 
 
@@ -47,7 +43,7 @@ class Text:
         self.size = file.seek(0, os.SEEK_END)
         """In bytes."""
         file.seek(0)
-        self._encoding = _encoding_of(file.read(1024))
+        self._encoding = _encoding_of(file.read(CHUNK_BYTES))
         lines = next(self._chunks(), "").split("\n")
         if self.size > CHUNK_BYTES and len(lines[-1]) < CHUNK_BYTES // 16:
             lines.pop()  # Cut short, it would look damaged.
@@ -77,19 +73,18 @@ class Text:
             yield Line(number, "".join(unfinished))
 
     def _chunks(self) -> Iterator[str]:
-        errors = "surrogateescape" if self._encoding == "utf-8" else "replace"
-        decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(self._encoding)(errors), translate=True)
+        decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(self._encoding)("replace"), True)
         for offset in range(0, self.size, CHUNK_BYTES):
             self._file.seek(offset)
             chunk = decoder.decode(self._file.read(CHUNK_BYTES), offset + CHUNK_BYTES >= self.size).translate(_PLAIN)
             yield chunk if offset else _SEPARATOR_HINT.sub("", chunk)
 
 
-def _encoding_of(start: bytes) -> str:
-    for mark, encoding in _MARKS.items():
-        if start.startswith(mark):
-            return encoding
-    even_zeros, odd_zeros = start[::2].count(0), start[1::2].count(0)
-    if abs(even_zeros - odd_zeros) > len(start) / 4:
-        return "utf-16-be" if even_zeros > odd_zeros else "utf-16-le"
-    return "utf-8"
+def _encoding_of(head: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    if len(head) == CHUNK_BYTES:  # It must not end within a character.
+        head = head[: next((end for end in range(CHUNK_BYTES, 0, -4) if head[end - 1] < 0x80), CHUNK_BYTES)]
+    matches = from_bytes(head, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    # Not `best()`, which ranks them as prose, and so takes the moves `A+1 X+2` for Chinese in UTF-16.
+    return min(matches, key=lambda match: len(_PLAIN_RUN.sub("", str(match))) / (len(str(match)) or 1)).encoding

@@ -2,63 +2,74 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from itertools import accumulate
 
+from puzzlemill.core import registry
 from puzzlemill.core.format import Entry, Format, Refusal
 from puzzlemill.core.read_options import ReadOptions
-from puzzlemill.core.text import Text
-from puzzlemill.reading.known_formats import format_names
-from puzzlemill.reading.lines import MAX_NESTING, TOO_DEEP
+from puzzlemill.core.text import Line, Text
+from puzzlemill.reading.known_formats import all_formats
+from puzzlemill.reading.lines import MAX_NESTING, TOO_DEEP, holds_objects
+from puzzlemill.reading.readings import Reading, judge, until_refused
 
 MIN_FIT = 0.3
 
 
-def best_fitting(text: Text, formats: Sequence[Format], options: ReadOptions) -> list[Format]:
-    """The formats that share the best fit; none if that is poor. A format asked for by name needs only a trace."""
+def choose_format(text: Text, formats: Sequence[Format], options: ReadOptions) -> Format | None:
+    """None if all fit poorly. One that is asked for by name needs only a trace. Raises `Refusal` if two disagree."""
     for format in formats:
         if format.suffix and (len(formats) == 1 or text.path.endswith(format.suffix)):
-            return [format]
+            return format
     fits = [format.fit(text.head) for format in formats]
-    enough = 0 if options.input_format else MIN_FIT
-    return [format for format, fit in zip(formats, fits, strict=True) if fit == max(fits) and fit > enough]
-
-
-def settle(text: Text, rivals: Sequence[Format], options: ReadOptions) -> Format:
-    """The one to use of formats that fit equally, judged by the first puzzle. Raises `Refusal` if they disagree."""
-    if len(rivals) == 1:
+    if max(fits) <= (0 if options.input_format else MIN_FIT):
+        return None
+    rivals = [format for format, fit in zip(formats, fits, strict=True) if fit == max(fits)]
+    # Some lines of a JSON object may look like a grid by chance, but then not from the first.
+    doubtful = max(fits) < 1 and not options.input_format and holds_objects(text.head)
+    if len(rivals) == 1 and not doubtful:
         return rivals[0]
-    legal: dict[Format, Entry] = {}
-    failed_at: dict[Format, int] = {}
-    for format in rivals:
-        first = _first_item(text, format, options)
-        if isinstance(first, Entry):
-            legal[format] = first
-        else:
-            failed_at[format] = first.line or 0
-    if not legal:
-        return max(failed_at, key=failed_at.__getitem__)
-    if len({entry.puzzle for entry in legal.values()}) > 1:
-        choices = " or ".join(f"--input-format {format.name}" for format in legal)
-        raise Refusal(_first_line(text), f"this can be read as different puzzles; choose with {choices}")
-    return next(iter(legal))
+    firsts = {format: _first_puzzle(text, format, options) for format in rivals}
+    readings = [Reading(partial(_legal, firsts[each]), option=f"--input-format {each.name}") for each in rivals]
+    [verdict] = judge(_first_line(text), readings)
+    chosen = next((format for format in rivals if firsts[format] is verdict), None)
+    if chosen is None and isinstance(verdict, Refusal):
+        raise verdict
+    return None if doubtful and isinstance(verdict, Refusal) else chosen
 
 
-def unrecognised(text: Text, formats: Sequence[Format]) -> Refusal:
-    """The refusal of a text that none of the formats fits."""
+def advised_format(text: Text) -> Format | None:
+    """The format that is nearest to a puzzle in an unsupported form."""
+    return next((each for each in all_formats() if each.advice and each.advice.applies(text.head)), None)
+
+
+def unsupported(text: Text, formats: Sequence[Format]) -> Refusal:
+    """The refusal of a text that is in none of the formats."""
     brackets = re.findall(r"[][(){}]", "".join(line.text for line in text.head))
     if max(accumulate(1 if bracket in "[({" else -1 for bracket in brackets), default=0) > MAX_NESTING:
-        return Refusal(_first_line(text), TOO_DEEP)
-    cause = "not in a supported format"
-    if len(formats) < len(format_names()):
+        cause = TOO_DEEP
+    elif len(formats) < len(all_formats()) and choose_format(text, all_formats(), ReadOptions()):
         cause = f"not in the format {' or '.join(format.name for format in formats)}, which the options ask for"
-    return Refusal(_first_line(text), f"{cause}; the supported formats are {', '.join(format_names())}")
+    elif (nearest := advised_format(text)) and nearest.advice:
+        lines = ", ".join(f"'{line}'" for line in nearest.advice.example.splitlines())
+        cause = (
+            f"this looks like {nearest.advice.puzzle}, but not in a supported format; "
+            f"the nearest is {nearest.name}, with lines like {lines}"
+        )
+    else:
+        cause = f"not in a supported format of {', '.join(registry.family_names())}; see docs/formats.md"
+    return Refusal(_first_line(text), cause)
 
 
-def _first_item(text: Text, format: Format, options: ReadOptions) -> Entry | Refusal:
-    try:
-        return next(format.read(text, options), Refusal(None, "there is no puzzle"))
-    except Refusal as refusal:
-        return refusal
+def _first_puzzle(text: Text, format: Format, options: ReadOptions) -> Entry | Refusal:
+    items = until_refused(format.read(text, options))
+    return next((item for item in items if not isinstance(item, Line)), Refusal(None, "there is no puzzle"))
+
+
+def _legal(first: Entry | Refusal) -> Entry:
+    if isinstance(first, Refusal):
+        raise first
+    return first
 
 
 def _first_line(text: Text) -> int:

@@ -1,58 +1,31 @@
-"""Grids with one character for each cell, typed close together, spaced out or saved from a spreadsheet."""
+"""Grids with one character for each cell: finding them in a text, and proposing which lines are their rows."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import islice, pairwise
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from itertools import islice, pairwise, product
 
-from puzzlemill.core.format import Refusal
-from puzzlemill.core.text import Line
-from puzzlemill.reading.lines import HOPELESS_ROWS, MAX_ROW_LENGTH, given_up, is_remark, quoted, words_in
+from puzzlemill.core.format import Item, Refusal
+from puzzlemill.core.text import Line, Text
+from puzzlemill.reading.grid_rows import Row, rows_of, sheet_width
+from puzzlemill.reading.lines import HOPELESS_ROWS, given_up, is_decoration, quoted, words_in
+from puzzlemill.reading.readings import Reading, judge
 
 _JUDGED_LINES = 600
-_MARGIN = " \t,;|[]"
-_UNDRAWN = {
-    **dict.fromkeys(range(0x2500, 0x2580), "|"),
-    **dict.fromkeys(map(ord, "\"'`")),
-    ord("\N{HORIZONTAL ELLIPSIS}"): "...",  # What a word processor makes of three dots.
-}
-_RULE = re.compile(r"\+[-=+]*\+|={3,}")
-_BETWEEN_CELLS = re.compile(r" *[,;|\t] *| +")
-_PARTED = re.compile(r"[^ \t,;|](?:[ \t,;|]++[^ \t,;|])++")
-_NUMBERS = re.compile(r"([0-9]{1,9})(?:\.0)?(?:[ \t,;|xX\u00d7]++([0-9]{1,9})(?:\.0)?)?")
+_MOST_TITLES = 50
 _TITLE_OR_RULE = re.compile(r"([^\W\d_])(?!\1)[a-z]{2}|\s|[A-Z]\W?[0-9]+$|^[-=_*~#]+$")
-_TRAILING_REMARK = re.compile(r"\s#+ +[^\W\d_]{2}")
-
-
-class Row(NamedTuple):
-    """A line that holds something."""
-
-    line: int
-    text: str
-    """Without quotes, margins and a closing comment."""
-    cells: str
-    """Also without the separators, if they part single characters. An empty field is a space."""
-    indent: int
-    gap: int
-    """How many empty lines, rules and comments come before it."""
-
-    @property
-    def numbers(self) -> tuple[int, ...]:
-        """The one or two numbers of a line that holds nothing else, such as a size line."""
-        match = _NUMBERS.fullmatch(self.text)
-        return tuple(int(number) for number in match.groups() if number) if match else ()
 
 
 @dataclass
 class Grid:
     """The rows of one puzzle, and what stands above them."""
 
-    title: str | None = None
+    titles: list[Row] = field(default_factory=list)
+    """The lines since the last grid that don't resemble rows."""
     figures: list[Row] = field(default_factory=list)
     """The lines of numbers."""
     rows: list[Row] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    warnings: tuple[str, ...] = ()
 
     @property
     def line(self) -> int:
@@ -65,78 +38,101 @@ class Grid:
 
 @dataclass(frozen=True, kw_only=True)
 class GridStyle:
-    """How one format tells its rows from titles, and one grid from the next."""
+    """How one format finds its grids."""
 
-    is_row: Callable[[str, str, str], bool]
-    """Whether a line's cells resemble a row, whole or damaged, given the cells above and below."""
+    resembles_row: Callable[[str, str, str], bool]
+    """Whether cells may be a row, whole or damaged, given those above and below. Such a line is never dropped."""
     continues: Callable[[Grid, Grid], bool]
-    """Whether the rows after an empty line belong to the grid before it."""
+    """Whether the rows after an empty line or a title belong to the grid before it."""
+    empty: str
+    """The marks for an empty cell. In a spreadsheet that has none of them, an empty field is the first."""
     side: int
     """The family's limit."""
+
+    def read(self, text: Text, propose: Callable[[Grid], Iterable[Reading]]) -> Iterator[Item]:
+        """Judge what the format proposes for each grid: with the lines that touch it as rows, and then without."""
+        used = 0
+        for grid, following in pairwise(self._grids(text)):
+            titles = [Line(row.line, row.text) for row in grid.titles if row.line > used]
+            if not grid.figures and is_decoration(grid.cells):
+                yield from titles
+                continue
+            above = grid.titles[-1:] if titles and grid.rows and grid.titles[-1].line == grid.rows[0].line - 1 else []
+            below = [row for row in following.titles[:1] if grid.rows and row.line == grid.rows[-1].line + 1]
+            yield from titles[: len(titles) - len(above)]
+            yield from judge(grid.line, _readings(grid, above, below, propose))
+            used = below[0].line if below else 0
 
     def share(self, head: Sequence[Line]) -> float:
         """How much of the text is rows, from 0 to 1. A title counts a little against it."""
         rows, others = 0, 0.0
-        for row, is_row in self._judged(head[:_JUDGED_LINES]):
+        for row, is_row in self._sorted(head[:_JUDGED_LINES], head):
             rows += is_row
             others += 0 if is_row or row.numbers else 1 / 4 if words_in(row.text) else 1
         return rows and rows / (rows + others)
 
-    def grids(self, lines: Iterable[Line], head: Sequence[Line]) -> Iterator[Grid]:
-        """Each grid. A line of numbers always starts a new one; a title or an empty line may."""
+    def first(self, head: Sequence[Line], count: int = 5) -> list[Grid]:
+        """The first few grids of a head, to judge it by."""
+        return list(islice((each for each in self._blocks(head[:_JUDGED_LINES], head) if each.rows), count))
+
+    def _grids(self, text: Text) -> Iterator[Grid]:
+        """Each grid, and last an empty one. A line of numbers always starts a new one; a title or an empty line may."""
         grid = None
-        for block in self._blocks(lines, self._spacing(head)):
+        for block in self._blocks(text.lines(), text.head):
             if grid and block.rows and not block.figures and self.continues(grid, block):
-                grid.rows += block.rows
-                grid.warnings[:] = [f"the rows from line {block.line} on are read as part of the grid above them"]
+                grid.rows += [*(row for row in block.titles if not is_decoration(row.text)), *block.rows]
+                grid.warnings = (f"the rows from line {block.line} on are read as part of the grid above them",)
                 self._check_height(grid)
                 continue
             if grid:
                 yield grid
             grid = block
-        if grid:
-            yield grid
+        yield from [grid, Grid()] if grid else []
 
-    def first(self, head: Sequence[Line], count: int = 5) -> list[Grid]:
-        """The first few grids of a head, to judge it by."""
-        blocks = self._blocks(head[:_JUDGED_LINES], self._spacing(head))
-        return list(islice(blocks, count))
-
-    def _blocks(self, lines: Iterable[Line], spacing: int) -> Iterator[Grid]:
+    def _blocks(self, lines: Iterable[Line], head: Sequence[Line]) -> Iterator[Grid]:
+        pairs = pairwise(self._sorted(head[:_JUDGED_LINES], head))
+        spacing = min((below.gap for (_, is_row), (below, follows) in pairs if is_row and follows), default=0)
         block = Grid()
-        for row, is_row in self._judged(lines):
-            if block.rows and (not is_row or row.gap > spacing):
+        for row, is_row in self._sorted(lines, head):
+            ended = block.rows and (not is_row or row.gap > spacing)
+            if ended or len(block.titles) > _MOST_TITLES or (row.numbers and len(block.figures) == 3):
                 yield block
                 block = Grid()
-            if is_row:
-                block.rows.append(row)
-                self._check_height(block)
-            elif not row.numbers:
-                block.title = row.text[:100] if row.text.strip("#") else block.title
-            elif len(block.figures) < 3:
-                block.figures.append(row)
-            else:
-                yield block
-                block = Grid(figures=[row])
-        if block.rows or block.figures:
-            yield block
+            (block.rows if is_row else block.figures if row.numbers else block.titles).append(row)
+            self._check_height(block)
+        yield block
 
-    def _spacing(self, head: Sequence[Line]) -> int:
-        """The empty lines after every row, which a double-spaced file has."""
-        pairs = pairwise(self._judged(head[:_JUDGED_LINES]))
-        return min((below.gap for (_, is_row), (below, follows) in pairs if is_row and follows), default=0)
-
-    def _judged(self, lines: Iterable[Line]) -> Iterator[tuple[Row, bool]]:
-        rows, above = _rows(lines), ""
-        row = next(rows, None)
+    def _sorted(self, lines: Iterable[Line], head: Sequence[Line]) -> Iterator[tuple[Row, bool]]:
+        """Each line that holds something, and whether it resembles a row."""
+        rows = rows_of(lines, sheet_width(head[:_JUDGED_LINES], self.empty), self.empty[0])
+        above, row = None, next(rows, None)
         while row:
             below = next(rows, None)
-            yield row, not row.numbers and self.is_row(row.cells, above, below.cells if below else "")
-            above, row = row.cells, below
+            yield row, not row.numbers and self.resembles_row(row.cells, *_neighbours(above, row, below))
+            above, row = row, below
 
     def _check_height(self, grid: Grid) -> None:
         if len(grid.rows) > HOPELESS_ROWS:
             raise given_up(grid.line, f"the grid has more rows than the limit of {self.side}x{self.side}")
+
+
+def _neighbours(above: Row | None, row: Row, below: Row | None) -> tuple[str, str]:
+    """The cells around a line. Numbers don't count, nor a row of another width if the other side's is nearer."""
+    upper, lower = (each.cells if each and not each.numbers else "" for each in (above, below))
+    if below and row.gap > below.gap and len(upper) != len(row.cells):
+        upper = ""
+    if above and below and below.gap > row.gap and len(lower) != len(row.cells):
+        lower = ""
+    return upper, lower
+
+
+def _readings(
+    grid: Grid, above: list[Row], below: list[Row], propose: Callable[[Grid], Iterable[Reading]]
+) -> Iterator[Reading]:
+    for top, bottom in product(range(len(above) + 1), range(len(below) + 1)):
+        dropped = [Line(row.line, row.text) for row in (*above[top:], *below[bottom:])]
+        for reading in propose(replace(grid, rows=[*above[:top], *grid.rows, *below[:bottom]])):
+            yield reading._replace(dropped=dropped)
 
 
 def fills_the_width(cells: str, above: str, below: str) -> bool:
@@ -152,31 +148,11 @@ def check_cells(rows: Iterable[Row], stranger: re.Pattern[str], legend: str) -> 
             raise Refusal(row.line, f"{cell} is not a cell; write {legend}")
 
 
-def check_shape(rows: Sequence[Row], size: tuple[int, ...], size_line: int) -> None:
+def check_shape(rows: Sequence[Row], size_line: Row) -> None:
     """Refuse rows that don't have the size that a line states."""
-    if len(rows) != size[0]:
-        raise Refusal(size_line, f"the size line says {size[0]} rows, but the grid has {len(rows)}")
+    height, width = size_line.numbers[0], size_line.numbers[-1]
+    if len(rows) != height:
+        raise Refusal(size_line.line, f"the size line says {height} rows, but the grid has {len(rows)}")
     for row in rows:
-        if len(row.cells) != size[-1]:
-            raise Refusal(row.line, f"the row has {len(row.cells)} cells, but the size line says {size[-1]}")
-
-
-def _is_comment(text: str, parted: bool) -> bool:
-    """Where `#` is a cell, a row can be all `#`, or `#` and dots with spaces between."""
-    return is_remark(text) and bool(text.strip("#")) and not (parted and ("." in text or text.endswith("#")))
-
-
-def _rows(lines: Iterable[Line]) -> Iterator[Row]:
-    gap = 0
-    for number, line in lines:
-        whole = line[:MAX_ROW_LENGTH].translate(_UNDRAWN)
-        if "#" in whole and (remark := _TRAILING_REMARK.search(whole)):
-            whole = whole[: remark.start()]
-        text = whole.strip(_MARGIN)
-        parted = _PARTED.fullmatch(text)
-        if not text or _RULE.fullmatch(text) or _is_comment(text, bool(parted)):
-            gap += 1
-            continue
-        cells = "".join(cell or " " for cell in _BETWEEN_CELLS.split(text)) if parted else text
-        yield Row(number, text, cells, len(whole) - len(whole.lstrip(_MARGIN)), gap)
-        gap = 0
+        if len(row.cells) != width:
+            raise Refusal(row.line, f"the row has {len(row.cells)} cells, but the size line says {width}")

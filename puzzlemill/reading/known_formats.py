@@ -37,3 +37,7 @@ def allowed_formats(options: ReadOptions) -> list[Format]:
 def is_solution(content: str) -> bool:
     """Whether the text is a list of moves of some family."""
     return any(re.fullmatch(each.solution_pattern, content) for each in registry.families() if each.solution_pattern)
+
+
+def family_of(format: Format) -> str:
+    return next(each.name for each in registry.families() if format.name in (own.name for own in each.formats()))

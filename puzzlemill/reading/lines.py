@@ -2,7 +2,8 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import PurePath
 
 from puzzlemill.core.format import Refusal
 from puzzlemill.core.text import Line
@@ -15,13 +16,15 @@ TOO_DEEP = f"brackets are nested deeper than the limit of {MAX_NESTING}"
 HOPELESS_ROWS = 5000
 """At a board of so many rows the file is given up, rather than searched for the board's end."""
 
-_DECORATION = re.compile(r"""[-=+_*~`:|,;"'\[\](){}\s\u2500-\u257f]*+""")
+_DECORATION = re.compile(r"""[-=+_*~`:|,;"'\[\](){}\s\u2010-\u2015\u2500-\u257f]*+""")
 _LETTER = re.compile(r"[^\W\d_]")
 _WORD = re.compile(r"\b[^\W\d_][^\W\d_A-Z]{2,}\b")
 _REMARK = re.compile(r'[\s"]*#+(?:\s|$)')
 _COMMENT = re.compile(r"#(?!N/A|NAME\?|(?:DIV/0|REF|VALUE|NUM|NULL)!)")
 """A spreadsheet's error value starts none: it stands where a cell should."""
 _NUMBER = re.compile(r"[+-]?\d{1,9}(?:\.\d{0,9}|,0{1,2})?(?:[Ee]\+0\d)?")
+_OBJECT = re.compile(r"""\{\s*+["'][^"'\n]*+["']\s*+:""")
+_SIZE_IN_NAME = re.compile(r"(?<![0-9])([1-9][0-9]?)x([1-9][0-9]?)(?![0-9])", re.IGNORECASE)
 _TITLE_WEIGHT = 1 / 4
 
 
@@ -70,6 +73,22 @@ def share_of_rows(head: Iterable[Line], is_row: Callable[[str], bool]) -> float:
         else:
             others += _TITLE_WEIGHT if words_in(text) else 1
     return rows / (rows + others) if rows else 0
+
+
+def content_of(head: Sequence[Line]) -> str:
+    """The lines as one text, without comments."""
+    return "\n".join(without_comment(line.text) for line in head)
+
+
+def holds_objects(head: Sequence[Line]) -> bool:
+    """Whether the text has JSON objects."""
+    return bool(_OBJECT.search(content_of(head)))
+
+
+def size_in_name(path: str) -> tuple[int, int] | None:
+    """The rows and columns in a file name such as `board6x6.csv`."""
+    match = _SIZE_IN_NAME.search(PurePath(path).name)
+    return (int(match[1]), int(match[2])) if match else None
 
 
 def split_fields(text: str, separator: str) -> list[str]:

@@ -4,7 +4,7 @@ import re
 from pathlib import PurePath
 
 from puzzlemill.core.text import CHUNK_BYTES, Text
-from puzzlemill.reading.detection import MIN_FIT
+from puzzlemill.reading.detection import MIN_FIT, advised_format
 from puzzlemill.reading.known_formats import all_formats, is_solution
 from puzzlemill.reading.lines import words_in
 
@@ -13,7 +13,9 @@ _NAMES = {
     "documentation": r"(readme|licen[cs]e|copying|changelog)(\..*)?",
     "source code": r"makefile|dockerfile|.*\.(py[ci]?|ipynb|[ch](pp)?|cc|cs|java|kt|scala|[jt]sx?|go|rs|rb|hs|sh|bat)",
     "a settings file": r"requirements.*\.txt|.*\.(toml|ini|cfg|lock|ya?ml)",
-    "a document or a picture": r".*\.(html?|css|tex|pdf|svg|png|jpe?g|gif)",
+    "a document or a picture": r".*\.(html?|css|tex|pdf|svg|png|jpe?g|gif|bmp|ico|docx?|pptx?|odt)",
+    "a sound or a film": r".*\.(wav|mp[34]|ogg|flac|midi?|avi|mov|webm)",
+    "a build file": r"cmake.*\.txt|.*\.(cmake|make|gradle|iml|sln|vcxproj|o|obj|class|jar|whl|exe|dll|so)",
 }
 _UNPRINTABLE = re.compile(r"[\x01-\x08\x0e-\x1f\ufffd]")
 
@@ -45,6 +47,6 @@ def judge_content(text: Text) -> str | None:
         return "not text"
     if is_solution(content):
         return "a solution"
-    if sum(map(len, words_in(content))) > 0.4 * len("".join(content.split())):
+    if sum(map(len, words_in(content))) > 0.4 * len("".join(content.split())) and not advised_format(text):
         return "text without a board"
     return None

@@ -118,10 +118,10 @@ def _matches(pattern: str) -> list[str]:
 
 
 def _last_first(paths: Iterable[str]) -> list[str]:
-    return sorted(paths, key=_natural_order, reverse=True)
+    return sorted(paths, key=natural_order, reverse=True)
 
 
-def _natural_order(path: str) -> tuple[list[str | int], str]:
+def natural_order(path: str) -> tuple[list[str | int], str]:
     parts = re.split(r"([0-9]+)", path.casefold())
     return [int(part) if place % 2 else part for place, part in enumerate(parts)], path
 

@@ -2,80 +2,97 @@
 
 import io
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import IO
 
 from puzzlemill.core.errors import InputError
-from puzzlemill.core.format import Format, Refusal
+from puzzlemill.core.format import Entry, Format, Refusal
 from puzzlemill.core.read_options import ReadOptions
 from puzzlemill.core.safe_text import storable
 from puzzlemill.core.text import MAX_FILE_BYTES, Text
-from puzzlemill.reading.detection import best_fitting, settle, unrecognised
-from puzzlemill.reading.known_formats import allowed_formats, format_names
+from puzzlemill.reading.accounting import require_puzzle, with_few_refusals, with_lines_noted
+from puzzlemill.reading.archives import texts_in
+from puzzlemill.reading.detection import advised_format, choose_format, unsupported
+from puzzlemill.reading.known_formats import allowed_formats, family_of
 from puzzlemill.reading.other_files import judge_content
 from puzzlemill.reading.paths import File, find_files, open_seekable, unreadable
-from puzzlemill.reading.source import Skipped, Source
+from puzzlemill.reading.readings import until_refused
+from puzzlemill.reading.source import RefusedPuzzle, Skipped, Source
+
+Found = Source | InputError | Skipped
+
+_GOOD_FIT = 0.6
+"""Under this, a text without a legal puzzle may well be in an unsupported form of another family."""
 
 
-def read_paths(paths: Iterable[str], options: ReadOptions) -> Iterator[Source | InputError | Skipped]:
+def read_paths(paths: Iterable[str], options: ReadOptions) -> Iterator[Found]:
     """The puzzles in files, folders, globs and `-`, lazily. Wrong options raise `UsageError` at once."""
-    return _read_paths(paths, allowed_formats(options), options)
+    return _Reader(allowed_formats(options), options).paths(paths)
 
 
 def read_data(data: bytes | str, path: str, options: ReadOptions) -> Iterator[Source | InputError]:
     """The puzzles in a typed board or an upload, which `path` names. Wrong options raise `UsageError` at once."""
-    formats = allowed_formats(options)
-    text = Text(io.BytesIO(data.encode(errors="replace") if isinstance(data, str) else data), storable(path))
-    return _read_text(text, best_fitting(text, formats, options), formats, options)
+    content = io.BytesIO(data.encode(errors="replace") if isinstance(data, str) else data)
+    found = _Reader(allowed_formats(options), options).content(content, File(path, named=True))
+    return (item for item in found if not isinstance(item, Skipped))
 
 
-def _read_paths(
-    paths: Iterable[str], formats: Sequence[Format], options: ReadOptions
-) -> Iterator[Source | InputError | Skipped]:
-    for path in paths:
-        for found in find_files(path):
-            if isinstance(found, File):
-                yield from _read_file(found, formats, options)
-            else:
+@dataclass(frozen=True)
+class _Reader:
+    formats: Sequence[Format]
+    options: ReadOptions
+
+    def paths(self, paths: Iterable[str]) -> Iterator[Found]:
+        for found in (found for path in paths for found in find_files(path)):
+            if not isinstance(found, File):
                 yield found
+                continue
+            try:
+                with open_seekable(found.path) as content:
+                    yield from self.content(content, found)
+            except OSError as error:
+                yield unreadable(found.path, error)
 
+    def content(self, content: IO[bytes], file: File) -> Iterator[Found]:
+        """A file that the user named is never skipped, though some of the files in it may be."""
+        path, silent = storable(file.path), True
+        for text in texts_in(content, path):
+            for found in self._text(text, file.named and text.path == path) if isinstance(text, Text) else [text]:
+                silent = silent and isinstance(found, Skipped)
+                yield found
+        if silent and file.named:
+            yield InputError(path, None, "there is no puzzle in it")
 
-def _read_file(file: File, formats: Sequence[Format], options: ReadOptions) -> Iterator[Source | InputError | Skipped]:
-    try:
-        with open_seekable(file.path) as content:
-            text = Text(content, storable(file.path))
-            rivals = best_fitting(text, formats, options)
-            if not rivals and not file.named and (reason := judge_content(text)):
-                yield Skipped(path=text.path, reason=reason)
+    def _text(self, text: Text, named: bool) -> Iterator[Found]:
+        try:
+            format = choose_format(text, self.formats, self.options)
+            kind = None if format else judge_content(text)
+            if kind and not named:
+                yield Skipped(path=text.path, reason=kind)
+            elif text.size > MAX_FILE_BYTES:
+                raise Refusal(None, f"the file is over the limit of {MAX_FILE_BYTES >> 20} MB; split it")
+            elif format:
+                yield from self._sources(text, format)
             else:
-                yield from _read_text(text, rivals, formats, options)
-    except OSError as error:
-        yield unreadable(file.path, error)
+                raise Refusal(None, f"this is {kind}, not a puzzle") if kind else unsupported(text, self.formats)
+        except Refusal as refusal:
+            yield InputError(text.path, refusal.line, refusal.cause)
 
-
-def _read_text(
-    text: Text, rivals: Sequence[Format], formats: Sequence[Format], options: ReadOptions
-) -> Iterator[Source | InputError]:
-    try:
-        if text.size > MAX_FILE_BYTES:
-            raise Refusal(None, f"the file is over the limit of {MAX_FILE_BYTES >> 20} MB; split it")
-        if rivals:
-            yield from _sources(text, settle(text, rivals, options), options)
-        elif kind := judge_content(text):
-            raise Refusal(None, f"this is {kind}; the supported puzzle formats are {', '.join(format_names())}")
-        else:
-            raise unrecognised(text, formats)
-    except Refusal as refusal:
-        yield InputError(text.path, refusal.line, refusal.cause)
-    except InputError as error:
-        yield error
-
-
-def _sources(text: Text, format: Format, options: ReadOptions) -> Iterator[Source | InputError]:
-    index = 0
-    for index, item in enumerate(format.read(text, options), 1):
-        if isinstance(item, Refusal):
-            yield InputError(text.path, item.line, item.cause)
-        else:
-            puzzle, name, warnings = item
-            yield Source(puzzle=puzzle, path=text.path, index=index, name=name, format=format.name, warnings=warnings)
-    if not index:
-        raise Refusal(None, f"this looks like the format {format.name}, but holds no puzzle")
+    def _sources(self, text: Text, format: Format) -> Iterator[Source | InputError]:
+        items = with_lines_noted(until_refused(format.read(text, self.options)), titled=format.titled)
+        try:
+            puzzles = require_puzzle(enumerate(items, 1), patient=bool(self.options.input_format))
+        except Refusal:
+            nearest = len(self.formats) > 1 and format.fit(text.head) < _GOOD_FIT and advised_format(text)
+            if nearest and family_of(nearest) != family_of(format):
+                raise unsupported(text, self.formats) from None
+            raise
+        path, form = text.path, format.name
+        for index, item in with_few_refusals(puzzles):
+            if isinstance(item, Entry):
+                puzzle, name, warnings, _ = item
+                yield Source(puzzle=puzzle, path=path, index=index, name=name, format=form, warnings=warnings)
+            else:
+                refused = RefusedPuzzle(path, item.line, item.cause)
+                refused.index = index
+                yield refused

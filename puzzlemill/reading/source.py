@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from puzzlemill.core.errors import InputError
 from puzzlemill.core.rules import Puzzle
 
 
@@ -17,7 +18,14 @@ class Source:
     """The puzzle's own name, if the file gives one."""
     format: str
     warnings: tuple[str, ...] = ()
-    """What reading assumed or mended."""
+    """What reading assumed, mended or left out."""
+
+
+class RefusedPuzzle(InputError):
+    """The refusal of one puzzle in a file that has good ones too."""
+
+    index = 1
+    """Its place in the file."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,6 +15,7 @@ _LONGEST_PART = 50
 """In bytes, so that a name made of several parts stays under a file system's 255."""
 _FOLDERS = 3
 _LONGEST_KEY = 60
+_SIZE = re.compile(r"[0-9]+x[0-9]+", re.IGNORECASE)
 
 
 class Place(NamedTuple):
@@ -47,12 +48,17 @@ class Matcher:
         self._count = len(places)
         self._by_words: dict[Words, list[int]] = defaultdict(list)
         self._by_numbers: dict[Words, list[int]] = defaultdict(list)
+        self._by_own_number: dict[str, list[int]] = defaultdict(list)
+        self._sizes = [_SIZE.findall(PurePath(place.path).stem.lower()) for place in places]
         last = _last_numbers(places)
         for position, place in enumerate(places):
             for key in set(_keys(place)):
                 self._by_words[key].append(position)
             numbers = _numbers(_words(_parts(place.path)[-1]))
             self._by_numbers[(*numbers, str(place.number)) if last[place.path] > 1 else numbers].append(position)
+            in_name = _numbers_besides_size(PurePath(place.path).stem)[-1:]
+            for number in in_name if in_name and last[place.path] == 1 else [str(place.number)]:
+                self._by_own_number[number].append(position)
 
     def matches(self, path: PurePath) -> list[int]:
         """The longest name in the path wins, the file's own before a folder's; failing that, the same numbers."""
@@ -70,6 +76,13 @@ class Matcher:
         if self._count == 1:
             return [0]
         return self._by_numbers.get(_numbers(own), []) if _numbers(own) else []
+
+    def numbered_like(self, path: PurePath) -> list[int]:
+        """The puzzles whose own number is in the file's name, or else in its folder's. A size must agree too."""
+        numbers = _numbers_besides_size(path.stem) or _numbers_besides_size(path.parent.name)
+        positions = dict.fromkeys(at for number in numbers for at in self._by_own_number.get(number, ()))
+        sizes = _SIZE.findall(path.stem.lower())
+        return [at for at in positions if not sizes or self._sizes[at] == sizes]
 
 
 def _keys(place: Place) -> Iterator[Words]:
@@ -129,3 +142,7 @@ def _words(text: str) -> Words:
 
 def _numbers(words: Words) -> Words:
     return tuple(word for word in words if word.isdecimal())
+
+
+def _numbers_besides_size(name: str) -> Words:
+    return _numbers(_words(_SIZE.sub(" ", name)))

@@ -1,7 +1,7 @@
 """Checking a folder of solutions, perhaps with a subfolder for each student, against a set of puzzles."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import Literal, TypedDict
@@ -17,6 +17,9 @@ from puzzlemill.solutions.solution_files import Replay, open_text, replay
 
 Outcome = Literal["correct", "wrong", "unreadable", "unmatched", "missing"]
 _NOT_SOLUTIONS = ("not text", "text without a board")
+_MOST_TRIED = 1000
+"""A file whose name says nothing is replayed on so many puzzles."""
+_UNMATCHED = "its name matches no puzzle, and it solves none"
 
 
 class Mark(TypedDict):
@@ -61,12 +64,38 @@ def mark_replay(source: Source, path: str, played: Replay) -> Mark:
     return mark
 
 
+class Pairing:
+    """Finds the puzzle that a solution file is for."""
+
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self.sources = sources
+        self.matcher = Matcher([Place(source.path, source.index, source.name) for source in sources])
+
+    def mark(self, path: PurePath, text: Text, done: Container[int | None] = ()) -> tuple[int | None, Mark]:
+        """The puzzle's position, and the mark. A puzzle that is `done` already comes last among equals.
+
+        A file that names its puzzle is held to that. Another goes to one that it solves, or else has the number of.
+        """
+        named = self.matcher.matches(path)
+        likely = sorted(named or self.matcher.numbered_like(path), key=done.__contains__)
+        others = [] if named or _is_something_else(text) else range(min(len(self.sources), _MOST_TRIED))
+        tried: dict[int, Mark] = {}
+        for position in dict.fromkeys([*likely, *sorted(others, key=done.__contains__)]):
+            mark = tried[position] = _try(self.sources[position], text)
+            if mark["status"] == "correct" and mark["length"]:
+                return position, mark
+        best = max(
+            likely, key=lambda at: (tried[at]["status"] == "correct", tried[at]["legal_moves"] or 0), default=None
+        )
+        return best, mark_of("unmatched", None, text.path, _UNMATCHED) if best is None else tried[best]
+
+
 class Marking:
     """The marks of one folder, student by student in the order of the puzzles."""
 
     def __init__(self, sources: Sequence[Source], folder: str) -> None:
         self._sources, self._folder = sources, folder
-        self._matcher = Matcher([Place(source.path, source.index, source.name) for source in sources])
+        self._pairing = Pairing(sources)
         self._puzzle_folders = {part for path in {each.path for each in sources} for part in PurePath(path).parts[:-1]}
         self._marks: dict[str, dict[int | None, list[Mark]]] = {}
         """By student, then by the puzzle's position."""
@@ -89,36 +118,18 @@ class Marking:
             yield from (_signed(mark, student) for mark in marks.get(None, ()))
 
     def _check(self, path: str) -> None:
-        positions = self._matcher.matches(self._inside(path))
+        """Mark the file, unless it is no solution at all."""
         try:
             with open_text(path) as text:
-                if not self._grade(path, text, positions):
+                position, mark = self._pairing.mark(self._inside(path), text, self._marks.get(self._student(path), {}))
+                if not mark["legal_moves"] and mark["notation"] in (None, "moves") and _is_something_else(text):
                     self.skipped.append(text.path)
+                    return
         except InputError as error:
-            position = positions[0] if positions else None
+            position = next(iter(self._pairing.matcher.matches(self._inside(path))), None)
             source = None if position is None else self._sources[position]
-            self._note(path, position, mark_of("unreadable", source, error.path, error.cause, error.line))
-
-    def _grade(self, path: str, text: Text, positions: list[int]) -> bool:
-        """Mark the file, unless it is no solution at all. Of several namesakes, it goes to the one that it solves."""
-        done = self._marks.get(self._student(path), {})
-        tried: dict[int, Mark] = {}
-        for position in sorted(positions, key=done.__contains__):
-            source = self._sources[position]
-            try:
-                tried[position] = mark_replay(source, text.path, replay(source.puzzle, text))
-            except InputError as error:
-                tried[position] = mark_of("unreadable", source, text.path, error.cause, error.line)
-            if tried[position]["status"] == "correct" and tried[position]["length"]:
-                break
-        best = max(
-            tried, key=lambda at: (tried[at]["status"] == "correct", tried[at]["legal_moves"] or 0), default=None
-        )
-        mark = mark_of("unmatched", None, text.path, "its name matches no puzzle") if best is None else tried[best]
-        if not mark["legal_moves"] and mark["notation"] in (None, "moves") and _is_something_else(text):
-            return False
-        self._note(path, best, mark)
-        return True
+            mark = mark_of("unreadable", source, error.path, error.cause, error.line)
+        self._note(path, position, mark)
 
     def _note(self, path: str, position: int | None, mark: Mark) -> None:
         self._marks.setdefault(self._student(path), {}).setdefault(position, []).append(mark)
@@ -140,6 +151,13 @@ class Marking:
     def _expects_all(self, student: str) -> bool:
         """A stray file beside the students' folders is not a student."""
         return bool(student) or set(self._marks) <= {""}
+
+
+def _try(source: Source, text: Text) -> Mark:
+    try:
+        return mark_replay(source, text.path, replay(source.puzzle, text))
+    except InputError as error:
+        return mark_of("unreadable", source, text.path, error.cause, error.line)
 
 
 def _signed(mark: Mark, student: str) -> Mark:

@@ -17,6 +17,11 @@ BOUNDARY = rf"(?={_BETWEEN}|[.#]|->|$)"
 _GAP = re.compile(rf"{_BETWEEN}|->|\.|(?:(?i:step|move) *)?[0-9]++(?:[.):]|(?={_BETWEEN}|$))|[-*](?= )")
 _WORD = re.compile(rf"(?:(?!{_BETWEEN}).)+")
 _LABEL = re.compile(r"[^:=]{1,100}+[:=]")
+_FIGURE = re.compile(
+    r"(?<![a-z])(?!(?:step|move) *[0-9])[a-z][^:=0-9]{0,60}+[:=] *[~<>]?[0-9]"
+    r"|^\W*+[0-9][0-9.,]*+ *(?:[kmg]i?b|[mun\u00b5]?s|%)(?!\w)",
+    re.IGNORECASE,
+)
 _RUN = re.compile(r"[0-9A-Za-z]{2,}+")
 
 
@@ -32,6 +37,11 @@ def listed_steps(lines: Sequence[Line], move: re.Pattern[str], spell: Callable[[
             continue
         begun = begun or bool(words)
         yield from (Step(spell(match) if match else word, word, number) for word, match in words)
+
+
+def states_figure(text: str) -> bool:
+    """Whether the line gives a measurement, such as `Peak RAM: 12.5 MB` or `0.02 s`."""
+    return bool(_FIGURE.search(text[:200]))
 
 
 def direction_notation(pieces: str = "") -> Notation:
@@ -72,7 +82,7 @@ def _words(text: str, move: re.Pattern[str]) -> list[tuple[str, re.Match[str] | 
 
 def _is_aside(text: str, moves: int, strays: list[str], begun: bool) -> bool:
     """Whether the line is a title or a closing remark, rather than moves of which some are damaged."""
-    if is_decoration(without_comment(text)):
+    if is_decoration(without_comment(text)) or (not moves and states_figure(text)):
         return True
     wordy = words_in(" ".join(strays).title())
     return len(strays) > moves and (bool(wordy) or not (moves or begun or all(len(word) < 3 for word in strays)))

@@ -12,6 +12,7 @@ from puzzlemill.core.rules import Puzzle
 from puzzlemill.core.safe_text import storable
 from puzzlemill.core.text import Line, Text
 from puzzlemill.core.verdict import Verdict, verify
+from puzzlemill.reading.archives import texts_in
 from puzzlemill.reading.other_files import is_binary
 from puzzlemill.reading.paths import open_seekable, unreadable
 from puzzlemill.solutions.notation import notations_of
@@ -33,10 +34,11 @@ class Replay:
 
 @contextmanager
 def open_text(path: str) -> Iterator[Text]:
-    """A file or `-`. Raises `InputError`."""
+    """A file or `-`; of a workbook with one sheet, that sheet. Raises `InputError`."""
     try:
         with open_seekable(path) as content:
-            yield Text(content, storable(path))
+            first = next(texts_in(content, storable(path)), None)
+            yield first if isinstance(first, Text) and first.path == storable(path) else Text(content, storable(path))
     except OSError as error:
         raise unreadable(path, error) from None
 

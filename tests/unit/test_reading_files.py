@@ -146,7 +146,11 @@ def test_examples_cover_every_family_and_read_cleanly():
     assert not any(item.warnings or item.puzzle.obstacle() for item in items)
 
 
-@pytest.mark.parametrize("example", sorted(EXAMPLES.glob("*/*")), ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "example",
+    sorted(path for family in Catalogue().algorithms for path in (EXAMPLES / family).iterdir()),
+    ids=lambda path: path.name,
+)
 def test_mutated_file_gives_puzzles_or_refusals(example):
     rng = random.Random(example.name)
     for _ in range(100):

@@ -13,6 +13,7 @@ from puzzlemill.core.text import Text
 from puzzlemill.core.verdict import verify
 from puzzlemill.solutions.explanation import explain
 from puzzlemill.solutions.file_names import Matcher, Place, file_stems
+from puzzlemill.solutions.grading import Pairing
 from puzzlemill.solutions.notation import find_notation, notations_of
 from puzzlemill.solutions.solution_files import replay
 from tests.support import boards
@@ -188,3 +189,31 @@ def test_file_names_are_safe_distinct_and_lead_back_to_their_puzzles():
 def test_solution_is_paired_by_its_name(name, positions):
     places = [Place("p/Board6x6_1.csv", 1), Place("p/Board6x6_10.csv", 1), Place("jams", 1), Place("jams", 2, "Tricky")]
     assert Matcher(places).matches(PurePath(name)) == positions
+
+
+@pytest.mark.parametrize(
+    ("puzzle", "text"), [(TILES, "R D R"), (CAR_PARK, "A+3 X+4"), (CAR_PARK, "A,3\nX,4"), (SPLITTER, PATH)]
+)
+def test_lines_of_figures_are_passed_over(puzzle, text):
+    figures = "Peak RAM: 12.5 MB\nA* time = 1.2e-05s\n12 ms\nCPU: 93%\nnodes=12, t=0.3s\nmax_ram_usage: 0.07\nRAM,12\n"
+    assert play(puzzle, f"{figures}{text}\n{figures}").verdict == play(puzzle, text).verdict
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "position", "status"),
+    [
+        ("board2.csv", "R", 1, "correct"),
+        ("BFS/2.txt", "L", 1, "wrong"),
+        ("game_3/output.txt", "L", 2, "wrong"),
+        ("astar_3x3_run7_board1.txt", "L", 0, "wrong"),
+        ("0.txt", "R D R", 0, "correct"),
+        ("mine.txt", "R R", 2, "correct"),
+        ("Eight3x3_1.txt", "R R", 0, "wrong"),
+        ("mine.txt", "L", None, "unmatched"),
+    ],
+)
+def test_solution_goes_to_the_puzzle_that_it_names_or_else_solves_or_else_numbers(name, text, position, status):
+    lines = ["1 2 3/0 4 6/7 5 8", "1 2 3/4 5 6/7 0 8", "1 2 3/4 5 6/0 7 8"]
+    sources = [source(line, f"Eight3x3_{number}.txt") for number, line in enumerate(lines, 1)]
+    found, mark = Pairing(sources).mark(PurePath(name), Text(io.BytesIO(text.encode()), name))
+    assert (found, mark["status"]) == (position, status)

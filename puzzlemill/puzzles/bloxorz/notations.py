@@ -11,7 +11,7 @@ from puzzlemill.core.notation import Notation, Step
 from puzzlemill.core.text import Line
 from puzzlemill.puzzles.bloxorz.rules import MOVES, Bloxorz, Cell, Position, arrival
 from puzzlemill.reading.lines import is_decoration, quoted, without_comment, words_in
-from puzzlemill.solutions.move_lists import direction_notation
+from puzzlemill.solutions.move_lists import direction_notation, states_figure
 
 Entry = tuple[Cell, Cell]
 
@@ -40,7 +40,9 @@ def _without_words(line: str) -> str:
     text = without_comment(line)
     if label := _LABEL.match(text):
         text = text[label.end() :]
-    is_title = words_in(text.title()) and len(_CELL.findall(text)) < 2
+    is_title = (words_in(text.title()) and len(_CELL.findall(text)) < 2) or (
+        states_figure(line) and not _CELL.search(text)
+    )
     return "" if is_title or (is_decoration(text) and not re.search(r"[][()]", text)) else text
 
 

@@ -12,7 +12,7 @@ from puzzlemill.core.safe_text import as_text
 from puzzlemill.core.text import Line
 from puzzlemill.puzzles.rushhour.rules import RushHour, parse_move
 from puzzlemill.reading.lines import SEPARATORS, is_decoration, is_remark, quoted, split_fields, whole_number, words_in
-from puzzlemill.solutions.move_lists import BOUNDARY, listed_steps
+from puzzlemill.solutions.move_lists import BOUNDARY, listed_steps, states_figure
 from puzzlemill.solutions.notation import OUR_NOTATION
 
 _SIGNS = "-+\N{MINUS SIGN}\N{EN DASH}"
@@ -98,7 +98,7 @@ def _header(lines: Sequence[Line]) -> _Columns | None:
 
 def _headless(lines: Sequence[Line], names: dict[str, str]) -> _Columns | None:
     """Rows such as `A,-1` are the course's even without their header."""
-    others = sum(not (is_remark(line.text) or words_in(line.text)) for line in lines)
+    others = sum(not (_is_aside(line.text) or words_in(line.text)) for line in lines)
     for separator in SEPARATORS:
         rows = (split_fields(line.text, separator) for line in lines)
         moves = sum(len(row) > 1 and row[0] in names and _distance(row[1]) is not None for row in rows)
@@ -107,13 +107,17 @@ def _headless(lines: Sequence[Line], names: dict[str, str]) -> _Columns | None:
     return None
 
 
+def _is_aside(text: str) -> bool:
+    return is_remark(text) or states_figure(text)
+
+
 def _rows(board: RushHour, lines: Sequence[Line], columns: _Columns) -> Iterator[Step]:
     names = _names(board)
     for number, text in lines:
         fields = dict(enumerate(split_fields(text, columns.separator)))
         car, move = fields.get(columns.car, ""), fields.get(columns.move, "")
         distance = _distance(move)
-        if car not in names and (is_remark(text) or words_in(car if distance else text.title())):
+        if car not in names and (_is_aside(text) or words_in((car if distance else text).title())):
             continue
         if not car or distance is None:
             raise Refusal(number, f"expected a car and a whole number, such as A,-1, not {quoted(text)}")

@@ -4,14 +4,16 @@
 """
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
-from puzzlemill.core.format import Entry, Format, Refusal, attempt
+from puzzlemill.core.format import Entry, Format, Item, Refusal
 from puzzlemill.core.read_options import ReadOptions
 from puzzlemill.core.text import Line, Text
 from puzzlemill.puzzles.bloxorz.formats.legend import Legend
 from puzzlemill.puzzles.bloxorz.rules import FRAGILE, GOAL, MAX_SIDE, NORMAL, VOID
 from puzzlemill.puzzles.bloxorz.writer import write_judge
 from puzzlemill.reading.grids import Grid, GridStyle, check_shape
+from puzzlemill.reading.readings import Reading
 
 _LEGEND = Legend(
     tiles={"#": VOID, ".": NORMAL, "E": FRAGILE, "X": NORMAL, "O": GOAL},
@@ -22,7 +24,7 @@ _END = (0, 0)
 
 
 def fit(head: Sequence[Line]) -> float:
-    grids = [grid for grid in _STYLE.first(head, 20) if grid.rows]
+    grids = _STYLE.first(head, 20)
     cells = "".join(grid.cells for grid in grids).upper()
     if not grids or sum(map(cells.count, _LEGEND.tiles)) < 0.9 * len(cells):
         return 0
@@ -31,14 +33,17 @@ def fit(head: Sequence[Line]) -> float:
     return 1 if "#" in cells or grids[0].cells.upper().count("O") == 1 else 0.4
 
 
-def read(text: Text, options: ReadOptions) -> Iterator[Entry | Refusal]:
+def read(text: Text, options: ReadOptions) -> Iterator[Item]:
     ended = False
-    for grid in _STYLE.grids(text.lines(), text.head):
+
+    def propose(grid: Grid) -> list[Reading]:
+        nonlocal ended
         ended = ended or any(figure.numbers == _END for figure in grid.figures)
-        if not ended:
-            yield attempt(grid.line, _parse, grid)
-        elif grid.rows:
+        if ended and grid.rows:
             raise Refusal(grid.rows[0].line, "a stage follows the line 0 0, which ends the file; remove that line")
+        return [] if ended else [Reading(partial(_parse, grid))]
+
+    return _STYLE.read(text, propose)
 
 
 def _parse(grid: Grid) -> Entry:
@@ -49,13 +54,13 @@ def _parse(grid: Grid) -> Entry:
         raise Refusal(size_line.line, cause)
     if not grid.rows:
         raise Refusal(size_line.line, "no stage follows this size line; the file ends with 0 0")
-    check_shape(grid.rows, size_line.numbers, size_line.line)
-    return Entry(_LEGEND.stage([row._replace(cells=row.cells.upper()) for row in grid.rows]), grid.title)
+    check_shape(grid.rows, size_line)
+    return Entry(_LEGEND.stage([row._replace(cells=row.cells.upper()) for row in grid.rows]))
 
 
 def _continues(grid: Grid, _block: Grid) -> bool:
     return bool(grid.figures) and len(grid.rows) < grid.figures[-1].numbers[0]
 
 
-_STYLE = GridStyle(is_row=_LEGEND.resembles_row, continues=_continues, side=MAX_SIDE)
-FORMAT = Format(name="judge", fit=fit, read=read, write=write_judge)
+_STYLE = GridStyle(resembles_row=_LEGEND.resembles_row, continues=_continues, empty="#", side=MAX_SIDE)
+FORMAT = Format(name="judge", fit=fit, read=read, titled=True, write=write_judge)

@@ -1,51 +1,90 @@
-"""Terrain: `o` is a tile, `-` void, `S` the start and `T` the goal. Rows may end early. `# ` starts a comment."""
+"""Terrain: `o` is a tile, `.` a fragile one, `-` void, `S` the start and `T` the goal.
 
+Rows may end early. `# ` starts a comment.
+"""
+
+import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
-from puzzlemill.core.format import Entry, Format, Refusal, attempt
+from puzzlemill.core.errors import InvalidPuzzleError
+from puzzlemill.core.format import Advice, Entry, Format, Item, Refusal
 from puzzlemill.core.read_options import ReadOptions
 from puzzlemill.core.text import Line, Text
 from puzzlemill.puzzles.bloxorz.formats.legend import Legend
-from puzzlemill.puzzles.bloxorz.rules import GOAL, MAX_SIDE, NORMAL, VOID
+from puzzlemill.puzzles.bloxorz.formats.lookalikes import draws_stage
+from puzzlemill.puzzles.bloxorz.rules import FRAGILE, GOAL, MAX_SIDE, NORMAL, VOID
 from puzzlemill.puzzles.bloxorz.writer import write_terrain
+from puzzlemill.reading.grid_rows import Row, with_empty_rows
 from puzzlemill.reading.grids import Grid, GridStyle
+from puzzlemill.reading.readings import Reading
 
+_LONG_DASH = "\N{EM DASH}"
+_DASHES = "-\u2010\u2011\u2012\u2013\u2015\u2212" + _LONG_DASH
 _LEGEND = Legend(
-    tiles={"-": VOID, "o": NORMAL, "O": NORMAL, "S": NORMAL, "s": NORMAL, "T": GOAL, "t": GOAL},
+    tiles={**dict.fromkeys(_DASHES, VOID), ".": FRAGILE, **dict.fromkeys("oOSs", NORMAL), "T": GOAL, "t": GOAL},
     start="S",
-    description="o for a tile, - for void, S for the start and T for the goal",
+    description="o for a tile, . for a fragile one, - for void, S for the start and T for the goal",
 )
 
 
 def fit(head: Sequence[Line]) -> float:
-    cells = "".join(grid.cells for grid in _STYLE.first(head, 20)).upper()
+    grids = _STYLE.first(head, 20)
+    cells = re.sub(f"[{_DASHES}]", "-", "".join(grid.cells for grid in grids).upper())
     marks = cells.count("S") + cells.count("T")
     known = marks + cells.count("O") + cells.count("-")
-    plain = "O" in cells and (marks or "-" in cells or len(cells) > 1000)
+    if marks and not re.search("X|AA|PP|TT", cells):  # Else the dots are a Rush Hour board's.
+        known += cells.count(".")
+    plain = ("O" in cells and (marks or "-" in cells or len(cells) > 1000)) or (marks == 2 and known == len(cells))
     enough = (0.7 if marks == 2 else 0.85) * len(cells)
-    return _STYLE.share(head) * 0.95 if (plain or marks == known == 2) and known >= enough else 0
+    return _STYLE.share(head) * 0.95 if plain and known >= enough else 0
 
 
-def read(text: Text, options: ReadOptions) -> Iterator[Entry | Refusal]:
-    for grid in _STYLE.grids(text.lines(), text.head):
-        if grid.cells.strip("-"):
-            yield attempt(grid.line, _parse, grid)
+def read(text: Text, options: ReadOptions) -> Iterator[Item]:
+    return _STYLE.read(text, _readings)
 
 
-def _parse(grid: Grid) -> Entry:
+def _readings(grid: Grid) -> Iterator[Reading]:
+    """A word processor makes one long dash of two hyphens. That shows if the rows only line up when it is undone."""
     rows = [row._replace(cells=row.cells.replace("s", "S")) for row in grid.rows]
+    assumed = grid.warnings
+    if rows and rows[0].in_sheet:
+        rows = with_empty_rows(rows, "-")
+    if "." in grid.cells and set(_DASHES).isdisjoint(grid.cells):
+        assumed += (". is read as a fragile tile; write void as -",)
+    if _LONG_DASH in grid.cells and not _line_up(rows):
+        undone = [row._replace(cells=row.cells.replace(_LONG_DASH, "--")) for row in rows]
+        doubled = _line_up(undone) or "-" in grid.cells
+        rows = undone if doubled else rows
+        assumed += (f"a long dash is read as {'two cells' if doubled else 'one cell'}; write void as - to be sure",)
+    yield Reading(partial(_parse, rows), assumed=assumed)
+
+
+def _line_up(rows: list[Row]) -> bool:
+    return len({len(row.cells) for row in rows}) == 1
+
+
+def _parse(rows: list[Row]) -> Entry:
+    if not rows:
+        raise InvalidPuzzleError("no stage follows this number")
     shifted = next((row for row in rows if row.indent != rows[0].indent), None)
-    if shifted and not any("-" in row.cells for row in rows):
+    if shifted and not any(dash in row.cells for row in rows for dash in _DASHES):
         raise Refusal(shifted.line, "the rows are indented differently; write void as -")
-    return Entry(_LEGEND.stage(rows), grid.title, tuple(grid.warnings))
+    return Entry(_LEGEND.stage(rows))
 
 
 def _continues(grid: Grid, block: Grid) -> bool:
     """A stage has one start and one goal. Dashes alone underline a title."""
-    later = block.cells.upper()
-    drawn = bool(grid.cells.strip("-") and later.strip("-"))
-    return drawn and not any(mark in later and mark in grid.cells.upper() for mark in "ST")
+    drawn = bool(grid.cells.strip(_DASHES) and block.cells.strip(_DASHES))
+    return drawn and not any(mark in block.cells.upper() and mark in grid.cells.upper() for mark in "ST")
 
 
-_STYLE = GridStyle(is_row=_LEGEND.resembles_row, continues=_continues, side=MAX_SIDE)
-FORMAT = Format(name="terrain", fit=fit, read=read, write=write_terrain)
+_STYLE = GridStyle(resembles_row=_LEGEND.resembles_row, continues=_continues, empty=_DASHES, side=MAX_SIDE)
+FORMAT = Format(
+    name="terrain",
+    fit=fit,
+    read=read,
+    titled=True,
+    advice=Advice(draws_stage, "a Bloxorz stage", "ooo---\noSoooo\n--ooTo"),
+    write=write_terrain,
+)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from puzzlemill.core.errors import InvalidPuzzleError
-from puzzlemill.core.format import Entry, Format, Refusal, attempt
+from puzzlemill.core.format import Entry, Format, Item, Refusal, attempt
 from puzzlemill.core.read_options import ReadOptions
 from puzzlemill.core.text import MAX_LINE_LENGTH, Line, Text
 from puzzlemill.puzzles.bloxorz.rules import MAX_SIDE, SPLIT, UPRIGHT_SPLIT, Bloxorz, Button, Cell, Target
@@ -49,12 +49,12 @@ def fit(head: Sequence[Line]) -> float:
     return 1 if opened and tiled else 0.5 if tiled or (opened and bracketed) else 0
 
 
-def read(text: Text, options: ReadOptions) -> Iterator[Entry | Refusal]:
+def read(text: Text, options: ReadOptions) -> Iterator[Item]:
     for case in _cases(text.lines()):
-        yield attempt(case.line, _parse, case, options)
+        yield case if isinstance(case, Line) else attempt(case.line, _parse, case, options)
 
 
-def _cases(lines: Iterable[Line]) -> Iterator[_Case]:
+def _cases(lines: Iterable[Line]) -> Iterator[_Case | Line]:
     case = None
     for number, line in lines:
         text = without_comment(line).rstrip()
@@ -65,6 +65,7 @@ def _cases(lines: Iterable[Line]) -> Iterator[_Case]:
         elif not case and _TILE.search(text):
             case = _Case(number, None)
         if not case:
+            yield Line(number, text)
             continue
         case.ended = text[-3:].upper() == "END" and not text[-4:-3].isalpha()
         case.body.append(text[:-3] if case.ended else text)

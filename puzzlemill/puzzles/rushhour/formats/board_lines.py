@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from math import isqrt
 
 from puzzlemill.core.errors import InvalidPuzzleError
-from puzzlemill.core.format import Entry, Format, Refusal, attempt
+from puzzlemill.core.format import Entry, Format, Item, Refusal, attempt
 from puzzlemill.core.read_options import ReadOptions
 from puzzlemill.core.text import Line, Text
 from puzzlemill.puzzles.rushhour.formats.letters import find_cars
@@ -40,13 +40,15 @@ def fit(head: Sequence[Line]) -> float:
     return share if 2 * reds > len(boards) or (reds and not narrow) else min(share, _FAINT)
 
 
-def read(text: Text, options: ReadOptions) -> Iterator[Entry | Refusal]:
+def read(text: Text, options: ReadOptions) -> Iterator[Item]:
     for number, line in text.lines():
         boards = [usual[1]] if (usual := _USUAL_LINE.fullmatch(line)) else _boards_in(line)
         if len(boards) == 1:
             yield attempt(number, _parse, boards[0], options)
         elif boards or not _is_aside(without_comment(line)):
             yield Refusal(number, f"expected one board, such as ooooAABoooBooooo, not {quoted(line)}")
+        else:
+            yield Line(number, without_comment(line))
 
 
 def _boards_in(line: str) -> list[str]:

@@ -1,15 +1,36 @@
-"""The header and the rows of a course CSV."""
+"""The columns of a table of cars, and the car in one row."""
 
 import re
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from puzzlemill.core.format import Refusal
-from puzzlemill.core.text import Line
-from puzzlemill.reading.lines import MAX_ROW_LENGTH, SEPARATORS, is_remark, quoted, split_fields, whole_number
+from puzzlemill.reading.lines import quoted, whole_number
 
-_SYNONYMS = {"column": "col", "n": "size"}
-_HORIZONTAL = {"h": True, "horizontal": True, "v": False, "vertical": False}
+_NAMES = {
+    "car": "car|id|name|label|letter|symbol|char|vehicle|piece|block|auto",
+    "orientation": "orientation|orient|ori|direction|dir|axis|alignment|hv",
+    "horizontal": "horizontal|horiz",
+    "vertical": "vertical|vert",
+    "length": "length|len",
+    "col": "col|column",
+    "row": "row",
+    "x": "x",
+    "y": "y",
+    "size": "size|n|(?:board|grid)size|dimensions?|dim",
+}
+_COLUMN = re.compile(
+    "(?:car|vehicle|start|pos|position|is)??(?:{})(?:pos|position|coord|coordinate|start|index)?".format(
+        "|".join(f"(?P<{column}>{names})" for column, names in _NAMES.items())
+    )
+)
+_AXES = {"h": True, "horizontal": True, "hor": True, "v": False, "vertical": False, "ver": False, "vert": False}
+_TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_HORIZONTAL = {
+    "orientation": _AXES,
+    "horizontal": _TRUTHS,
+    "vertical": {word: not is_so for word, is_so in _TRUTHS.items()},
+}
 _PADDING = " \"'()\N{LEFT DOUBLE QUOTATION MARK}\N{RIGHT DOUBLE QUOTATION MARK}"
 _SIZE = re.compile(r"([0-9]{1,9})(?:\.0+| ?x ?([0-9]{1,9}))?")
 
@@ -26,68 +47,60 @@ class CarRow(NamedTuple):
     size: tuple[int, int] | None
     """Of the board, if the row fills a size column."""
 
+    @property
+    def reach(self) -> tuple[int, int]:
+        """The highest x and y that the car covers."""
+        return (self.x + self.length - 1, self.y) if self.horizontal else (self.x, self.y + self.length - 1)
 
-@dataclass(frozen=True, kw_only=True)
-class Header:
-    """The line that names the columns. A column `x,y` counts as two."""
 
-    line: int
-    separator: str
-    columns: list[str]
+def column_of(name: str) -> str:
+    """Our name for a column such as `Car ID` or `start_x`; empty for one that is not read."""
+    match = _COLUMN.fullmatch(re.sub(r"[\W_]", "", name.lower()))
+    return (match and match.lastgroup) or ""
 
-    @classmethod
-    def find(cls, line: Line) -> Self | None:
-        """The header that this line is, if it is one."""
-        text = line.text[:MAX_ROW_LENGTH].lower()
-        if "orientation" not in text:
-            return None
-        for separator in SEPARATORS + " ":
-            names = [name.strip(_PADDING + "#") for field in split_fields(text, separator) for name in _parts(field)]
-            if {"car", "orientation"} <= set(names) and not {"length", "row", "col", "x"}.isdisjoint(names):
-                return cls(line=line.number, separator=separator, columns=[_SYNONYMS.get(name, name) for name in names])
-        return None
 
-    def parse(self, line: Line, axes: tuple[str, str]) -> CarRow:
-        """The car in a row; `axes` are the columns of its x and y."""
-        fields = self._fields(line)
+def car_columns(names: Sequence[str]) -> list[str] | None:
+    """Our names for the columns, if they are those of cars. Of two for one thing, the one with our name counts."""
+    plain = [name.strip(_PADDING + "#").lower() for name in names]
+    columns = [column_of(name) for name in plain]
+    columns = ["" if ours != name and ours in plain else ours for name, ours in zip(plain, columns, strict=True)]
+    columns = ["" if ours in columns[:place] else ours for place, ours in enumerate(columns)]
+    if "length" not in columns:
+        columns = ["length" if name == "size" else ours for name, ours in zip(plain, columns, strict=True)]
+    is_oriented = not _HORIZONTAL.keys().isdisjoint(columns)
+    return columns if "car" in columns and is_oriented and {"length", "row", "col", "x"} & set(columns) else None
 
-        def value(column: str) -> str:
-            if not fields.get(column):
-                raise Refusal(line.number, f"the row has nothing in the column {column}")
-            return fields[column]
 
-        def number(column: str) -> int:
-            if (found := whole_number(value(column).strip(_PADDING))) is None:
-                raise Refusal(line.number, f"{column} is {quoted(value(column))}; it must be a whole number")
-            return found
+def parse_car(line: int, fields: Mapping[str, str], axes: tuple[str, str]) -> CarRow:
+    """The car with these fields; `axes` are the columns of its x and y."""
 
-        horizontal = _HORIZONTAL.get(value("orientation").strip(_PADDING).lower())
-        if horizontal is None:
-            raise Refusal(line.number, f"the orientation is {quoted(value('orientation'))}; it must be H or V")
-        size = _size(line, fields["size"]) if fields.get("size") else None
-        return CarRow(line.number, value("car"), horizontal, number(axes[0]), number(axes[1]), number("length"), size)
+    def value(column: str) -> str:
+        if not fields.get(column):
+            raise Refusal(line, f"the row has nothing in the column {column}")
+        return fields[column]
 
-    def _fields(self, line: Line) -> dict[str, str]:
-        fields = split_fields(line.text, self.separator)
-        for place, column in enumerate(self.columns):
-            if column in ("x", "y") and place < len(fields):
-                fields[place : place + 1] = fields[place].split(",")
-        return dict(zip(self.columns, fields, strict=False))
+    def number(column: str) -> int:
+        if (found := whole_number(value(column).strip(_PADDING))) is None:
+            raise Refusal(line, f"{column} is {quoted(value(column))}; it must be a whole number")
+        return found
+
+    column = next((column for column in _HORIZONTAL if column in fields), "orientation")
+    if (horizontal := _HORIZONTAL[column].get(value(column).strip(_PADDING).lower())) is None:
+        wanted = "H or V" if column == "orientation" else "true or false"
+        raise Refusal(line, f"the orientation is {quoted(value(column))}; it must be {wanted}")
+    size = parse_board_size(line, fields["size"]) if fields.get("size") else None
+    return CarRow(line, value("car"), horizontal, number(axes[0]), number(axes[1]), number("length"), size)
+
+
+def parse_board_size(line: int, field: str) -> tuple[int, int]:
+    if not (match := _SIZE.fullmatch(field.lower())):
+        raise Refusal(line, f"the size is {quoted(field)}; write it like 6 or 6x6")
+    return int(match[1]), int(match[2] or match[1])
 
 
 def resembles_car(text: str) -> bool:
     """Whether the line has a car's three numbers, or an orientation, or little but numbers."""
-    tokens = re.findall(r"[^\s,;|\"'()]+", text[:MAX_ROW_LENGTH].lower())
+    tokens = re.findall(r"[^\s,;|\"'()]+", text.lower())
     numbers = sum(1 for token in tokens if whole_number(token) is not None)
-    oriented = not _HORIZONTAL.keys().isdisjoint(tokens)
-    return not is_remark(text) and (numbers >= 3 or (oriented and len(tokens) <= 5) or 0 < len(tokens) < 2 * numbers)
-
-
-def _parts(field: str) -> list[str]:
-    return field.split(",") if re.fullmatch(r"[xy] ?, ?[xy]", field.strip(_PADDING)) else [field]
-
-
-def _size(line: Line, field: str) -> tuple[int, int]:
-    if not (match := _SIZE.fullmatch(field.lower())):
-        raise Refusal(line.number, f"the size is {quoted(field)}; write it like 6 or 6x6")
-    return int(match[1]), int(match[2] or match[1])
+    oriented = not _AXES.keys().isdisjoint(tokens)
+    return numbers >= 3 or (oriented and len(tokens) <= 5) or 0 < len(tokens) < 2 * numbers

@@ -1,144 +1,153 @@
-"""What the course CSVs share: a header, then a row for each car. Another header starts another board.
+"""Tables of cars: a header, then a row for each car. Another header starts another board. `# ` starts a comment.
 
-A line that starts with `# ` is a comment. So is any other line of text that does not resemble a car.
+In `course`, rows count from the top. In `course-xy`, y counts from the bottom and vertical cars extend upward. Real
+files headed `car,orientation,row,col`, in that order, hold x and y too, so both formats fit those.
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import PurePath
+from functools import partial
+from typing import Self
 
-from puzzlemill.core.errors import InvalidPuzzleError
-from puzzlemill.core.format import Entry, Refusal, attempt
+from puzzlemill.core.format import Advice, Format, Item, Refusal
 from puzzlemill.core.read_options import ReadOptions
 from puzzlemill.core.text import Line, Text
-from puzzlemill.puzzles.rushhour.formats.car_rows import CarRow, Header, resembles_car
-from puzzlemill.puzzles.rushhour.rules import MAX_SIDE, Car, RushHour
-from puzzlemill.reading.lines import HOPELESS_ROWS, could_be_title, given_up, is_decoration, is_remark, share_of_rows
+from puzzlemill.puzzles.rushhour.formats.car_lists import MOST_CARS, TOO_MANY, judge_cars
+from puzzlemill.puzzles.rushhour.formats.car_rows import CarRow, car_columns, parse_car, resembles_car
+from puzzlemill.puzzles.rushhour.formats.lookalikes import lists_cars
+from puzzlemill.puzzles.rushhour.writer import write_course, write_course_xy
+from puzzlemill.reading.lines import (
+    HOPELESS_ROWS,
+    MAX_ROW_LENGTH,
+    SEPARATORS,
+    given_up,
+    is_decoration,
+    is_remark,
+    share_of_rows,
+    split_fields,
+)
 
-_MAX_ROWS = MAX_SIDE**2
-_TOO_MANY = f"there are more cars than fit the limit of {MAX_SIDE}x{MAX_SIDE}"
 _HEADERS = 'car,orientation,col,row,length or car,orientation,"x,y",length'
 _CAR_ROW = re.compile(r"\W*+[a-z]\w*+\W++[hv]\W++\d++\W++\d++\W++\d", re.IGNORECASE)
-_SIZE_IN_NAME = re.compile(r"(?<![0-9])([1-9][0-9]?)x([1-9][0-9]?)(?![0-9])", re.IGNORECASE)
+_MAY_BE_HEADER = re.compile(r"ori|dir|axis|align|vert|h\W?v", re.IGNORECASE)
+_BOTH_AXES = re.compile(r"\W*[xy] ?, ?[xy]\W*", re.IGNORECASE)
+_TITLE = re.compile(r"[^\W\d_]{3}|[^\W\0-\x7f]|^\W*[A-Za-z]\W?[0-9]{1,3}\W*$")
+"""A word, in any script, or a label such as `A07`."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class CarTable:
-    """One convention for the position of a car."""
+class _Header:
+    """The line that names the columns. A column `x,y` counts as two."""
 
-    axes: Callable[[list[str]], tuple[str, str] | None]
-    """Which of a header's columns are x and y; None if the header is not of this convention."""
-    y_up: bool
+    line: int
+    separator: str
+    columns: list[str]
+    of_course: bool
+    """Whether it uses the course's words, and so may follow the course in counting y from the bottom."""
 
-    def fit(self, head: Sequence[Line]) -> float:
-        """Full with a header of this convention. Cars under any other header fit enough to be told what it lacks."""
-        header = next(filter(None, map(Header.find, head)), None)
-        if header and self.axes(header.columns):
-            return 1
-        return share_of_rows(head, lambda text: bool(_CAR_ROW.match(text))) / 2
+    @classmethod
+    def find(cls, line: Line) -> Self | None:
+        text = line.text[:MAX_ROW_LENGTH].lower()
+        for separator in SEPARATORS + " " if _MAY_BE_HEADER.search(text) and "{" not in text else "":
+            fields = split_fields(text, separator)
+            names = [
+                name for field in fields for name in (field.split(",") if _BOTH_AXES.fullmatch(field) else [field])
+            ]
+            whole = not any(mark in name for name in names for mark in ",;|")
+            if whole and (columns := car_columns(names)) and not _CAR_ROW.search(text):
+                of_course = {"car", "orientation"} <= set(re.findall(r"\w+", text))
+                return cls(line=line.number, separator=separator, columns=columns, of_course=of_course)
+        return None
 
-    def read(self, text: Text, options: ReadOptions) -> Iterator[Entry | Refusal]:
-        for header, lines in _tables(text.lines()):
-            if header:
-                yield attempt(header.line, self._parse, header, lines, text.path, options)
-            else:
-                yield Refusal(lines[0].number, f"a header must come before the cars: {_HEADERS}")
+    def axes(self, y_up: bool) -> tuple[str, str] | None:
+        """The columns that hold x and y."""
+        if "col" in self.columns and "row" in self.columns and not y_up:
+            return "col", "row"
+        if "x" in self.columns and "y" in self.columns:
+            return "x", "y"
+        swapped = self.of_course and "row" in self.columns and "col" in self.columns[self.columns.index("row") :]
+        return ("row", "col") if swapped else None
 
-    def _parse(self, header: Header, lines: list[Line], path: str, options: ReadOptions) -> Entry:
-        axes = self.axes(header.columns)
-        if not axes:
-            raise Refusal(header.line, f"the header lacks this format's position columns; headers are {_HEADERS}")
-        if "length" not in header.columns:
-            raise Refusal(header.line, f"the header lacks the column length; headers are {_HEADERS}")
-        if not lines:
-            raise Refusal(header.line, "no car follows the header")
-        if len(lines) > _MAX_ROWS:
-            raise Refusal(lines[_MAX_ROWS].number, _TOO_MANY)
-        listed = [header.parse(line, axes) for line in lines]
-        names = {row.name for row in listed}
-        red = options.red or ("x" if "x" in names and "X" not in names else "X")
-        if red not in names:
-            raise Refusal(header.line, f"there is no red car {red}; if it has another name, give that with --red")
-        warnings: list[str] = []
-        cars = _distinct_cars(listed, red, warnings)
-        rows, cols = options.size or _stated_size(listed) or _guessed_size(listed, path, warnings)
-        placed = {name: self._place(row, rows) for name, row in cars.items()}
+    def parse(self, line: Line, axes: tuple[str, str]) -> CarRow:
+        fields = split_fields(line.text, self.separator)
+        for place, column in enumerate(self.columns):
+            if column in ("x", "y") and place < len(fields):
+                fields[place : place + 1] = fields[place].split(",")
+        if _CAR_ROW.match(",".join(fields[len(self.columns) :])):
+            raise Refusal(line.number, "there are two cars on this line; give each a line of its own")
+        return parse_car(line.number, dict(zip(self.columns, fields, strict=False)), axes)
+
+
+def _fit(head: Sequence[Line], *, y_up: bool) -> float:
+    """Full with a header of this convention. Cars under any other header fit enough to be told what it lacks."""
+    header = next(filter(None, map(_Header.find, head)), None)
+    if header and (axes := header.axes(y_up)):
+        return 0.99 if axes == ("x", "y") and y_up != header.of_course else 1
+    return share_of_rows(head, lambda text: bool(_CAR_ROW.match(text))) / 2
+
+
+def _read(text: Text, options: ReadOptions, *, y_up: bool) -> Iterator[Item]:
+    for part in _tables(text.lines()):
         try:
-            return Entry(RushHour.build(rows, cols, placed, red=red, y_up=self.y_up), warnings=tuple(warnings))
-        except InvalidPuzzleError as error:
-            line = next((row.line for name, row in cars.items() if name == error.part), header.line)
-            raise Refusal(line, str(error)) from None
-
-    def _place(self, row: CarRow, board_rows: int) -> Car:
-        top = board_rows - _reach(row)[1] if self.y_up else row.y - 1
-        return Car(top, row.x - 1, row.length, row.horizontal)
+            yield from [part] if isinstance(part, Line) else _board(*part, text.path, options, y_up)
+        except Refusal as refusal:
+            yield refusal
 
 
-def _tables(lines: Iterable[Line]) -> Iterator[tuple[Header | None, list[Line]]]:
-    header: Header | None = None
+def _board(header: _Header | None, lines: list[Line], path: str, options: ReadOptions, y_up: bool) -> list[Item]:
+    if not header:
+        raise Refusal(lines[0].number, f"a header must come before the cars: {_HEADERS}")
+    if not (axes := header.axes(y_up)):
+        raise Refusal(header.line, f"the header lacks this format's position columns; headers are {_HEADERS}")
+    if "length" not in header.columns:
+        raise Refusal(header.line, f"the header lacks the column length; headers are {_HEADERS}")
+    if not lines:
+        raise Refusal(header.line, "no car follows the header")
+    if len(lines) > MOST_CARS:
+        raise Refusal(lines[MOST_CARS].number, TOO_MANY)
+    guessed = axes == ("x", "y") and not (y_up or options.input_format)
+    assumed = ("y is counted from the top; --input-format course-xy counts it from the bottom",) if guessed else ()
+    cars = [header.parse(line, axes) for line in lines]
+    return judge_cars(header.line, cars, path, options, y_up=y_up, assumed=assumed)
+
+
+def _tables(lines: Iterable[Line]) -> Iterator[tuple[_Header | None, list[Line]] | Line]:
+    """Each header with its rows, and the other lines. Under a header, every line is a row unless it is plain text."""
+    header: _Header | None = None
     rows: list[Line] = []
+    others: list[Line] = []
     for line in lines:
-        if next_header := Header.find(line):
+        text = line.text[:MAX_ROW_LENGTH]
+        if next_header := _Header.find(line):
             if rows or (header and header.columns == next_header.columns):
                 yield header, rows
-            header, rows = next_header, []
-        elif _is_row(line.text) if header else _CAR_ROW.match(line.text) and not is_remark(line.text):
-            rows.append(line)
-            if len(rows) > HOPELESS_ROWS:
-                raise given_up(rows[_MAX_ROWS].number, _TOO_MANY)
+            yield from others
+            header, rows, others = next_header, [], []
+        elif not (is_decoration(text) or is_remark(text)):
+            is_row = resembles_car(text) or not _TITLE.search(text) if header else _CAR_ROW.search(text)
+            (rows if is_row else others).append(Line(line.number, text))
+            if len(rows) + len(others) > HOPELESS_ROWS:
+                raise given_up(rows[min(MOST_CARS, len(rows) - 1)].number if rows else line.number, TOO_MANY)
     if header or rows:
         yield header, rows
+    yield from others
 
 
-def _is_row(text: str) -> bool:
-    return resembles_car(text) or not (is_decoration(text) or is_remark(text) or could_be_title(text))
-
-
-def _distinct_cars(listed: list[CarRow], red: str, warnings: list[str]) -> dict[str, CarRow]:
-    """The cars by name: one that is listed twice counts once, and one whose name is taken gets another."""
-    by_place: dict[tuple[bool, int, int, int], CarRow] = {}
-    for row in listed:
-        place = (row.horizontal, row.x, row.y, row.length)
-        if (twin := by_place.setdefault(place, row)) is not row:
-            warnings.append(f"car {row.name} on line {row.line} repeats car {twin.name}; it is read once")
-            if row.name == red:
-                by_place[place] = row
-    cars: dict[str, CarRow] = {}
-    taken = {row.name for row in listed}
-    for row in by_place.values():
-        name = row.name
-        if name == red and name in cars:
-            raise Refusal(row.line, f"two cars have the red car's name {red}; rename one")
-        if name in cars:
-            name = next(new for number in range(2, _MAX_ROWS + 2) if (new := f"{row.name}{number}") not in taken)
-            taken.add(name)
-            warnings.append(f"two cars are named {row.name}; the one on line {row.line} is renamed {name}")
-        if name.startswith("#"):
-            warnings.append(f"line {row.line} is read as car {name}; a comment starts with '# '")
-        cars[name] = row
-    return cars
-
-
-def _stated_size(listed: list[CarRow]) -> tuple[int, int] | None:
-    stating = [row for row in listed if row.size]
-    for row in stating:
-        if row.size != stating[0].size:
-            raise Refusal(row.line, f"the size differs from that on line {stating[0].line}; decide with --size")
-    return stating[0].size if stating else None
-
-
-def _guessed_size(listed: list[CarRow], path: str, warnings: list[str]) -> tuple[int, int]:
-    if match := _SIZE_IN_NAME.search(PurePath(path).name):
-        rows, cols = int(match[1]), int(match[2])
-        if rows != cols:
-            warnings.append(f"{match[0]} in the file name is read as rows x columns; --size sets another size")
-        return rows, cols
-    side = max(max(_reach(row)) for row in listed)
-    warnings.append(f"no size is given, so the board is {side}x{side}, the smallest that fits; --size sets another")
-    return side, side
-
-
-def _reach(row: CarRow) -> tuple[int, int]:
-    """The highest x and y that the car covers."""
-    return (row.x + row.length - 1, row.y) if row.horizontal else (row.x, row.y + row.length - 1)
+COURSE = Format(
+    name="course",
+    fit=partial(_fit, y_up=False),
+    read=partial(_read, y_up=False),
+    titled=True,
+    advice=Advice(lists_cars, "a Rush Hour board", "car,orientation,col,row,length\nX,H,1,3,2\nA,V,4,1,3"),
+    write=write_course,
+    ending=".csv",
+)
+COURSE_XY = Format(
+    name="course-xy",
+    fit=partial(_fit, y_up=True),
+    read=partial(_read, y_up=True),
+    titled=True,
+    write=write_course_xy,
+    ending=".csv",
+)

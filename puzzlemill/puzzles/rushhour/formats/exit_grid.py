@@ -4,15 +4,19 @@
 """
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
-from puzzlemill.core.format import Entry, Format, Refusal, attempt
+from puzzlemill.core.errors import InvalidPuzzleError
+from puzzlemill.core.format import Entry, Format, Item, Refusal
 from puzzlemill.core.read_options import ReadOptions
 from puzzlemill.core.text import Line, Text
 from puzzlemill.puzzles.rushhour.formats.letters import STYLE, board_of_rows, likeness
 from puzzlemill.puzzles.rushhour.rules import MAX_SIDE
 from puzzlemill.puzzles.rushhour.writer import write_exit_grid
-from puzzlemill.reading.grids import Grid, Row, check_shape
+from puzzlemill.reading.grid_rows import Row
+from puzzlemill.reading.grids import Grid, check_shape
+from puzzlemill.reading.readings import Reading
 
 
 class _Exit(NamedTuple):
@@ -20,15 +24,16 @@ class _Exit(NamedTuple):
     line: int
     lanes: set[int]
     """The row or column that the `K` is in. Between spaced cells, an indent can mean more than one."""
+    rows: list[Row]
+    """The grid without it."""
 
 
 def fit(head: Sequence[Line]) -> float:
     return 0.95 if any(_has_exit_signs(grid) and likeness(grid) > 0.5 for grid in STYLE.first(head)) else 0
 
 
-def read(text: Text, options: ReadOptions) -> Iterator[Entry | Refusal]:
-    for grid in STYLE.grids(text.lines(), text.head):
-        yield attempt(grid.line, _parse, grid, options.red or "P")
+def read(text: Text, options: ReadOptions) -> Iterator[Item]:
+    return STYLE.read(text, partial(_readings, red=options.red or "P"))
 
 
 def _has_exit_signs(grid: Grid) -> bool:
@@ -36,43 +41,54 @@ def _has_exit_signs(grid: Grid) -> bool:
     return counted or ("P" in grid.cells and grid.cells.count("K") == 1 and len({len(r.cells) for r in grid.rows}) == 2)
 
 
-def _parse(grid: Grid, red: str) -> Entry:
+def _readings(grid: Grid, red: str) -> list[Reading]:
+    """A car may be named K too, so each `K` that could be the exit is tried."""
     size_line = next((figure for figure in grid.figures if len(figure.numbers) == 2), None)
+    exits = list(_exits(grid.rows, *size_line.numbers)) if size_line else []
+    several = len({exit.line for exit in exits}) > 1
+    tried: list[_Exit | None] = [*exits] or [None]
+    return [Reading(partial(_parse, grid, size_line, exit, several, red), option="an indent") for exit in tried]
+
+
+def _parse(grid: Grid, size_line: Row | None, exit: _Exit | None, several: bool, red: str) -> Entry:
     if not size_line:
-        raise Refusal(grid.line, "a line with the rows and columns, such as 6 6, must come before the grid")
-    height, width = size_line.numbers
-    if max(height, width) > MAX_SIDE:
-        raise Refusal(size_line.line, f"the board is {height}x{width}; the limit is {MAX_SIDE}x{MAX_SIDE}")
-    rows, exits = _take_exits(grid.rows, height, width)
-    check_shape(rows, size_line.numbers, size_line.line)
-    if not rows or not exits:
-        raise Refusal(size_line.line, "there is no exit; write K outside the grid, in line with the red car")
-    exit = exits[-1]
-    if len(exits) > 1:
+        raise InvalidPuzzleError("a line with the rows and columns, such as 6 6, must come before the grid")
+    if max(size_line.numbers) > MAX_SIDE:
+        cause = "the board is {}x{}; the limit is {limit}x{limit}".format(*size_line.numbers, limit=MAX_SIDE)
+        raise Refusal(size_line.line, cause)
+    if exit and several:
         raise Refusal(exit.line, "there is more than one exit K")
-    board = board_of_rows(rows, red, exit=exit.side)
+    check_shape(exit.rows if exit else grid.rows, size_line)
+    if not exit:
+        raise Refusal(size_line.line, "there is no exit; write K outside the grid, in line with the red car")
+    board = board_of_rows(exit.rows, red, exit=exit.side)
     car = board.cars[0]
     if (car.row if car.horizontal else car.col) not in exit.lanes:
         raise Refusal(exit.line, f"the exit K is not in line with the red car {red}")
     count, others = grid.figures[-1].numbers, len(board.cars) - 1
     miscounted = len(count) == 1 and count[0] not in (others, others + 1)
-    warnings = (f"the car count is {count[0]}, but the grid has {others} besides {red}",) if miscounted else ()
-    return Entry(board, grid.title, warnings)
+    return Entry(
+        board, warnings=(f"the car count is {count[0]}, but the grid has {others} besides {red}",) * miscounted
+    )
 
 
-def _take_exits(drawn: list[Row], height: int, width: int) -> tuple[list[Row], list[_Exit]]:
-    """The rows without the exit marks, and those."""
-    rows, exits = list(drawn), []
-    for edge, end in (("up", 0), ("down", -1)):
-        if len(rows) > 1 and rows[end].cells.strip(".") == "K" and (rows[end].cells == "K" or len(rows) > height):
-            mark = rows.pop(end)
-            exits.append(_Exit(edge, mark.line, _columns_under(mark, rows[end])))
+def _exits(rows: list[Row], height: int, width: int) -> Iterator[_Exit]:
+    for side, end, inner in (("up", 0, rows[1:]), ("down", -1, rows[:-1])):
+        if inner and rows[end].cells.strip(".") == "K" and (rows[end].cells == "K" or len(rows) > height):
+            yield _Exit(side, rows[end].line, _columns_under(rows[end], inner[end]), inner)
     for place, row in enumerate(rows):
-        if len(row.cells) > width and (side := _side_of(row, rows)):
-            inner = row.cells[1:].lstrip() if side == "left" else row.cells[:-1].rstrip()
-            rows[place] = row._replace(cells=inner)
-            exits.append(_Exit(side, row.line, {place}))
-    return rows, exits
+        indented = any(other.indent > row.indent for other in rows)
+        if len(row.cells) > width and row.cells.startswith("K"):
+            yield _Exit("left", row.line, {place}, [_cut(each, width, 0) for each in rows])
+        if len(row.cells) > width and row.cells.endswith("K") and not (indented and row.cells.startswith("K")):
+            yield _Exit("right", row.line, {place}, [_cut(each, width, -1) for each in rows])
+
+
+def _cut(row: Row, width: int, end: int) -> Row:
+    """Without a cell too many at this end: the `K`, or in a spreadsheet an empty cell above or below it."""
+    if len(row.cells) <= width or row.cells[end] not in ("K." if row.in_sheet else "K"):
+        return row
+    return row._replace(cells=(row.cells[:-1] if end else row.cells[1:]).strip())
 
 
 def _columns_under(mark: Row, neighbour: Row) -> set[int]:
@@ -83,12 +99,4 @@ def _columns_under(mark: Row, neighbour: Row) -> set[int]:
     return {offset // step for offset in offsets for step in {1, max(stride, 1)} if offset % step == 0}
 
 
-def _side_of(row: Row, rows: list[Row]) -> str | None:
-    """A car may be named K too. A mark on the left then shows by standing out from the other rows."""
-    left, right = row.cells.startswith("K"), row.cells.endswith("K")
-    if left and (not right or any(other.indent > row.indent for other in rows)):
-        return "left"
-    return "right" if right else None
-
-
-FORMAT = Format(name="exit-grid", fit=fit, read=read, write=write_exit_grid)
+FORMAT = Format(name="exit-grid", fit=fit, read=read, titled=True, write=write_exit_grid)

@@ -4,41 +4,21 @@ Positions count from 0 at the top left. `#` starts a comment. The red car is cal
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 
 from puzzlemill.core.errors import InvalidPuzzleError
-from puzzlemill.core.format import Entry, Format, Refusal, attempt
+from puzzlemill.core.format import Entry, Format, Item, Refusal, attempt
 from puzzlemill.core.read_options import ReadOptions
 from puzzlemill.core.text import Line, Text
-from puzzlemill.puzzles.rushhour.rules import CANONICAL_NAMES, MAX_SIDE, Car, RushHour
+from puzzlemill.puzzles.rushhour.formats.car_lists import MOST_CARS, TOO_MANY
+from puzzlemill.puzzles.rushhour.rules import CANONICAL_NAMES, Car, RushHour
 from puzzlemill.puzzles.rushhour.writer import write_jam
 from puzzlemill.reading.lines import HOPELESS_ROWS, MAX_ROW_LENGTH, given_up, is_decoration, quoted, without_comment
 
 _MARGIN = " \t,;|\"'"
 _NUMBER = r"(-?[0-9]{1,9})(?:\.0)?"
-_CAR = re.compile(
-    f"[{_MARGIN}]++".join([_NUMBER, _NUMBER, "(h|v|horizontal|vertical)", _NUMBER]),
-    re.IGNORECASE,
-)
-_LIKE_CAR = re.compile(
-    r"\w{1,2}\W++\w{1,2}\W++[hv]\b.*|(?:[^\w.]*+\b(?:[0-9]++|[a-z]\b)){2,}+\W*|[0-9]+\W+[0-9]+\s.*", re.IGNORECASE
-)
+_CAR = re.compile(f"[{_MARGIN}]++".join([_NUMBER, _NUMBER, "(h|v|horizontal|vertical)", _NUMBER]), re.IGNORECASE)
 _SIDE = re.compile(r"([0-9]{1,9})(?:\.0| ?[x ] ?\1)?", re.IGNORECASE)
-_TOO_MANY = f"there are more cars than fit the limit of {MAX_SIDE}x{MAX_SIDE}"
-
-
-@dataclass
-class _Jam:
-    heading: list[Line] = field(default_factory=list)
-    """The last lines before the cars."""
-    side: Line | None = None
-    cars: list[Line] = field(default_factory=list)
-    ended: bool = False
-
-    @property
-    def line(self) -> int:
-        return (self.side or (self.cars or self.heading)[0]).number
 
 
 def fit(head: Sequence[Line]) -> float:
@@ -47,9 +27,20 @@ def fit(head: Sequence[Line]) -> float:
     return 1 if cars and 8 * cars >= len(texts) else 0
 
 
-def read(text: Text, options: ReadOptions) -> Iterator[Entry | Refusal]:
-    for jam in _jams(text.lines()):
-        yield attempt(jam.line, _parse, jam, options)
+def read(text: Text, options: ReadOptions) -> Iterator[Item]:
+    """A block runs from a side, or else from a car, to the dot or the next side."""
+    block: list[Line] = []
+    for line in (Line(line.number, content) for line in text.lines() if (content := _content(line))):
+        if line.text == "." or _SIDE.fullmatch(line.text):
+            yield from _jam(block, options, ended=line.text == ".")
+            block = [] if line.text == "." else [line]
+        elif block or _CAR.fullmatch(line.text):
+            block.append(line)
+            if len(block) > HOPELESS_ROWS:
+                raise given_up(block[0].number, TOO_MANY)
+        else:
+            yield line
+    yield from _jam(block, options, ended=False)
 
 
 def _content(line: Line) -> str:
@@ -57,53 +48,37 @@ def _content(line: Line) -> str:
     return "" if is_decoration(text) else text
 
 
-def _jams(lines: Iterable[Line]) -> Iterator[_Jam]:
-    jam = _Jam()
-    for line in (Line(line.number, text) for line in lines if (text := _content(line))):
-        if line.text == ".":
-            jam.ended = True
-            if jam.cars or jam.side:
-                yield jam
-            jam = _Jam()
-        elif _SIDE.fullmatch(line.text):
-            if jam.cars:
-                yield jam
-                jam = _Jam(heading=[above for above in jam.heading if above.number > jam.cars[-1].number])
-            jam.heading, jam.side = [*jam.heading[-1:], line], line
-        elif _CAR.fullmatch(line.text) or (jam.side and _LIKE_CAR.fullmatch(line.text)):
-            jam.cars.append(line)
-            if len(jam.cars) > HOPELESS_ROWS:
-                raise given_up(jam.line, _TOO_MANY)
-        else:
-            jam.heading = [*jam.heading[:2], line] if jam.cars else [line]
-    if jam.cars:
-        yield jam
+def _jam(block: list[Line], options: ReadOptions, *, ended: bool) -> list[Item]:
+    """Every line before a dot is a car. With no dot, the lines after the last one with two numbers are titles."""
+    cars = [place for place, line in enumerate(block) if re.match(r"\w{1,2}\W+[0-9]+\W+\w", line.text)]
+    end = len(block) if ended else max(cars, default=-1) + 1
+    return [attempt(block[0].number, _parse, block[:end], options, ended), *block[end:]] if end else [*block]
 
 
-def _parse(jam: _Jam, options: ReadOptions) -> Entry:
-    stated = jam.side and _SIDE.fullmatch(jam.side.text)
-    size = (int(stated[1]),) * 2 if stated else options.size
+def _parse(block: list[Line], options: ReadOptions, ended: bool) -> Entry:
+    side = _SIDE.fullmatch(block[0].text)
+    size, cars = ((int(side[1]),) * 2, block[1:]) if side else (options.size, block)
     if not size:
-        raise Refusal(jam.line, "a line with the board's side, such as 6, must come before the cars")
-    if not jam.cars:
-        raise Refusal(jam.line, "the jam has no cars")
-    if len(jam.cars) > MAX_SIDE**2:
-        raise Refusal(jam.line, _TOO_MANY)
-    if stray := [line for line in jam.heading if jam.cars[0].number < line.number and jam.ended]:
-        raise Refusal(stray[0].number, f"expected a car or the closing dot, not {quoted(stray[0].text)}")
-    lines = dict(zip(CANONICAL_NAMES, jam.cars, strict=False))
+        raise InvalidPuzzleError("a line with the board's side, such as 6, must come before the cars")
+    if not 0 < len(cars) <= MOST_CARS:
+        raise InvalidPuzzleError(TOO_MANY if cars else "the jam has no cars")
+    lines = dict(zip(CANONICAL_NAMES, cars, strict=False))
     try:
         board = RushHour.build(*size, {name: _car(line) for name, line in lines.items()}, red=options.red or "X")
     except InvalidPuzzleError as error:
-        raise Refusal(lines[str(error.part)].number if error.part else jam.line, str(error)) from None
-    name = next((line.text[:100] for line in jam.heading if line.number < jam.line), None)
-    return Entry(board, name, () if jam.ended else ("the closing dot is missing; check that no car is lost",))
+        raise Refusal(lines[str(error.part)].number if error.part else block[0].number, str(error)) from None
+    return Entry(board, warnings=() if ended else ("the closing dot is missing; check that no car is lost",))
 
 
 def _car(line: Line) -> Car:
     if not (match := _CAR.fullmatch(line.text)):
-        raise Refusal(line.number, f"expected a car such as 1 2 h 2 (x, y, h or v, length), not {quoted(line.text)}")
+        wanted = (
+            "a car such as 1 2 h 2 (x, y, h or v, length)"
+            if re.search(r"\d", line.text)
+            else "a car or the closing dot"
+        )
+        raise Refusal(line.number, f"expected {wanted}, not {quoted(line.text)}")
     return Car(int(match[2]), int(match[1]), int(match[4]), match[3][0] in "hH")
 
 
-FORMAT = Format(name="jams", fit=fit, read=read, write=write_jam)
+FORMAT = Format(name="jams", fit=fit, read=read, titled=True, write=write_jam)

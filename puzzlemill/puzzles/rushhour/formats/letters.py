@@ -8,10 +8,14 @@ from functools import lru_cache
 from puzzlemill.core.errors import InvalidPuzzleError
 from puzzlemill.core.format import Refusal
 from puzzlemill.puzzles.rushhour.rules import MAX_SIDE, Car, RushHour
-from puzzlemill.reading.grids import Grid, GridStyle, Row, check_cells, fills_the_width
+from puzzlemill.reading.grid_rows import Row
+from puzzlemill.reading.grids import Grid, GridStyle, check_cells, fills_the_width
 from puzzlemill.reading.lines import words_in
 
 _STRANGER = re.compile(r"[^\w.]|_")
+_SMALL_CAR = re.compile("[a-np-wyz]")
+_LABEL = re.compile(r"\W?(?:[A-Z][a-z]*|[A-Z]+)\W{0,2}[0-9]*\W?")
+"""Such as `EASY` or `Card 3:`."""
 
 
 def find_cars(board: str, cols: int, not_cars: str) -> dict[str, Car]:
@@ -43,7 +47,9 @@ def board_of_rows(rows: Sequence[Row], red: str, *, exit: str = "right", empty: 
     try:
         return RushHour.build(len(rows), cols, find_cars(board, cols, empty + wall), red=red, walls=walls, exit=exit)
     except InvalidPuzzleError as error:
-        raise Refusal(rows[board.rfind(str(error.part)) // cols if error.part else 0].line, str(error)) from None
+        hint = "; if it has another name, give that with --red" if "red car" in str(error) else ""
+        line = rows[board.rfind(str(error.part)) // cols if error.part else 0].line
+        raise Refusal(line, f"{error}{hint}") from None
 
 
 def likeness(grid: Grid) -> float:
@@ -59,7 +65,7 @@ def likeness(grid: Grid) -> float:
     if 4 * sum(map(cells.count, {".", "o", *_straight_letters(rows)})) < len(cells):
         return 0
     around = zip(rows, ["", *rows], [*rows[1:], ""], strict=False)
-    return 1 - sum(_lone_cells(*three) for three in around) / sum(map(len, rows))
+    return sum(_explained(*three) for three in around) / len(cells)
 
 
 def _straight_letters(rows: list[str]) -> set[str]:
@@ -77,26 +83,33 @@ def _straight_letters(rows: list[str]) -> set[str]:
     }
 
 
-def _is_row(cells: str, above: str, below: str) -> bool:
-    """A title is mostly letters that no car could explain."""
-    cells = cells[: 8 * MAX_SIDE]
-    lone = _lone_cells(cells, above, below)
-    if _STRANGER.search(cells):
-        like_cars = 2 * lone <= len(cells) and bool(re.search(r"[A-Za-z.]", cells))
-    else:
-        like_cars = cells == "K" or lone <= len(cells) / (3 if words_in(cells) else 2)
-    return like_cars or (fills_the_width(cells, above, below) and "." in above + below)
+def _resembles_row(cells: str, above: str, below: str) -> bool:
+    """Whether most of a row's width is empty or cars. A title needs more of that than a line of anything else."""
+    above, below = ("" if len(row) > 8 * MAX_SIDE or (" " in row and words_in(row)) else row for row in (above, below))
+    widths = [len(row) for row in (above, below) if len(row) > 1] or [len(cells)]
+    width, misfit = min(max(widths), 8 * MAX_SIDE), min(abs(len(cells) - each) for each in widths)
+    if cells == "K" or (fills_the_width(cells, above, below) and re.search("[.o]", above + below)):
+        return True
+    explained = max(_explained(part, above, below) for part in (cells[: width + 1], cells[-width:]))
+    words = words_in(cells)
+    if words and " " in cells and (misfit > 1 or len(words) > 1 or not above + below):
+        return explained >= width and cells[:width] not in " ".join(words)  # A whole row, and then a remark.
+    if words and misfit and (cells[0].isupper() or not _SMALL_CAR.search(above + below)):
+        return 4 * explained >= 3 * width
+    return 2 * explained > min(width, len(cells)) or (explained > 1 >= misfit and not _LABEL.fullmatch(cells))
 
 
-def _lone_cells(cells: str, above: str, below: str) -> int:
-    """How many cells are neither empty nor next to their own letter."""
-    return sum(
-        cell != "."
-        and not (
-            cell.isalpha()
-            and cell in cells[at - 1 : at] + cells[at + 1 : at + 2] + above[at : at + 1] + below[at : at + 1]
-        )
-        for at, cell in enumerate(cells)
+def _explained(cells: str, above: str, below: str) -> int:
+    """How many cells are empty, walls, or next to their own letter. An exit on the left shifts a row by one."""
+    is_word = cells.istitle() and words_in(cells) and not _SMALL_CAR.search(above + below)
+    empty = ".ox" if "o" in above + below or not words_in(cells) else "."
+    in_row = [cell in empty or (cell.isalpha() and cell * 2 in cells and not is_word) for cell in cells]
+    count = sum(in_row)
+    lone = [(at, cell) for at, cell in enumerate(cells) if not in_row[at] and cell.isalpha()]
+    shifts = [(0, 0), (-1, -1), (1, 0), (0, 1)] if "K" in cells + above + below else [(0, 0)]
+    return count + max(
+        sum(cell in above[at + up : at + up + 1] + below[at + down : at + down + 1] for at, cell in lone)
+        for up, down in shifts
     )
 
 
@@ -105,11 +118,13 @@ def _continues(grid: Grid, block: Grid) -> bool:
     if sizes := [figure.numbers for figure in grid.figures]:
         exits = sum(row.cells == "K" for row in grid.rows)
         return len(grid.rows) - exits < sizes[0][0] or block.cells == "K"
+    if not grid.rows:
+        return False
     last, first = grid.rows[-1].cells, block.rows[0].cells
     crossing = {upper for upper, lower in zip(last, first, strict=False) if upper == lower}
     repeated = set(grid.cells) & set(block.cells) - crossing - set(".ox")
     whole = len(grid.rows) >= len(last) and len(block.rows) >= len(first)
-    return len(last) == len(first) and not repeated and not whole
+    return (len(last) == len(first) or len(grid.rows) < len(last)) and not repeated and not whole
 
 
 @lru_cache(maxsize=4096)
@@ -118,4 +133,4 @@ def _car_between(first: int, last: int, cols: int) -> Car:
     return Car(top, left, right - left + 1, True) if top == bottom else Car(top, left, bottom - top + 1, False)
 
 
-STYLE = GridStyle(is_row=_is_row, continues=_continues, side=MAX_SIDE)
+STYLE = GridStyle(resembles_row=_resembles_row, continues=_continues, empty=".o", side=MAX_SIDE)

@@ -1,18 +1,28 @@
 """One board a line: rows joined by `/`, or all tiles in a run, which is square unless a size is given.
 
-A line may start with an index or with `name:`. The first line may be a size: `N` or `rows cols`.
+A line may start with an index or with `name:`. The first line may be a size: `N` or `rows cols`. With
+`--goal in-file`, a line may hold a start and its goal.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from puzzlemill.core.format import Entry, Format, Refusal, attempt
+from puzzlemill.core.format import Entry, Format, Item, Refusal, attempt
 from puzzlemill.core.read_options import ReadOptions
 from puzzlemill.core.text import Line, Text
-from puzzlemill.puzzles.tiles.formats.boards import board_of_rows, board_of_run, is_complete
+from puzzlemill.puzzles.tiles.formats.boards import IN_FILE, board_of_rows, board_of_run, is_complete
+from puzzlemill.puzzles.tiles.formats.goals import with_goals
 from puzzlemill.puzzles.tiles.formats.json_lists import is_json
-from puzzlemill.puzzles.tiles.formats.rows import Cell, Row, is_column_header, is_row, split_row, stated_size
+from puzzlemill.puzzles.tiles.formats.rows import (
+    Cell,
+    Row,
+    is_column_header,
+    is_row,
+    other_line,
+    split_row,
+    stated_size,
+)
 from puzzlemill.puzzles.tiles.rules import MAX_SIDE
 from puzzlemill.puzzles.tiles.writer import write_line
 from puzzlemill.reading.lines import MAX_ROW_LENGTH, share_of_rows, without_comment
@@ -23,29 +33,49 @@ _LABEL = re.compile(r"\s*+(?:([^:\[\]{}]{1,100}):|([0-9]{1,9})[.)](?=\s++[0-9]++
 def fit(head: Sequence[Line]) -> float:
     if is_json(head):
         return 0
-    scores = [_likeness(rows) for _, rows in _boards(head) if not _size_line(rows)]
+    boards = [_split(line)[1] for line in head if _is_board(line.text)]
+    scores = [1 if _start_and_goal(rows) else _likeness(rows) for rows in boards if not _size_line(rows)]
     return fmean(scores) * share_of_rows(head, _is_board) if scores else 0
 
 
-def read(text: Text, options: ReadOptions) -> Iterator[Entry | Refusal]:
-    size = options.size
-    indexed = any(_is_plainly_indexed(rows[0].filled) for _, rows in _boards(text.head))
-    for place, (name, rows) in enumerate(_boards(text.lines())):
-        if not place and (stated := _size_line(rows)):
+@with_goals
+def read(text: Text, options: ReadOptions) -> Iterator[Item]:
+    size, begun = options.size, False
+    indexed = any(_is_plainly_indexed(_split(line)[1][0].filled) for line in text.head if _is_board(line.text))
+    for line in text.lines():
+        if not _is_board(line.text):
+            yield other_line(line)
+            continue
+        name, rows = _split(line)
+        if not begun and (stated := _size_line(rows)):
             size = stated
-        elif len(rows) > 1:
-            yield attempt(rows[0].line, _parse_rows, name, rows, options.goal)
+        elif isinstance(board := attempt(line.number, _parse, name, rows, size, indexed), Entry):
+            yield board
+        elif (pair := _start_and_goal(rows)) and options.goal == IN_FILE:
+            yield from (attempt(line.number, _parse, name, half, size, False) for half in pair)
+        elif pair:
+            yield Refusal(line.number, f"the line holds two boards; for a start and its goal, give --goal {IN_FILE}")
         else:
-            yield attempt(rows[0].line, board_of_run, name, rows[0], size, options.goal, indexed=indexed)
+            yield board
+        begun = True
 
 
-def _boards(lines: Iterable[Line]) -> Iterator[tuple[str | None, list[Row]]]:
-    """The name and the rows of each line that resembles a board."""
-    for number, text in lines:
-        if _is_board(text):
-            name, board = _split_label(text)
-            parts = board.strip().strip("/").split("/", MAX_SIDE**2) if "/" in board else [board]
-            yield name, [split_row(Line(number, part)) for part in parts]
+def _split(line: Line) -> tuple[str | None, list[Row]]:
+    """The name and the rows of a line that resembles a board."""
+    name, board = _split_label(line.text)
+    parts = board.strip().strip("/").split("/", MAX_SIDE**2) if "/" in board else [board]
+    return name, [split_row(Line(line.number, part)) for part in parts]
+
+
+def _start_and_goal(rows: list[Row]) -> list[list[Row]]:
+    """The rows of each board, if the line holds two. A side or an index may come first, and an arrow between."""
+    fields = re.findall(r"[^\s,;|>\u2192()\[\]]+", " ".join(row.text for row in rows).replace("->", " "))
+    cells = split_row(Line(0, " ".join(fields))).filled[len(fields) % 2 :]
+    halves = cells[: len(cells) // 2], cells[len(cells) // 2 :]
+    if len(cells) < 8 or not all(map(is_complete, halves)):
+        return []
+    width = len(cells) // 2 // ((len(rows) + 1) // 2) or 1
+    return [[rows[0]._replace(cells=half[at : at + width]) for at in range(0, len(half), width)] for half in halves]
 
 
 def _is_board(text: str) -> bool:
@@ -68,12 +98,14 @@ def _size_line(rows: list[Row]) -> tuple[int, int] | None:
     return size if size and 2 <= min(size) <= max(size) <= MAX_SIDE else None
 
 
-def _parse_rows(name: str | None, rows: list[Row], goal: str | None) -> Entry:
+def _parse(name: str | None, rows: list[Row], size: tuple[int, int] | None, indexed: bool) -> Entry:
     first, *others = rows
+    if not others:
+        return board_of_run(name, first, size, indexed=indexed)
     cells = [cell for row in rows for cell in row.filled]
     if not name and all(len(row.filled) == len(first.filled) - 1 for row in others) and is_complete(cells[1:]):
         name, first = str(cells[0]), first._replace(cells=first.filled[1:])
-    return board_of_rows([first, *others], goal)._replace(name=name)
+    return board_of_rows([first, *others])._replace(name=name)
 
 
 def _is_plainly_indexed(cells: list[Cell]) -> bool:

@@ -1,4 +1,4 @@
-"""From rows of cells to a puzzle with the goal that the options ask for."""
+"""From rows of cells to a board with the usual goal, and the value of `--goal`."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -13,6 +13,7 @@ from puzzlemill.puzzles.tiles.formats.rows import Cell, Row, split_row
 from puzzlemill.puzzles.tiles.rules import MAX_SIDE, Layout, Tiles, named_goals
 from puzzlemill.reading.lines import quoted
 
+IN_FILE = "in-file"
 TOO_TALL = f"the grid has more rows than the limit of {MAX_SIDE}x{MAX_SIDE}"
 
 
@@ -24,17 +25,15 @@ class Goal(NamedTuple):
 
 
 @lru_cache(maxsize=16)
-def parse_goal(text: str | None) -> Goal:
+def parse_goal(text: str) -> Goal:
     """The value of `--goal`. Raises `UsageError`."""
-    if text is None:
-        return Goal("blank-last")
-    if (name := text.strip().lower()) in named_goals(2, 2):
+    if (name := text.strip().lower()) in named_goals(2, 2) or text == IN_FILE:
         return Goal(name)
     rows = [split_row(Line(1, part)).filled for part in "/".join(text.strip().splitlines()).split("/")]
     cells = [cell for row in rows for cell in row]
     if len(cells) < 4 or len(set(map(len, rows))) > 1 or not is_complete(cells):
         raise UsageError(
-            f"--goal is {quoted(text)}; it must be {', '.join(named_goals(2, 2))}, "
+            f"--goal is {quoted(text)}; it must be {', '.join(named_goals(2, 2))}, {IN_FILE}, "
             'or a board with every tile once, such as "1 2 3/8 0 4/7 6 5"'
         )
     return Goal(tuple(_tiles(cells)), len(rows) if len(rows) > 1 else None)
@@ -45,7 +44,7 @@ def is_complete(cells: Sequence[Cell]) -> bool:
     return set(cells) in (set(range(len(cells))), set(range(1, len(cells) + 1)))
 
 
-def board_of_rows(rows: Sequence[Row], goal: str | None) -> Entry:
+def board_of_rows(rows: Sequence[Row]) -> Entry:
     """The board with these rows. One of them may leave the blank open."""
     if len(rows) > 2 * MAX_SIDE:
         raise Refusal(rows[0].line, TOO_TALL)
@@ -71,14 +70,12 @@ def board_of_rows(rows: Sequence[Row], goal: str | None) -> Entry:
     if len(rows) != width and 0 not in cells:
         warnings.append(f"the board is read as {len(rows)}x{width}, with {len(cells)} as the blank")
     try:
-        return Entry(board_of_cells(len(rows), width, cells, goal), warnings=tuple(warnings))
+        return Entry(Tiles.build(len(rows), width, _tiles(cells)), None, tuple(warnings), rows[0].line)
     except InvalidPuzzleError as error:
         raise Refusal(rows[error.part // width if isinstance(error.part, int) else 0].line, str(error)) from None
 
 
-def board_of_run(
-    name: str | None, row: Row, size: tuple[int, int] | None, goal: str | None, *, indexed: bool = False
-) -> Entry:
+def board_of_run(name: str | None, row: Row, size: tuple[int, int] | None, *, indexed: bool = False) -> Entry:
     """The board with all its tiles in one row, perhaps after an index. `indexed` says that its neighbours have one."""
     check_cells(row)
     cells = _with_blank(row, size)
@@ -93,16 +90,7 @@ def board_of_run(
     if len(cells) != rows * cols or len(cells) < 4:
         wanted = f"a {rows}x{cols} board" if size else "a square board; for a rectangle, give --size"
         raise InvalidPuzzleError(f"the line has {len(cells)} cells, which do not make {wanted}")
-    return Entry(board_of_cells(rows, cols, cells, goal), name)
-
-
-def board_of_cells(rows: int, cols: int, cells: Sequence[Cell], goal: str | None) -> Tiles:
-    """The board with these checked cells. Raises `InvalidPuzzleError`."""
-    layout, goal_rows = parse_goal(goal)
-    board = Tiles.build(rows, cols, _tiles(cells), layout)
-    if goal_rows not in (None, rows):
-        raise InvalidPuzzleError(f"the board has {rows} rows, but --goal has {goal_rows}")
-    return board
+    return Entry(Tiles.build(rows, cols, _tiles(cells)), name, (), row.line)
 
 
 def check_cells(row: Row) -> None:

@@ -6,57 +6,72 @@ end, and then a block is joined to the one before it unless it repeats that one'
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from statistics import fmean
 
-from puzzlemill.core.format import Entry, Format, Refusal, attempt
+from puzzlemill.core.format import Advice, Entry, Format, Item, Refusal, attempt
 from puzzlemill.core.read_options import ReadOptions
 from puzzlemill.core.text import Line, Text
-from puzzlemill.puzzles.tiles.formats.boards import TOO_TALL, board_of_rows, is_complete
+from puzzlemill.puzzles.tiles.formats.boards import TOO_TALL, board_of_rows, board_of_run, is_complete
+from puzzlemill.puzzles.tiles.formats.goals import with_goals
 from puzzlemill.puzzles.tiles.formats.json_lists import is_json
-from puzzlemill.puzzles.tiles.formats.rows import Cell, Row, is_column_header, is_row, split_row, stated_size
+from puzzlemill.puzzles.tiles.formats.rows import (
+    Cell,
+    Row,
+    is_column_header,
+    is_row,
+    other_line,
+    split_row,
+    stated_size,
+)
 from puzzlemill.puzzles.tiles.rules import MAX_SIDE
 from puzzlemill.puzzles.tiles.writer import write_grid
-from puzzlemill.reading.lines import HOPELESS_ROWS, given_up, share_of_rows
+from puzzlemill.reading.lines import HOPELESS_ROWS, MAX_ROW_LENGTH, given_up, share_of_rows
 
-_GOAL_TITLE = re.compile(r"\W*+(?:goal|target|final)(?: (?:state|board|position))?\W*+", re.IGNORECASE)
+_LABELLED = re.compile(r"\s*+[^\W\d_][^:#]{0,40}+:(?=\W*+\w++\W++\w)")
+"""A label on the line of the first row."""
+
+
+@dataclass
+class _Block:
+    others: list[Line] = field(default_factory=list)
+    """The lines before its rows, or between them."""
+    rows: list[Row] = field(default_factory=list)
 
 
 def fit(head: Sequence[Line]) -> float:
     if is_json(head):
         return 0
     share = share_of_rows(head, lambda text: is_row(text) and _is_numeric(split_row(Line(0, text))))
-    return share and share * fmean(_likeness(_body(grid)) for grid in _grids(head))
+    bodies = [_body(grid.rows) for grid in _grids(head) if grid.rows] if share else []
+    return share * fmean([_likeness(body) for body in bodies if not _is_run(body)] or [0])
 
 
-def read(text: Text, options: ReadOptions) -> Iterator[Entry | Refusal]:
-    goal_titles: list[int] = []
-    previous = None
-    for grid in _grids(_noting_goal_titles(text.lines(), goal_titles)):
-        if _is_hopeless(grid):
-            raise given_up(grid[0].line, TOO_TALL)
-        if previous and any(previous < line < grid[0].line for line in goal_titles):
-            yield Refusal(grid[0].line, "this is a goal, which is not read from a file; remove it and give --goal")
-        else:
-            yield attempt(grid[0].line, _parse, grid, options.goal)
-        previous = grid[-1].line
+@with_goals
+def read(text: Text, options: ReadOptions) -> Iterator[Item]:
+    for grid in _grids(text.lines()):
+        yield from grid.others
+        if grid.rows and _is_hopeless(grid.rows):
+            raise given_up(grid.rows[0].line, TOO_TALL)
+        if grid.rows:
+            yield attempt(grid.rows[0].line, _parse, grid.rows)
 
 
-def _noting_goal_titles(lines: Iterable[Line], latest: list[int]) -> Iterator[Line]:
-    for line in lines:
-        if _GOAL_TITLE.fullmatch(line.text):
-            latest[:] = [*latest[-2:], line.number]
-        yield line
-
-
-def _parse(grid: list[Row], goal: str | None) -> Entry:
+def _parse(grid: list[Row]) -> Entry:
     body = _body(grid)
     if not body:
         raise Refusal(grid[0].line, "no grid follows this size line")
-    entry = board_of_rows(body, goal)
-    if len(body) < len(grid) and (size := stated_size(grid[0])) and size != entry.puzzle.size:
+    size = stated_size(grid[0]) if len(body) < len(grid) else None
+    entry = board_of_run(None, body[0], size) if _is_run(body) else board_of_rows(body)
+    if size and size != entry.puzzle.size:
         cause = "the size line says {}x{}, but the grid is {}x{}".format(*size, *entry.puzzle.size)
         raise Refusal(grid[0].line, cause)
     return entry
+
+
+def _is_run(rows: list[Row]) -> bool:
+    """Whether a whole board is on one line, as a goal under a grid may be."""
+    return len(rows) == 1 and len(rows[0].filled) > 8 and is_complete(rows[0].filled)
 
 
 def _body(grid: list[Row]) -> list[Row]:
@@ -68,15 +83,15 @@ def _body(grid: list[Row]) -> list[Row]:
     return rest if lone or not set(size).isdisjoint(_cells(rest)) else grid
 
 
-def _grids(lines: Iterable[Line]) -> Iterator[list[Row]]:
-    grid: list[Row] = []
+def _grids(lines: Iterable[Line]) -> Iterator[_Block]:
+    grid = _Block()
     for block in _blocks(lines):
-        if grid and (_is_hopeless(grid) or _starts_anew(grid, block)):
+        if not (grid.rows and block.rows) or _is_hopeless(grid.rows) or _starts_anew(grid.rows, block.rows):
             yield grid
-            grid = []
-        grid += block
-    if grid:
-        yield grid
+            grid = _Block()
+        grid.others += block.others
+        grid.rows += block.rows
+    yield grid
 
 
 def _starts_anew(grid: list[Row], block: list[Row]) -> bool:
@@ -97,17 +112,36 @@ def _is_size_after(size: tuple[int, int], grid: list[Row]) -> bool:
     return len(cells) > 3 and is_complete(cells) and not all(number in following for number in size)
 
 
-def _blocks(lines: Iterable[Line]) -> Iterator[list[Row]]:
-    block: list[Row] = []
-    for line in lines:
-        row = split_row(line) if is_row(line.text) and (block or not is_column_header(line.text)) else None
-        if block and (row is None or _may_end(block, row)):
+def _blocks(lines: Iterable[Line]) -> Iterator[_Block]:
+    block = _Block()
+    for line in _labels_apart(lines):
+        is_tiles = is_row(line.text) and (block.rows or not is_column_header(line.text))
+        row = split_row(line) if is_tiles or _has_missing_tiles(line, block.rows) else None
+        if (block.rows and (row is None or _may_end(block.rows, row))) or len(block.others) > HOPELESS_ROWS:
             yield block
-            block = []
+            block = _Block()
         if row:
-            block.append(row)
-    if block:
-        yield block
+            block.rows.append(row)
+        elif not is_column_header(line.text):
+            block.others.append(other_line(line))
+    yield block
+
+
+def _labels_apart(lines: Iterable[Line]) -> Iterator[Line]:
+    for number, text in lines:
+        if ":" in text and (label := _LABELLED.match(text)) and is_row(rest := text[label.end() :]):
+            yield from (Line(number, label[0]), Line(number, " " * label.end() + rest))
+        else:
+            yield Line(number, text)
+
+
+def _has_missing_tiles(line: Line, rows: list[Row]) -> bool:
+    """Whether a line of text holds the tiles that would come next, and so is a damaged last row."""
+    if not rows or len(rows) >= len(rows[0].filled) > 2 or "#" in line.text[:2]:
+        return False
+    count = len(_cells(rows))
+    numbers = {int(number) for number in re.findall(r"[0-9]{1,3}", line.text[:MAX_ROW_LENGTH])}
+    return len(numbers & set(range(count, count + len(rows[-1].filled) + 1))) > 1
 
 
 def _may_end(block: list[Row], following: Row) -> bool:
@@ -138,4 +172,18 @@ def _cells(rows: Iterable[Row]) -> list[Cell]:
     return [cell for row in rows for cell in row.cells if cell != ""]
 
 
-FORMAT = Format(name="tile-grid", fit=fit, read=read, write=write_grid)
+def _holds_tiles(head: Sequence[Line]) -> bool:
+    """Whether the numbers 1 to 8 all come among the first ones of the text, and few that no board has."""
+    numbers = [int(number) for number in re.findall(r"[0-9]{1,9}", "\n".join(line.text for line in head))[:60]]
+    most = len(set(numbers))
+    return set(range(1, 9)) <= set(numbers) and 10 * sum(number > most for number in numbers) < len(numbers)
+
+
+FORMAT = Format(
+    name="tile-grid",
+    fit=fit,
+    read=read,
+    titled=True,
+    advice=Advice(_holds_tiles, "a sliding-tile board", "1 2 3\n4 0 6\n7 5 8"),
+    write=write_grid,
+)

@@ -1,7 +1,8 @@
 """JSON lists: a board is a list of rows, or one flat list, and a file may hold a list of boards or one after another.
 
 The text is only split at its brackets, so a file of any length streams, and lists that Python or NumPy printed are
-read too. `#` starts a comment.
+read too, and nested tuples. An object is read only if it has a goal, such as `{"start": ..., "goal": ...}`. `#` starts
+a comment.
 """
 
 import re
@@ -9,40 +10,51 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from puzzlemill.core.format import Entry, Format, Refusal, attempt
+from puzzlemill.core.format import Entry, Format, Item, Refusal, attempt
 from puzzlemill.core.read_options import ReadOptions
 from puzzlemill.core.text import Line, Text
 from puzzlemill.puzzles.tiles.formats.boards import TOO_TALL, board_of_rows, board_of_run, is_complete
-from puzzlemill.puzzles.tiles.formats.rows import Row, is_row, split_row
+from puzzlemill.puzzles.tiles.formats.goals import with_goals
+from puzzlemill.puzzles.tiles.formats.rows import Row, is_row, other_line, split_row
 from puzzlemill.puzzles.tiles.rules import MAX_SIDE
 from puzzlemill.puzzles.tiles.writer import write_json
-from puzzlemill.reading.lines import HOPELESS_ROWS, MAX_NESTING, TOO_DEEP, given_up, quoted, without_comment
+from puzzlemill.reading.lines import (
+    HOPELESS_ROWS,
+    MAX_NESTING,
+    TOO_DEEP,
+    content_of,
+    could_be_title,
+    given_up,
+    holds_objects,
+    quoted,
+)
 
 _PART = re.compile(r"[\[\]]|[^\[\]]+")
 _NESTED = re.compile(r"\[\s*+\[\s*+(?:[^\[\]\s,(){}]*+[\s,]++[^\[\]\s({]|[0-9]++\],|\[|$)")
 _ONE_TILE_A_LINE = re.compile(r'\[ *\n\s*+"?\w*"?, *\n')
-_IS_OBJECT = re.compile(r'\{\s*+"[^"\n]*+"\s*+:')
+_TUPLES = re.compile(r"[(\[]\s*+\(\s*+[\w'\"-]++\s*+,")
+_AS_LISTS = str.maketrans("()", "[]")
+_GOAL_KEY = re.compile(r"""["'](?:goal|target|final)\w*["']\s*+:\s*+[(\[]""", re.IGNORECASE)
 _LONGEST_LIST = 2**16
 
 
 @dataclass
 class _Board:
     rows: list[Row]
-    name: str | None = None
 
 
 def is_json(head: Sequence[Line]) -> bool:
     """Whether the head has nested lists or objects, of which a reader of lines would lose the shape."""
-    content = _content(head)
-    return bool(_NESTED.search(content) or _ONE_TILE_A_LINE.search(content) or _IS_OBJECT.search(content))
+    content = content_of(head)
+    return bool(any(each.search(content) for each in (_NESTED, _TUPLES, _ONE_TILE_A_LINE)) or holds_objects(head))
 
 
 def fit(head: Sequence[Line]) -> float:
-    content = _content(head)
-    if not is_json(head) or "{" in content or not re.search("[0-9]", content):
+    content = content_of(head)
+    if not is_json(head) or ("{" in content and not _GOAL_KEY.search(content)) or not re.search("[0-9]", content):
         return 0
     try:
-        boards = [board for board in islice(_boards(head), 3) if isinstance(board, _Board)]
+        boards = [board for board in islice(_boards(head, head), 20) if isinstance(board, _Board)][:3]
     except Refusal:
         return 1
     cells = [[cell for row in board.rows for cell in row.filled] for board in boards]
@@ -51,25 +63,23 @@ def fit(head: Sequence[Line]) -> float:
     return 0 if is_path or 2 * numbers < sum(map(len, cells)) else 1
 
 
-def read(text: Text, options: ReadOptions) -> Iterator[Entry | Refusal]:
-    for board in _boards(text.lines(cut_after="[]")):
-        yield board if isinstance(board, Refusal) else attempt(board.rows[0].line, _parse, board, options)
-
-
-def _content(head: Sequence[Line]) -> str:
-    return "\n".join(without_comment(line.text) for line in head)
+@with_goals
+def read(text: Text, options: ReadOptions) -> Iterator[Item]:
+    for board in _boards(text.lines(cut_after="[]"), text.head):
+        yield attempt(board.rows[0].line, _parse, board, options) if isinstance(board, _Board) else board
 
 
 def _parse(board: _Board, options: ReadOptions) -> Entry:
     if len(board.rows) == 1:
-        return board_of_run(board.name, board.rows[0], options.size, options.goal)
-    return board_of_rows(board.rows, options.goal)._replace(name=board.name)
+        return board_of_run(None, board.rows[0], options.size)
+    return board_of_rows(board.rows)
 
 
-def _boards(lines: Iterable[Line]) -> Iterator[_Board | Refusal]:
-    lists = _Lists()
-    for line in lines:
-        yield from lists.feed(line)
+def _boards(lines: Iterable[Line], head: Sequence[Line]) -> Iterator[_Board | Refusal | Line]:
+    lists, tuples = _Lists(), _TUPLES.search(content_of(head))
+    for number, text in map(other_line, lines):
+        has_tuples = tuples and ("," in text or not could_be_title(text))
+        yield from lists.feed(Line(number, text.translate(_AS_LISTS) if has_tuples else text))
     if lists.depth:
         yield Refusal(lists.rows[0].line if lists.rows else lists.began, "the file ends inside a list; a ] is missing")
 
@@ -81,7 +91,6 @@ class _Lists:
     depth: int = 0
     began: int = 0
     """The line of the outermost."""
-    name: str | None = None
     tiles: Line | None = None
     """The text of the innermost list so far, unless it holds lists."""
     rows: list[Row] = field(default_factory=list)
@@ -90,17 +99,17 @@ class _Lists:
     spoiled: int = 0
     """A line whose rest is passed over."""
 
-    def feed(self, line: Line) -> Iterator[_Board | Refusal]:
+    def feed(self, line: Line) -> Iterator[_Board | Refusal | Line]:
         if line.number == self.spoiled:
             return
-        for part in _PART.finditer(without_comment(line.text)):
+        for part in _PART.finditer(line.text):
             try:
                 if part[0] == "[":
                     yield from self._open(line.number)
                 elif part[0] == "]":
                     yield from self._close(line.number)
                 else:
-                    self._add(Line(line.number, part[0]))
+                    yield from self._add(Line(line.number, part[0]))
             except Refusal as refusal:
                 if self.depth and self.began != line.number:
                     raise given_up(line.number, refusal.cause) from None
@@ -130,14 +139,12 @@ class _Lists:
         if len(self.rows) > HOPELESS_ROWS:
             raise Refusal(line, TOO_TALL)
         if self.rows and (self.flat or not self.tiles or self.depth == 1):
-            name = self.name if self.depth == 1 else None
-            yield from [_Board([row]) for row in self.rows] if self.flat else [_Board(self.rows, name)]
+            yield from [_Board([row]) for row in self.rows] if self.flat else [_Board(self.rows)]
             self.rows = []
         self.flat = self.flat and bool(self.tiles)
         self.depth, self.tiles = self.depth - 1, None
-        self.name = self.name if self.depth else None
 
-    def _add(self, text: Line) -> None:
+    def _add(self, text: Line) -> Iterator[Line]:
         if self.tiles:
             self.tiles = Line(self.tiles.number, f"{self.tiles.text} {text.text.strip()}")
             if len(self.tiles.text) > _LONGEST_LIST:
@@ -145,7 +152,7 @@ class _Lists:
         elif not self.depth:
             if is_row(text.text) and len(split_row(text).filled) > 2:
                 raise Refusal(text.number, "these tiles are outside the lists; write every board of a file in one way")
-            self.name = text.text[:100].strip(" \t,;:=\"'()") or self.name
+            yield Line(text.number, text.text.strip(" \t,;:=\"'(){}"))
         elif text.text.strip(" \t,;\"'"):
             raise Refusal(text.number, f"expected a list, not {quoted(text.text)}")
 
@@ -155,4 +162,4 @@ def _are_boards(first: Row, second: Row) -> bool:
     return len(first.filled) > 3 and len(set(first.filled) & set(second.filled)) >= 3
 
 
-FORMAT = Format(name="tile-json", fit=fit, read=read, write=write_json, ending=".json")
+FORMAT = Format(name="tile-json", fit=fit, read=read, titled=True, write=write_json, ending=".json")

@@ -23,6 +23,13 @@ _TOKEN = re.compile(r"""[^\s,;|/"'\[\](){}]+""")
 _UNDRAWN = str.maketrans(dict.fromkeys("│┃║", "|") | dict.fromkeys("\"'", " "))
 _BRACKETED_CELL = re.compile(r"\[( *[^\s,;\[\]]* *)\]")
 _HEADER_START = re.compile(r"\W*+[A-Za-z]")
+_PLAIN_ROW = re.compile(r" *+(?:[0-9]{1,3}+(?: ++|$)){1,300}+")
+_GOAL_LABEL = re.compile(
+    r"\W*+(?:the )?(?:(?:goal|target|final|solved|desired|end(?=.*[:a-z])|finish)"
+    r"(?:[ _-]?(?:state|board|position|grid|puzzle|config|configuration|matrix|layout))?"
+    r"|(?:estado )?(?:final|objetivo|meta)|ziel\w*|doel\w*|but|tujuan)(?: ?#?[0-9]+| is)?\W*+",
+    re.IGNORECASE,
+)
 _OPENING = re.compile(r"\s*+[\[({][\[({\s]*+")
 
 
@@ -41,6 +48,8 @@ class Row(NamedTuple):
 
 def is_row(text: str) -> bool:
     """Whether the line resembles a row of tiles, or at least can't be dropped as a title or decoration."""
+    if _PLAIN_ROW.fullmatch(text):
+        return True
     text = without_comment(text)
     if is_decoration(text):
         return False
@@ -48,6 +57,16 @@ def is_row(text: str) -> bool:
     mostly_tiles = 2 * sum(isinstance(_cell(token), int) for token in tokens) > len(tokens)
     all_short = len(tokens) > 1 and all(len(token) <= 2 for token in tokens)
     return mostly_tiles or all_short or not could_be_title(text)
+
+
+def is_goal_label(text: str) -> bool:
+    """Whether the text says that a goal follows, as `Goal state:` does."""
+    return len(text) < 100 and bool(_GOAL_LABEL.fullmatch(text))
+
+
+def other_line(line: Line) -> Line:
+    """What is to be reported of a line that is no row. Of comments, only the label of a goal is."""
+    return line if is_goal_label(line.text) else Line(line.number, without_comment(line.text))
 
 
 def is_column_header(text: str) -> bool:
@@ -61,6 +80,8 @@ def is_column_header(text: str) -> bool:
 
 def split_row(line: Line) -> Row:
     """The cells of a line. Of one that is far too long, only enough to show that."""
+    if _PLAIN_ROW.fullmatch(line.text):
+        return Row(line.number, [_cell(field) for field in line.text.split()], line.text, spaced=True)
     text = without_comment(line.text)
     if len(text) > MAX_ROW_LENGTH:
         text = text.strip(" " + SEPARATORS)[:MAX_ROW_LENGTH]
