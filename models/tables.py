@@ -162,6 +162,16 @@ class Worker(Base):
     alive_until: Mapped[datetime]
 
 
+class SignIn(Base):
+    """A browser that is signed in to the web page. Signing out deletes the row, which voids any copy of the cookie."""
+
+    __tablename__ = "sign_ins"
+
+    digest: Mapped[str] = mapped_column(primary_key=True)
+    """The hash of the secret in its cookie."""
+    expires_at: Mapped[datetime]
+
+
 class Run(Base):
     """One solver on one puzzle with one seed, and its result.
 

@@ -6,6 +6,8 @@ from flask import Blueprint, abort, current_app, redirect, render_template, requ
 from flask.typing import ResponseReturnValue
 
 from puzzlemill.dashboard.web.access import Access, is_cross_site
+from puzzlemill.dashboard.web.context import client
+from puzzlemill.models.queries import sign_ins
 
 routes = Blueprint("guard", __name__)
 _OPEN_TO_ALL = ("asset", "health", "guard.sign_in")
@@ -22,7 +24,7 @@ def check() -> ResponseReturnValue | None:
     reading = request.method in ("GET", "HEAD")
     if not reading and is_cross_site(host, request.headers.get("Origin"), request.headers.get("Sec-Fetch-Site")):
         abort(403, "This request came from another site, so nothing was done.")
-    if access.token is None or request.endpoint in _OPEN_TO_ALL or session.get("signed_in") or _has_token():
+    if access.token is None or request.endpoint in _OPEN_TO_ALL or _has_token() or _is_signed_in():
         return None
     return _sign_in_page(request.full_path.removesuffix("?") if reading else "/", wrong=False)
 
@@ -34,19 +36,31 @@ def sign_in() -> ResponseReturnValue:
     target = request.form.get("next", "/")
     if not _access().accepts(request.form.get("token", "").strip()):
         return _sign_in_page(target, wrong=request.method == "POST")
-    session.permanent = session["signed_in"] = True
+    _end_sign_in()
+    session.permanent = True
+    session["secret"] = sign_ins.sign_in(client().database, current_app.permanent_session_lifetime)
     return redirect(target if _OWN_PATH.fullmatch(target) else "/", 303)
 
 
 @routes.post("/sign-out")
 def sign_out() -> ResponseReturnValue:
-    session.clear()
+    _end_sign_in()
     return redirect(url_for(".sign_in"), 303)
 
 
 def _access() -> Access:
     access: Access = current_app.config["ACCESS"]
     return access
+
+
+def _is_signed_in() -> bool:
+    return "secret" in session and sign_ins.is_signed_in(client().database, session["secret"])
+
+
+def _end_sign_in() -> None:
+    if "secret" in session:
+        sign_ins.sign_out(client().database, session["secret"])
+    session.clear()
 
 
 def _has_token() -> bool:

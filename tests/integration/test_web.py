@@ -99,8 +99,16 @@ def test_signing_in_lasts_until_signing_out_and_leads_to_no_other_site(stored):
     assert answer.location == "/"
     assert "HttpOnly" in answer.headers["Set-Cookie"]
     assert client.get("/runs").status_code == 200
+    cookie = client.get_cookie("puzzlemill").value
+
+    def status_of_a_copy():
+        restarted = visitor(stored, token=TOKEN)
+        restarted.set_cookie("puzzlemill", cookie)
+        return restarted.get("/runs").status_code
+
+    assert status_of_a_copy() == 200
     client.post("/sign-out")
-    assert client.get("/runs").status_code == 401
+    assert client.get("/runs").status_code == status_of_a_copy() == 401
 
 
 @pytest.mark.parametrize(

@@ -62,6 +62,12 @@ NAME_OLD_BATCHES = "UPDATE batches SET uid = (SELECT token FROM identity) || '-'
 
 def upgrade() -> None:
     op.create_table(
+        "sign_ins",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("digest", name="pk_sign_ins"),
+    )
+    op.create_table(
         "improvements",
         sa.Column("id", INTEGER, nullable=False),
         sa.Column("run_id", INTEGER, nullable=False),
