@@ -15,6 +15,7 @@ def pytest_configure():
     os.environ["PUZZLEMILL_CACHE_DIR"] = str(ROOT / ".pytest_cache" / "puzzlemill")
     if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:  # Or under `nohup` the commands would ignore it too.
         signal.signal(signal.SIGHUP, lambda *_: None)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job starts with it ignored.
 
 
 @pytest.hookimpl(wrapper=True)

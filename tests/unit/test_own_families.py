@@ -161,7 +161,7 @@ def test_exception_in_rules_or_heuristic_is_an_error_with_its_line():
     for puzzle, solver in [(counter()(), "astar:heuristic=broken"), (counter(apply=lambda *_: 1 // 0)(), "bfs")]:
         result = solve(puzzle, solver)
         assert result.status == "error"
-        assert result.error.startswith("test_own_families.py:")
+        assert result.error.startswith(f"{__file__}:")
 
 
 def test_pictures_come_from_the_sketch_and_generate_says_that_it_cannot(example):

@@ -55,6 +55,7 @@ def _arrange(layout: Layout, blank: int) -> tuple[Guide, Array]:
         groups_of_tile=of_tile,
         groups_of_partitions=of_partitions.ravel(),
         goal=np.array([cell if blank != cell < cells else 0 for cell in range(32)], np.uint8).view("<i8"),
+        goal_blank=blank,
         node_words=(GROUPS + len(groups) + 7) // 8 * 8,
     )
     return guide, members

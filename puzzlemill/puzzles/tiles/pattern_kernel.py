@@ -72,6 +72,8 @@ class Guide(NamedTuple):
     groups_of_partitions: Array
     """For each word of the slack and each set of its partitions, a bit for each of their groups."""
     goal: Array
+    goal_blank: int
+    """The blank's goal cell. If that is not cell 0, a board alone can't tell the blank from tile 0."""
     node_words: int
 
 
@@ -329,7 +331,7 @@ def _update_nodes(guide: Guide, frontier: Frontier, survivors: int, lookups: int
         prefetch(guide.automaton, 4 * (figures >> STATE))
         tight = _tight_groups(guide, node)
         node[WATCHED] &= tight | -(tight == 0)
-        if equal(at(node, BOARD), at(guide.goal, 0), SLACK - BOARD):
+        if cell == guide.goal_blank and equal(at(node, BOARD), at(guide.goal, 0), SLACK - BOARD):
             return child[_NODE]
     return 0
 
