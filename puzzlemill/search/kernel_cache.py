@@ -41,7 +41,7 @@ class KernelCache:
             yield
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        # Numba's own cache refreshes the context here, which takes half a second. Only code that allocates needs that.
         try:
             content = self._path(signature, context.codegen()).read_bytes()
         except OSError:

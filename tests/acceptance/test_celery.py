@@ -30,7 +30,8 @@ def test_celery_s_tools_show_which_batch_a_slot_works_on(cluster, redis, submit)
     with closing(Broker(redis.url)) as broker, broker.app.connection_for_read() as connection:
         receiver = broker.app.events.Receiver(connection, handlers={"*": seen.append})
         events = receiver.itercapture(timeout=60)
-        next(events)  # The heartbeat that a new receiver asks for.
+        while not seen:  # The heartbeat that a new receiver asks for.
+            next(events)
         batch = submit("gated", name="week 2")
         until(lambda: running(cluster))
         command = [sys.executable, "-m", "celery", "-A", "puzzlemill.worker.celery.app", "inspect", "active", "--json"]
@@ -38,7 +39,7 @@ def test_celery_s_tools_show_which_batch_a_slot_works_on(cluster, redis, submit)
         ((task,),) = json.loads(subprocess.check_output(command, env=cluster.environment, cwd=cluster.folder)).values()
         assert (task["name"], task["kwargs"]) == (WORK_TASK, {"batch": batch.id, "name": "week 2"})
         cluster.write("gate", "")
-        while seen[-1]["type"] != "task-succeeded":
+        while not any(event["type"] == "task-succeeded" for event in seen):
             next(events)
     received, started, succeeded = (event for event in seen if event.get("uuid") == task["id"])
     assert received["kwargs"] == repr(task["kwargs"])
