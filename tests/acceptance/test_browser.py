@@ -191,7 +191,9 @@ def test_report_works_with_no_network(browser, local):
         expect(page.get_by_role("heading", level=1)).to_contain_text(MARKUP)
         expect(page.locator(".sortable tbody th").first).to_contain_text(MARKUP)
         expect(page.get_by_role("region", name="Solvers").locator("tbody th")).to_have_text(["bfs", "dfs"])
-        assert page.locator("img").evaluate_all("(all) => all.map((image) => image.naturalWidth > 0)") == [True] * 8
+        widths = page.locator("img").evaluate_all("(all) => all.map((image) => image.naturalWidth)")
+        assert len(widths) >= 8, "a run that a busy machine slows down adds a plot of its improvements"
+        assert all(widths)
         shortest = sorted(record["length"] for record in records if record["solver"] == "bfs")
         for order in (shortest, shortest[::-1]):
             page.get_by_role("button", name="Best").press("Enter")
