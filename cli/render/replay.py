@@ -13,7 +13,7 @@ from puzzlemill.core.rules import Puzzle
 from puzzlemill.core.safe_text import printable
 from puzzlemill.drawing import animated_svg, player_page
 from puzzlemill.drawing.frames import MOVE_SECONDS, Replay
-from puzzlemill.drawing.text import coloured_frames, plain_frames, window_for
+from puzzlemill.drawing.text import coloured_frames, key_lines, plain_frames, window_for
 
 _OTHER_LINES = 4
 """The title, the caption, the board's lower edge, and the prompt."""
@@ -34,7 +34,10 @@ def play(puzzle: Puzzle, moves: Sequence[str], title: str, speed: float) -> None
     console = results()
     if not console.is_terminal or console.is_dumb_terminal:
         say(printable(title))
-        for lines, caption in plain_frames(Replay(puzzle, moves)):
+        replay = Replay(puzzle, moves)
+        for line in key_lines(replay, console.width, coloured=False):
+            say("".join(segment.text for segment in line))
+        for lines, caption in plain_frames(replay):
             say("\n".join(["", caption, *lines]))
         return
     console.print(Text(printable(title), "bold"), no_wrap=True, overflow="ellipsis")
@@ -47,11 +50,14 @@ def play(puzzle: Puzzle, moves: Sequence[str], title: str, speed: float) -> None
 
 
 def _frames(console: Console, puzzle: Puzzle, moves: Sequence[str]) -> Iterable[Group]:
-    room = console.width, console.height - _OTHER_LINES
-    replay = Replay(puzzle, moves, window=window_for(*room))
-    if console.no_color or console.color_system not in ("256", "truecolor"):
-        for lines, caption in plain_frames(replay):
-            yield Group(*(Text(line, no_wrap=True) for line in (*lines, "", caption)))
-    else:
+    coloured = not console.no_color and console.color_system in ("256", "truecolor")
+    start = Replay(puzzle, ())
+    key = key_lines(start, console.width, coloured=coloured)
+    room, legend = (console.width, console.height - _OTHER_LINES - len(key)), SegmentLines(key, new_lines=True)
+    replay = Replay(puzzle, moves, window=window_for(*room, plain=None if coloured else start.scene))
+    if coloured:
         for segments, caption in coloured_frames(replay, *room):
-            yield Group(SegmentLines(segments, new_lines=True), Text(caption, no_wrap=True))
+            yield Group(legend, SegmentLines(segments, new_lines=True), Text(caption, no_wrap=True))
+    else:
+        for lines, caption in plain_frames(replay):
+            yield Group(legend, *(Text(line, no_wrap=True) for line in (*lines, "", caption)))

@@ -1,6 +1,6 @@
 """How a family describes its pictures. Lengths are in cells; x goes right and y down."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -37,7 +37,17 @@ class Line(NamedTuple):
     stroke: float
 
 
-Shape = Box | Circle | Line
+class Text(NamedTuple):
+    """Centred on its point."""
+
+    x: float
+    y: float
+    text: str
+    colour: str
+    size: float
+
+
+Shape = Box | Circle | Line | Text
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -60,9 +70,10 @@ class Look:
     height: int = 1
 
     @property
-    def font_size(self) -> float:
-        """Small enough for the label to fit."""
-        return min(self.label_size, 1.05 * self.width / max(len(self.label), 1))
+    def label_text(self) -> Text:
+        """In the middle of its face, and small enough to fit."""
+        size = min(self.label_size, 1.05 * self.width / max(len(self.label), 1))
+        return Text(self.width / 2, self.height / 2 - 0.035, self.label, self.ink, size)
 
 
 class Place(NamedTuple):
@@ -80,6 +91,20 @@ class Piece(NamedTuple):
     """Whether it is seen on its way from one place to the next."""
 
 
+Places = Mapping[Hashable, Place]
+"""Where pieces are. Those left out are at home."""
+
+
+class Shot(NamedTuple):
+    """One picture of a move."""
+
+    places: Places
+    action: str
+    """What has just happened, as in `13 down`."""
+    focus: Point | None = None
+    """What to keep in view. By default, a piece that moved."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Scene:
     title: str
@@ -90,10 +115,17 @@ class Scene:
     """What never changes, by x and y."""
     pieces: Mapping[Hashable, Piece]
     """Back to front."""
-    places: Callable[[Any], Mapping[Hashable, Place]]
-    """The frame of a state: where its pieces are. Those left out are at home."""
-    focus: Callable[[Any, Any], Point] | None = None
-    """Given the states before and after a move, what to keep in view. By default, a piece that moved."""
+    places: Callable[[Any], Places]
+    """The picture of a state."""
+    shots: Callable[[Any, str, Any, Places], Sequence[Shot]] | None = None
+    """The pictures of a move, from the state before it, the move, the state after it and the last picture.
+
+    By default there is one, of the state after it, with the move as its action.
+    """
+    focus: Point | None = None
+    """What to have in view at the start."""
+    key: Sequence[tuple[Look, str]] = ()
+    """What the looks that need explaining mean."""
 
 
 def mix(colour: str, other: str, share: float) -> str:

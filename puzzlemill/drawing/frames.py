@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from puzzlemill.core import registry
 from puzzlemill.core.rules import Puzzle
 from puzzlemill.core.safe_text import printable
-from puzzlemill.core.scene import Look, Place, Point
+from puzzlemill.core.scene import Look, Place, Places, Point, Shot
 from puzzlemill.core.units import plural
 from puzzlemill.drawing.sketches import sketched_scene
 
@@ -23,6 +23,8 @@ class Frame(NamedTuple):
     corner: Corner
     """The window's top left cell."""
     caption: str
+    progress: float
+    """From 0 at the start to 1 after the last move. A move may have several frames."""
 
 
 class Replay:
@@ -38,21 +40,25 @@ class Replay:
         self.width, self.height = min(self.scene.width, window[0]), min(self.scene.height, window[1])
 
     def __iter__(self) -> Iterator[Frame]:
-        scene, state = self.scene, self._start
+        scene, state, total = self.scene, self._start, len(self.moves)
         places = scene.places(state)
-        corner = self._following((0, 0), scene.focus(state, state)) if scene.focus else (0, 0)
-        yield Frame(dict(places), corner, self._caption(0, state))
+        corner = self._following((0, 0), scene.focus) if scene.focus else (0, 0)
+        solved = not total and self.puzzle.is_goal(state)
+        yield Frame(
+            dict(places), corner, "Solved at the start" if solved else f"Start: {plural(total, 'move')} to go", 0
+        )
         for number, move in enumerate(self.moves, 1):
-            earlier, before = state, places
-            state = self.puzzle.apply(state, move)
-            places = scene.places(state)
-            changes = {key: scene.pieces[key].home for key in before if key not in places}
-            changes.update((key, place) for key, place in places.items() if place != before.get(key))
-            if scene.focus:
-                corner = self._following(corner, scene.focus(earlier, state))
-            elif changes:
-                corner = self._following(corner, next(iter(changes.values()))[:2])
-            yield Frame(changes, corner, self._caption(number, state))
+            before, state = state, self.puzzle.apply(state, move)
+            shots = scene.shots(before, move, state, places) if scene.shots else [Shot(scene.places(state), move)]
+            for count, shot in enumerate(shots, 1):
+                changes, places = self._changes(places, shot.places), shot.places
+                if focus := shot.focus or next((place[:2] for place in changes.values()), None):
+                    corner = self._following(corner, focus)
+                progress = (number - 1 + count / len(shots)) / total
+                ending = ". Solved" if progress == 1 and self.puzzle.is_goal(state) else ""
+                yield Frame(
+                    changes, corner, f"Move {number:,} of {total:,}: {printable(shot.action)}{ending}", progress
+                )
 
     def homes(self) -> dict[Hashable, Place]:
         return {key: piece.home for key, piece in self.scene.pieces.items()}
@@ -70,12 +76,9 @@ class Replay:
             _scrolled(corner[1], focus[1], self.height, self.scene.height),
         )
 
-    def _caption(self, number: int, state: Any) -> str:
-        total = len(self.moves)
-        solved = number == total and self.puzzle.is_goal(state)
-        if not number:
-            return "Solved at the start" if solved else f"Start: {plural(total, 'move')} to go"
-        return f"Move {number:,} of {total:,}: {printable(self.moves[number - 1])}" + (". Solved" if solved else "")
+    def _changes(self, before: Places, after: Places) -> dict[Hashable, Place]:
+        gone_home = {key: self.scene.pieces[key].home for key in before if key not in after}
+        return gone_home | {key: place for key, place in after.items() if place != before.get(key)}
 
 
 def _scrolled(first: int, focus: float, shown: int, whole: int) -> int:

@@ -11,6 +11,8 @@ from puzzlemill.drawing.frames import MOVE_SECONDS, Corner, Replay
 from puzzlemill.drawing.sprites import Sprites, font
 
 _FOOTER = 40
+_KEY_ENTRY = (200, 26)
+"""Its width and height in pixels."""
 _TICK = 20
 """Milliseconds: the shortest delay that browsers keep to."""
 _MOST_GLIDING_MOVES = 200
@@ -31,7 +33,7 @@ def animated_gif(puzzle: Puzzle, moves: Sequence[str], speed: float = 1) -> Iter
             canvas.move(frame.changes)
             yield from canvas.opening(frame.corner, frame.caption, max(1000, move_time))
             continue
-        yield canvas.footer(frame.caption, number / len(moves))
+        yield canvas.footer(frame.caption, frame.progress)
         rest = move_time - _TICK
         if frame.corner == canvas.corner:
             for places in list(_on_the_way(canvas, frame.changes, between)):
@@ -40,7 +42,7 @@ def animated_gif(puzzle: Puzzle, moves: Sequence[str], speed: float = 1) -> Iter
         region = canvas.move(frame.changes)
         if frame.corner != canvas.corner:
             region = canvas.scroll(frame.corner)
-        yield canvas.board(region, 2000 if number == len(moves) else rest)
+        yield canvas.board(region, 2000 if frame.progress == 1 else rest)
     yield b";"
 
 
@@ -63,7 +65,7 @@ class _Canvas:
         self._replay, self.pieces, self.places = replay, replay.scene.pieces, replay.homes()
         self._cell = max(22, min(80, 720 // replay.width, 400 // replay.height))
         self._sprites = Sprites(self._cell)
-        self._width = max(240, round((replay.width + 2 * MARGIN) * self._cell))
+        self._width = max(420 if replay.scene.key else 280, round((replay.width + 2 * MARGIN) * self._cell))
         self._height = round((replay.height + 2 * MARGIN) * self._cell)
         self._left = (self._width - replay.width * self._cell) // 2
         self._palette = self._chosen_palette()
@@ -71,7 +73,9 @@ class _Canvas:
         self._floor = Image.new("RGB", (0, 0))
 
     def opening(self, corner: Corner, caption: str, delay: float) -> Iterator[bytes]:
-        picture = Image.new("RGB", (self._width, self._height + _FOOTER))
+        key = self._painted_key()
+        picture = Image.new("RGB", (self._width, self._height + _FOOTER + key.height))
+        picture.paste(key, (0, self._height + _FOOTER))
         picture.paste(self._painted(self.scroll(corner)))
         picture.paste(self._painted_footer(caption, 0), (0, self._height))
         header, _ = GifImagePlugin.getheader(self._indexed(picture), info={"loop": 0, "optimize": False})
@@ -123,13 +127,26 @@ class _Canvas:
         self._sprites.write(picture, caption, font(16), CAPTION, (self._width // 2, 26))
         return picture
 
+    def _painted_key(self) -> Image.Image:
+        entries, (across, down) = self._replay.scene.key, _KEY_ENTRY
+        columns, sprites = self._width // across, Sprites(down - 4)
+        picture = Image.new("RGB", (self._width, math.ceil(len(entries) / columns) * down + 8 * bool(entries)), GROUND)
+        for number, (look, meaning) in enumerate(entries):
+            left, top = (self._width % across) // 2 + number % columns * across + 4, number // columns * down + 2
+            sprites.paste(picture, look, left, top)
+            ImageDraw.Draw(picture).text((left + down + 2, top + 11), meaning, CAPTION, font(13), "lm")
+        return picture
+
     def _pixel(self, place: Place) -> tuple[int, int]:
         x, y = place.x - self.corner[0], place.y - self.corner[1] + MARGIN
         return self._left + round(x * self._cell), round(y * self._cell)
 
     def _chosen_palette(self) -> Image.Image:
         """One palette for all frames, from a sample of everything that can appear."""
-        looks = dict.fromkeys([*self._replay.scene.floor.values(), *(piece.look for piece in self.pieces.values())])
+        scene = self._replay.scene
+        looks = dict.fromkeys(
+            [*scene.floor.values(), *(piece.look for piece in self.pieces.values()), *dict(scene.key)]
+        )
         sample = Image.new("RGB", (max(self._width, len(looks) * self._cell), 2 * self._cell + _FOOTER), GROUND)
         for number, look in enumerate(looks):
             self._sprites.paste(sample, look, number * self._cell, self._cell // 2)

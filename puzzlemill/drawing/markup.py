@@ -5,11 +5,16 @@ from collections.abc import Iterable, Iterator
 from html import escape
 
 from puzzlemill.core.safe_text import printable
-from puzzlemill.core.scene import GROUND, MARGIN, Box, Circle, Line, Look, Place, Shape
+from puzzlemill.core.scene import GROUND, MARGIN, Box, Circle, Line, Look, Place, Shape, Text
 from puzzlemill.drawing.frames import Corner, Replay
 
 CELL = 100
 """In SVG units."""
+LETTERING = (
+    'font-family="system-ui,Helvetica,Arial,sans-serif" font-weight="600" text-anchor="middle" '
+    'stroke-linecap="round" stroke-linejoin="round"'
+)
+"""Attributes that an element around any look needs."""
 
 
 def units(length: float) -> int:
@@ -21,8 +26,7 @@ def opening(replay: Replay, footer: int = 0) -> str:
     width, height, margin = units(replay.width + 2 * MARGIN), units(replay.height + 2 * MARGIN), units(MARGIN)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height + footer}" role="img" '
-        f'aria-label="{escape(replay.scene.title)}" font-family="system-ui,Helvetica,Arial,sans-serif" '
-        'font-weight="600" text-anchor="middle" stroke-linecap="round" stroke-linejoin="round">'
+        f'aria-label="{escape(replay.scene.title)}" {LETTERING}>'
         f'<rect width="{width}" height="{height + footer}" rx="{margin}" fill="{GROUND}"/>'
         f'<svg width="{width}" height="{height}" viewBox="-{margin} -{margin} {width} {height}">'
     )
@@ -58,6 +62,8 @@ def drawn(look: Look) -> str:
 def _repeated(shape: Shape, cells: Iterable[Corner]) -> str:
     """One path, with the shape in each cell. A box gets its round corners from its stroke."""
     match shape:
+        case Text():
+            return "".join(_text(shape, x, y) for x, y in cells)
         case Box(left, top, width, height, colour, radius):
             start, stroke, fill = (left + radius, top + radius), 2 * radius, colour
             across, down = units(width - stroke), units(height - stroke)
@@ -74,10 +80,11 @@ def _repeated(shape: Shape, cells: Iterable[Corner]) -> str:
 
 
 def _label(look: Look, x: int, y: int) -> str:
-    if not look.label:
-        return ""
-    middle, baseline = x + look.width / 2, y + look.height / 2 - 0.035 + 0.36 * look.font_size
+    return _text(look.label_text, x, y) if look.label else ""
+
+
+def _text(text: Text, x: int, y: int) -> str:
     return (
-        f'<text x="{units(middle)}" y="{units(baseline)}" font-size="{units(look.font_size)}" fill="{look.ink}">'
-        f"{escape(printable(look.label))}</text>"
+        f'<text x="{units(x + text.x)}" y="{units(y + text.y + 0.36 * text.size)}" font-size="{units(text.size)}" '
+        f'fill="{text.colour}">{escape(printable(text.text))}</text>'
     )

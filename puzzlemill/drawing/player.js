@@ -25,12 +25,6 @@
       return undo;
     }
 
-    function caption(position) {
-      if (position === 0) return frames.first;
-      if (position === total) return frames.last;
-      return `Move ${position.toLocaleString("en")} of ${total.toLocaleString("en")}: ${frames.moves[position - 1]}`;
-    }
-
     function go(wanted) {
       const position = Math.max(0, Math.min(total, wanted));
       const changed = new Set();
@@ -38,7 +32,7 @@
       while (undoing.length > position) apply(undoing.pop(), changed);
       changed.forEach(draw);
       slider.value = position;
-      status.textContent = caption(position);
+      status.textContent = frames.captions[position];
       slider.setAttribute("aria-valuetext", status.textContent);
       back.setAttribute("aria-disabled", position === 0);
       forward.setAttribute("aria-disabled", position === total);

@@ -10,6 +10,7 @@ from puzzlemill.core.safe_text import printable
 from puzzlemill.core.scene import Place
 from puzzlemill.drawing import markup
 from puzzlemill.drawing.frames import MOVE_SECONDS, Corner, Replay
+from puzzlemill.drawing.svg import still_svg
 
 PLAYER_SCRIPT = files(__package__).joinpath("player.js").read_text(encoding="utf-8")
 """Brings every `.player` of a page to life, also those added later."""
@@ -24,20 +25,20 @@ def player_html(puzzle: Puzzle, moves: Sequence[str], speed: float = 1) -> str:
     frames = iter(replay)
     first = last = next(frames)
     steps: list[list[int]] = []
+    captions = [first.caption]
     corners: dict[Corner, None] = {first.corner: None}
     for frame in frames:
         step = [value for key, place in frame.changes.items() for value in (numbers[key], *_packed(place))]
         if frame.corner != last.corner:
             step += [0, *_packed(markup.scrolled_to(frame.corner))]
         steps.append(step)
+        captions.append(frame.caption)
         corners[frame.corner], last = None, frame
     board, places = markup.scrolled_to(first.corner), replay.homes() | first.changes
     script = {
         "start": [_packed(place) for place in (board, *places.values())],
         "steps": steps,
-        "moves": [printable(move) for move in moves],
-        "first": first.caption,
-        "last": last.caption,
+        "captions": captions,
         "seconds": MOVE_SECONDS,
     }
     data = escape(json.dumps(script, separators=(",", ":")), quote=False).replace("'", "&#39;")
@@ -51,8 +52,14 @@ def player_html(puzzle: Puzzle, moves: Sequence[str], speed: float = 1) -> str:
         f'<div class="player{wide}" role="group" aria-label="Replay" data-frames=\'{data}\'>{markup.opening(replay)}'
         f'<g class="player-piece player-glides" {markup.placed(board)}>'
         f"{''.join(markup.floor(replay, corners))}{''.join(pieces)}</g></svg></svg>"
-        f'<p class="player-status" role="status">{escape(first.caption)}</p>{_controls(len(moves), speed)}</div>'
+        f'<p class="player-status" role="status">{escape(first.caption)}</p>{_controls(len(steps), speed)}'
+        f"{_key(replay)}</div>"
     )
+
+
+def still_html(puzzle: Puzzle) -> str:
+    """The start as the player shows it, with its key and no controls."""
+    return f'<div class="player">{still_svg(puzzle)}{_key(Replay(puzzle, ()))}</div>'
 
 
 def player_page(puzzle: Puzzle, moves: Sequence[str], title: str, speed: float = 1) -> str:
@@ -71,13 +78,22 @@ def _packed(place: Place) -> tuple[int, int, int]:
     return markup.units(place.x), markup.units(place.y), int(place.shown)
 
 
-def _controls(moves: int, speed: float) -> str:
+def _key(replay: Replay) -> str:
+    entries = "".join(
+        f'<li><svg viewBox="-8 -8 116 116" aria-hidden="true" {markup.LETTERING}>{markup.drawn(look)}</svg>'
+        f"{escape(meaning)}</li>"
+        for look, meaning in replay.scene.key
+    )
+    return entries and f'<ul class="player-key" aria-label="Key">{entries}</ul>'
+
+
+def _controls(steps: int, speed: float) -> str:
     speeds = "".join(
         f'<option value="{each:g}"{" selected" * (each == speed)}>{each:g}&times;</option>'
         for each in sorted({*_SPEEDS, speed})
     )
     return (
-        f'<input class="player-position" type="range" min="0" max="{moves}" value="0" aria-label="Position" '
+        f'<input class="player-position" type="range" min="0" max="{steps}" value="0" aria-label="Position" '
         'autocomplete="off"><div class="player-controls">'
         '<button type="button" class="player-back" aria-label="Step back" title="Step back">&larr;</button>'
         '<button type="button" class="player-play">Play</button>'

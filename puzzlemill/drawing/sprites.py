@@ -5,7 +5,7 @@ from functools import cache
 from PIL import Image, ImageDraw, ImageFont
 
 from puzzlemill.core.safe_text import printable
-from puzzlemill.core.scene import GROUND, Box, Circle, Line, Look, Shape
+from puzzlemill.core.scene import GROUND, Box, Circle, Line, Look, Shape, Text
 
 _OVERSAMPLING = 3
 
@@ -54,10 +54,8 @@ class Sprites:
             scale = self._cell * _OVERSAMPLING
             large = Image.new("RGBA", ((look.width + 2) * scale, (look.height + 2) * scale), GROUND + "00")
             pen = ImageDraw.Draw(large)
-            for shape in look.shapes:
+            for shape in (*look.shapes, look.label_text):
                 _draw(pen, shape, scale)
-            middle, size = ((look.width / 2 + 1) * scale, (look.height / 2 + 0.965) * scale), look.font_size * scale
-            pen.text(middle, printable(look.label), look.ink, font(round(size)), "mm", stroke_width=round(size / 50))
             small = large.reduce(_OVERSAMPLING)
             box = small.getbbox() or (0, 0, 1, 1)
             self._drawn[look] = small.crop(box), box[0] - self._cell, box[1] - self._cell
@@ -79,3 +77,8 @@ def _draw(pen: ImageDraw.ImageDraw, shape: Shape, scale: int) -> None:
             pen.line(pixels(*(length for point in points for length in point)), colour, round(stroke * scale))
             for x, y in points:
                 _draw(pen, Circle(x, y, stroke / 2, colour), scale)
+        case Text(x, y, text, colour, size):
+            (across, down), height = pixels(x, y), size * scale
+            pen.text(
+                (across, down), printable(text), colour, font(round(height)), "mm", stroke_width=round(height / 50)
+            )

@@ -1,5 +1,6 @@
 """A state, or a whole solution, as SVG."""
 
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from html import escape
@@ -18,6 +19,7 @@ _PAUSE = 5
 """Moves' worth of time, shared between the start and the end."""
 _MOST_CAPTIONS = 500
 """A browser updates every caption all the time, so a longer solution has only the bar."""
+_KEY_COLUMNS = 3
 
 Track = list[tuple[int, Place]]
 """Each frame at which a place changes, and the new place."""
@@ -42,13 +44,16 @@ def animated_svg(puzzle: Puzzle, moves: Sequence[str], speed: float = 1) -> Iter
     replay = Replay(puzzle, moves)
     tracks: dict[Hashable, Track] = defaultdict(list)
     corners: list[tuple[int, Corner]] = []
+    captions: list[str] = []
     for number, frame in enumerate(replay):
+        captions.append(frame.caption)
         for key, place in frame.changes.items():
             tracks[key].append((number, place))
         if not corners or frame.corner != corners[-1][1]:
             corners.append((number, frame.corner))
-    clock, text_size = _Clock(len(moves), speed), units(max(0.2, (replay.width + 1) / 26))
-    yield markup.opening(replay, footer=round(2.2 * text_size))
+    clock, text_size = _Clock(len(captions) - 1, speed), units(max(0.2, (replay.width + 1) / 26))
+    key_rows = math.ceil(len(replay.scene.key) / _KEY_COLUMNS)
+    yield markup.opening(replay, footer=round((2.2 + key_rows + 0.3 * bool(key_rows)) * text_size))
     yield clock.group([(number, markup.scrolled_to(corner)) for number, corner in corners], glides=True)
     yield from markup.floor(replay, dict.fromkeys(corner for _, corner in corners))
     for key, piece in replay.scene.pieces.items():
@@ -56,15 +61,16 @@ def animated_svg(puzzle: Puzzle, moves: Sequence[str], speed: float = 1) -> Iter
         yield clock.group(track if track and not track[0][0] else [(0, piece.home), *track], piece.glides)
         yield markup.drawn(piece.look) + "</g>"
     yield "</g></svg>"
-    yield from _footer(replay, clock, text_size)
+    yield from _footer(replay, captions, clock, text_size)
+    yield from _key(replay, text_size)
     yield "</svg>\n"
 
 
 class _Clock:
     """Writes animations that all last one loop."""
 
-    def __init__(self, moves: int, speed: float) -> None:
-        self._beats = moves + _PAUSE
+    def __init__(self, steps: int, speed: float) -> None:
+        self._beats = steps + _PAUSE
         self._timing = f'dur="{self._beats * MOVE_SECONDS / speed:.3f}s" repeatCount="indefinite"'
 
     def animation(self, attribute: str, keys: list[tuple[float, object]], *, smooth: bool = True) -> str:
@@ -93,9 +99,9 @@ class _Clock:
         return self.animation(attribute, keys, smooth=smooth) if keys else ""
 
 
-def _footer(replay: Replay, clock: _Clock, size: int) -> Iterator[str]:
+def _footer(replay: Replay, captions: Sequence[str], clock: _Clock, size: int) -> Iterator[str]:
     top, left, width = units(replay.height + 2 * MARGIN), units(MARGIN), units(replay.width)
-    progress = clock.animation("width", [(1, 0), (len(replay.moves) + 1, width)])
+    progress = clock.animation("width", [(1, 0), (len(captions), width)])
     bar = f'x="{left}" y="{top}" height="{size // 5}" rx="{size // 10}"'
     yield f'<rect {bar} width="{width}" fill="{CAPTION}" opacity=".15"/><rect {bar} fill="{ACCENT}">{progress}</rect>'
     yield f'<g transform="translate({left + width // 2} {top + round(1.5 * size)})" font-size="{size}" '
@@ -103,11 +109,24 @@ def _footer(replay: Replay, clock: _Clock, size: int) -> Iterator[str]:
     if not 0 < len(replay.moves) <= _MOST_CAPTIONS:
         yield f"<text>{len(replay.moves):,} moves</text></g>"
         return
-    for number, frame in enumerate(replay):
+    for number, caption in enumerate(captions):
         keys: list[tuple[float, object]] = [(number - 1, "none")] if number else []
         keys.append((number, "inline"))
-        if number < len(replay.moves):
+        if number < len(captions) - 1:
             keys.append((number + 1, "none"))
         showing = clock.animation("display", keys, smooth=False)
-        yield f'<text display="{keys[0][1]}">{escape(frame.caption)}{showing}</text>'
+        yield f'<text display="{keys[0][1]}">{escape(caption)}{showing}</text>'
     yield "</g>"
+
+
+def _key(replay: Replay, size: int) -> Iterator[str]:
+    """Below the caption, in rows that are `size` high."""
+    for number, (look, meaning) in enumerate(replay.scene.key):
+        row, column = divmod(number, _KEY_COLUMNS)
+        left = units(MARGIN + column * replay.width / _KEY_COLUMNS)
+        top = units(replay.height + 2 * MARGIN) + round((2.2 + row) * size)
+        yield (
+            f'<g transform="translate({left} {top}) scale({0.9 * size / markup.CELL:.3f})">{markup.drawn(look)}'
+            f'<text x="120" y="70" font-size="60" font-weight="400" text-anchor="start" fill="{CAPTION}">'
+            f"{escape(meaning)}</text></g>"
+        )

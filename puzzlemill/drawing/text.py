@@ -8,7 +8,7 @@ from rich.segment import Segment
 from rich.style import Style
 
 from puzzlemill.core.safe_text import printable
-from puzzlemill.core.scene import GROUND, Look, Place
+from puzzlemill.core.scene import GROUND, Look, Place, Scene
 from puzzlemill.drawing.frames import Corner, Replay
 
 _CELL_SIZES = ((7, 3), (5, 2), (4, 1))
@@ -21,9 +21,10 @@ class _Character(NamedTuple):
     paper: str
 
 
-def window_for(columns: int, lines: int) -> tuple[int, int]:
-    """The most cells that fit in so much of a terminal."""
+def window_for(columns: int, lines: int, plain: Scene | None = None) -> tuple[int, int]:
+    """The most cells that fit in so much of a terminal. A `plain` scene's may be wider than coloured ones."""
     across, down = _CELL_SIZES[-1]
+    across = max(across, _plain_width(plain) + 1) if plain else across
     return max(1, (columns - 1) // across), max(1, lines // down)
 
 
@@ -43,7 +44,7 @@ def coloured_frames(replay: Replay, columns: int, lines: int) -> Iterator[tuple[
 def plain_frames(replay: Replay) -> Iterator[tuple[list[str], str]]:
     """Each frame's lines, and its caption."""
     places = replay.homes()
-    widest = max(cell_len(printable(piece.look.plain)) for piece in replay.scene.pieces.values())
+    widest = _plain_width(replay.scene)
     for frame in replay:
         places.update(frame.changes)
         grid = [[" " * widest] * replay.width for _ in range(replay.height)]
@@ -53,6 +54,25 @@ def plain_frames(replay: Replay) -> Iterator[tuple[list[str], str]]:
                 for x in range(max(left, 0), min(left + look.width, replay.width)):
                     grid[y][x] = " " * (widest - cell_len(text)) + text
         yield [" ".join(line).rstrip() for line in grid], frame.caption
+
+
+def key_lines(replay: Replay, columns: int, *, coloured: bool) -> list[list[Segment]]:
+    """The scene's key, with as many entries on a line as fit."""
+    lines: list[list[Segment]] = []
+    for look, meaning in replay.scene.key:
+        style = Style.parse(f"bold {look.ink} on {look.colour}")
+        symbol = Segment(f"{look.label or look.sign:^3}", style) if coloured else Segment(look.plain)
+        entry = [symbol, Segment(f" {meaning}")]
+        if lines and Segment.get_line_length([*lines[-1], *entry]) + 3 <= columns:
+            lines[-1] += [Segment("   "), *entry]
+        else:
+            lines.append(entry)
+    return lines
+
+
+def _plain_width(scene: Scene) -> int:
+    looks = {*scene.floor.values(), *(piece.look for piece in scene.pieces.values())}
+    return max(cell_len(printable(look.plain)) for look in looks)
 
 
 def _in_view(replay: Replay, corner: Corner, places: Mapping[Hashable, Place]) -> Iterator[tuple[int, int, Look]]:

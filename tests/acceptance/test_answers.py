@@ -57,13 +57,13 @@ def test_a_solution_is_written_as_a_picture(mill):
     assert "--force" in mill.run("show", mill.solved, "--as", "html", "-o", "replay", code=2).stderr
     mill.run("show", mill.solved, "--as", "html", "-o", "replay", "--force")
     assert "Step forward" in (mill.folder / "replay").read_text()
-    assert "Move 2 of 2: R. Solved" in mill.run("show", mill.solved, "--as", "svg").stdout
+    assert "Move 2 of 2: 8 left. Solved" in mill.run("show", mill.solved, "--as", "svg").stdout
     assert "can't be shown in a terminal" in in_terminal(mill, "show", mill.solved, "--as", "gif")
 
 
 def test_a_solution_plays_in_a_terminal_and_in_a_pipe(mill):
     shown = in_terminal(mill, "show", mill.solved, "--play", "--speed", 100)
     assert "\x1b[" in shown
-    assert "Move 2 of 2: R. Solved" in shown
-    assert mill.run("show", mill.solved, "--play").stdout.endswith("Move 2 of 2: R. Solved\n1 2 3\n4 5 6\n7 8 .\n")
+    assert "Move 2 of 2: 8 left. Solved" in shown
+    assert mill.run("show", mill.solved, "--play").stdout.endswith("Move 2 of 2: 8 left. Solved\n1 2 3\n4 5 6\n7 8 .\n")
     assert "no moves to play" in mill.run("show", mill.unsolvable, "--play", code=1).stderr

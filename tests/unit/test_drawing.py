@@ -3,7 +3,9 @@
 import io
 import json
 import random
+import re
 import tracemalloc
+from dataclasses import replace
 from html.parser import HTMLParser
 from itertools import accumulate, product
 from xml.etree import ElementTree
@@ -11,10 +13,10 @@ from xml.etree import ElementTree
 import pytest
 from PIL import Image, ImageChops
 
-from puzzlemill.drawing import animated_svg, player_html, player_page, still_svg
+from puzzlemill.drawing import animated_svg, player_html, player_page, still_html, still_svg
 from puzzlemill.drawing.frames import Replay
 from puzzlemill.drawing.gif import animated_gif
-from puzzlemill.drawing.text import coloured_frames, plain_frames, window_for
+from puzzlemill.drawing.text import coloured_frames, key_lines, plain_frames, window_for
 from puzzlemill.puzzles.bloxorz.rules import GOAL, HEAVY, LIGHT, NORMAL, SPLIT, Bloxorz, Button, Target
 from puzzlemill.puzzles.rushhour.rules import Car, RushHour
 from puzzlemill.puzzles.tiles.rules import Tiles
@@ -57,33 +59,77 @@ def elements(html):
     return found
 
 
-def last_picture(gif):
+def last_picture(gif, puzzle):
+    """Without its caption and key. A cell has 80 pixels."""
     picture = Image.open(io.BytesIO(b"".join(gif)))
     picture.seek(picture.n_frames - 1)
-    return picture.convert("RGB").crop((0, 0, picture.width, picture.height - 40))
+    return picture.convert("RGB").crop((0, 0, picture.width, 80 * puzzle.size[0] + 48))
 
 
 @each_family
 def test_frames_agree_with_the_rules_own_sketch(puzzle):
     moves = walk(puzzle, 150)
-    for (lines, _), state in zip(plain_frames(Replay(puzzle, moves)), states_of(puzzle, moves), strict=True):
-        cubes = str.maketrans("12", "BB" if puzzle is STAGE else "12")
-        assert "\n".join(lines).translate(cubes) == puzzle.sketch(state)
+    pictures = {caption.partition(":")[0]: lines for lines, caption in plain_frames(Replay(puzzle, moves))}
+    for lines, state in zip(pictures.values(), states_of(puzzle, moves), strict=True):
+        picture = "\n".join(lines)
+        if puzzle is STAGE:  # A sketch has no links, and its cubes have no names.
+            picture = re.sub(r"(?<=\S)\d", "", picture).translate(str.maketrans("PQ+", "BB#"))
+        assert [line.split() for line in picture.split("\n")] == [
+            line.split() for line in puzzle.sketch(state).split("\n")
+        ]
 
 
 def test_the_block_is_seen_in_every_form():
     frames = Replay(STAGE, walk(STAGE, 150))
     shown = {key for frame in frames for key, place in frame.changes.items() if place.shown}
-    assert shown >= {"upright", "across", "along", "1", "2", (3, 5), (0, 0)}
+    assert shown >= {"upright", "across", "along", "P", "Q", (3, 5), (0, 0)}
+
+
+def test_captions_say_what_moves_where():
+    def actions(puzzle, *moves):
+        return [frame.caption.partition(": ")[2] for frame in Replay(puzzle, moves)][1:]
+
+    assert actions(PUZZLES[1], "D", "R", "U", "L") == ["4 up", "5 left", "1 down", "4 right"]
+    assert actions(PUZZLES[0], "X+2", "A+1", "A-1", "X-1") == ["X right 2", "A down 1", "A up 1", "X left 1"]
+    assert actions(STAGE, "R", "L", "R") == ["roll right, bridges switch", "roll left", "roll right, bridges switch"]
+
+
+def test_a_split_shows_its_landing_first_and_each_cube_keeps_its_letter():
+    moves = ["D", "2U", "2U", "1D", "1R"]  # `1D` makes the cubes trade numbers.
+    frames = list(plain_frames(Replay(STAGE, moves)))
+
+    def cells_of(letter, frame):
+        rows = enumerate(frames[frame][0])
+        return [(row, match.start() // 3) for row, line in rows for match in re.finditer(letter, line)]
+
+    assert frames[1][1] == "Move 1 of 5: roll down onto a split button"
+    assert frames[2][1] == "Move 1 of 5: the block splits"
+    assert (cells_of("B", 1), cells_of("B", 2)) == ([(2, 1), (3, 1)], [])
+    assert [cells_of("P", frame) for frame in (2, 4, 5)] == [[(0, 1)], [(0, 1)], [(1, 1)]]
+    assert [cells_of("Q", frame) for frame in (2, 4, 5)] == [[(2, 3)], [(0, 3)], [(0, 3)]]
+    assert frames[6][1] == "Move 5 of 5: cube Q right"
+
+
+def test_buttons_share_a_number_with_their_targets_and_every_output_has_the_key():
+    replay = Replay(STAGE, [])
+    ((lines, _),) = plain_frames(replay)
+    assert sorted(re.findall(r"\S\d", " ".join(lines))) == ["#1", "+3", "+3", ".1", ".2", "@3", "o1", "x2"]
+    terminal = "".join(segment.text for line in key_lines(replay, 80, coloured=True) for segment in line)
+    for output in (terminal, player_html(STAGE, []), still_html(STAGE), "".join(animated_svg(STAGE, []))):
+        assert "split button" in output
+        assert "bridge of button 1" in output
+    plain = replace(STAGE, buttons={(3, 5): Button(LIGHT, ())})
+    with_key, with_less = (Image.open(io.BytesIO(b"".join(animated_gif(each, [])))) for each in (STAGE, plain))
+    assert with_key.height > with_less.height
 
 
 @each_family
 def test_the_patches_of_a_gif_add_up_to_the_last_state(puzzle, monkeypatch):
     moves = walk(puzzle, 25)
-    played = last_picture(animated_gif(puzzle, moves))
+    played = last_picture(animated_gif(puzzle, moves), puzzle)
     end = states_of(puzzle, moves)[-1]
     monkeypatch.setattr("puzzlemill.drawing.gif.Replay", lambda puzzle, moves: Replay(puzzle, moves, state=end))
-    assert ImageChops.difference(played, last_picture(animated_gif(puzzle, []))).getbbox() is None
+    assert ImageChops.difference(played, last_picture(animated_gif(puzzle, []), puzzle)).getbbox() is None
 
 
 @each_family
@@ -105,7 +151,7 @@ def test_names_stay_text_and_a_player_needs_nothing_inline():
     found = elements(player_html(puzzle, moves))
     assert not {"b", "script", "style"} & {tag for tag, _ in found}
     assert not [name for _, names in found for name in names if name in ("id", "style") or name.startswith("on")]
-    assert json.loads(found[0][1]["data-frames"])["last"] == f"Move 1 of 1: {shown}+2. Solved"
+    assert json.loads(found[0][1]["data-frames"])["captions"][-1] == f"Move 1 of 1: {shown} right 2. Solved"
     assert [tag for tag, _ in elements(player_page(puzzle, moves, HOSTILE)) if tag in ("b", "script")] == ["script"]
     for lines, caption in coloured_frames(Replay(puzzle, moves), 80, 24):
         assert (caption + "".join(segment.text for line in lines for segment in line)).isprintable()

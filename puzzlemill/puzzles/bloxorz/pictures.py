@@ -1,23 +1,11 @@
-"""Bloxorz in pictures, from above and a little in front, so that the block's height shows."""
+"""Bloxorz in pictures. A button shares a number with the tiles that it acts on, and a loose cube keeps its letter."""
 
-from collections.abc import Hashable
-from functools import cache
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
 
-from puzzlemill.core.scene import (
-    ACCENT,
-    GROUND,
-    Box,
-    Circle,
-    Line,
-    Look,
-    Piece,
-    Place,
-    Point,
-    Scene,
-    Shape,
-    mix,
-    slab,
-)
+from puzzlemill.core.scene import Look, Piece, Place, Places, Scene, Shot
+from puzzlemill.puzzles.bloxorz import looks
+from puzzlemill.puzzles.bloxorz.looks import CUBES, WHOLE
 from puzzlemill.puzzles.bloxorz.rules import (
     FRAGILE,
     GOAL,
@@ -31,107 +19,129 @@ from puzzlemill.puzzles.bloxorz.rules import (
     Position,
 )
 
-_STONE, _WOOD, _BRIDGE, _BLOCK, _INK = "#c3cad6", "#f3b562", "#7cc4f2", "#e0483e", "#27303f"
-_DOUBLE_RING = (Circle(0.5, 0.465, 0.28, _INK, 0.07), Circle(0.5, 0.465, 0.13, _INK, 0.07))
-_SYMBOLS: dict[int, tuple[tuple[Shape, ...], str, str]] = {
-    LIGHT: ((Circle(0.5, 0.465, 0.22, _INK),), "●", "o"),
-    HEAVY: ((Line(((0.3, 0.265), (0.7, 0.665)), _INK, 0.12), Line(((0.7, 0.265), (0.3, 0.665)), _INK, 0.12)), "X", "x"),
-    SPLIT: (_DOUBLE_RING, "◎", "@"),
-    UPRIGHT_SPLIT: (_DOUBLE_RING, "◎", "@"),
+_WAYS = {"U": "up", "D": "down", "L": "left", "R": "right"}
+_BUTTONS = {
+    LIGHT: "bridge button",
+    HEAVY: "bridge button, if upright",
+    SPLIT: "split button",
+    UPRIGHT_SPLIT: "split button, if upright",
 }
-_CRACKS = (
-    Line(((0.22, 0.16), (0.42, 0.4), (0.36, 0.56), (0.56, 0.78)), "#b9772a", 0.04),
-    Line(((0.42, 0.4), (0.64, 0.36), (0.8, 0.48)), "#b9772a", 0.04),
-)
-_HOLE = (Box(0.2, 0.17, 0.6, 0.59, GROUND, 0.06),)
-_GAP = Look(
-    shapes=(Box(0.08, 0.08, 0.84, 0.84, "#35536e"), Box(0.13, 0.13, 0.74, 0.74, GROUND, 0.05)),
-    colour="#202c3d",
-    plain=".",
-    sign="··",
-    ink=_BRIDGE,
-)
 
 
 def scene(puzzle: Bloxorz) -> Scene:
-    rows, cols = puzzle.extent
+    stage, (rows, cols) = _Stage(puzzle), puzzle.extent
+    bridges = sorted(puzzle.bridges)
+    pieces: dict[Hashable, Piece] = {
+        cell: Piece(stage.tile(cell), Place(*stage.spot(cell), cell in puzzle.tiles), glides=False) for cell in bridges
+    }
+    pieces.update({name: Piece(look, Place(0, 0, False)) for name, look in (CUBES | WHOLE).items()})
+    return Scene(
+        title=f"Bloxorz, {len(rows)} by {len(cols)}",
+        width=len(cols),
+        height=len(rows),
+        floor={stage.spot(cell): stage.tile(cell) for cell in puzzle.tiles}
+        | {stage.spot(cell): looks.gap(stage.links.get(cell, ())) for cell in bridges},
+        pieces=pieces,
+        places=lambda state: stage.places(state, state[:2]),
+        shots=stage.shots,
+        focus=stage.spot(puzzle.start.first),
+        key=list(stage.key()),
+    )
 
-    def spot(cell: Cell) -> tuple[int, int]:
+
+class _Stage:
+    def __init__(self, puzzle: Bloxorz) -> None:
+        self._puzzle, self.links = puzzle, _links(puzzle)
+        splits = (button for button in puzzle.buttons.values() if button.kind in (SPLIT, UPRIGHT_SPLIT))
+        self._landings = {target.cell for button in splits for target in button.targets}
+        self._has_cubes = bool(self._landings) or not puzzle.start.whole
+
+    def spot(self, cell: Cell) -> tuple[int, int]:
+        rows, cols = self._puzzle.extent
         return cell[1] - cols.start, cell[0] - rows.start
 
-    def tile(cell: Cell) -> Look:
-        button = puzzle.buttons.get(cell)
-        return _tile(puzzle.tiles.get(cell, NORMAL), button.kind if button else None, cell in puzzle.bridges)
+    def tile(self, cell: Cell) -> Look:
+        puzzle, button = self._puzzle, self._puzzle.buttons.get(cell)
+        return looks.tile(
+            puzzle.tiles.get(cell, NORMAL),
+            button.kind if button else None,
+            self.links.get(cell, ()),
+            bridge=cell in puzzle.bridges,
+            landing=cell in self._landings,
+        )
 
-    def block(state: Position) -> dict[Hashable, Place]:
-        """Each form of the whole block keeps to its middle, so that one turns into the next as it rolls."""
-        (left, top), (right, bottom) = spot(state.first), spot(state.second)
+    def places(self, state: Position, cubes: tuple[Cell, Cell]) -> dict[Hashable, Place]:
+        """`cubes` are the cells of P and Q.
+
+        Hidden forms travel with the block, so that one turns into the next as it rolls, and cubes fly out of it.
+        """
+        (left, top), (right, bottom) = self.spot(state.first), self.spot(state.second)
         x, y, whole = (left + right) / 2, (top + bottom) / 2, state.whole
         places: dict[Hashable, Place] = {
             "upright": Place(x, y, state.upright),
             "across": Place(x - 0.5, y, whole and left != right),
             "along": Place(x, y - 0.5, whole and top != bottom),
         }
-        return places if whole else {"1": Place(left, top), "2": Place(right, bottom), **places}
+        if self._has_cubes:
+            places |= {name: Place(*self.spot(cell), not whole) for name, cell in zip(CUBES, cubes, strict=True)}
+        return places | {
+            cell: Place(*self.spot(cell), cell not in self._puzzle.tiles) for cell in sorted(state.flipped)
+        }
 
-    def places(state: Position) -> dict[Hashable, Place]:
-        return block(state) | {cell: Place(*spot(cell), cell not in puzzle.tiles) for cell in sorted(state.flipped)}
+    def shots(self, before: Position, move: str, after: Position, shown: Places) -> list[Shot]:
+        """Where the move lands and, if that splits the block, where the cubes go."""
+        landed, *split = self._puzzle.phases(before, move)
+        cubes, arrived, events = landed[:2], landed.first, [f"roll {_WAYS[move[-1]]}"]
+        if not before.whole:
+            left, resting = before[:2] if move[0] == "1" else before[1::-1]
+            arrived = landed.second if landed.first == resting else landed.first
+            name, cubes = ("P", (arrived, resting)) if shown["P"][:2] == self.spot(left) else ("Q", (resting, arrived))
+            events = [f"cube {name} {_WAYS[move[-1]]}", *(["they join"] if landed.whole else [])]
+        if split:
+            events[0] += " onto a split button"
+        events += self._switched(before, landed)
+        shots = [Shot(self.places(landed, cubes), ", ".join(events), self.spot(arrived))]
+        if split:
+            places = self.places(after, after[:2])
+            if not after.whole:  # The block fades where it landed.
+                places.update((form, shots[0].places[form]._replace(shown=False)) for form in WHOLE)
+            action = "the block splits and joins again" if after.whole else "the block splits"
+            shots.append(Shot(places, action, self.spot(after.first)))
+        return shots
 
-    def focus(before: Position, after: Position) -> Point:
-        return spot(after.second if after.first in (before.first, before.second) else after.first)
+    def key(self) -> Iterator[tuple[Look, str]]:
+        """Of what this stage has."""
+        puzzle = self._puzzle
+        kinds = {button.kind for button in puzzle.buttons.values()}
+        yield looks.tile(GOAL), "goal: end upright"
+        if FRAGILE in puzzle.tiles.values():
+            yield looks.tile(FRAGILE), "fragile: never upright"
+        yield from ((looks.tile(NORMAL, kind), meaning) for kind, meaning in _BUTTONS.items() if kind in kinds)
+        if puzzle.bridges:
+            yield looks.tile(NORMAL, None, (1,), bridge=True), "bridge of button 1"
+            yield looks.gap((1,)), "that bridge, absent"
+        if self._landings:
+            yield looks.tile(NORMAL, landing=True), "a split's cube lands here"
+        if self._has_cubes:
+            yield from ((look, f"loose cube {name}") for name, look in CUBES.items())
 
-    pieces: dict[Hashable, Piece] = {
-        cell: Piece(tile(cell), Place(*spot(cell), cell in puzzle.tiles), glides=False)
-        for cell in sorted(puzzle.bridges)
-    }
-    pieces.update({name: Piece(look, Place(0, 0, False), glides=not look.label) for name, look in _FORMS.items()})
-    return Scene(
-        title=f"Bloxorz, {len(rows)} by {len(cols)}",
-        width=len(cols),
-        height=len(rows),
-        floor={spot(cell): tile(cell) for cell in puzzle.tiles}
-        | dict.fromkeys(map(spot, sorted(puzzle.bridges)), _GAP),
-        pieces=pieces,
-        places=places,
-        focus=focus,
-    )
-
-
-@cache
-def _tile(kind: int, button: int | None, bridge: bool) -> Look:
-    looks: dict[int, tuple[str, tuple[Shape, ...], str, str]] = {
-        FRAGILE: (_WOOD, _CRACKS, "~~", "="),
-        NORMAL: (_BRIDGE if bridge else _STONE, (), "", "#"),
-        GOAL: (ACCENT, _HOLE, "[]", "G"),
-    }
-    colour, marks, sign, plain = looks[kind]
-    if button and kind != GOAL:
-        marks, sign, plain = _SYMBOLS[button]
-    return Look(shapes=(*slab(colour, gap=0.04, radius=0.07), *marks), colour=colour, plain=plain, sign=sign, ink=_INK)
-
-
-def _form(width: int, height: int, *, rise: float, label: str = "", sign: str = "") -> Look:
-    """A bright top that stands `rise` above its dark front."""
-    across, down = width - 0.2, height - 0.26
-    front = Box(0.1, 0.12 - rise, across, down + rise, mix(_BLOCK, "#000000", 0.38))
-    top = Box(0.1, 0.12 - rise, across, down - (0.14 if sign else 0), mix(_BLOCK, "#ffffff", 0.2 if sign else 0))
-    return Look(
-        shapes=(front, top),
-        colour=_BLOCK,
-        plain=label or "B",
-        sign=sign,
-        label=label,
-        ink="#ffffff",
-        label_size=0.46,
-        width=width,
-        height=height,
-    )
+    def _switched(self, before: Position, after: Position) -> list[str]:
+        changed = before.flipped ^ after.flipped
+        present = {bool(self._puzzle.tile_at(after, cell)) for cell in changed}
+        if len(present) == 2:
+            return ["bridges switch"]
+        return ["a bridge appears" if each else "a bridge goes" for each in present]
 
 
-_FORMS = {
-    "across": _form(2, 1, rise=0.14),
-    "along": _form(1, 2, rise=0.14),
-    "1": _form(1, 1, rise=0.1, label="1"),
-    "2": _form(1, 1, rise=0.1, label="2"),
-    "upright": _form(1, 1, rise=0.4, sign="▲"),
-}
+def _links(puzzle: Bloxorz) -> dict[Cell, looks.Links]:
+    """Buttons that act on the same tiles share a number. Those of bridges come first, and a button's own is first."""
+    numbers: dict[tuple[bool, frozenset[Cell]], int] = {}
+    links = defaultdict[Cell, list[int]](list)
+    for cell, (kind, targets) in sorted(puzzle.buttons.items(), key=lambda item: item[1].kind >= SPLIT):
+        if targets:
+            acted_on = frozenset(target.cell for target in targets)
+            links[cell] = [numbers.setdefault((kind >= SPLIT, acted_on), len(numbers) + 1)]
+    for (_, acted_on), number in numbers.items():
+        for cell in acted_on:
+            links[cell].append(number)
+    return {cell: tuple(dict.fromkeys(own)) for cell, own in links.items()}

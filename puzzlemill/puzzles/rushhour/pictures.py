@@ -3,8 +3,8 @@
 from collections.abc import Hashable
 from itertools import product
 
-from puzzlemill.core.scene import ACCENT, Box, Line, Look, Piece, Place, Scene, mix, slab
-from puzzlemill.puzzles.rushhour.rules import Car, RushHour
+from puzzlemill.core.scene import ACCENT, Box, Line, Look, Piece, Place, Places, Scene, Shot, mix, slab
+from puzzlemill.puzzles.rushhour.rules import Car, RushHour, parse_move
 
 _RED = "#e5383b"
 _PAINTS = (
@@ -38,6 +38,11 @@ def scene(puzzle: RushHour) -> Scene:
     def places(state: bytes) -> dict[Hashable, Place]:
         return {name: Place(left + car.col, top + car.row) for name, car in puzzle.cars_in(state).items()}
 
+    def shots(before: bytes, move: str, after: bytes, _: Places) -> list[Shot]:
+        name, distance = parse_move(move)
+        ways = ("left", "right") if puzzle.cars[puzzle.names.index(name)].horizontal else ("up", "down")
+        return [Shot(places(after), f"{name} {ways[distance > 0]} {abs(distance)}")]
+
     homes = places(puzzle.start)
     return Scene(
         title=f"Rush Hour, {puzzle.rows} by {puzzle.cols}, with the exit at the {_side(puzzle.exit)}",
@@ -49,6 +54,7 @@ def scene(puzzle: RushHour) -> Scene:
             for number, (name, car) in enumerate(zip(puzzle.names, puzzle.cars, strict=True))
         },
         places=places,
+        shots=shots,
     )
 
 
