@@ -14,6 +14,7 @@ from puzzlemill.reading.readings import Reading, judge
 _JUDGED_LINES = 600
 _MOST_TITLES = 50
 _TITLE_OR_RULE = re.compile(r"([^\W\d_])(?!\1)[a-z]{2}|\s|[A-Z]\W?[0-9]+$|^[-=_*~#]+$")
+_LABEL = re.compile(r"[A-Z]{4,}|#[0-9]+")
 
 
 @dataclass
@@ -53,6 +54,8 @@ class GridStyle:
         """Judge what the format proposes for each grid: with the lines that touch it as rows, and then without."""
         used = 0
         for grid, following in pairwise(self._grids(text)):
+            if _is_square_under_a_label(grid.rows):
+                grid.titles.append(grid.rows.pop(0))
             titles = [Line(row.line, row.text) for row in grid.titles if row.line > used]
             if not grid.figures and is_decoration(grid.cells):
                 yield from titles
@@ -114,6 +117,13 @@ class GridStyle:
     def _check_height(self, grid: Grid) -> None:
         if len(grid.rows) > HOPELESS_ROWS:
             raise given_up(grid.line, f"the grid has more rows than the limit of {self.side}x{self.side}")
+
+
+def _is_square_under_a_label(rows: Sequence[Row]) -> bool:
+    """A title such as EXPERT is as wide as a 6x6 board, and only the shape tells it from a damaged row."""
+    if len(rows) < 5 or len(rows) - 1 != len(rows[1].cells) or not _LABEL.fullmatch(label := rows[0].text):
+        return False
+    return label.startswith("#") or len(set(label)) >= len(label) - 1
 
 
 def _neighbours(above: Row | None, row: Row, below: Row | None) -> tuple[str, str]:

@@ -35,6 +35,26 @@ def test_every_line_of_text_is_a_name_or_a_warning(text):
     assert all(line in told for line in ("Week two", "By Ada", "Good luck"))
 
 
+@pytest.mark.parametrize("title", ["EXPERT", "PUZZLE", "MEDIUM", "#10001"])
+def test_title_as_wide_as_a_square_board_is_its_name(title):
+    item = source(f"{title}\nAA...B\nC..D.B\nCXXD.B\nC..D..\nE...FF\nE.GGG.\n")
+    assert (item.name, item.puzzle.size) == (title, (6, 6))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "car,orientation,col,row,length\nX,H,1,3,2\nJ,H,2,6é,3",
+        "car,orientation,col,row,length,size\nX,H,1,3,2,6\nAQH,A1,1,2,6x6",
+        "1Aa.\nXXbb\n.ccd\nefgd\nefgh\n.f.h",
+        ".XXa\n.bba\nccdd\ne;e.",
+        "MMNNOZ\nAA...B\nC..D.B\nCXXD.B\nC..D..\nE...FF\nE.GGG.",
+    ],
+)
+def test_badly_mistyped_row_is_refused_and_not_taken_for_a_title(text):
+    assert refusal(text, "board6x6.txt")
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -99,8 +99,9 @@ def parse_board_size(line: int, field: str) -> tuple[int, int]:
 
 
 def resembles_car(text: str) -> bool:
-    """Whether the line has a car's three numbers, or an orientation, or little but numbers."""
+    """Whether the line has a car's three numbers, or two among four fields, or an orientation, or little else."""
     tokens = re.findall(r"[^\s,;|\"'()]+", text.lower())
     numbers = sum(1 for token in tokens if whole_number(token) is not None)
     oriented = not _AXES.keys().isdisjoint(tokens)
-    return numbers >= 3 or (oriented and len(tokens) <= 5) or 0 < len(tokens) < 2 * numbers
+    fields = len(re.findall(r"[^,;|\t]+", text))
+    return numbers >= (2 if fields >= 4 else 3) or (oriented and len(tokens) <= 5) or 0 < len(tokens) < 2 * numbers

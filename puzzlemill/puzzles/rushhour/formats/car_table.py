@@ -32,7 +32,7 @@ _HEADERS = 'car,orientation,col,row,length or car,orientation,"x,y",length'
 _CAR_ROW = re.compile(r"\W*+[a-z]\w*+\W++[hv]\W++\d++\W++\d++\W++\d", re.IGNORECASE)
 _MAY_BE_HEADER = re.compile(r"ori|dir|axis|align|vert|h\W?v", re.IGNORECASE)
 _BOTH_AXES = re.compile(r"\W*[xy] ?, ?[xy]\W*", re.IGNORECASE)
-_TITLE = re.compile(r"[^\W\d_]{3}|[^\W\0-\x7f]|^\W*[A-Za-z]\W?[0-9]{1,3}\W*$")
+_TITLE = re.compile(r"[^\W\d_]{3}|[^\W\0-\u024f]|^\W*[A-Za-z]\W?[0-9]{1,3}\W*$")
 """A word, in any script, or a label such as `A07`."""
 
 

@@ -96,7 +96,8 @@ def _resembles_row(cells: str, above: str, below: str) -> bool:
         return explained >= width and cells[:width] not in " ".join(words)  # A whole row, and then a remark.
     if words and misfit and (cells[0].isupper() or not _SMALL_CAR.search(above + below)):
         return 4 * explained >= 3 * width
-    return 2 * explained > min(width, len(cells)) or (explained > 1 >= misfit and not _LABEL.fullmatch(cells))
+    mistyped = explained > 1 >= misfit or ("." in cells and misfit <= 2)
+    return 2 * explained > min(width, len(cells)) or (mistyped and not _LABEL.fullmatch(cells))
 
 
 def _explained(cells: str, above: str, below: str) -> int:
