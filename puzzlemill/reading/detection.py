@@ -14,6 +14,8 @@ from puzzlemill.reading.lines import MAX_NESTING, TOO_DEEP, holds_objects
 from puzzlemill.reading.readings import Reading, judge, until_refused
 
 MIN_FIT = 0.3
+_FIRST_LINES = 64
+"""If just one format fits so many lines perfectly, the rest of the head is not judged, which is slower than reading."""
 
 
 def choose_format(text: Text, formats: Sequence[Format], options: ReadOptions) -> Format | None:
@@ -21,7 +23,9 @@ def choose_format(text: Text, formats: Sequence[Format], options: ReadOptions) -
     for format in formats:
         if format.suffix and (len(formats) == 1 or text.path.endswith(format.suffix)):
             return format
-    fits = [format.fit(text.head) for format in formats]
+    fits = [format.fit(text.head[:_FIRST_LINES]) for format in formats]
+    if fits.count(1) != 1 and len(text.head) > _FIRST_LINES:
+        fits = [format.fit(text.head) for format in formats]
     if max(fits) <= (0 if options.input_format else MIN_FIT):
         return None
     rivals = [format for format, fit in zip(formats, fits, strict=True) if fit == max(fits)]
