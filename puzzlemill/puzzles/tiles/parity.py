@@ -1,10 +1,15 @@
 """The parity test, step by step."""
 
+import textwrap
+
 from puzzlemill.puzzles.tiles.rules import Tiles, named_goals
 
 
 def explain(board: Tiles) -> str:
-    """For each tile the count of smaller tiles after it, their sum, X, and whether sum + X is even."""
+    """For each tile the count of smaller tiles after it, their sum, X, and whether sum + X is even.
+
+    For an unsolvable board, a paragraph in plain words comes first.
+    """
     parity, highest = board.parity(), len(board.tiles)
     usual = board.goal == named_goals(*board.size)["blank-last"]
     ranking = (
@@ -18,6 +23,7 @@ def explain(board: Tiles) -> str:
     distance = abs(row - goal_row) + abs(col - goal_col)
     return "\n".join(
         [
+            *([] if parity.solvable else [textwrap.fill(_in_plain_words(board), 78), ""]),
             f"Solvability for the goal {board.goal_name}. {ranking}",
             "",
             f"{'Tile i':>11}  Smaller tiles after it",
@@ -28,6 +34,18 @@ def explain(board: Tiles) -> str:
             f"sum + X = {total + parity.x}, which is {_parity(total + parity.x)}: "
             f"the board is {board.obstacle() or 'solvable'}",
         ]
+    )
+
+
+def _in_plain_words(board: Tiles) -> str:
+    astray = [tile for tile, home in zip(board.tiles, board.goal, strict=True) if tile != home]
+    if len(astray) == 2 and 0 not in astray:
+        case = f"This board is its goal with the tiles {min(astray)} and {max(astray)} swapped."
+    else:
+        case = "This board can slide to its goal but for two tiles, which always end up swapped."
+    return (
+        "Sliding can never swap two tiles and leave all the others in place, so only half of all boards can reach a "
+        f"goal. {case} Lifting out any two tiles and swapping them would make it solvable."
     )
 
 
