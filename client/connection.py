@@ -59,8 +59,8 @@ def make_plan(request: Request) -> Plan:
 class Client:
     """Submits batches and queries the history. Threads may share it.
 
-    The queries take the filters `batch`, `family`, `solver`, `status` and `source`, each one value or several, and
-    `since`. A `limit` of None or 0 means all.
+    The queries take the filters `batch`, `family`, `solver`, `status`, `source` and `puzzle_hash`, each one value or
+    several, and `since` and `search`. A `limit` of None or 0 means all.
     """
 
     def __init__(self, database: Database, settings: Settings) -> None:
@@ -173,10 +173,18 @@ class Client:
             lambda: history.records(self.database, which, sort=order, limit=most, offset=skipped),
         )
 
-    def best(self, *, limit: int | None = None, **filters: Any) -> Listing[best.Best]:
+    def count(self, **filters: Any) -> int:
+        """How many runs `history` would list."""
+        return history.count_runs(self.database, self.filters(**filters))
+
+    def best(self, *, limit: int | None = None, offset: int = 0, **filters: Any) -> Listing[best.Best]:
         """Each puzzle's shortest solution, and whether it is proved."""
-        which, most = self.filters(**filters), _most(limit)
-        return Listing(best.Best.field_names(), lambda: best.best(self.database, which, most))
+        which, most, skipped = (
+            self.filters(**filters),
+            _most(limit),
+            options.checked("offset", options.whole(0), offset),
+        )
+        return Listing(best.Best.field_names(), lambda: best.best(self.database, which, most, skipped))
 
     def stats(self, *, by: str | Iterable[str] = (), measure: str | None = None, **filters: Any) -> "Listing[Stats]":
         """Figures for each solver, or for each group of the `by`s, which may be solvers' parameters."""

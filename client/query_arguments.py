@@ -51,6 +51,8 @@ def checked_filters(database: Database, given: Mapping[str, Any]) -> Filters:
         "status": ("statuses", options.one_or_many(options.one_of(list(Status)))),
         "source": ("sources", options.one_or_many(lambda glob: options.text(options.path(glob)))),
         "since": ("since", options.moment),
+        "puzzle_hash": ("puzzles", options.one_or_many(options.text)),
+        "search": ("search", options.text),
     }
     options.refuse_unknown(given, parsers)
     return Filters(

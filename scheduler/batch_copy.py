@@ -17,9 +17,10 @@ from puzzlemill.models.clock import now
 from puzzlemill.models.db.bulk import insert_row, insert_rows, intern_rows
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.foreign import portable
+from puzzlemill.models.queries.batches import PRUNED_AT
 from puzzlemill.models.tables import Base, Batch, BatchSolver, Improvement, Puzzle, Run, Solver, Source, Worker
 from puzzlemill.scheduler.copy_checks import CHECKED, check_proofs, check_run
-from puzzlemill.scheduler.prune import PRUNED_AT, delete_batches
+from puzzlemill.scheduler.prune import delete_batches
 from puzzlemill.scheduler.reuse_links import ReuseLinks
 
 _PAGE = 2000

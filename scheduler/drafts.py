@@ -13,10 +13,10 @@ from puzzlemill.core.version import __version__
 from puzzlemill.models.clock import now
 from puzzlemill.models.db.bulk import insert_row, insert_rows
 from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.batches import PRUNED_AT
 from puzzlemill.models.tables import Batch, BatchSolver, Run, Source
 from puzzlemill.scheduler.backlog import PAGE, Backlog, NewRun, insert_runs, next_runs, runs_left
 from puzzlemill.scheduler.cancel import cancel_restarts_at_target
-from puzzlemill.scheduler.prune import PRUNED_AT
 from puzzlemill.scheduler.request import Request
 from puzzlemill.scheduler.reuse import reuse_results
 

@@ -1,20 +1,18 @@
 """Deleting batches that a user no longer wants, and what interrupted submissions left."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 
 from sqlalchemy import Delete, delete, false, or_, select, update
 
 from puzzlemill.core.errors import UsageError
 from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.batches import HAS_WORK
+from puzzlemill.models.queries.batches import HAS_WORK, PRUNED_AT
 from puzzlemill.models.tables import Batch, BatchSolver, Improvement, Run, Source
 
 _ABANDONED_SECONDS = 24 * 3600
 """A draft this old is taken for one whose submission was interrupted."""
-PRUNED_AT = datetime(1970, 1, 1, tzinfo=UTC)
-"""The `created_at` of a batch that is being deleted."""
 _PAGE = 10_000
 
 

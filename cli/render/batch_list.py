@@ -23,9 +23,9 @@ def print_batches(database: Database, batches: Sequence[Progress], style: str) -
             str(batch.batch),
             batch.name or "",
             local_time(batch.submitted_at),
-            status_text(batch.state),
+            status_text(batch.condition),
             count_text(batch.puzzles),
-            f"{batch.done:,}/{batch.runs:,}",
+            f"{batch.completed:,}/{batch.runs:,}",
             batch.tally,
         ]
         for batch in batches

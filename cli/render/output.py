@@ -1,6 +1,5 @@
 """Writing for programs and to files: JSON, JSON lines and CSV, streamed; and files that appear whole or not at all."""
 
-import csv
 import filecmp
 import json
 import sys
@@ -12,9 +11,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from puzzlemill.client.csv_lines import csv_lines
 from puzzlemill.client.listing import Listing
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.safe_text import as_text
 from puzzlemill.models.queries.record import Record, timestamp
 
 Content = str | bytes | Iterable[bytes]
@@ -27,9 +26,7 @@ def write_listing(style: str, listing: Listing[Record]) -> None:
 def write_records(style: str, fields: Sequence[str], records: Iterable[Mapping[str, object]]) -> None:
     write, encode = sys.stdout.write, json.JSONEncoder(default=_plain).encode
     if style == "csv":
-        writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(fields)
-        writer.writerows([spreadsheet_cell(record[field]) for field in fields] for record in records)
+        sys.stdout.writelines(csv_lines(fields, records))
     elif style == "jsonl":
         for record in records:
             write(encode(record) + "\n")
@@ -38,15 +35,6 @@ def write_records(style: str, fields: Sequence[str], records: Iterable[Mapping[s
         for number, record in enumerate(records):
             write((",\n" if number else "\n") + encode(record))
         write("\n]\n")
-
-
-def spreadsheet_cell(value: object) -> object:
-    """The value as a cell that no spreadsheet runs."""
-    if value is None or isinstance(value, int | float):
-        return str(value).lower() if isinstance(value, bool) else value
-    if isinstance(value, dict):
-        value = json.dumps(value) if value else ""
-    return as_text(" ".join(map(str, value)) if isinstance(value, list | tuple) else _plain(value))
 
 
 def deliver(content: Content, output: str | None, force: bool, *, binary: bool = False) -> None:

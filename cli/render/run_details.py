@@ -3,26 +3,19 @@
 from puzzlemill.cli.render.output import write_records
 from puzzlemill.cli.render.run_table import label_of
 from puzzlemill.cli.render.terminal import Cell, note, print_table, say
-from puzzlemill.core.result import UNFINISHED, Improvement
+from puzzlemill.core.result import Improvement
 from puzzlemill.core.rules import Puzzle
 from puzzlemill.core.safe_text import printable
-from puzzlemill.core.units import bytes_text, count_text, plural, puzzle_label, seconds_text
+from puzzlemill.core.units import count_text, puzzle_label, seconds_text
+from puzzlemill.models.analysis.run_text import run_figures
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.history import RunRecord, warnings_of
 from puzzlemill.models.queries.improvements import improvements_of
-from puzzlemill.models.queries.record import timestamp
 from puzzlemill.reading import Source
 from puzzlemill.solutions.explanation import explain
 
 _STEPS_A_LINE = 6
 _SHOWN_IMPROVEMENTS = 20
-_STOPPED_BY = {
-    "time": "its time limit",
-    "memory": "its memory limit",
-    "cancel": "a cancel",
-    "budget": "the batch's budget",
-    "target": "another run that reached the target",
-}
 
 
 def print_record(
@@ -60,7 +53,7 @@ def print_run(record: RunRecord, puzzle: Puzzle | None) -> None:
     say((puzzle.sketch(puzzle.start) if puzzle else _not_loaded(record)) + "\n")
     if record.moves:
         _print_steps(record.moves)
-    figures = {key: value for key, value in _figures(record).items() if value}
+    figures = run_figures(record)
     width = max(map(len, figures))
     say("\n".join(printable(f"{key:{width}}  {value}") for key, value in figures.items()))
 
@@ -91,35 +84,3 @@ def _print_improvements(improvements: list[Improvement]) -> None:
     print_table([">After", ">Length", ">At least"], rows)
     if len(improvements) > len(rows):
         note(f"The last {len(rows)} of {len(improvements)} improvements; --format json has them all.", "dim")
-
-
-def _figures(record: RunRecord) -> dict[str, object]:
-    outcome = [record.status]
-    if record.length is not None:
-        outcome = [
-            f"solved in {plural(record.length, 'move')}",
-            "optimal" if record.optimal else "not proved optimal",
-        ]
-    if record.length is not None and record.status in UNFINISHED:
-        outcome = [record.status, f"{plural(record.length, 'move')} so far"]
-    if record.lower_bound and not record.optimal:
-        outcome.append(f"at least {record.lower_bound} are needed")
-    settings = [record.solver, *(f"{key}={value}" for key, value in record.params.items())]
-    measured = record.cpu_seconds is not None
-    time_limit = seconds_text(record.time_limit) + (" of CPU" if record.clock == "cpu" else "")
-    return {
-        "Result": ", ".join(outcome),
-        "Stopped by": _STOPPED_BY.get(record.stopped_by or ""),
-        "Error": record.error,
-        **{key.replace("_", " ").capitalize(): value for key, value in record.details.items()},
-        "Solver": ", ".join(settings + ([] if record.seed is None else [f"seed {record.seed}"])),
-        "States": measured and f"{count_text(record.expanded)} expanded, {count_text(record.generated)} generated",
-        "Time": measured and f"{seconds_text(record.solve_seconds)} ({seconds_text(record.cpu_seconds)} of CPU)",
-        "Memory": bytes_text(record.peak_memory_bytes),
-        "Limits": ", ".join(filter(None, [time_limit, bytes_text(record.memory_limit)])),
-        "Worker": record.worker and f"{record.worker}, version {record.version}",
-        "Earlier workers": ", ".join(name for name in record.workers if name != record.worker),
-        "Attempts": "none: reused from an earlier run" if record.reused else record.attempts,
-        "Submitted": timestamp(record.submitted_at),
-        "Finished": record.finished_at and timestamp(record.finished_at),
-    }

@@ -1,22 +1,25 @@
 """How far batches have come."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, SQLColumnExpression, and_, bindparam, case, func, or_, select
+from sqlalchemy import ColumnElement, Connection, SQLColumnExpression, and_, bindparam, case, func, or_, select, true
 
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.result import ANSWERS, UNFINISHED, Status, StoppedBy
 from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.filters import contains, source_contains
 from puzzlemill.models.queries.record import FlatRecord
-from puzzlemill.models.tables import Batch, Run
+from puzzlemill.models.tables import Batch, Run, Source
 
 IS_OPEN = and_(Batch.finished_at.is_(None), Batch.submitted_at.is_not(None))
 IS_STOPPED = and_(Batch.stop_at.is_not(None), Batch.stop_at <= now())
 STOP_REASON = case((IS_STOPPED, func.coalesce(Batch.stopped_by, StoppedBy.BUDGET.value)))
 """NULL unless the batch has stopped. Schema 0001 kept no reason, but only a budget left a batch with work to stop."""
+PRUNED_AT = datetime(1970, 1, 1, tzinfo=UTC)
+"""The `created_at` of a batch that is being deleted."""
 _FIELDS = ("batch", "name", "state", "queue", "priority", "puzzles", "runs", "done", "submitted_at", "finished_at")
 
 
@@ -39,6 +42,12 @@ class Progress(FlatRecord):
     """Runs by status; every status is there."""
     submitted_at: datetime
     finished_at: datetime | None
+    under_way: int
+    """Of the running runs. The others wait their turn in a slot's chunk."""
+    stop_at: datetime | None
+    """When its budget ends, or when it was cancelled."""
+    stopped_by: str | None
+    """`cancel` or `budget`, if that came before its end."""
 
     @property
     def done(self) -> int:
@@ -51,9 +60,28 @@ class Progress(FlatRecord):
         return "running" if self.counts[Status.RUNNING] else "queued"
 
     @property
+    def condition(self) -> str:
+        """The state for people to read: a batch that was stopped is not called finished."""
+        if not self.stopped_by:
+            return self.state
+        return "cancelled" if self.state == "finished" else "stopping"
+
+    @property
+    def completed(self) -> int:
+        """The runs that are done, and were not cancelled."""
+        return self.done - self.counts[Status.CANCELLED]
+
+    @property
+    def outcomes(self) -> dict[Status, int]:
+        """The counts for people to read: none is 0, and a run that waits in a chunk is still queued."""
+        queued = self.runs - self.done - self.under_way
+        counts = self.counts | {Status.QUEUED: queued, Status.RUNNING: self.under_way}
+        return {status: count for status, count in counts.items() if count}
+
+    @property
     def tally(self) -> str:
         """As in `3 solved, 1 timeout`."""
-        return ", ".join(f"{count:,} {status}" for status, count in self.counts.items() if count)
+        return ", ".join(f"{count:,} {status}" for status, count in self.outcomes.items())
 
     @classmethod
     def field_names(cls) -> list[str]:
@@ -93,9 +121,45 @@ def require_batch(database: Database, batch: int) -> None:
             raise PrunedError(batch)
 
 
-def newest_batches(database: Database, limit: int | None, before: int | None = None) -> list[Progress]:
+def was_pruned(database: Database, batch: int) -> bool:
+    """Whether an id that names no batch has named one. Ids are never used twice."""
+    last = (
+        "SELECT seq FROM sqlite_sequence WHERE name = 'batches'"
+        if database.is_sqlite
+        else "SELECT pg_sequence_last_value(pg_get_serial_sequence('batches', 'id'))"
+    )
     with database.read() as connection:
-        return _progress(connection, Batch.id < before if before else Batch.id > 0, limit)
+        if created_at := connection.scalar(select(Batch.created_at).where(Batch.id == batch)):
+            return created_at == PRUNED_AT
+        return batch <= (connection.exec_driver_sql(last).scalar() or 0)
+
+
+def newest_batches(
+    database: Database, limit: int | None, before: int | None = None, search: str | None = None
+) -> list[Progress]:
+    with database.read() as connection:
+        return _progress(connection, and_(Batch.id < before if before else true(), _found(connection, search)), limit)
+
+
+def count_batches(database: Database, search: str | None = None) -> int:
+    with database.read() as connection:
+        query = select(func.count(Batch.submitted_at)).where(_found(connection, search))
+        return connection.execute(query).scalar_one()
+
+
+def history_mark(database: Database) -> tuple[object, ...] | None:
+    """What stays the same only for as long as the history does. None while a batch is under way."""
+    figures = (func.count(), func.count(Batch.finished_at), func.max(Batch.id), func.max(Batch.finished_at))
+    with database.read() as connection:
+        mark = tuple(connection.execute(select(*figures).where(Batch.submitted_at.is_not(None))).one())
+    return mark if mark[0] == mark[1] else None
+
+
+def _found(connection: Connection, search: str | None) -> ColumnElement[bool]:
+    if search is None:
+        return true()
+    sources = select(Source.id).where(Source.batch_id == Batch.id, source_contains(connection, search))
+    return contains(connection, Batch.name, search) | sources.correlate(Batch).exists()
 
 
 def has_runs(batch: int | SQLColumnExpression[int], status: Status, *which: ColumnElement[bool]) -> ColumnElement[bool]:
@@ -110,6 +174,13 @@ _COUNTS = [
     select(func.count()).where(Run.batch_id == Batch.id, Run.status == status).correlate(Batch).scalar_subquery()
     for status in Status
 ]
+_UNDER_WAY = (
+    select(func.count(func.coalesce(Run.lease, Run.id).distinct()))
+    .where(Run.batch_id == Batch.id, Run.status == Status.RUNNING)
+    .correlate(Batch)
+    .scalar_subquery()
+)
+_STOPPED_EARLY = case((Batch.stop_at <= func.coalesce(Batch.finished_at, now()), STOP_REASON))
 
 
 def is_finished(database: Database, batch: int) -> bool:
@@ -128,7 +199,8 @@ def unanswered_puzzles(database: Database, progress: Progress) -> int:
 
 def _progress(connection: Connection, which: ColumnElement[bool], limit: int | None) -> list[Progress]:
     """One statement, so that the counts and the backlog are of one moment."""
-    query = select(Batch, *_COUNTS).where(which, Batch.submitted_at.is_not(None))
+    query = select(Batch, _UNDER_WAY.label("under_way"), _STOPPED_EARLY.label("reason"), *_COUNTS)
+    query = query.where(which, Batch.submitted_at.is_not(None))
     found = []
     for batch in connection.execute(query.order_by(Batch.id.desc()).limit(limit)):
         counts = dict(zip(Status, batch[-len(Status) :], strict=True))
@@ -145,6 +217,9 @@ def _progress(connection: Connection, which: ColumnElement[bool], limit: int | N
                 counts=counts,
                 submitted_at=batch.submitted_at,
                 finished_at=batch.finished_at,
+                under_way=batch.under_way,
+                stop_at=batch.stop_at,
+                stopped_by=batch.reason,
             )
         )
     return found

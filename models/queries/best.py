@@ -35,15 +35,16 @@ class Best(Record):
     proved: bool
     """That there is no shorter solution, or none at all. The bound may come from another run than the solution."""
     run: int | None
-    """The first run with this answer. The fields from here on are its own."""
+    """The first run with this answer. The fields up to `finished_at` are its own."""
     batch: int | None
     solver: str | None
     seed: int | None
     worker: str | None
     finished_at: datetime | None
+    puzzle_hash: str
 
 
-def best(database: Database, filters: Filters, limit: int | None = None) -> Iterator[Best]:
+def best(database: Database, filters: Filters, limit: int | None = None, offset: int = 0) -> Iterator[Best]:
     """One for each puzzle of the matching runs, in the order of their first submission, streamed."""
     shown_by = func.coalesce(
         func.min(Run.length * _IDS + Run.id) % _IDS,
@@ -56,11 +57,11 @@ def best(database: Database, filters: Filters, limit: int | None = None) -> Iter
         puzzles = select(shown_by.label("run"), bound.label("lower_bound"), first).where(
             *conditions(connection, filters)
         )
-        found = puzzles.group_by(Run.puzzle_id).order_by(first).limit(limit).subquery()
+        found = puzzles.group_by(Run.puzzle_id).order_by(first).limit(limit).offset(offset or None).subquery()
         query = (
             select(found, Run.status, Run.length, Run.batch_id, Run.seed, Run.finished_at, Worker.name.label("worker"))
             .add_columns(Source.path, Source.number, Source.name, Puzzle.family, Puzzle.size, Puzzle.goal)
-            .add_columns(Solver.spec, Solver.randomised)
+            .add_columns(Solver.spec, Solver.randomised, Puzzle.digest)
             .join_from(found, Run, Run.id == found.c.run)
             .join(Source, Source.id == Run.source_id)
             .join(Puzzle, Puzzle.id == Run.puzzle_id)
@@ -92,4 +93,5 @@ def _best(row: Row[*tuple[Any, ...]]) -> Best:
         seed=row.seed if answered and row.randomised else None,
         worker=row.worker if answered else None,
         finished_at=row.finished_at if answered else None,
+        puzzle_hash=row.digest,
     )

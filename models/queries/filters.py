@@ -5,15 +5,17 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Integer, or_, select
+from sqlalchemy.orm import InstrumentedAttribute
 
 from puzzlemill.core import registry
 from puzzlemill.core.parameter_grid import split_sweep
 from puzzlemill.core.solver import matches
 from puzzlemill.core.spelling import suggestion
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.tables import Batch, Run, Solver, Source
+from puzzlemill.models.tables import Batch, Puzzle, Run, Solver, Source
 
 # Not NOT IN, which PostgreSQL takes to drop half of all runs; it would then hash the larger side of a join.
 _PUBLISHED = Run.batch_id.in_(select(Batch.id).where(Batch.submitted_at.is_(None))).cast(Integer) != 1
@@ -33,6 +35,10 @@ class Filters:
     """Shell patterns for the path, or for its end."""
     since: datetime | None = None
     """The earliest time of submission."""
+    puzzles: tuple[str, ...] = ()
+    """Their hashes."""
+    search: str | None = None
+    """Part of the name of the file, the puzzle or the batch, in any case."""
 
 
 def conditions(connection: Connection, filters: Filters) -> list[ColumnElement[bool]]:
@@ -57,7 +63,26 @@ def conditions(connection: Connection, filters: Filters) -> list[ColumnElement[b
         patterns = [prefix + pattern for pattern in filters.sources for prefix in ("", "*/")]
         paths = or_(*(_path_matches(connection, pattern) for pattern in patterns))
         found.append(select(Source.id).where(Source.id == Run.source_id, paths).correlate(Run).exists())
+    if filters.puzzles:
+        found.append(Run.puzzle_id.in_(select(Puzzle.id).where(Puzzle.digest.in_(filters.puzzles))))
+    if filters.search:
+        named = select(Batch.id).where(contains(connection, Batch.name, filters.search))
+        sources = select(Source.id).where(Source.batch_id.in_(named) | source_contains(connection, filters.search))
+        found.append(Run.source_id.in_(sources))
     return found
+
+
+def source_contains(connection: Connection, text: str) -> ColumnElement[bool]:
+    return contains(connection, Source.path, text) | contains(connection, Source.name, text)
+
+
+def contains(connection: Connection, column: InstrumentedAttribute[Any], text: str) -> ColumnElement[bool]:
+    """In any case. The databases themselves may know only the cases of ASCII letters."""
+    cases = [sorted({each for each in (letter, letter.lower(), letter.upper()) if len(each) == 1}) for letter in text]
+    if connection.dialect.name == "sqlite":
+        pattern = "".join(f"[{''.join(own)}]" if len(own) > 1 or own[0] in "*?[" else own[0] for own in cases)
+        return column.bool_op("GLOB")(f"*{pattern}*")
+    return column.regexp_match("".join(f"(?:{'|'.join(map(re.escape, own))})" for own in cases))
 
 
 def solver_ids(connection: Connection, specs: tuple[str, ...], families: tuple[str, ...] = ()) -> list[int]:

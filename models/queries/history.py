@@ -116,6 +116,11 @@ def records(
         yield from map(record_of, connection.execute(query))
 
 
+def count_runs(database: Database, filters: Filters) -> int:
+    with database.read() as connection:
+        return connection.execute(select(func.count(Run.id)).where(*conditions(connection, filters))).scalar_one()
+
+
 def running_with_findings(database: Database, batches: Sequence[int], most: int) -> list[RunRecord]:
     """The first of the batches' running runs that have stored a solution or a bound."""
     has_found = Run.length.is_not(None) | Run.lower_bound.is_not(None)
