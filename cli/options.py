@@ -171,6 +171,7 @@ run_options = together(
     request_option("--time-limit", "TIME", "For one run. Default: 60s."),
     request_option("--memory-limit", "SIZE", "For one run. Default: a fair share."),
     request_option("--clock", "|".join(CLOCKS), "What --time-limit counts. Default: wall."),
+    request_option("--slots", "N|all", "How many slots one run of auto or ida may use. Default: 1."),
     addon_options,
     request_option("--restarts", "N", "Runs of each randomised solver."),
     request_option("--seed", "S", "The first restart's seed. Default: 0."),

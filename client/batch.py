@@ -26,7 +26,7 @@ from puzzlemill.worker.process.plugin_probe import catalogue_with
 _POLL_SECONDS = 0.05
 _REPORT_SECONDS = 0.25
 _ADDON_OPTIONS = ("plugins", "plugins_from", "programs")
-_RETRY_OPTIONS = ("time_limit", "memory_limit", "clock", "budget", "priority", "queue", *_ADDON_OPTIONS)
+_RETRY_OPTIONS = ("time_limit", "memory_limit", "clock", "slots", "budget", "priority", "queue", *_ADDON_OPTIONS)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,7 +59,8 @@ class Batch:
         left = status.runs - status.done
         if not left:
             return self._follow()
-        working = self.backend.working(self.id, catalogue, min(slots, left))
+        useful = left * request_of(self.database, self.id).most_slots
+        working = self.backend.working(self.id, catalogue, min(slots, useful))
         with working as attend, progress_bar(self.database, self.id, shown=progress) as show:
             return self._follow(attend, show)
 

@@ -51,6 +51,8 @@ def make_plan(request: Request) -> Plan:
     plan = Plan(request, catalogue_with(request.addons))
     if request.restarts > 1 and not plan.randomised:
         events.warning("--restarts has no effect: none of these solvers is randomised (see `puzzlemill solvers`).")
+    if request.most_slots > 1 and not plan.can_split:
+        events.warning("--slots has no effect: only auto and ida on tiles, and auto on Rush Hour, can split a run.")
     if request.name and (request.name.isdecimal() or request.name in ("last", "all")):
         events.warning(f"In a command, {request.name} is not read as a name; use this batch's id there.")
     return plan

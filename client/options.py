@@ -15,7 +15,7 @@ from puzzlemill.core.safe_text import storable
 from puzzlemill.core.spelling import suggestion
 from puzzlemill.core.units import parse_bytes, parse_seconds
 from puzzlemill.reading import ReadOptions
-from puzzlemill.scheduler.request import LIMIT_OPTIONS, Request
+from puzzlemill.scheduler.request import ALL_SLOTS, LIMIT_OPTIONS, Request
 from puzzlemill.scheduler.stored_puzzle import StoredPuzzle
 
 Value = TypeVar("Value")
@@ -93,6 +93,13 @@ def moment(value: Any) -> datetime:
         raise UsageError(f"{value!r} is not an age such as 2h or 7d, or a date such as 2026-03-01") from None
 
 
+def slots(value: Any) -> int | str:
+    try:
+        return ALL_SLOTS if isinstance(value, str) and value == ALL_SLOTS else whole(1)(value)
+    except UsageError as error:
+        raise UsageError(f"{error}; give a number of slots, or {ALL_SLOTS}") from None
+
+
 jobs = whole(1, 1024)
 
 ADDON_PARSERS = {"plugins": addons.plugin_file, "plugins_from": addons.plugin_folder, "programs": addons.program}
@@ -109,6 +116,7 @@ REQUEST_OPTIONS: dict[str, Parser[Any]] = {
     "time_limit": parse_seconds,
     "memory_limit": parse_bytes,
     "clock": one_of(CLOCKS),
+    "slots": slots,
     "target": whole(0),
     "budget": parse_seconds,
     "name": text,

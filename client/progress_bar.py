@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import Progress
 from puzzlemill.models.queries.history import running_with_findings
+from puzzlemill.models.queries.iterations import iterations_of
 from puzzlemill.models.queries.restarts import best_so_far
 
 _SHOWN_BESTS = 7
@@ -32,11 +33,15 @@ def progress_bar(database: Database, batch: int, *, shown: bool) -> Iterator[Cal
 
 
 def _figures(database: Database, progress: Progress) -> str:
+    running = running_with_findings(database, [progress.batch], _SHOWN_BESTS)
+    iterations = iterations_of(database, [run.run for run in running]) if running else {}
+    if split := next((run for run in running if run.run in iterations), None):
+        best = "-" if split.length is None else split.length
+        return f"best {best}, bound {split.lower_bound or 0}; {iterations[split.run]}"
     by_puzzle = progress.puzzles <= _SHOWN_BESTS or progress.runs > progress.puzzles
     lengths = best_so_far(database, progress.batch, _SHOWN_BESTS) if by_puzzle else []
     if all(length is None for length in lengths):
-        lengths = [run.length for run in running_with_findings(database, [progress.batch], _SHOWN_BESTS)]
-        so_far = " ".join(str(length) for length in lengths if length is not None)
+        so_far = " ".join(str(run.length) for run in running if run.length is not None)
         return f"{progress.tally}; {so_far} moves so far" if so_far else progress.tally
     shown = " ".join("-" if length is None else str(length) for length in lengths)
     return f"best {shown}{' …' if progress.puzzles > _SHOWN_BESTS else ''}; {progress.tally}"

@@ -111,6 +111,8 @@ class Batch(Base):
     """The restarts that have no rows yet; see `scheduler.backlog`."""
     backlog_runs: Mapped[int] = mapped_column(server_default="0")
     """How many of those may still run. Any other run that has no row was cancelled."""
+    slots: Mapped[int | str] = mapped_column(JSON, server_default="1")
+    """How many one run may use, or `all`."""
 
 
 class BatchSolver(Base):
@@ -260,6 +262,57 @@ class Improvement(Base):
     lower_bound: Mapped[int | None]
     lease: Mapped[int | None]
     """Of the attempt that found it, which replaces its own rows as it thins them."""
+
+
+class Split(Base):
+    """A run that has been cut into parts. If it ends without an answer, these rows stay for `retry --unproved`."""
+
+    __tablename__ = "splits"
+    __table_args__ = (Index("ix_splits_batch", "batch_id", "run_id"),)
+
+    run_id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    batch_id: Mapped[int]
+    required_table: Mapped[str | None]
+    state: Mapped[str]
+    """JSON: what the solver needs to combine the iteration."""
+    seconds: Mapped[float]
+    """The run's clock: the latest end of a part. It stands still while no slot works, and goes on in a retry."""
+    iteration_began: Mapped[float]
+    nodes: Mapped[int]
+    """Generated in this iteration."""
+    expected_nodes: Mapped[int | None]
+    ending: Mapped[str | None]
+    """The status that the run gets when its slots have stopped."""
+    held: Mapped[int] = mapped_column(server_default="0")
+    waiting: Mapped[int] = mapped_column(server_default="0")
+    free: Mapped[int] = mapped_column(server_default="0")
+    """How many of the waiting parts may be claimed now."""
+
+
+class Part(Base):
+    """A piece of a split run that is still to be done. Its row goes when it is."""
+
+    __tablename__ = "parts"
+    __table_args__ = (
+        Index("ix_parts_run", "run_id", "id"),
+        Index("ix_parts_lease", "lease"),
+        _NEVER_REUSE_IDS,
+    )
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    batch_id: Mapped[int]
+    run_id: Mapped[int]
+    kind: Mapped[str]
+    attempts: Mapped[int] = mapped_column(server_default="0")
+    lease: Mapped[int | None]
+    lease_expires_at: Mapped[datetime | None]
+    worker_id: Mapped[int | None]
+    began: Mapped[float | None]
+    """When it was claimed, on the run's clock."""
+    cpu_seconds: Mapped[float | None]
+    """What its holder has used so far, under a limit on CPU time."""
+    work: Mapped[str]
+    """JSON, in the solver's own terms."""
 
 
 RESULT_COLUMNS = (*(field.name for field in fields(Result)), "length")

@@ -3,7 +3,7 @@
 import time
 from contextlib import suppress
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from puzzlemill.core.errors import ServiceError
 from puzzlemill.core.result import Status
@@ -12,7 +12,7 @@ from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.schema import identity_of
 from puzzlemill.models.queries.batches import Progress
 from puzzlemill.models.queries.workers import live_workers
-from puzzlemill.models.tables import Batch, BatchSolver, Run, Solver
+from puzzlemill.models.tables import Batch, BatchSolver, Run, Solver, Split
 from puzzlemill.scheduler import events
 from puzzlemill.scheduler.broker import Broker
 from puzzlemill.scheduler.offers import stored_solver
@@ -67,7 +67,13 @@ class Dispatcher:
                 return f"None has this version of the plug-in {name}. Start one with: {command} --plugin FILE"
         if others := {worker.version for worker in workers} - {__version__}:
             return f"One runs version {min(others)}, not {__version__}, and may lack its solvers; upgrade it."
+        if table := self._needed_table(progress.batch):
+            return f"They are busy, or lack the table {table}. Add one that has it with: {command}"
         return f"They are busy with other runs. Add one with: {command}"
+
+    def _needed_table(self, batch: int) -> str | None:
+        with self._database.read() as connection:
+            return connection.scalar(select(func.max(Split.required_table)).where(Split.batch_id == batch))
 
     def _queued_plugins(self, batch: int) -> list[str]:
         queued = select(Run.id).where(Run.batch_id == batch, Run.status == Status.QUEUED, Run.solver_id == Solver.id)

@@ -31,7 +31,7 @@ def store_findings(connection: Connection, lease: Lease, found: Sequence[Finding
     stored = {run: head_start_of(moves, bound) for run, moves, bound in connection.execute(_LOCK, lease.key)}
     found = [each for each in found if each.run.id in stored]
     for each in (each for each in found if (each.moves, each.lower_bound) != (None, None)):
-        moves, bound = _best_of(stored[each.run.id], each.moves, each.lower_bound)
+        moves, bound = best_of(stored[each.run.id], each.moves, each.lower_bound)
         best = update(Run).where(Run.id == each.run.id)
         if moves is not None:
             best = best.values(moves=" ".join(moves), length=len(moves))
@@ -54,7 +54,7 @@ def no_worse_than(stored: HeadStart | None, result: Result) -> Result:
     """The result, with the stored solution or bound wherever that is better."""
     if stored is None or (result.status == Status.UNSOLVABLE and stored.moves is None):
         return result
-    moves, bound = _best_of(stored, result.moves, result.lower_bound)
+    moves, bound = best_of(stored, result.moves, result.lower_bound)
     if (moves, bound) == (result.moves, result.lower_bound):
         return result
     result = replace(result, moves=moves, lower_bound=bound, complete=False)
@@ -66,7 +66,7 @@ def no_worse_than(stored: HeadStart | None, result: Result) -> Result:
     return replace(result, status=Status.SOLVED, optimal=bound == len(moves))
 
 
-def _best_of(earlier: HeadStart | None, moves: list[str] | None, bound: int | None) -> HeadStart:
+def best_of(earlier: HeadStart | None, moves: list[str] | None, bound: int | None) -> HeadStart:
     if earlier is None:
         return HeadStart(moves, bound)
     return HeadStart(

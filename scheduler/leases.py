@@ -1,22 +1,23 @@
-"""Claiming runs, and keeping the claim alive."""
+"""Claiming runs, and keeping alive the claim on runs or on a part."""
 
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import Executable, Float, bindparam, case, func, select, true, update
+from sqlalchemy import ColumnElement, Executable, Float, bindparam, case, func, select, true, update
 
+from puzzlemill.core.limits import Limits
 from puzzlemill.core.result import HeadStart, Status, StoppedBy
 from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import STOP_REASON
-from puzzlemill.models.tables import Batch, Puzzle, Run, Source
+from puzzlemill.models.tables import Batch, Part, Puzzle, Run, Source, Split
 from puzzlemill.scheduler.backlog import refill
 from puzzlemill.scheduler.cancel import IS_RESTART, at_target
-from puzzlemill.scheduler.offers import Offer
+from puzzlemill.scheduler.offers import IS_WHOLE, Offer
 from puzzlemill.scheduler.run_spec import RunSpec
 
 MAX_ATTEMPTS = 3
@@ -24,11 +25,17 @@ MAX_ATTEMPTS = 3
 
 @dataclass(frozen=True, kw_only=True)
 class Lease:
-    """The sole right to give these runs their results."""
+    """The sole right to give these runs their results, or to do one part of one run."""
 
     token: int
     offer: Offer
     runs: list[RunSpec]
+    limits: Limits
+    """For each run. A part has what its run has left."""
+
+    @property
+    def is_for_part(self) -> bool:
+        return self.runs[0].part is not None
 
     @property
     def key(self) -> dict[str, int]:
@@ -39,7 +46,8 @@ class Lease:
 # These statements are built once: building one costs more than running it.
 HELD = (Run.batch_id == bindparam("batch"), Run.status == Status.RUNNING, Run.lease == bindparam("token"))
 """Selects the runs that are still a lease's."""
-_EXPIRY = now(bindparam("seconds", type_=Float))
+HELD_PART = (Part.batch_id == bindparam("batch"), Part.lease == bindparam("token"))
+EXPIRY = now(bindparam("seconds", type_=Float))
 _REACHED = case((IS_RESTART & at_target(Batch.id, Run.puzzle_id, Batch.target), StoppedBy.TARGET.value))
 _WHY_UNWANTED = (
     select(func.coalesce(STOP_REASON, case((Batch.target.is_not(None), _REACHED))))
@@ -47,10 +55,13 @@ _WHY_UNWANTED = (
     .correlate(Run)
     .scalar_subquery()
 )
-_RENEW = update(Run).where(*HELD).values(lease_expires_at=_EXPIRY)
-_RENEW_IF_WANTED = _RENEW.where(_WHY_UNWANTED.is_(None))
-_UNWANTED = select(Run.id, _WHY_UNWANTED).where(*HELD)
-_DETAILS = (
+_WHY_PART_UNWANTED = (
+    select(func.coalesce(STOP_REASON, case((Split.ending.is_not(None), StoppedBy.CANCEL.value))))
+    .where(Batch.id == Part.batch_id, Split.run_id == Part.run_id, Split.batch_id == Batch.id)
+    .correlate(Part)
+    .scalar_subquery()
+)
+DETAILS = (
     *(Run.id, Run.attempts, Run.puzzle_id, Run.solver_id, Run.seed),
     *(
         select(column).where(column.table.c.id == id).correlate(Run).scalar_subquery()
@@ -62,17 +73,34 @@ _DETAILS = (
     ),
     *(Run.moves, Run.lower_bound, Run.position),
 )
-_DETAILS_OF_HELD = select(*_DETAILS).where(*HELD)
+_DETAILS_OF_HELD = select(*DETAILS).where(*HELD)
+
+
+class _Upkeep(NamedTuple):
+    renew: Executable
+    renew_if_wanted: Executable
+    unwanted: Executable
+
+
+def _upkeep(table: type[Run | Part], run: Any, held: Sequence[Any], why_unwanted: ColumnElement[Any]) -> _Upkeep:
+    renewal = update(table).where(*held).values(lease_expires_at=EXPIRY)
+    return _Upkeep(renewal, renewal.where(why_unwanted.is_(None)), select(run, why_unwanted).where(*held))
+
+
+_OF_RUNS = _upkeep(Run, Run.id, HELD, _WHY_UNWANTED)
+_OF_PART = _upkeep(Part, Part.run_id, HELD_PART, _WHY_PART_UNWANTED)
 
 
 @lru_cache(maxsize=64)
-def _claim_statement(solvers: tuple[int, ...] | None, *, returning: bool) -> Executable:
+def _claim_statement(solvers: tuple[int, ...] | None, in_parts: bool, *, returning: bool) -> Executable:
     """Takes the head of the queue and, unless an attempt at that was lost, the fresh runs behind it."""
     queue = select(Run.id, Run.attempts, Run.position).where(
         Run.batch_id == bindparam("batch"), Run.status == Status.QUEUED
     )
     if solvers is not None:
         queue = queue.where(Run.solver_id.in_(solvers))
+    if in_parts:
+        queue = queue.where(IS_WHOLE)
     # PostgreSQL may run a plain subquery again for each row, and so pass its LIMIT. It runs a CTE once.
     front = queue.order_by(Run.position).limit(bindparam("most")).with_for_update(skip_locked=True)
     free = front.correlate(None).cte("free", nesting=True)
@@ -86,9 +114,9 @@ def _claim_statement(solvers: tuple[int, ...] | None, *, returning: bool) -> Exe
         attempts=Run.attempts + 1,
         worker_id=bindparam("worker"),
         lease=bindparam("token"),
-        lease_expires_at=_EXPIRY,
+        lease_expires_at=EXPIRY,
     )
-    return take.returning(*_DETAILS) if returning else take
+    return take.returning(*DETAILS) if returning else take
 
 
 def claim(database: Database, offer: Offer, worker: int, most: int, seconds: float) -> Lease | None:
@@ -98,16 +126,22 @@ def claim(database: Database, offer: Offer, worker: int, most: int, seconds: flo
     """
     if not offer.solvers:
         return None
-    lease = Lease(token=secrets.randbits(63), offer=offer, runs=[])
+    lease = Lease(token=secrets.randbits(63), offer=offer, runs=[], limits=offer.request.limits)
     terms = {**lease.key, "worker": worker, "seconds": seconds, "most": most}
     rows = _take(database, lease, terms)
     if not rows and offer.has_backlog:
         refill(database, offer.batch)
         rows = _take(database, lease, terms)
-    for id, attempt, puzzle, solver, *rest, moves, bound, _ in sorted(rows, key=attrgetter("position")):
-        found = head_start_of(moves, bound)
-        lease.runs.append(RunSpec._make((id, attempt, puzzle, solver, offer.solvers[solver], *rest, found)))
+    lease.runs.extend(spec_of(row, offer) for row in sorted(rows, key=attrgetter("position")))
     return lease if rows else None
+
+
+def spec_of(details: Sequence[Any], offer: Offer) -> RunSpec:
+    """From the values of DETAILS."""
+    id, attempt, puzzle, solver_id, *rest, moves, bound, _ = details
+    solver = offer.solvers[solver_id]
+    in_parts = offer.in_parts and not solver.plugin
+    return RunSpec._make((id, attempt, puzzle, solver_id, solver, *rest, head_start_of(moves, bound), in_parts, None))
 
 
 def head_start_of(moves: str | None, lower_bound: int | None) -> HeadStart | None:
@@ -119,28 +153,34 @@ def head_start_of(moves: str | None, lower_bound: int | None) -> HeadStart | Non
 
 def _take(database: Database, lease: Lease, terms: dict[str, Any]) -> Sequence[Any]:
     solvers = tuple(lease.offer.solvers) if lease.offer.missing else None
+    statement = _claim_statement(solvers, lease.offer.in_parts, returning=not database.is_sqlite)
     if not database.is_sqlite:
         with database.single() as connection:
-            return connection.execute(_claim_statement(solvers, returning=True), terms).all()
+            return connection.execute(statement, terms).all()
     with database.write() as connection:  # SQLite has RETURNING only from 3.35.
-        connection.execute(_claim_statement(solvers, returning=False), terms)
+        connection.execute(statement, terms)
         return connection.execute(_DETAILS_OF_HELD, lease.key).all()
 
 
 def renew(database: Database, lease: Lease, seconds: float) -> bool:
     """Extend the lease; false if it has passed to someone else."""
-    return _extend(database, _RENEW, lease, seconds)
+    return _extend(database, _upkeep_of(lease).renew, lease, seconds)
 
 
 def renew_if_wanted(database: Database, lease: Lease, seconds: float) -> bool:
     """The same in one statement, but false too if the lease's runs should stop."""
-    return _extend(database, _RENEW_IF_WANTED, lease, seconds)
+    return _extend(database, _upkeep_of(lease).renew_if_wanted, lease, seconds)
 
 
 def unwanted_runs(database: Database, lease: Lease) -> dict[int, StoppedBy]:
     """The runs of the lease that should stop, and why."""
     with database.read() as connection:
-        return {run: StoppedBy(reason) for run, reason in connection.execute(_UNWANTED, lease.key) if reason}
+        reasons = connection.execute(_upkeep_of(lease).unwanted, lease.key)
+        return {run: StoppedBy(reason) for run, reason in reasons if reason}
+
+
+def _upkeep_of(lease: Lease) -> _Upkeep:
+    return _OF_PART if lease.is_for_part else _OF_RUNS
 
 
 def _extend(database: Database, statement: Executable, lease: Lease, seconds: float) -> bool:

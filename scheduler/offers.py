@@ -4,9 +4,9 @@ import json
 import math
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
-from sqlalchemy import ColumnElement, Connection, Row, bindparam, func, select
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, func, or_, select
 
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.result import Status
@@ -15,8 +15,9 @@ from puzzlemill.models import tables
 from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import IS_OPEN, IS_STOPPED, has_runs
-from puzzlemill.models.tables import Batch, BatchSolver, Run
+from puzzlemill.models.tables import Batch, BatchSolver, Run, Split
 from puzzlemill.scheduler.request import Request
+from puzzlemill.search.table_cache import stored_names
 
 Scope = Sequence[str] | int
 """What a worker serves: queues or, for a local pool, one batch."""
@@ -28,7 +29,16 @@ _BUSY_SLOTS = (
     .where(Run.batch_id.in_(bindparam("batches")), Run.status == Status.RUNNING)
     .group_by(Run.batch_id)
 )
-_BATCH = select(Batch, now().label("now")).where(Batch.id == bindparam("batch"))
+_BUSY_WITH_PARTS = select(Split.batch_id, Split.held).where(Split.batch_id.in_(bindparam("batches")), Split.held > 0)
+_FREE_PARTS = (
+    select(Split.free, Split.required_table, Run.solver_id)
+    .join_from(Split, Run, Run.id == Split.run_id)
+    .where(Split.batch_id == bindparam("batch"), Split.free > 0)
+)
+IS_WHOLE = ~select(Split.run_id).where(Split.run_id == Run.id).correlate(Run).exists()
+"""A run that is split is `queued` between its parts, but only these can be claimed."""
+_HAS_SPLITS = select(Split.run_id).where(Split.batch_id == Batch.id).correlate(Batch).exists()
+_BATCH = select(Batch, now().label("now"), _HAS_SPLITS.label("has_splits")).where(Batch.id == bindparam("batch"))
 _SOLVERS = select(tables.Solver).join(BatchSolver).where(BatchSolver.batch_id == bindparam("batch"))
 
 
@@ -45,10 +55,19 @@ class Offer:
     has_backlog: bool
     stops_at: float
     """When its budget ends, by `time.monotonic()`."""
+    in_parts: bool
+    """Whether its runs may be split, or came split from the batch that it retries."""
+    missing_table: str | None = None
+    """One that some of its waiting parts need, and this machine lacks."""
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether some of its work is only for other workers."""
+        return bool(self.missing or self.missing_table)
 
     @property
     def claimable(self) -> list[ColumnElement[bool]]:
-        queued = [Run.batch_id == self.batch, Run.status == Status.QUEUED]
+        queued = [Run.batch_id == self.batch, Run.status == Status.QUEUED, *([IS_WHOLE] if self.in_parts else [])]
         return [*queued, Run.solver_id.in_(self.solvers)] if self.missing else queued
 
 
@@ -57,7 +76,8 @@ class Offers:
 
     def __init__(self, database: Database, catalogue: Catalogue, scope: Scope) -> None:
         self._database, self._catalogue = database, catalogue
-        has_more = has_runs(Batch.id, Status.QUEUED) | (Batch.backlog_runs > 0)
+        has_parts = Batch.id.in_(select(Split.batch_id).where(Split.free > 0))
+        has_more = or_(has_runs(Batch.id, Status.QUEUED), Batch.backlog_runs > 0, has_parts)
         waiting = select(Batch.id, Batch.priority).where(IS_OPEN, ~IS_STOPPED, in_scope(scope), has_more).limit(_WINDOW)
         # Each order is that of the index on open batches.
         self._highest = waiting.where(Batch.priority < bindparam("below")).order_by(
@@ -75,18 +95,16 @@ class Offers:
     def in_order(self, most: int = _WINDOW) -> list[Offer]:
         """Highest priority first; among equals, the fewest busy slots, then the longest wait for this one.
 
-        Batches whose solvers this worker doesn't all have are listed too, but don't count toward `most`.
+        Batches whose solvers or tables this worker doesn't all have are listed too, but don't count toward `most`.
         """
         offers: dict[int, Offer] = {}
         with self._database.read() as connection:
             for batch in self._waiting(connection):
                 if offer := self._known.get(batch) or self._read(connection, batch):
-                    offers[batch] = offer
-                    if (most := most - (not offer.missing)) <= 0:
+                    offers[batch] = offer = _with_missing_table(connection, offer)
+                    if (most := most - (not offer.is_partial)) <= 0:
                         break
-            self.busy = (
-                dict(connection.execute(_BUSY_SLOTS, {"batches": list(offers)}).all()) if len(offers) > 1 else {}
-            )
+            self.busy = _busy_slots(connection, list(offers.values())) if len(offers) > 1 else {}
         self._known, self._served = offers, {batch: self._served.get(batch, 0) for batch in offers}
         return sorted(offers.values(), key=self._rank)
 
@@ -106,13 +124,13 @@ class Offers:
         self._catalogue = self._catalogue.without(solver)
 
     def free_runs(self, offer: Offer, most: int) -> int:
-        """How many runs this worker could claim, counting no further than `most`."""
+        """How many runs and parts this worker could claim, counting no further than `most`."""
         if not offer.solvers:
             return 0
         with self._database.read() as connection:
-            return len(
-                connection.scalars(select(Run.id).where(*offer.claimable).order_by(Run.position).limit(most)).all()
-            )
+            runs = connection.scalars(select(Run.id).where(*offer.claimable).order_by(Run.position).limit(most)).all()
+            parts = sum(free for free, lacking in _free_parts(connection, offer) if not lacking)
+        return min(len(runs) + parts, most)
 
     def _rank(self, offer: Offer) -> tuple[int, int, float]:
         return -offer.request.priority, self.busy.get(offer.batch, 0), self._served[offer.batch]
@@ -149,7 +167,29 @@ class Offers:
             missing=tuple(missing),
             has_backlog=row.backlog_runs > 0,
             stops_at=time.monotonic() + (row.stop_at - row.now).total_seconds() if row.stop_at else math.inf,
+            in_parts=row.slots != 1 or row.has_splits,
         )
+
+
+def _busy_slots(connection: Connection, offers: Sequence[Offer]) -> dict[int, int]:
+    busy: dict[int, int] = dict(connection.execute(_BUSY_SLOTS, {"batches": [each.batch for each in offers]}).all())
+    if in_parts := [each.batch for each in offers if each.in_parts]:
+        for batch, held in connection.execute(_BUSY_WITH_PARTS, {"batches": in_parts}):
+            busy[batch] = busy.get(batch, 0) + held
+    return busy
+
+
+def _free_parts(connection: Connection, offer: Offer) -> list[tuple[int, str | None]]:
+    """For each split run whose solver the worker has: its free parts, and their table if this machine lacks it."""
+    if not offer.in_parts:
+        return []
+    here, splits = stored_names(), connection.execute(_FREE_PARTS, {"batch": offer.batch})
+    return [(free, None if table in here else table) for free, table, solver in splits if solver in offer.solvers]
+
+
+def _with_missing_table(connection: Connection, offer: Offer) -> Offer:
+    table = next((lacking for _, lacking in _free_parts(connection, offer) if lacking), None)
+    return offer if table == offer.missing_table else replace(offer, missing_table=table)
 
 
 def in_scope(scope: Scope) -> ColumnElement[bool]:

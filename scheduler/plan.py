@@ -20,6 +20,15 @@ class Plan:
         return any(solver.randomised for fitting in self.solvers for solver in fitting.values())
 
     @property
+    def can_split(self) -> bool:
+        known = self.catalogue.algorithms
+        return any(
+            known[family][solver.name].splitter and not solver.plugin
+            for fitting in self.solvers
+            for family, solver in fitting.items()
+        )
+
+    @property
     def families(self) -> set[str]:
         """Those that at least one solver fits."""
         return {family for fitting in self.solvers for family in fitting}

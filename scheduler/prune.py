@@ -9,7 +9,7 @@ from puzzlemill.core.errors import UsageError
 from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import HAS_WORK, PRUNED_AT
-from puzzlemill.models.tables import Batch, BatchSolver, Improvement, Run, Source
+from puzzlemill.models.tables import Batch, BatchSolver, Improvement, Part, Run, Source, Split
 
 _ABANDONED_SECONDS = 24 * 3600
 """A draft this old is taken for one whose submission was interrupted."""
@@ -49,6 +49,8 @@ def _delete_rows(database: Database, batch: int) -> None:
         connection.execute(
             delete(Improvement).where(Improvement.run_id.in_(select(Run.id).where(Run.batch_id == batch)))
         )
+        for split_rows in (Split, Part):
+            connection.execute(delete(split_rows).where(split_rows.batch_id == batch))
     for table in (Run, Source):
         page = select(table.id).where(table.batch_id == batch).limit(_PAGE).correlate(None)
         while _delete(database, delete(table).where(table.id.in_(page))):

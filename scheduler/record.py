@@ -7,12 +7,14 @@ from typing import Any
 
 from sqlalchemy import Connection, func, select, true, update
 
+from puzzlemill.core.parts import Split
 from puzzlemill.core.result import Result
 from puzzlemill.core.safe_text import storable
 from puzzlemill.models.db.bulk import Row, update_rows
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.urls import mask
 from puzzlemill.models.tables import RESULT_COLUMNS, Puzzle, Run
+from puzzlemill.scheduler import splits
 from puzzlemill.scheduler.cancel import at_target, cancel_restarts_at_target
 from puzzlemill.scheduler.findings import no_worse_than, store_findings
 from puzzlemill.scheduler.leases import Lease
@@ -34,6 +36,7 @@ def record(
     lease: Lease,
     finished: Sequence[Finished],
     *,
+    split: Sequence[tuple[RunSpec, Result, Split]] = (),
     unstarted: Sequence[RunSpec] = (),
     interrupted: Sequence[RunSpec] = (),
     lost: Sequence[RunSpec] = (),
@@ -42,14 +45,18 @@ def record(
 ) -> set[int]:
     """Settle runs of the lease in one transaction, and return the ids of those that it still held.
 
-    The `unstarted` and the `interrupted` are queued again at no cost; the `lost` keep their counted attempt. Moves
-    must be verified and canonical. Calling this again after a failure is safe.
+    The `split` go on in parts. The `unstarted` and the `interrupted` are queued again at no cost; the `lost` keep their
+    counted attempt. Moves must be verified and canonical. Calling this again after a failure is safe.
     """
     request = lease.offer.request
     with database.write() as connection:
         held = store_findings(connection, lease, findings)
         accepted = [(run, no_worse_than(held[run.id], result)) for run, result in finished if run.id in held]
-        _store_results(connection, accepted, None if request.limits.memory_bytes else memory_share)
+        share = None if request.limits.memory_bytes else memory_share
+        _store_results(connection, accepted, share)
+        for run, solo, parts in (each for each in split if each[0].id in held):
+            connection.execute(splits.SET_RUN, {"run": run.id, "memory_share": share})
+            splits.begin(connection, lease.offer.batch, request, run.id, solo, parts)
         for runs, values, refund in (
             (unstarted, QUEUED_AGAIN, 1),
             (interrupted, INTERRUPTED, 1),
@@ -58,7 +65,7 @@ def record(
             if ids := [run.id for run in runs if run.id in held]:
                 connection.execute(update(Run).where(Run.id.in_(ids)).values(**values, attempts=Run.attempts - refund))
         if request.target is not None:
-            _apply_target(connection, lease, request.target)
+            apply_target(connection, lease, request.target)
     return set(held)
 
 
@@ -79,11 +86,15 @@ def _row(result: Result, with_moves: bool) -> Row:
             "status": result.status.value,
             "stopped_by": result.stopped_by and str(result.stopped_by),
             "length": result.length,
-            "error": result.error and storable(mask(result.error))[:_LONGEST_ERROR],
+            "error": result.error and error_text(result.error),
             "details": json.dumps(details) if details else None,
             "moves": " ".join(result.moves) if with_moves and result.moves is not None else None,
         }
     )
+
+
+def error_text(error: str) -> str:
+    return storable(mask(error))[:_LONGEST_ERROR]
 
 
 def _moves_to_forget(connection: Connection, finished: Sequence[Finished]) -> set[int]:
@@ -110,7 +121,7 @@ def _moves_to_forget(connection: Connection, finished: Sequence[Finished]) -> se
     return forgotten
 
 
-def _apply_target(connection: Connection, lease: Lease, target: int) -> None:
+def apply_target(connection: Connection, lease: Lease, target: int) -> None:
     batch, puzzles = lease.offer.batch, select(Puzzle.id).where(Puzzle.id.in_({run.puzzle_id for run in lease.runs}))
     if reached := connection.scalars(puzzles.where(at_target(batch, Puzzle.id, target))).all():
         cancel_restarts_at_target(connection, batch, reached)

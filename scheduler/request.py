@@ -1,5 +1,6 @@
 """What a user asks for when submitting a batch."""
 
+import sys
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
@@ -13,8 +14,9 @@ from puzzlemill.scheduler.stored_puzzle import StoredPuzzle
 
 LIMIT_OPTIONS = {"time_limit": "seconds", "memory_limit": "memory_bytes", "clock": "clock"}
 """Each option, which is also a column of `batches`, with its field of `Limits`."""
-_COLUMNS = ("name", "queue", "priority", "target")
+_COLUMNS = ("name", "queue", "priority", "target", "slots")
 """The other options that workers need, and a retry inherits."""
+ALL_SLOTS = "all"
 _NOT_OPTIONS = ("reading", "limits", "puzzles", "read_from_batch")
 
 
@@ -42,6 +44,8 @@ class Request:
     """Of the first restart."""
     repeat: int | None = None
     limits: Limits = field(default_factory=lambda: Limits(seconds=DEFAULT_SECONDS))
+    slots: int | str = 1
+    """How many one run may use, or `ALL_SLOTS`."""
     target: int | None = None
     """A solution this short ends its puzzle's restarts."""
     budget: float | None = None
@@ -56,6 +60,10 @@ class Request:
     @property
     def may_reuse(self) -> bool:
         return not (self.rerun or self.repeat)
+
+    @property
+    def most_slots(self) -> int:
+        return sys.maxsize if self.slots == ALL_SLOTS else int(self.slots)
 
     @property
     def addons(self) -> Addons:

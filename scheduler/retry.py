@@ -12,9 +12,10 @@ from puzzlemill.core.result import ANSWERS, UNFINISHED, Status
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import PrunedError, require_batch
 from puzzlemill.models.tables import Batch, Improvement, Run, Solver, Source
+from puzzlemill.scheduler import splits
 from puzzlemill.scheduler.backlog import PAGE, Backlog, NewRun
 from puzzlemill.scheduler.cancel import IS_RESTART, at_target
-from puzzlemill.scheduler.drafts import Draft, NewSource
+from puzzlemill.scheduler.drafts import Draft, NewSource, pages
 from puzzlemill.scheduler.request import Request
 from puzzlemill.scheduler.submit import store_solver
 
@@ -37,7 +38,8 @@ def retry(
 ) -> int | None:
     """A batch of this one's runs that ended without an answer, under the new request; None if there are none.
 
-    With `unproved`, it also has the runs that were stopped with a solution, and each run starts with what it had.
+    With `unproved`, it also has the runs that were stopped with a solution, and each run starts with what it had. The
+    parts that a split run has left pass to the new batch.
     """
     old, new = _row_of(database, batch), _Retry(database, batch, request, catalogue)
     backlog = new.take_over(Backlog(**old.backlog)) if old.backlog and not old.backlog_runs else None
@@ -59,6 +61,8 @@ class _Retry:
         self._draft: Draft | None = None
         self._new_sources: dict[int, int] = {}
         self._new_solvers: dict[int, int] = {}
+        self._split_runs: list[int] = []
+        """The old runs whose parts have been copied."""
 
     def take_over(self, backlog: Backlog) -> Backlog:
         """Copy the sources of a backlog that was cancelled, and return it in the new batch's terms."""
@@ -85,14 +89,16 @@ class _Retry:
         for position, row in enumerate(page if with_findings else (), first):
             # What another version of the solver found is not this version's to claim.
             if (row.length, row.lower_bound) != (None, None) and self._current(row.solver_id) == row.solver_id:
-                self._copy_findings(
-                    row, Run.batch_id == draft.id, Run.status == Status.QUEUED, Run.position == position
-                )
+                self._copy_findings(row, draft.id, position)
 
     def publish(self, backlog: Backlog | None) -> int | None:
         if self._draft and backlog:
             self._draft.add_backlog(backlog)
-        return self._draft.publish() if self._draft else None
+        batch = self._draft.publish() if self._draft else None
+        for runs in pages(self._split_runs):
+            with self._database.write() as connection:
+                splits.forget(connection, runs)
+        return batch
 
     def _add_sources(self, page: _Page) -> Draft:
         draft = self._draft = self._draft or Draft(self._database, self._request)
@@ -102,7 +108,8 @@ class _Retry:
                 self._new_sources.update(zip(fresh, draft.add_sources(connection, sources), strict=True))
         return draft
 
-    def _copy_findings(self, old: Row[*tuple[Any, ...]], *is_new: ColumnElement[bool]) -> None:
+    def _copy_findings(self, old: Row[*tuple[Any, ...]], batch: int, position: int) -> None:
+        is_new = (Run.batch_id == batch, Run.status == Status.QUEUED, Run.position == position)
         with self._database.write() as connection:
             new = connection.execute(select(Run.id).where(*is_new)).scalar_one()
             moves = connection.scalar(select(Run.moves).where(Run.id == old.id))
@@ -111,6 +118,8 @@ class _Retry:
             curve = select(literal(new), Improvement.seconds, Improvement.length, Improvement.lower_bound)
             curve = curve.where(Improvement.run_id == old.id).order_by(Improvement.id)
             connection.execute(insert(Improvement).from_select(["run_id", "seconds", "length", "lower_bound"], curve))
+            if splits.copy(connection, old.id, new, batch, self._request):
+                self._split_runs.append(old.id)
 
     def _current(self, solver: int) -> int:
         """Today's version of the solver, if there is one here; else the old one, which a worker may have."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from puzzlemill.core.parts import Part
 from puzzlemill.core.result import HeadStart, Improvement
 from puzzlemill.core.solver import Solver
 
@@ -23,6 +24,10 @@ class RunSpec(NamedTuple):
     """The source's names for its parts."""
     head_start: HeadStart | None = None
     """With canonical moves. Only `auto` goes on from it: any other solver must give what its seed gives."""
+    in_parts: bool = False
+    """Whether the solver may split it, or has."""
+    part: Part | None = None
+    """What the slot is to do, if the run has been split. A part always goes on from the head start."""
 
     @property
     def shown_labels(self) -> str:

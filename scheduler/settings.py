@@ -38,6 +38,10 @@ def worker_command(queue: str) -> str:
     return "puzzlemill worker" + (f" --queue {queue}" if queue != DEFAULT_QUEUE else "")
 
 
+def table_advice(table: str) -> str:
+    return f"this machine lacks the table {table}; make it with `puzzlemill tables build`"
+
+
 def _url(given: object, service: str) -> str | None:
     url = os.environ.get(f"PUZZLEMILL_{service.upper()}_URL", "") if given is None else given
     if not isinstance(url, str):

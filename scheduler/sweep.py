@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, bindparam, literal_column, or_, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, literal_column, or_, select, update
 
 from puzzlemill.core.result import Status
 from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import HAS_WORK, IS_OPEN, IS_STOPPED, has_runs
-from puzzlemill.models.tables import Batch, Run
-from puzzlemill.scheduler import events
+from puzzlemill.models.tables import Batch, Part, Run
+from puzzlemill.scheduler import events, parts
 from puzzlemill.scheduler.backlog import refill
 from puzzlemill.scheduler.cancel import cancel_queued
 from puzzlemill.scheduler.drafts import pages
@@ -21,6 +21,7 @@ from puzzlemill.scheduler.transitions import INTERRUPTED, ended_as
 _IS_EXPIRED = Run.lease_expires_at < now()
 _NEEDS = (
     has_runs(Batch.id, Status.RUNNING, _IS_EXPIRED).label("expired"),
+    Batch.id.in_(select(Part.batch_id).where(parts.IS_EXPIRED)).label("parts_expired"),
     IS_STOPPED.label("stopped"),
     ((Batch.backlog_runs > 0) & ~has_runs(Batch.id, Status.QUEUED)).label("drained"),
     (~HAS_WORK).label("finished"),
@@ -58,6 +59,8 @@ def sweep(database: Database, batch: int | None = None) -> list[int]:
     for each in (each for each in found if not each.finished):
         if each.expired:
             _take_back(database, each.id)
+        if each.parts_expired:
+            _take_back_parts(database, each.id)
         if each.stopped:
             cancel_queued(database, each.id)
         elif each.drained:
@@ -74,7 +77,7 @@ def _take_back(database: Database, batch: int) -> None:
         Run.batch_id == batch, Run.status == Status.RUNNING, _IS_EXPIRED
     )
     with database.write() as connection:
-        if not database.is_sqlite and connection.scalar(select(now(-_GRACE_SECONDS) < _OPEN_SINCE)):
+        if _has_just_come_back(database, connection):
             return
         runs = [
             run for run in connection.execute(expired.with_for_update(skip_locked=True)) if run.lease not in _held_here
@@ -88,3 +91,16 @@ def _take_back(database: Database, batch: int) -> None:
         events.info("finished", batch=batch, run=run, status=Status.ERROR, error=_LOST)
     for run in queued:
         events.info("lease expired", batch=batch, run=run)
+
+
+def _take_back_parts(database: Database, batch: int) -> None:
+    with database.write() as connection:
+        if _has_just_come_back(database, connection):
+            return
+        runs = parts.take_back(connection, batch, spared=list(_held_here), error=_LOST)
+    for run in runs:
+        events.info("lease expired", batch=batch, run=run)
+
+
+def _has_just_come_back(database: Database, connection: Connection) -> bool:
+    return not database.is_sqlite and bool(connection.scalar(select(now(-_GRACE_SECONDS) < _OPEN_SINCE)))

@@ -13,12 +13,13 @@ _holder = select(Worker.name).where(Worker.id == Run.worker_id).correlate(Run).s
 _is_listed = func.replace(Run.earlier_workers, _holder, "") != Run.earlier_workers
 QUEUED_AGAIN = {**RELEASED, "status": Status.QUEUED, "worker_id": None}
 """The values for a run that its holder has not started."""
-INTERRUPTED = QUEUED_AGAIN | {
+HOLDER_NOTED = {
     "earlier_workers": case(
         (_is_listed, Run.earlier_workers),
         else_=func.coalesce(Run.earlier_workers + " " + _holder, Run.earlier_workers, _holder),
     )
 }
+INTERRUPTED = QUEUED_AGAIN | HOLDER_NOTED
 """The values for a run that its holder has worked on, and that is to be claimed again."""
 
 
@@ -26,10 +27,11 @@ def ended_as(status: Status) -> dict[str, Any]:
     """The values for a run that ends with no result from a solver. One that has a stored solution is `solved`."""
     has_solution = Run.length.is_not(None)
     found_after = select(func.max(Improvement.seconds)).where(Improvement.run_id == Run.id).correlate(Run)
+    until_found = case((has_solution, func.coalesce(found_after.scalar_subquery(), 0.0)))
     return RELEASED | {
         "status": case((has_solution, Status.SOLVED.value), else_=status.value),
         "optimal": case((has_solution, func.coalesce(Run.length == Run.lower_bound, false()))),
-        "solve_seconds": case((has_solution, func.coalesce(found_after.scalar_subquery(), 0.0))),
+        "solve_seconds": func.coalesce(Run.solve_seconds, until_found),  # A split run has kept count.
         "finished_at": now(),
     }
 

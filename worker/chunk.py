@@ -110,9 +110,12 @@ class Chunk:
     def _keep_findings(self) -> None:
         if time.monotonic() - self._kept > _KEEP_SECONDS:
             self._collect_findings()
-            if self._findings:
-                keep(self._database, self.lease, self._findings)
+            self._keep()
             self._findings, self._kept = None, time.monotonic()
+
+    def _keep(self) -> None:
+        if self._findings:
+            keep(self._database, self.lease, self._findings)
 
     def _collect_findings(self) -> None:
         self._findings = self._supervisor.news() or self._findings
@@ -121,14 +124,15 @@ class Chunk:
         """Store the outcomes so far, and hand back the runs that have none. `cut_off` was under way."""
         finished, lost, interrupted = list[Finished](), list[RunSpec](), [cut_off] if cut_off else []
         findings = [self._findings] if self._findings else []
+        split = [(each.run, each.result, each.left) for each in self._outcomes if each.left]
         for each in self._outcomes:
             if each.worker_fault:
                 interrupted.append(each.run)
             elif each.lost and each.run.attempt < MAX_ATTEMPTS:
                 lost.append(each.run)
-            else:
+            elif not each.left:
                 finished.append((each.run, self._with_reason(each.run, each.result)))
-            if each.lost or each.worker_fault:
+            if each.lost or each.worker_fault or each.left:
                 findings.append(Findings(each.run, each.result.moves, each.result.lower_bound, each.improvements))
             elif each.improvements:  # The result itself has the solution and the bound.
                 findings.append(Findings(each.run, None, None, each.improvements))
@@ -138,6 +142,7 @@ class Chunk:
             self._database,
             self.lease,
             finished,
+            split=split,
             unstarted=unstarted,
             interrupted=interrupted,
             lost=lost,
@@ -145,6 +150,9 @@ class Chunk:
             memory_share=self._config.memory_share,
         )
         self._announce_target(finished)
+        for run in (run for run, *_ in split if run.id in held):
+            events.info("split", batch=self.lease.offer.batch, run=run.id)
+            self._config.announce_parts(self.lease.offer.request.queue)
         self._log(finished, lost, [run.id for run in (*interrupted, *unstarted) if run.id in held], held)
 
     def _with_reason(self, run: RunSpec, result: Result) -> Result:

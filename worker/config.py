@@ -21,3 +21,5 @@ class WorkerConfig:
     stopping: Callable[[], bool]
     stop_signals: StopSignals = field(default_factory=StopSignals)
     health: Health = field(default_factory=Health)
+    announce_parts: Callable[[str], None] = lambda queue: None
+    """Wakes the queue's idle slots. Those of a local pool look often enough by themselves."""

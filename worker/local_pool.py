@@ -18,6 +18,7 @@ from puzzlemill.scheduler.heartbeat import Heartbeat
 from puzzlemill.scheduler.offers import Offers, Scope, in_scope
 from puzzlemill.scheduler.outage import patiently
 from puzzlemill.scheduler.periodic import Periodic
+from puzzlemill.scheduler.settings import table_advice
 from puzzlemill.worker.config import WorkerConfig
 from puzzlemill.worker.slot import Slot
 from puzzlemill.worker.stop_signals import StopSignals
@@ -71,10 +72,12 @@ class LocalPool:
         self._heartbeat.keep_alive()
 
     def attend(self, progress: Progress) -> None:
-        """`keep_alive`, and raise an error if the runs that are left need a solver that this pool lacks."""
+        """`keep_alive`, and raise an error if the runs that are left need a solver or a table that this pool lacks."""
         self.keep_alive()
         for offer in self._offers.in_order() if not progress.counts[Status.RUNNING] else ():
-            if offer.missing and not self._offers.free_runs(offer, 1) and _none_running(self._database, offer.batch):
+            if offer.is_partial and not self._offers.free_runs(offer, 1) and _none_running(self._database, offer.batch):
+                if offer.missing_table:
+                    raise UsageError(f"batch {offer.batch} can't go on: {table_advice(offer.missing_table)}")
                 solver = offer.missing[0]
                 again = "name its file, as it was then, with --plugin, --plugins-from or --program"
                 remedy = again if solver.plugin else "submit the puzzles again"

@@ -6,12 +6,14 @@ from collections.abc import Iterable
 from puzzlemill.core.errors import PuzzlemillError
 from puzzlemill.models.db.database import Database
 from puzzlemill.scheduler import events
-from puzzlemill.scheduler.leases import claim
+from puzzlemill.scheduler.leases import Lease, claim
 from puzzlemill.scheduler.offers import Offer, Offers
+from puzzlemill.scheduler.parts import claim_part
 from puzzlemill.scheduler.sweep import spared
 from puzzlemill.worker.chunk import SLICE_SECONDS, Chunk, chunk_size
 from puzzlemill.worker.config import WorkerConfig
 from puzzlemill.worker.health import REST_SECONDS
+from puzzlemill.worker.part_chunk import PartChunk
 from puzzlemill.worker.process.supervisor import PluginChangedError, Supervisor
 
 _REMEMBERED_BATCHES = 256
@@ -52,7 +54,7 @@ class Slot:
         self._supervisor.close()
 
     def _first_choice(self) -> Offer | None:
-        usable = (each for each in self._offers.in_order() if not each.missing or self._offers.free_runs(each, 1))
+        usable = (each for each in self._offers.in_order() if not each.is_partial or self._offers.free_runs(each, 1))
         return next(usable, None)
 
     def _serve(self, offers: Iterable[Offer]) -> int:
@@ -60,14 +62,20 @@ class Slot:
         config = self._config
         for offer in () if config.stopping() or config.health.resting else offers:
             began, signals = time.monotonic(), config.stop_signals.count(offer.batch)
-            size = self._chunk_sizes.pop(offer.batch, 1)
-            if lease := claim(self._database, offer, config.worker, size, config.lease_seconds):
+            if lease := self._claim(offer):
                 with spared(lease):
                     self._offers.note_served(offer)
                     events.info("claimed", batch=offer.batch, run=lease.runs[0].id, runs=len(lease.runs))
-                    self._work_on(Chunk(self._database, config, lease, self._supervisor, signals_seen=signals), began)
+                    kind = PartChunk if lease.is_for_part else Chunk
+                    self._work_on(kind(self._database, config, lease, self._supervisor, signals_seen=signals), began)
                 return len(lease.runs)
         return 0
+
+    def _claim(self, offer: Offer) -> Lease | None:
+        """Parts go first, so that a run that has begun is finished before others are split."""
+        worker, seconds, size = self._config.worker, self._config.lease_seconds, self._chunk_sizes.pop(offer.batch, 1)
+        part = claim_part(self._database, offer, worker, seconds)
+        return part or claim(self._database, offer, worker, size, seconds)
 
     def _work_on(self, chunk: Chunk, claim_began: float) -> None:
         """However this ends, each run of the lease is recorded or handed back."""
@@ -87,9 +95,9 @@ class Slot:
         self._note_health(chunk)
 
     def _solve(self, chunk: Chunk) -> None:
-        request = chunk.lease.offer.request
-        limits = request.limits.with_default_memory(self._config.memory_share)
-        self._supervisor.begin(chunk.lease.runs, limits, target=request.target, seconds=SLICE_SECONDS)
+        lease = chunk.lease
+        limits = lease.limits.with_default_memory(self._config.memory_share)
+        self._supervisor.begin(lease.runs, limits, target=lease.offer.request.target, seconds=SLICE_SECONDS)
         while self._supervisor.current and not (self._config.stopping() or chunk.fault):
             chunk.add(self._supervisor.poll())
             chunk.tend()

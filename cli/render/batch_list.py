@@ -10,6 +10,7 @@ from puzzlemill.core.units import count_text
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import Progress
 from puzzlemill.models.queries.history import running_with_findings
+from puzzlemill.models.queries.iterations import iterations_of
 
 _SHOWN_RUNS = 10
 
@@ -37,12 +38,15 @@ def print_batches(database: Database, batches: Sequence[Progress], style: str) -
 
 
 def _print_findings(database: Database, batches: Sequence[int]) -> None:
+    runs = running_with_findings(database, batches, _SHOWN_RUNS)
     rows: list[list[Cell]] = [
         [str(run.batch), str(run.run), label_of(run), run.spec, count_text(run.length), count_text(run.lower_bound)]
-        for run in running_with_findings(database, batches, _SHOWN_RUNS)
+        for run in runs
     ]
     if rows:
         print_table([">Batch", ">Running", "*Puzzle", "*Solver", ">Best so far", ">At least"], rows)
+    for run, iteration in iterations_of(database, [run.run for run in runs]).items():
+        note(f"Run {run}: {iteration}")
 
 
 def local_time(moment: datetime) -> str:

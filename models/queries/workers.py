@@ -9,7 +9,7 @@ from puzzlemill.core.result import Status
 from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import IS_OPEN
-from puzzlemill.models.tables import Batch, Run, Worker
+from puzzlemill.models.tables import Batch, Part, Run, Worker
 
 _RATE_SECONDS = 60
 
@@ -47,10 +47,11 @@ def activity(database: Database) -> list[Activity]:
     workers, recently = live_workers(database), now(-_RATE_SECONDS)
     held = select(Run.worker_id, Run.batch_id, func.min(Run.id)).group_by(Run.worker_id, Run.batch_id, Run.lease)
     held = held.where(Run.batch_id.in_(select(Batch.id).where(IS_OPEN)), Run.status == Status.RUNNING)
+    parts = select(Part.worker_id, Part.batch_id, Part.run_id).where(Part.lease.is_not(None))
     active = select(Batch.id).where(IS_OPEN | (Batch.finished_at > recently))
     done = select(Run.worker_id, func.count()).where(Run.batch_id.in_(active), Run.finished_at > recently)
     with database.read() as connection:
-        running = connection.execute(held).all()
+        running = connection.execute(held.where(Run.lease.is_not(None)).union_all(parts)).all()
         finished = dict(connection.execute(done.where(Run.reused_from.is_(None)).group_by(Run.worker_id)).all())
         moment = connection.execute(select(now())).scalar_one()
     return [

@@ -72,6 +72,8 @@ class Algorithm:
 
     A parameter named `heuristic` arrives as a `Heuristic`.
     """
+    splitter: str = ""
+    """`module:class` of the `Splitter` that does the same in parts, if there is one."""
     optimal: str = "no"
     randomised: bool = False
     parameters: Mapping[str, Parameter] = field(default_factory=dict)

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from puzzlemill.core.errors import CacheError
 from puzzlemill.core.limits import UNLIMITED, Limits
+from puzzlemill.core.parts import Split
 from puzzlemill.core.result import Improvement, Status
 
 Loaded = TypeVar("Loaded")
@@ -44,6 +45,8 @@ class Tracker:
         """Set if another run could end otherwise: this one met a limit and went on, or looked at the clock."""
         self.improvements: list[Improvement] = []
         """It only grows, but its last item may be replaced."""
+        self.left: Split | None = None
+        """Set when a run is split, or a part is done: the parts that take its place."""
         self.worker_fault = False
         """Whether one-time work has failed for a reason that lies with this machine, such as a full disk."""
         self._began, self._cpu_began = self._wall_clock(), self._cpu_clock()

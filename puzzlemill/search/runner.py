@@ -3,9 +3,11 @@
 import pkgutil
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 from puzzlemill.core import registry
 from puzzlemill.core.errors import PuzzlemillError
+from puzzlemill.core.parts import Part, PartKind, Split, Splitter
 from puzzlemill.core.result import HeadStart, Result, Status, StoppedBy
 from puzzlemill.core.rules import Puzzle
 from puzzlemill.core.solver import Solver
@@ -15,7 +17,7 @@ from puzzlemill.core.verdict import fault_of
 Search = Callable[[Puzzle, Tracker, Solver, int], None]
 """Runs a solver with a seed, and reports what it finds to the tracker."""
 _SLOW_TO_VERIFY = 50_000
-_STOPPED_BY: dict[Status | None, StoppedBy] = {
+STOPPED_BY: dict[Status | None, StoppedBy] = {
     Status.TIMEOUT: StoppedBy.TIME,
     Status.OUT_OF_MEMORY: StoppedBy.MEMORY,
     Status.CANCELLED: StoppedBy.CANCEL,
@@ -73,19 +75,31 @@ def conclude(puzzle: Puzzle, tracker: Tracker, stopped: Status | None, error: st
         peak_memory_bytes=tracker.peak_memory,
         details=tracker.details,
         error=error,
-        stopped_by=_STOPPED_BY.get(stopped),
+        stopped_by=STOPPED_BY.get(stopped),
     )
 
 
-def take_head_start(puzzle: Puzzle, solver: Solver, tracker: Tracker, start: HeadStart) -> None:
-    """Let `auto` go on from an earlier attempt. Any other solver must give what it would give without one."""
-    if solver.name != "auto":
-        return
+def take_head_start(puzzle: Puzzle, tracker: Tracker, start: HeadStart) -> None:
+    """Go on from what an earlier attempt, or another part, has found."""
     if start.moves is not None and not fault_of(puzzle, start.moves):
         tracker.offer(start.moves)
     if start.lower_bound is not None:
         tracker.raise_bound(start.lower_bound)
     tracker.cut_short = bool(tracker.improvements)
+
+
+def in_parts(part: Part | None, puzzle: Puzzle, tracker: Tracker, solver: Solver, seed: int) -> None:
+    """A `Search` that does a part of a run or, given none, the solo attempt. The tracker is told what is left."""
+    if not (entry := registry.family(puzzle.family).algorithms[solver.name].splitter):
+        _built_in(puzzle, tracker, solver, seed)
+        return
+    splitter: Splitter = _function(entry)(puzzle, tracker, **_arguments(puzzle, solver, seed))
+    if part is None:
+        tracker.left = splitter.split()
+    elif part.kind == PartKind.COMBINE:
+        tracker.left = splitter.combine(part)
+    else:
+        tracker.left = Split(splitter.do(part))
 
 
 def _search(puzzle: Puzzle, solver: Solver, seed: int, tracker: Tracker, search: Search) -> None:
@@ -98,16 +112,21 @@ def _search(puzzle: Puzzle, solver: Solver, seed: int, tracker: Tracker, search:
 
 
 def _built_in(puzzle: Puzzle, tracker: Tracker, solver: Solver, seed: int) -> None:
-    arguments: dict[str, object] = {**solver.params, "seed": seed} if solver.randomised else {**solver.params}
-    if "heuristic" in arguments:
-        arguments["heuristic"] = heuristic = registry.heuristic(puzzle.family, str(arguments["heuristic"]))
-        if not heuristic.admissible:
-            tracker = SolutionsOnly(tracker)
+    arguments = _arguments(puzzle, solver, seed)
+    if "heuristic" in arguments and not arguments["heuristic"].admissible:
+        tracker = SolutionsOnly(tracker)
     _function(registry.family(puzzle.family).algorithms[solver.name].entry)(puzzle, tracker, **arguments)
 
 
+def _arguments(puzzle: Puzzle, solver: Solver, seed: int) -> dict[str, Any]:
+    arguments: dict[str, Any] = {**solver.params, "seed": seed} if solver.randomised else {**solver.params}
+    if "heuristic" in arguments:
+        arguments["heuristic"] = registry.heuristic(puzzle.family, arguments["heuristic"])
+    return arguments
+
+
 @cache
-def _function(entry: str) -> Callable[..., None]:
+def _function(entry: str) -> Callable[..., Any]:
     with one_time():
-        function: Callable[..., None] = pkgutil.resolve_name(entry)
+        function: Callable[..., Any] = pkgutil.resolve_name(entry)
     return function

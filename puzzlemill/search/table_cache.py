@@ -47,6 +47,13 @@ def stored_tables() -> list[Path]:
     return sorted(cache_folder().glob("tables/*.table"))
 
 
+def stored_names() -> list[str]:
+    try:
+        return [path.stem for path in stored_tables()]
+    except (UsageError, OSError):
+        return []
+
+
 def clear_tables() -> None:
     """Remove the tables, and what an interrupted build left. Processes that have one mapped keep it."""
     for name in {path.name.partition(".")[0] for path in cache_folder().glob("tables/*") if path.suffix != ".lock"}:

@@ -5,7 +5,7 @@ from puzzlemill.client.options import make_request
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.models.queries.filters import Filters
 from puzzlemill.models.queries.history import records
-from puzzlemill.reading import ReadOptions, read_data
+from puzzlemill.reading import read_data
 from puzzlemill.scheduler.leases import claim
 from puzzlemill.scheduler.offers import Offers
 from puzzlemill.scheduler.plan import Plan
@@ -19,7 +19,7 @@ GAVE_UP = Result(status=Status.GAVE_UP, complete=True)
 
 def store(database, text, *specs, path="boards.txt", **options):
     plan = Plan(make_request(solvers=specs or ["bfs"], **options), Catalogue())
-    return submit(database, read_data(text, path, ReadOptions()), plan)
+    return submit(database, read_data(text, path, plan.request.reading), plan)
 
 
 def take(database, scope, most=1, seconds=30, worker=1):

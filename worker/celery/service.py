@@ -53,6 +53,12 @@ def run_worker(
     heartbeat, inbox = Heartbeat(database, catalogue, slots, queues), Inbox()
     logs.configure(heartbeat.name, as_json=json_logs)
     stop_flag = mmap.mmap(-1, 1)  # Shared with the pool processes that are forked from this one.
+    identity = identity_of(database)
+
+    def announce_parts(queue: str) -> None:
+        with suppress(ServiceError):
+            broker.announce_runs(identity, queue)
+
     config = WorkerConfig(
         worker=heartbeat.id,
         scope=queues,
@@ -61,6 +67,7 @@ def run_worker(
         memory_share=fair_share(slots),
         stopping=lambda: stop_flag[0] == 1,
         stop_signals=StopSignals(broker.announce_stop),
+        announce_parts=announce_parts,
     )
     slices = Slices(broker, Offers(database, catalogue, queues), heartbeat.name, slots)
     housekeeper = Housekeeper(database, config, heartbeat, slices, inbox)
@@ -74,7 +81,7 @@ def run_worker(
 
     signals.worker_ready.connect(on_ready)
     signals.worker_shutting_down.connect(stop_slots)
-    _hear_broadcasts(identity_of(database), queues, inbox, config.stop_signals)
+    _hear_broadcasts(identity, queues, inbox, config.stop_signals)
     app = _worker_app(settings.broker_url, PoolProcess(database, broker, config, inbox))
     worker = _Worker(app, heartbeat.name, slots, fewest_slots, stop_slots)
     try:

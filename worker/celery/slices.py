@@ -12,6 +12,7 @@ from celery.worker import state
 from puzzlemill.scheduler import events
 from puzzlemill.scheduler.broker import Broker
 from puzzlemill.scheduler.offers import Offer, Offers
+from puzzlemill.scheduler.settings import table_advice
 
 _DELIVERY_SECONDS = 2
 """A task that has not come back from the broker after this long is withdrawn, or was lost."""
@@ -50,7 +51,7 @@ class Slices:
         self._sent: dict[str, float] = {}
         self._ended: set[str] = set()
         self._fruitless: set[int] = set()
-        self._explained: set[int] = set()
+        self._explained: set[tuple[int, str | None]] = set()
 
     def note_ended(self, ended: EndedSlice) -> None:
         self._sent.pop(ended.task, None)
@@ -100,8 +101,12 @@ class Slices:
         return -offer.request.priority, self._offers.busy.get(offer.batch, 0) + given
 
     def _explain_missing(self, offer: Offer) -> None:
-        if offer.missing and offer.batch not in self._explained:
-            self._explained.add(offer.batch)
+        if not offer.is_partial or (offer.batch, offer.missing_table) in self._explained:
+            return
+        self._explained.add((offer.batch, offer.missing_table))
+        if offer.missing_table:
+            events.notice(f"Leaving parts to others: {table_advice(offer.missing_table)}", batch=offer.batch)
+        if offer.missing:
             solver = offer.missing[0]
             remedy = "start it with that file as --plugin" if solver.plugin else "install the submitter's version"
             lack = f"this worker lacks version {solver.version} of the solver {solver.name}"

@@ -11,6 +11,7 @@ from puzzlemill.core import process_tree, registry
 from puzzlemill.core.catalogue import Catalogue, Description
 from puzzlemill.core.errors import PuzzlemillError, UsageError
 from puzzlemill.core.limits import UNLIMITED
+from puzzlemill.core.parts import Split
 from puzzlemill.core.result import Improvement, Result, Status, StoppedBy
 from puzzlemill.core.verdict import fault_of
 from puzzlemill.scheduler import events
@@ -40,6 +41,8 @@ class Outcome(NamedTuple):
     """Whether the error lies with this machine, such as a full disk, so that another worker should do the run."""
     improvements: Sequence[Improvement] = ()
     """Thinned; none for a short run."""
+    left: Split | None = None
+    """The parts that take its place, if a run was split or a part is done."""
 
 
 class Driver:
@@ -193,7 +196,9 @@ class Driver:
             self.watch = Watch(child.ready.pid, self._chunk.limits, watch.baseline, child.cpu_spent)
         else:
             self.kill()  # It has begun a run that was dropped.
-        return _outcome(run, result, improvements)._replace(worker_fault=ending.worker_fault and bool(result.error))
+        left = Split(*ending.left) if ending.left and run.in_parts and not result.error else None
+        fault = ending.worker_fault and bool(result.error)
+        return _outcome(run, result, improvements)._replace(worker_fault=fault, left=left)
 
     def _lose(self, error: str) -> list[Outcome]:
         """A process that dies before it has run any user's code has a fault of this machine's."""

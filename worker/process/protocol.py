@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from puzzlemill.core.catalogue import Description, Origin
 from puzzlemill.core.limits import Limits
+from puzzlemill.core.parts import Split
 from puzzlemill.core.result import Result, Status, StoppedBy
 from puzzlemill.scheduler.run_spec import RunSpec
 
@@ -111,6 +112,8 @@ class Ending(NamedTuple):
     """Whether the process ends now, to make way for a fresh one."""
     cpu_spent: float
     """By the process, since it began."""
+    left: Split | None
+    """The parts that take the place of the run, or of the part. It arrives as a list."""
 
     @property
     def result(self) -> Result:

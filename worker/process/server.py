@@ -8,7 +8,7 @@ import tempfile
 import threading
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 from puzzlemill.core import process_tree, registry
@@ -19,7 +19,7 @@ from puzzlemill.plugins import loading
 from puzzlemill.plugins.failures import StillLoading
 from puzzlemill.plugins.interrupts import interrupted_by
 from puzzlemill.scheduler.run_spec import RunSpec
-from puzzlemill.search.runner import Search, run, take_head_start
+from puzzlemill.search.runner import Search, in_parts, run, take_head_start
 from puzzlemill.worker.process.protocol import Chunk, Ending, Kind, Load, Ready, Retire, pack, read_order
 from puzzlemill.worker.process.reporting import ReportingTracker
 from puzzlemill.worker.process.running_time import running_time
@@ -104,7 +104,9 @@ class _Server:
             retiring = spoiled or tracker.worker_fault
             going_on = number < len(chunk.runs) and not retiring and not chunk.ends_with(result)
             improvements = tracker.improvements if result.solve_seconds >= _SHORT_RUN_SECONDS else ()
-            ending = Ending(vars(result), improvements, tracker.worker_fault, going_on, retiring, cpu_spent())
+            ending = Ending(
+                vars(result), improvements, tracker.worker_fault, going_on, retiring, cpu_spent(), tracker.left
+            )
             self._link.sendall(pack(Kind.RESULT, *ending))
             if not going_on:
                 return not retiring
@@ -133,10 +135,10 @@ def _solve(spec: RunSpec, tracker: ReportingTracker, search: Search | None) -> R
         puzzle = _puzzle(spec.family, spec.content, spec.shown_labels)
     except PuzzlemillError as error:
         return Result(status=Status.ERROR, error=str(error))
-    if start := spec.head_start:
+    if (start := spec.head_start) and (spec.part or spec.solver.name == "auto"):
         moves = start.moves and puzzle.from_canonical(start.moves)
-        take_head_start(puzzle, spec.solver, tracker, start._replace(moves=moves))
-    result = run(puzzle, spec.solver, spec.seed, tracker, search)
+        take_head_start(puzzle, tracker, start._replace(moves=moves))
+    result = run(puzzle, spec.solver, spec.seed, tracker, partial(in_parts, spec.part) if spec.in_parts else search)
     if spec.shown_labels and result.moves:
         return replace(result, moves=puzzle.to_canonical(result.moves))
     return result

@@ -37,6 +37,11 @@ class Supervisor:
         """The first run whose outcome `poll` has not returned; None when the chunk is over."""
         return self._current
 
+    @property
+    def cpu_seconds(self) -> float:
+        """What the current run has used, when it was last heard of."""
+        return watch.cpu_seconds if (watch := self._driver.watch) else 0.0
+
     def begin(self, runs: Sequence[RunSpec], limits: Limits, *, target: int | None, seconds: float) -> None:
         """Start on the runs. After `seconds`, no further one is started."""
         with self._lock:
@@ -62,7 +67,7 @@ class Supervisor:
         """What the current run has found, if that has changed since the last call. It is verified here."""
         with self._lock:
             if self._ended:
-                run, result, *_, improvements = self._ended[0]
+                run, result, improvements = self._ended[0].run, self._ended[0].result, self._ended[0].improvements
                 found = result.moves is not None or result.lower_bound is not None
                 return Findings(run, result.moves, result.lower_bound, improvements) if found else None
             if not (self._current and self._driver.watch and self._driver.watch.account.improvements):

@@ -49,7 +49,7 @@ class Watch:
         self._awake_at = time.monotonic()
         self.look_at = self._awake_at + _FIRST_LOOK_SECONDS
         """When `overdue` next has something to do."""
-        self._heard_at, self._cpu_seconds, self._memory = 0.0, 0.0, 0
+        self._heard_at, self.cpu_seconds, self._memory = 0.0, 0.0, 0
         self._cpu_began = cpu_began
         self.peak_with_subprocesses = 0
         """Seen while the solver was too busy to look for itself."""
@@ -106,10 +106,10 @@ class Watch:
         started = process_tree.descendants(self._pid) if silent else []
         too_large = self._measure_memory(started) > (self._limits.memory_bytes or math.inf) + _MEMORY_SLACK
         if silent or too_large:
-            self._cpu_seconds = process_tree.cpu_seconds_of([self._pid, *started]) - self._cpu_began
+            self.cpu_seconds = process_tree.cpu_seconds_of([self._pid, *started]) - self._cpu_began
         if too_large:
             return Status.OUT_OF_MEMORY
-        out_of_cpu = self._limits.clock == "cpu" and self._cpu_seconds > self._limits.seconds + grace
+        out_of_cpu = self._limits.clock == "cpu" and self.cpu_seconds > self._limits.seconds + grace
         return Status.TIMEOUT if out_of_cpu or seconds > self._limits.wall_seconds + grace else None
 
     def result(self, run: RunSpec, status: Status | None, error: str | None = None) -> Result:
@@ -120,11 +120,11 @@ class Watch:
             return Result(status=Status.ERROR, error=error or str(failure))
         seconds, result = self._clock.read(counting=False), conclude(puzzle, self.account, status, error)
         moves = result.moves and puzzle.to_canonical(result.moves)
-        return replace(result, moves=moves, solve_seconds=seconds, cpu_seconds=self._cpu_seconds)
+        return replace(result, moves=moves, solve_seconds=seconds, cpu_seconds=self.cpu_seconds)
 
     def _set_clocks(self, seconds: float, cpu_seconds: float) -> None:
         self._clock, self._heard_at = Stopwatch(seconds), seconds
-        self._cpu_seconds = cpu_seconds
+        self.cpu_seconds = cpu_seconds
 
     def _measure_memory(self, started: list[int]) -> int:
         held = self._memory = process_tree.private_memory(self._pid) - self.baseline

@@ -1,4 +1,4 @@
-"""Improvements, limits and what stopped a run; what a batch was asked; a source's warnings."""
+"""Improvements, limits and what stopped a run; what a batch was asked; a source's warnings; parts."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -79,12 +79,15 @@ def upgrade() -> None:
     )
     op.create_index("ix_improvements_run", "improvements", ["run_id", "id"])
 
+    _create_parts()
+
     op.add_column("batches", sa.Column("uid", sa.Text(), nullable=True))
     op.add_column("batches", sa.Column("request", sa.JSON(none_as_null=True), nullable=True))
     op.add_column("batches", sa.Column("clock", sa.Text(), nullable=False, server_default="wall"))
     op.add_column("batches", sa.Column("stopped_by", sa.Text(), nullable=True))
     op.add_column("batches", sa.Column("backlog", sa.JSON(none_as_null=True), nullable=True))
     op.add_column("batches", sa.Column("backlog_runs", INTEGER, nullable=False, server_default="0"))
+    op.add_column("batches", sa.Column("slots", sa.JSON(), nullable=False, server_default="1"))
     op.execute(NAME_OLD_BATCHES)
     op.create_index("ix_batches_uid", "batches", ["uid"], unique=True)
     op.drop_index("ix_batches_finished_at", "batches")
@@ -104,3 +107,41 @@ def upgrade() -> None:
     else:
         # Users' own views and grants depend on this one, so it is not dropped.
         op.execute(RESULTS_VIEW.replace("CREATE", "CREATE OR REPLACE"))
+
+
+def _create_parts() -> None:
+    op.create_table(
+        "splits",
+        sa.Column("run_id", INTEGER, nullable=False, autoincrement=False),
+        sa.Column("batch_id", INTEGER, nullable=False),
+        sa.Column("required_table", sa.Text(), nullable=True),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("seconds", sa.Double(), nullable=False),
+        sa.Column("iteration_began", sa.Double(), nullable=False),
+        sa.Column("nodes", INTEGER, nullable=False),
+        sa.Column("expected_nodes", INTEGER, nullable=True),
+        sa.Column("ending", sa.Text(), nullable=True),
+        sa.Column("held", INTEGER, nullable=False, server_default="0"),
+        sa.Column("waiting", INTEGER, nullable=False, server_default="0"),
+        sa.Column("free", INTEGER, nullable=False, server_default="0"),
+        sa.PrimaryKeyConstraint("run_id", name="pk_splits"),
+    )
+    op.create_index("ix_splits_batch", "splits", ["batch_id", "run_id"])
+    op.create_table(
+        "parts",
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("batch_id", INTEGER, nullable=False),
+        sa.Column("run_id", INTEGER, nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("attempts", INTEGER, nullable=False, server_default="0"),
+        sa.Column("lease", INTEGER, nullable=True),
+        sa.Column("lease_expires_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("worker_id", INTEGER, nullable=True),
+        sa.Column("began", sa.Double(), nullable=True),
+        sa.Column("cpu_seconds", sa.Double(), nullable=True),
+        sa.Column("work", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_parts"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_parts_run", "parts", ["run_id", "id"])
+    op.create_index("ix_parts_lease", "parts", ["lease"])

@@ -14,7 +14,11 @@ from puzzlemill.puzzles.rushhour.heuristics import BLOCKING, CHAINS, PATTERNS
 from puzzlemill.puzzles.rushhour.rules import RushHour
 
 _ALGORITHMS = common_algorithms(BLOCKING.name, CHAINS.name, PATTERNS.name)
-_ALGORITHMS["auto"] = replace(_ALGORITHMS["auto"], entry="puzzlemill.puzzles.rushhour.strategy:auto")
+_ALGORITHMS["auto"] = replace(
+    _ALGORITHMS["auto"],
+    entry="puzzlemill.puzzles.rushhour.strategy:auto",
+    splitter="puzzlemill.puzzles.rushhour.parts:AutoInParts",
+)
 _ALGORITHMS["shorten"] = Algorithm(
     summary="A random solution shortened by deleting moves",
     entry="puzzlemill.puzzles.rushhour.shorten:shorten",

@@ -27,17 +27,18 @@ class Prover:
 
     def __init__(self, puzzle: RushHour, tracker: Tracker) -> None:
         self._puzzle, self._tracker = puzzle, tracker
-        self._moves = [1] * len(puzzle.cars)
+        self.moves = [1] * len(puzzle.cars)
+        """How many each car has in the next round. Any will do, so another prover can go on from these."""
         self.bound = 0
         """What this prover has shown by itself."""
 
     def work(self, effort: float = math.inf) -> None:
         """Until the proof is done, or a round ends beyond this much of CP-SAT's deterministic time."""
         while effort > 0 and not self._tracker.proved:
-            effort -= self._round()
+            effort -= self.solve_round()
 
-    def _round(self) -> float:
-        tracker, model, solver = self._tracker, PlanModel(self._puzzle, self._moves, ghosts=True), _new_solver()
+    def solve_round(self) -> float:
+        tracker, model, solver = self._tracker, PlanModel(self._puzzle, self.moves, ghosts=True), _new_solver()
         if tracker.best is not None:
             model.model.add(model.length < len(tracker.best))
         if _solve(solver, model, tracker) == cp_model.INFEASIBLE:
@@ -50,7 +51,7 @@ class Prover:
         if not ghosts:
             tracker.offer(model.solution(solver))
         for car in ghosts:
-            self._moves[car] += 1 + self._moves[car] // 2
+            self.moves[car] += 1 + self.moves[car] // 2
         return 0.02 + solver.deterministic_time
 
 

@@ -5,7 +5,6 @@ from itertools import count
 from types import ModuleType
 
 from puzzlemill.core.errors import PuzzlemillError
-from puzzlemill.core.heuristic import Heuristic
 from puzzlemill.core.result import Status
 from puzzlemill.core.space import Space
 from puzzlemill.core.tracker import Stopped, Tracker, as_memory_allows, loaded_once
@@ -24,7 +23,7 @@ _NO_ORTOOLS = "OR-Tools is not installed (pip install ortools; it may have no bu
 
 
 def plan(puzzle: RushHour, tracker: Tracker, *, moves: int, prove: bool) -> None:
-    if not (module := _plan_module()):
+    if not (module := plan_module()):
         raise PuzzlemillError(f"plan can't run, because {_NO_ORTOOLS}")
     module.plan(puzzle, tracker, moves=moves, prove=prove)
 
@@ -35,43 +34,48 @@ def auto(puzzle: RushHour, tracker: Tracker) -> None:
     Search wins where a few cars must move often, and the plan model where many move seldom.
     """
     space = prepare(puzzle, tracker)
-    with as_memory_allows(tracker):
-        breadth_first(space, tracker, most_nodes=_SHORT_SEARCH)
+    search_briefly(space, tracker)
     if tracker.proved:
         return
     with as_memory_allows(tracker):
-        _shorten_restarts(space, tracker)
-    search, planner = _Search(puzzle, tracker), None
+        shorten_restarts(space, tracker)
+    search, planner = Search(puzzle, tracker), None
     for turn in count():
         if planner is None or search.bound >= planner.bound:
-            search.work(PATTERNS if turn else CHAINS, _FIRST_NODES * _GROWTH**turn)
+            search.take_turn(turn)
         if tracker.proved:
             return
-        if module := _plan_module():
+        if module := plan_module():
             planner = planner or module.Prover(puzzle, tracker)
             planner.work(_FIRST_EFFORT * _GROWTH**turn)
         else:
-            _go_without_planner(search, tracker)
+            note_no_planner(tracker)
+            if search.bound < 0:
+                raise Stopped(Status.OUT_OF_MEMORY)
 
 
-def _go_without_planner(search: "_Search", tracker: Tracker) -> None:
+def search_briefly(space: Space, tracker: Tracker) -> None:
+    with as_memory_allows(tracker):
+        breadth_first(space, tracker, most_nodes=_SHORT_SEARCH)
+
+
+def note_no_planner(tracker: Tracker) -> None:
     note = f"auto has only its search to prove bounds with, because {_NO_ORTOOLS}"
     tracker.announce(f"{note}.")
     tracker.details["note"], tracker.cut_short = note, True
-    if search.bound < 0:
-        raise Stopped(Status.OUT_OF_MEMORY)
 
 
-def _shorten_restarts(space: Space, tracker: Tracker) -> None:
-    walker, allowance = new_walker(space, 0), _RANDOM_MOVES
-    for _ in range(_RESTARTS):
+def shorten_restarts(space: Space, tracker: Tracker, seed: int = 0, shares: int = 1) -> None:
+    """With `shares`, only one such share of the restarts."""
+    walker, allowance = new_walker(space, seed), _RANDOM_MOVES
+    for _ in range(_RESTARTS // shares):
         if allowance <= 0 or tracker.proved or (path := random_solution(space, tracker, walker, allowance)) is None:
             return
         allowance -= len(path)
         shorten_path(space, tracker, walker, path)
 
 
-class _Search:
+class Search:
     """Breadth-first searches within a rising bound, pruned by an estimate."""
 
     def __init__(self, puzzle: RushHour, tracker: Tracker) -> None:
@@ -79,7 +83,8 @@ class _Search:
         self.bound = tracker.lower_bound or 1
         """What this search has shown by itself; -1 once it has run out of memory."""
 
-    def work(self, heuristic: Heuristic, most_nodes: int) -> None:
+    def take_turn(self, turn: int) -> None:
+        heuristic, most_nodes = PATTERNS if turn else CHAINS, _FIRST_NODES * _GROWTH**turn
         tracker, bound, self.bound = self._tracker, self.bound, -1
         with as_memory_allows(tracker):
             space = heuristic.prepare(self._puzzle, tracker)
@@ -92,7 +97,7 @@ class _Search:
 
 
 @loaded_once
-def _plan_module() -> ModuleType | None:
+def plan_module() -> ModuleType | None:
     try:
         import_module("ortools.sat.python.cp_model")
     except ModuleNotFoundError:

@@ -42,7 +42,12 @@ FAR_TILES = Heuristic(
 )
 
 _ALGORITHMS = common_algorithms(LINEAR_CONFLICT.name, MANHATTAN.name, MISPLACED.name)
-_ALGORITHMS["auto"] = replace(_ALGORITHMS["auto"], entry="puzzlemill.puzzles.tiles.strategy:auto", version="2")
+_ALGORITHMS["auto"] = replace(
+    _ALGORITHMS["auto"],
+    entry="puzzlemill.puzzles.tiles.strategy:auto",
+    splitter="puzzlemill.puzzles.tiles.parts:AutoInParts",
+    version="2",
+)
 _ALGORITHMS["bnb"] = replace(
     _ALGORITHMS["bnb"],
     parameters={"heuristic": heuristic_parameter(MANHATTAN.name, MISPLACED.name, LINEAR_CONFLICT.name)},
@@ -51,6 +56,7 @@ _ALGORITHMS["ida"] = replace(
     _ALGORITHMS["ida"],
     summary="Iterative-deepening A* with pattern databases",
     entry="puzzlemill.puzzles.tiles.strategy:ida",
+    splitter="puzzlemill.puzzles.tiles.parts:IdaInParts",
     version="2",
     parameters={"heuristic": heuristic_parameter(PATTERNS.name, LINEAR_CONFLICT.name, MANHATTAN.name, MISPLACED.name)},
 )

@@ -3,7 +3,7 @@
 Tiles are known by their goal cells. A *partition* splits them into groups, and leaves out the blank's goal cell.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import product
 from string import ascii_uppercase
@@ -126,9 +126,15 @@ def layouts_for(rows: int, cols: int, blank: int) -> tuple[Layout, ...]:
     return (Layout(rows, cols, f"blank{blank}", (groups,), 12),)
 
 
-def ready_layout(puzzle: Tiles) -> Layout | None:
-    """The strongest layout for the puzzle that this machine has, or builds on demand."""
-    return next(filter(_is_ready, layouts_for(puzzle.rows, puzzle.cols, puzzle.goal.index(0))), None)
+def ready_layout(puzzle: Tiles, has: Callable[[str], bool] = is_stored) -> Layout | None:
+    """The strongest layout for the puzzle whose table this machine `has`, or builds on demand."""
+    layouts = layouts_for(puzzle.rows, puzzle.cols, puzzle.goal.index(0))
+    return next((layout for layout in layouts if _is_ready(layout, has)), None)
+
+
+def required_table(layout: Layout) -> str | None:
+    """The layout's name, if only `tables build` makes its table."""
+    return layout.name if layout in (LARGE, TWENTY_FOUR) else None
 
 
 def unused_tables() -> list[str]:
@@ -137,5 +143,5 @@ def unused_tables() -> list[str]:
     return [*missing, SMALL.name] if _is_ready(LARGE) else missing
 
 
-def _is_ready(layout: Layout) -> bool:
-    return layout not in (LARGE, TWENTY_FOUR) or is_stored(layout.name)
+def _is_ready(layout: Layout, has: Callable[[str], bool] = is_stored) -> bool:
+    return not required_table(layout) or has(layout.name)

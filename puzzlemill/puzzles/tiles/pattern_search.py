@@ -56,7 +56,7 @@ class PatternSearch:
     """The search of one solvable board."""
 
     def __init__(self, puzzle: Tiles, layout: Layout) -> None:
-        home = puzzle.goal.index(0)
+        self.layout, home = layout, puzzle.goal.index(0)
         _, _, reflected, self._directions = standard_reflection(puzzle.rows, puzzle.cols, home)
         self._guide, groups = guide_for(layout, reflected[home])
         board, cells = np.zeros(32, np.uint8), np.zeros(32, np.int64)
@@ -72,19 +72,26 @@ class PatternSearch:
         """A lower bound, with the parity that all solutions have."""
         self.unfinished = self.iteration(None)
         """What `solve` has left of the iteration that it is in."""
+        self.sizes = [0]
+        """The nodes that `solve` has generated in each iteration, up to that one."""
 
     def solve(self, tracker: Tracker, most_nodes: float = math.inf) -> None:
         """Prove an optimum, going on from the tracker's solution and bound, or pause after `most_nodes` more nodes."""
         last_node = tracker.generated + most_nodes
         if self.unfinished.bound < (tracker.lower_bound or 0):
-            self.unfinished = self.iteration(tracker.lower_bound)
+            self.unfinished, self.sizes = self.iteration(tracker.lower_bound), [0]
         tracker.raise_bound(self.unfinished.bound)
         while not tracker.proved and tracker.generated < last_node:
-            moves, rest = self.explore(self.unfinished, tracker, nodes=last_node - tracker.generated, pieces=1)
+            before = tracker.generated
+            moves, rest = self.explore(self.unfinished, tracker, nodes=last_node - before, pieces=1)
+            self.sizes[-1] += tracker.generated - before
             if moves is not None:
                 tracker.offer(moves)
+            elif rest:
+                self.unfinished = rest[0]
             else:
-                self.unfinished = rest[0] if rest else self.iteration(self.unfinished.bound + 2)
+                self.unfinished = self.iteration(self.unfinished.bound + 2)
+                self.sizes.append(0)
                 tracker.raise_bound(self.unfinished.bound)
 
     def iteration(self, lower_bound: int | None) -> Part:

@@ -1,5 +1,7 @@
 """`ida` and `auto` on sliding tiles."""
 
+from collections.abc import Sequence
+
 from puzzlemill.core.heuristic import Heuristic
 from puzzlemill.core.tracker import Tracker, as_memory_allows
 from puzzlemill.puzzles.tiles.family import LINEAR_CONFLICT, PATTERNS
@@ -14,7 +16,8 @@ from puzzlemill.search.space import prepare
 
 _SHORT_SEARCH = 1_000_000
 _FIRST_WIDTH = 1000
-_MOST_WIDTH = 1_000_000
+WIDTHS = [_FIRST_WIDTH * 3**turn for turn in range(7)]
+"""Of the beams that take turns with the search on tables."""
 _PATTERN_NODES_A_WIDTH = 3000
 _PROOF_NODES_A_WIDTH = 8
 
@@ -31,7 +34,8 @@ def ida(puzzle: Tiles, tracker: Tracker, *, heuristic: Heuristic) -> None:
 def auto(puzzle: Tiles, tracker: Tracker) -> None:
     """The stages are measured in work, not time, so that the result repeats."""
     if search := pattern_search(puzzle, tracker):
-        _solve_with_tables(puzzle, tracker, search)
+        take_turns(puzzle, tracker, search, WIDTHS)
+        search.solve(tracker)
     else:
         _solve_large(puzzle, tracker)
 
@@ -51,18 +55,24 @@ def pattern_search(puzzle: Tiles, tracker: Tracker) -> PatternSearch | None:
     return None
 
 
-def _solve_with_tables(puzzle: Tiles, tracker: Tracker, search: PatternSearch) -> None:
+def take_turns(puzzle: Tiles, tracker: Tracker, search: PatternSearch, widths: Sequence[int]) -> None:
     """Ever wider beams take turns with the search. One that finds an optimum spares it its last, largest iteration."""
     search.solve(tracker, _SHORT_SEARCH)
     if not tracker.proved:
         peel(puzzle, tracker)
-    width = _FIRST_WIDTH
     with as_memory_allows(tracker):
-        while not tracker.proved and width <= _MOST_WIDTH:
-            beam(puzzle, tracker, width=width, seed=width)
+        for width in (width for width in widths if not tracker.proved):
+            run_beam(puzzle, tracker, width)
             search.solve(tracker, _PATTERN_NODES_A_WIDTH * width)
-            width *= 3
-    search.solve(tracker)
+
+
+def run_beam(puzzle: Tiles, tracker: Tracker, width: int) -> None:
+    beam(puzzle, tracker, width=width, seed=width)
+
+
+def nodes_before(width: int) -> int:
+    """What the search has generated when it is this beam's turn."""
+    return _SHORT_SEARCH + _PATTERN_NODES_A_WIDTH * sum(WIDTHS[: WIDTHS.index(width)])
 
 
 def _solve_large(puzzle: Tiles, tracker: Tracker) -> None:

@@ -1,0 +1,150 @@
+"""One search on many slots: `python -m benchmarks.parts [PART...]`. Both parts build the 5x5 tables if need be.
+
+`workers` gives a 24-puzzle to one Celery worker, whole, and then to two, in parts.
+
+`slots` runs 64 real `Slot`s as threads, on PostgreSQL. Two cores can't search for them at full speed, so each does the
+real search of its part, and then sleeps for as long as a far slower core would have taken.
+"""
+
+import logging
+import multiprocessing
+import subprocess
+import threading
+import time
+from contextlib import closing
+from dataclasses import replace
+from unittest.mock import patch
+
+from sqlalchemy import update
+
+from benchmarks.harness import cluster, corpus, main, report, span
+from benchmarks.twenty_four import BOARDS
+from puzzlemill import parse, solve
+from puzzlemill.core.catalogue import Catalogue
+from puzzlemill.core.limits import UNLIMITED
+from puzzlemill.core.tracker import Tracker
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.db.schema import open_database
+from puzzlemill.models.queries.batches import is_finished
+from puzzlemill.models.tables import Run
+from puzzlemill.puzzles.tiles.pattern_layouts import ready_layout
+from puzzlemill.puzzles.tiles.pattern_search import PatternSearch
+from puzzlemill.scheduler import events
+from puzzlemill.worker.local_pool import LocalPool
+from puzzlemill.worker.process.supervisor import Outcome
+from tests.support.mill import COMMAND
+from tests.support.parts import do
+from tests.support.scheduling import runs, store
+from tests.support.services import PostgreSQL, until
+
+LONG_BOARD, SHORT_BOARD = 26, 37
+SLOTS, PROCESSES = 64, 2
+IDEAL_SECONDS = 200
+"""The search is slowed until a perfect use of all slots would take this long."""
+
+
+def board(number: int) -> str:
+    subprocess.run([COMMAND, "tables", "build", "5x5"], check=True)
+    return corpus(BOARDS).read_text().splitlines()[number - 1]
+
+
+def workers() -> None:
+    line, warm_up, records = board(LONG_BOARD), board(SHORT_BOARD), []
+    options = ("--goal", "blank-first", "--time-limit", "1h", "--rerun")
+    with cluster() as mill:
+        for count in (1, 2):
+            mill.worker()
+            mill.records("submit", "--board", warm_up, "--slots", count, *options)  # The kernels get loaded.
+            records += mill.records("submit", "--board", line, "--slots", count, *options)
+    one, two = records
+    assert (one["optimal"], two["optimal"], one["length"]) == (True, True, two["length"])
+    for name, run in (("one worker", one), ("two workers", two)):
+        effort = (
+            f"{run['cpu_seconds']:.1f} s of CPU, {run['generated']:,} nodes, {run['details'].get('parts', 1)} parts"
+        )
+        report(f"board {LONG_BOARD}, {name}", f"{span([run]):.1f} s, {effort}")
+    sooner, more = span([one]) / span([two]), two["generated"] / one["generated"] - 1
+    measured = f"{sooner:.2f} times sooner, {more:+.1%} nodes"
+    report("two workers against one", measured, "1.85 times, +10%", sooner >= 1.85 and more <= 0.1)
+
+
+class SlowSupervisor:
+    """Stands in for a supervisor whose solver generates `rate` nodes a second."""
+
+    def __init__(self, rate: float) -> None:
+        self.rate, self.current = rate, None
+
+    def begin(self, runs, *_, **__) -> None:
+        (self.current,), began = runs, time.monotonic()
+        result, left = do(self.current, UNLIMITED)
+        seconds = result.generated / self.rate
+        self.outcome = Outcome(self.current, replace(result, solve_seconds=seconds, cpu_seconds=seconds), left=left)
+        self.due = began + seconds
+
+    def poll(self) -> list[Outcome]:
+        time.sleep(max(0, min(0.5, self.due - time.monotonic())))
+        if time.monotonic() < self.due:
+            return []
+        self.current = None
+        return [self.outcome]
+
+    def nothing(self, *_) -> None:
+        """No part is stopped: the last one of the run is the last to end."""
+
+    news = cancel = kill = close = nothing
+
+
+def serve(url: str, line: str, rate: float, ready: threading.Barrier) -> None:
+    """One process's share of the slots, until the first batch has finished."""
+    events.log.setLevel(logging.ERROR)
+    database, explore = Database(url), PatternSearch.explore
+    database.engine.pool._pool.maxsize = SLOTS  # The threads share an engine, but keep their connections open.
+    solve(parse(line, goal="blank-first")[0], "ida", time_limit=0.1)  # The kernels get loaded.
+
+    def explore_slowly(search, part, tracker, *, seconds=None, **terms):
+        return explore(search, part, tracker, **terms | ({"nodes": seconds * rate} if seconds else {}))
+
+    with (
+        patch("puzzlemill.worker.slot.Supervisor", lambda _: SlowSupervisor(rate)),
+        patch("puzzlemill.puzzles.tiles.parts.SOLO_NODES", rate),
+        patch.object(PatternSearch, "explore", explore_slowly),
+        LocalPool(database, ["default"], Catalogue(), slots=SLOTS // PROCESSES, lease_seconds=30) as pool,
+    ):
+        ready.wait()
+        ready.wait()
+        while not is_finished(database, 1):
+            pool.keep_alive()
+            time.sleep(1)
+
+
+def slots() -> None:
+    """The run is given an optimum, as by a beam, so that its nodes are those of the proof in any order."""
+    line = board(SHORT_BOARD)
+    (puzzle,) = parse(line, goal="blank-first")
+    optimum = solve(puzzle, "auto", time_limit=None)
+    tracker = Tracker()
+    tracker.offer(optimum.moves)
+    PatternSearch(puzzle, ready_layout(puzzle)).solve(tracker)
+    rate, context = tracker.generated / SLOTS / IDEAL_SECONDS, multiprocessing.get_context("spawn")
+    with PostgreSQL() as postgresql, closing(open_database(url := postgresql.new_database())) as database:
+        ready = context.Barrier(PROCESSES + 1)
+        pools = [context.Process(target=serve, args=(url, line, rate, ready), daemon=True) for _ in range(PROCESSES)]
+        for pool in pools:
+            pool.start()
+        ready.wait()
+        batch = store(database, line, "ida", goal="blank-first", slots="all", time_limit="1h")
+        with database.write() as connection:
+            connection.execute(update(Run).values(moves=" ".join(optimum.moves), length=optimum.length))
+        ready.wait()
+        until(lambda: is_finished(database, batch), 10 * IDEAL_SECONDS, pause=1)
+        for pool in pools:
+            pool.join()
+        (run,) = runs(database)
+    assert (run.optimal, run.generated) == (True, tracker.generated)
+    took = (run.finished_at - run.submitted_at).total_seconds()
+    measured = f"{IDEAL_SECONDS / took:.0%} efficient: {took:.0f} s for {IDEAL_SECONDS} s a slot"
+    report(f"{SLOTS} slots", f"{measured}, {run.details['parts']:,} parts", "85%", IDEAL_SECONDS / took >= 0.85)
+
+
+if __name__ == "__main__":
+    main({"workers": workers, "slots": slots})

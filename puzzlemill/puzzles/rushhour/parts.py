@@ -1,0 +1,59 @@
+"""`auto` on Rush Hour, in parts: the restarts and the two provers work side by side.
+
+Each part is a name and its arguments. A prover's part is one turn, and what is left of it is the next turn.
+"""
+
+import time
+from collections.abc import Sequence
+
+from puzzlemill.core.parts import Part, Split, Work
+from puzzlemill.core.result import Status
+from puzzlemill.core.tracker import Stopped, Tracker, as_memory_allows
+from puzzlemill.puzzles.rushhour import strategy
+from puzzlemill.puzzles.rushhour.rules import RushHour
+from puzzlemill.search.space import prepare
+
+_RESTART_PARTS = 4
+
+
+class AutoInParts:
+    def __init__(self, puzzle: RushHour, tracker: Tracker) -> None:
+        self._puzzle, self._tracker = puzzle, tracker
+
+    def split(self) -> Split | None:
+        strategy.search_briefly(prepare(self._puzzle, self._tracker), self._tracker)
+        if self._tracker.proved:
+            return None
+        restarts = [("restarts", seed) for seed in range(_RESTART_PARTS)]
+        return Split([("plan", None), ("search", 0)], extras=restarts)
+
+    def do(self, part: Part) -> Sequence[Work]:
+        name, argument = part.work
+        if name == "plan":
+            return self._plan(argument, part.seconds)
+        return self._search(argument) if name == "search" else self._restart(argument)
+
+    def combine(self, part: Part) -> Split:
+        """A prover ends without a proof only for want of memory, or of OR-Tools."""
+        raise Stopped(Status.OUT_OF_MEMORY)
+
+    def _restart(self, seed: int) -> Sequence[Work]:
+        with as_memory_allows(self._tracker):
+            strategy.shorten_restarts(prepare(self._puzzle, self._tracker), self._tracker, seed, _RESTART_PARTS)
+        return []
+
+    def _search(self, turn: int) -> Sequence[Work]:
+        search = strategy.Search(self._puzzle, self._tracker)
+        search.take_turn(turn)
+        return [("search", turn + 1)] if search.bound >= 0 else []
+
+    def _plan(self, moves: list[int] | None, seconds: float) -> Sequence[Work]:
+        if not (module := strategy.plan_module()):
+            strategy.note_no_planner(self._tracker)
+            return []
+        prover, deadline = module.Prover(self._puzzle, self._tracker), time.monotonic() + seconds
+        prover.moves = moves or prover.moves
+        while True:
+            prover.solve_round()
+            if self._tracker.proved or time.monotonic() > deadline:
+                return [("plan", prover.moves)]

@@ -1,0 +1,80 @@
+"""`ida` and `auto` on sliding tiles, in parts.
+
+An iteration is one of IDA*, and its parts are those of `pattern_search`. The wider beams of `auto` are extras.
+"""
+
+from collections.abc import Sequence
+
+from puzzlemill.core.heuristic import Heuristic
+from puzzlemill.core.parts import Part, PartKind, Split, Work
+from puzzlemill.core.tracker import Tracker, as_memory_allows
+from puzzlemill.puzzles.tiles import pattern_search, strategy
+from puzzlemill.puzzles.tiles.family import PATTERNS
+from puzzlemill.puzzles.tiles.pattern_layouts import ready_layout, required_table
+from puzzlemill.puzzles.tiles.pattern_search import PatternSearch
+from puzzlemill.puzzles.tiles.rules import Tiles
+
+SOLO_NODES = 10_000_000
+"""What `ida` generates before it splits."""
+SOLO_BEAMS = 2
+"""How many beams `auto` runs before it splits, each with its turn of the search."""
+
+
+class IdaInParts:
+    def __init__(self, puzzle: Tiles, tracker: Tracker, *, heuristic: Heuristic = PATTERNS) -> None:
+        self._puzzle, self._tracker, self._heuristic = puzzle, tracker, heuristic
+
+    def split(self) -> Split | None:
+        if self._heuristic is PATTERNS and (search := strategy.pattern_search(self._puzzle, self._tracker)):
+            search.solve(self._tracker, SOLO_NODES)
+            return self._rest_of(search, widths=())
+        strategy.ida(self._puzzle, self._tracker, heuristic=self._heuristic)
+        return None
+
+    def do(self, part: Part) -> Sequence[Work]:
+        layout = ready_layout(self._puzzle, lambda name: name == part.table)
+        assert layout
+        moves, rest = PatternSearch(self._puzzle, layout).explore(
+            pattern_search.Part(*part.work), self._tracker, seconds=part.seconds, pieces=part.pieces
+        )
+        if moves is not None:
+            self._tracker.offer(moves)
+        return rest
+
+    def combine(self, part: Part) -> Split:
+        bound, sizes, widths = part.work
+        self._tracker.raise_bound(bound + 2)  # All solutions of a board have the same parity.
+        return _iteration(pattern_search.Part(bound + 2, [""]), [*sizes, part.nodes], widths, part.table)
+
+    def _rest_of(self, search: PatternSearch, widths: Sequence[int]) -> Split | None:
+        if self._tracker.proved:
+            return None
+        *sizes, nodes = search.sizes
+        return _iteration(search.unfinished, sizes, widths, required_table(search.layout))._replace(nodes=nodes)
+
+
+class AutoInParts(IdaInParts):
+    def split(self) -> Split | None:
+        if search := strategy.pattern_search(self._puzzle, self._tracker):
+            strategy.take_turns(self._puzzle, self._tracker, search, strategy.WIDTHS[:SOLO_BEAMS])
+            return self._rest_of(search, strategy.WIDTHS[SOLO_BEAMS:])
+        strategy.auto(self._puzzle, self._tracker)
+        return None
+
+    def do(self, part: Part) -> Sequence[Work]:
+        if part.kind != PartKind.EXTRA:
+            return super().do(part)
+        width, *wider = part.work
+        with as_memory_allows(self._tracker):
+            strategy.run_beam(self._puzzle, self._tracker, width)
+            return [wider] if wider else []
+        return []
+
+
+def _iteration(whole: pattern_search.Part, sizes: Sequence[int], widths: Sequence[int], table: str | None) -> Split:
+    """`sizes` are the nodes of the iterations before it. It gets the beams that one slot would run before its end."""
+    # Each iteration is larger than the one before by about the same factor.
+    expected = sizes[-1] ** 2 // sizes[-2] if len(sizes) > 1 and sizes[-2] else None
+    due = [width for width in widths if strategy.nodes_before(width) <= sum(sizes) + (expected or 0)]
+    state = whole.bound, sizes, widths[len(due) :]
+    return Split([whole], extras=[due] if due else [], state=state, table=table, expected_nodes=expected)

@@ -1,0 +1,43 @@
+"""A chunk that is one part of a run. Its lease is tended like any other; only what is stored differs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from puzzlemill.core.result import Result, Status
+from puzzlemill.scheduler import events
+from puzzlemill.scheduler.parts import keep_part, record_part
+from puzzlemill.scheduler.run_spec import RunSpec
+from puzzlemill.scheduler.splits import Review
+from puzzlemill.worker.chunk import Chunk
+from puzzlemill.worker.process.supervisor import Outcome
+
+
+class PartChunk(Chunk):
+    def _keep(self) -> None:
+        """Other parts go on from its findings. A limit on CPU time is on the sum of all that are under way."""
+        found, start = self._findings, self.lease.runs[0].head_start
+        if found and (found.moves, found.lower_bound) == start:
+            found = None
+        if found or self.lease.limits.clock == "cpu":
+            self._tell_others(keep_part(self._database, self.lease, found, self._supervisor.cpu_seconds))
+
+    def _record(self, runs: Sequence[RunSpec], cut_off: RunSpec | None = None) -> None:
+        (run,), batch = runs, self.lease.offer.batch
+        outcome = self._outcomes[0] if self._outcomes else Outcome(run, self._found_so_far())
+        result = replace(outcome.result, error=None) if outcome.worker_fault else outcome.result
+        review = record_part(self._database, self.lease, result, outcome.left, lost=outcome.lost)
+        fate = "part done" if outcome.left else "attempt lost" if outcome.lost else "handed back"
+        events.info(fate if review else "late result dropped", batch=batch, run=run.id, error=result.error)
+        if review and review.has_ended:
+            events.info("finished", batch=batch, run=run.id, status=review.status, length=review.length)
+        self._tell_others(review)
+
+    def _found_so_far(self) -> Result:
+        moves, bound = (self._findings.moves, self._findings.lower_bound) if self._findings else (None, None)
+        return Result(status=Status.CANCELLED, moves=moves, lower_bound=bound)
+
+    def _tell_others(self, review: Review | None) -> None:
+        if review and review.wakes_slots:
+            self._config.announce_parts(self.lease.offer.request.queue)
+        if review and review.ending and (review.held or self.lease.offer.request.target is not None):
+            self._config.stop_signals.send(self.lease.offer.batch)
