@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 
 from puzzlemill import drawing
+from puzzlemill.models.analysis.table_order import Order, sources_in_order
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batch_solutions import with_puzzles
 from puzzlemill.models.queries.history import RunRecord
 from puzzlemill.models.queries.result_table import Line, batch_specs, result_lines
 
+_AS_READ = Order("")
 _MOST_COLUMNS = 24
 _MOST_CELLS = 5000
 LONGEST_REPLAY = 10_000
@@ -32,12 +34,12 @@ class Replay:
     """HTML."""
 
 
-def table_of(database: Database, batch: int, most: int, page: int = 1) -> Table:
+def table_of(database: Database, batch: int, most: int, page: int = 1, order: Order = _AS_READ) -> Table:
     """With many solvers, a page has fewer than `most` puzzles."""
     specs = batch_specs(database, batch)
     size = min(most, _MOST_CELLS // min(len(specs) or 1, _MOST_COLUMNS))
     offset = (page - 1) * size
-    lines = result_lines(database, batch, size, offset)
+    lines = result_lines(database, batch, sources_in_order(database, batch, order, size, offset))
     return Table(specs=specs[:_MOST_COLUMNS], solvers=len(specs), lines=lines, offset=offset, page_size=size)
 
 

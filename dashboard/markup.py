@@ -15,12 +15,14 @@ def equip(environment: Environment) -> Environment:
     environment.autoescape = environment.trim_blocks = environment.lstrip_blocks = True
     environment.undefined = StrictUndefined
     environment.filters.update(
+        advice=str,  # For a message that names options. The web page has it name fields.
         bytes=units.bytes_text,
         clipped=clipped,
         figure=units.count_text,
         moment=_moment_text,
         plural=units.plural,
         seconds=units.seconds_text,
+        sentence=_sentence,
     )
     environment.globals.update(puzzle_label=units.puzzle_label, version=__version__)
     return environment
@@ -47,3 +49,7 @@ def asset(name: str) -> str:
 
 def _moment_text(moment: datetime) -> str:
     return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def _sentence(text: str) -> str:
+    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "?")) else ".")

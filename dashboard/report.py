@@ -4,14 +4,17 @@ from base64 import b64encode
 from hashlib import sha256
 from typing import NamedTuple
 
+import numpy as np
 from jinja2 import Environment, PackageLoader
 
+from puzzlemill.core.units import seconds_text
 from puzzlemill.dashboard import markup
 from puzzlemill.dashboard.batch_table import Replay, Table, replays_of, table_of
 from puzzlemill.dashboard.plots import MEDIA_TYPES, Gallery
 from puzzlemill.models.analysis.comparison_text import comparison_table
 from puzzlemill.models.analysis.stats_text import stats_table
 from puzzlemill.models.analysis.summary import Summary
+from puzzlemill.models.analysis.text_table import TextColumn, TextTable
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import Progress, progress_of
 from puzzlemill.models.queries.result_table import reused_runs
@@ -35,14 +38,22 @@ def report_html(database: Database, summary: Summary, gallery: Gallery) -> str:
     return template.render(
         batches=[_part(database, batch, len(batches)) for batch in batches],
         summary=summary,
-        solvers=stats_table(summary.stats) if summary.stats else None,
-        distributions=summary.comparison and comparison_table(summary.comparison),
+        **summary_tables(summary),
         gallery=gallery,
         pictures={plot.name: _data_url(plot.render("svg")) for plot in gallery.plots},
         style=style,
         script=script,
         policy=f"default-src 'none'; img-src data:; style-src {_hash(style)}; script-src {_hash(script)}",
     )
+
+
+def summary_tables(summary: Summary) -> dict[str, TextTable | None]:
+    """The `solvers` as `stats` gives them, with their total times, and the `distributions` of the comparison."""
+    solvers = stats_table(summary.stats) if summary.stats else None
+    if solvers:
+        totals = np.bincount(summary.runs["series"], np.nan_to_num(summary.runs["solve_seconds"]), len(summary.stats))
+        solvers.columns.append(TextColumn("Total time", [seconds_text(total or None) for total in totals]))
+    return {"solvers": solvers, "distributions": comparison_table(summary.comparison) if summary.comparison else None}
 
 
 def _part(database: Database, batch: int, parts: int) -> Part:

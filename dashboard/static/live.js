@@ -1,18 +1,29 @@
-// Keeps the element with `data-live` fresh from that URL. Once it comes without one, the whole content is renewed.
+// Keeps the first element with `data-live` fresh from that URL. The whole content is renewed once the element comes
+// without one, comes with another `data-stage`, or is gone.
 (async () => {
   const PAUSE = 700;
   const PAUSE_BY_COST = 10;
+  const sleep = (time) => new Promise((wake) => setTimeout(wake, time));
+
+  // A click is lost if its element is replaced between the press and the release.
+  let pressed = false;
+  const release = () => setTimeout(() => (pressed = false));
+  addEventListener("pointerdown", (event) => (pressed = event.button === 0), true);
+  addEventListener("keydown", (event) => (pressed = event.key === " "), true);
+  for (const kind of ["pointerup", "pointercancel", "keyup", "dragend", "contextmenu"]) addEventListener(kind, release, true);
+  addEventListener("blur", release);
 
   async function load(url) {
     const response = await fetch(url);
     if (response.status === 401) location.reload();
-    if (!response.ok) throw new Error(response.statusText);
+    if (response.status >= 500 || response.status === 401) throw new Error(response.statusText);
     return new DOMParser().parseFromString(await response.text(), "text/html");
   }
 
   // Focus and sideways scrolling carry over to the elements with the same ids.
-  function replace(old, fresh) {
+  async function replace(old, fresh) {
     if (old.isEqualNode(fresh)) return;
+    while (pressed) await sleep(100);
     const focused = old.contains(document.activeElement) && document.activeElement.id;
     const scrolled = [...old.querySelectorAll(".scroll[id]")].map((each) => [each.id, each.scrollLeft]);
     old.replaceWith(fresh);
@@ -21,14 +32,17 @@
   }
 
   async function refresh(live) {
-    const fresh = (await load(live.dataset.live)).getElementById(live.id);
-    if (fresh.dataset.live) replace(live, fresh);
-    else replace(document.getElementById("content"), (await load(location.href)).getElementById("content"));
+    const page = await load(live.dataset.live);
+    const fresh = page.getElementById(live.id);
+    if (fresh?.dataset.live && fresh.dataset.stage === live.dataset.stage) return replace(live, fresh);
+    const content = page.getElementById("content") ?? (await load(location.href)).getElementById("content");
+    return replace(document.getElementById("content"), content);
   }
 
   let pause = PAUSE / 2;
   for (let live; (live = document.querySelector("[data-live]")); ) {
-    await new Promise((wake) => setTimeout(wake, pause));
+    // The server itself waits for the query of an eager element.
+    await sleep("eager" in live.dataset ? PAUSE / 2 : pause);
     if (document.hidden) continue;
     const began = performance.now();
     document.getElementById("stale").hidden = await refresh(live).then(() => true, () => false);

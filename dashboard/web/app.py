@@ -11,10 +11,16 @@ from puzzlemill.client.queue_runner import QueueRunner
 from puzzlemill.core.errors import PuzzlemillError, ServiceError
 from puzzlemill.core.units import bytes_text
 from puzzlemill.dashboard import markup
-from puzzlemill.dashboard.web import batch_pages, guard, run_pages, solve_form
+from puzzlemill.dashboard.web import analysis_pages, batch_pages, guard, history_pages, run_pages, solve_pages
 from puzzlemill.dashboard.web.access import Access
+from puzzlemill.dashboard.web.background import PATIENCE_SECONDS
+from puzzlemill.dashboard.web.field_names import with_field_names
+from puzzlemill.dashboard.web.fields import url_with
+from puzzlemill.dashboard.web.solve_form import MOST_BYTES
+from puzzlemill.models.analysis.measures import MEASURES
 from puzzlemill.models.db.schema import identity_of
 from puzzlemill.models.db.urls import mask
+from puzzlemill.models.queries.batches import PrunedError
 from puzzlemill.scheduler import events
 
 _HEADERS = {
@@ -39,17 +45,20 @@ def create_app(runner: QueueRunner, access: Access) -> Flask:
     app.config.update(
         RUNNER=runner,
         ACCESS=access,
+        PATIENCE=PATIENCE_SECONDS,
         SECRET_KEY=access.cookie_key(),
         SESSION_COOKIE_NAME="puzzlemill",
         SESSION_COOKIE_SAMESITE="Lax",
         SESSION_REFRESH_EACH_REQUEST=False,
         PERMANENT_SESSION_LIFETIME=timedelta(days=30),
-        MAX_CONTENT_LENGTH=solve_form.MOST_BYTES + _FIELD_BYTES,
-        MAX_FORM_MEMORY_SIZE=solve_form.MOST_BYTES + _FIELD_BYTES,
+        MAX_CONTENT_LENGTH=MOST_BYTES + _FIELD_BYTES,
+        MAX_FORM_MEMORY_SIZE=MOST_BYTES + _FIELD_BYTES,
     )
     markup.equip(app.jinja_env)
+    app.jinja_env.filters["advice"] = with_field_names
+    app.jinja_env.globals.update(url_with=url_with, measures={name: each.noun for name, each in MEASURES.items()})
     app.url_map.converters["id"] = _Id
-    for module in (guard, batch_pages, run_pages, solve_form):
+    for module in (guard, batch_pages, history_pages, analysis_pages, run_pages, solve_pages):
         app.register_blueprint(module.routes)
     app.register_error_handler(Exception, _error_page)
     app.after_request(_add_headers)
@@ -89,12 +98,14 @@ def _error_page(error: Exception) -> ResponseReturnValue:
     headers = []
     if isinstance(error, RequestEntityTooLarge):
         code, title = 413, "That is too large"
-        message = f"The page takes up to {bytes_text(solve_form.MOST_BYTES)}. Give larger files to `puzzlemill submit`."
+        message = f"The page takes up to {bytes_text(MOST_BYTES)}. Give larger files to `puzzlemill submit`."
     elif isinstance(error, HTTPException):
         code, title, message = error.code or 500, error.name.capitalize(), error.description or ""
         headers = error.get_headers()
     elif isinstance(error, ServiceError):
         code, title, message = 503, "The database is away", f"{error}. Reload this page when it is back."
+    elif isinstance(error, PrunedError):
+        code, title, message = 404, "This batch is gone", f"{error}."
     elif isinstance(error, PuzzlemillError):
         code, title, message = 400, "Bad request", f"{error}."
     else:

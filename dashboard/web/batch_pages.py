@@ -1,26 +1,35 @@
 """The pages of batches and workers."""
 
-from functools import lru_cache
+from typing import Any
 
 from flask import Blueprint, Response, abort, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import NotFound
 
+from puzzlemill.core.errors import UsageError
+from puzzlemill.core.units import puzzle_label
 from puzzlemill.dashboard.batch_table import replays_of, table_of
 from puzzlemill.dashboard.plots import MEDIA_TYPES, Gallery, gallery_of
-from puzzlemill.dashboard.report import report_html
+from puzzlemill.dashboard.report import report_html, summary_tables
 from puzzlemill.dashboard.web import fields
+from puzzlemill.dashboard.web.background import Background
 from puzzlemill.dashboard.web.context import client, runner
-from puzzlemill.models.analysis.summary import Selection, summary_of
-from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.batches import Progress, newest_batches
-from puzzlemill.models.queries.result_table import reused_runs
+from puzzlemill.models.analysis.measures import MEASURES
+from puzzlemill.models.analysis.summary import Selection, Summary, summary_of
+from puzzlemill.models.analysis.table_order import Order
+from puzzlemill.models.queries.batches import Progress, PrunedError, count_batches, newest_batches, was_pruned
+from puzzlemill.models.queries.result_table import batch_specs, first_places, reused_runs
 from puzzlemill.models.queries.workers import activity
 
 routes = Blueprint("batches", __name__)
 _BATCHES_A_PAGE = 25
 _PUZZLES_A_PAGE = 100
+_MOST_CHOICES = 200
 _REPLAYS = 4
 _PICTURE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; sandbox"
+_summaries, _galleries = Background[Summary](3), Background[Gallery](3)
+"""These hold every run's figures, so few are kept."""
+_results = Background[dict[str, Any]]()
 
 
 @routes.get("/")
@@ -30,26 +39,36 @@ def home() -> ResponseReturnValue:
 
 @routes.get("/batches")
 def listing() -> str:
-    found = newest_batches(client().database, _BATCHES_A_PAGE + 1, fields.number("before"))
-    return render_template("batches.html", batches=found[:_BATCHES_A_PAGE], more=len(found) > _BATCHES_A_PAGE)
+    database, search = client().database, fields.text("q")
+    found = newest_batches(database, _BATCHES_A_PAGE + 1, fields.number("before"), search)
+    more, count = len(found) > _BATCHES_A_PAGE, count_batches(database, search)
+    return render_template("batches.html", batches=found[:_BATCHES_A_PAGE], more=more, count=count)
 
 
 @routes.get("/batches/<id:batch>")
-def page(batch: int) -> str:
-    database, progress, number = client().database, find_progress(batch), fields.number("page") or 1
-    table, finished = table_of(database, batch, _PUZZLES_A_PAGE, number), progress.state == "finished"
-    if not table.lines:
-        abort(404, f"Batch {batch} has no page {number}.")
-    return render_template(
+def page(batch: int) -> tuple[str, int]:
+    database, progress = client().database, find_progress(batch)
+    results, summary, gallery, problem = _results_soon(progress), None, None, None
+    try:
+        if progress.state == "finished":
+            summary, gallery = _findings_soon(_selection(progress))
+    except PrunedError:
+        raise
+    except UsageError as error:
+        problem = str(error)
+    html = render_template(
         "batch.html",
         progress=progress,
         command=runner().missing_command(progress),
-        reused=reused_runs(database, batch),
-        table=table,
-        page=number,
-        gallery=_gallery(progress) if finished else None,
-        replays=replays_of(database, table, _REPLAYS) if finished else [],
+        problem=problem,
+        summary=summary,
+        tables=summary and summary_tables(summary),
+        gallery=gallery,
+        results=results,
+        specs=batch_specs(database, batch),
+        places=_puzzle_choices(batch) if progress.puzzles <= _MOST_CHOICES else None,
     )
+    return html, 400 if problem else 200
 
 
 @routes.get("/batches/<id:batch>/progress")
@@ -61,19 +80,24 @@ def progress(batch: int) -> str:
 
 @routes.get("/batches/<id:batch>/plots/<name>.<any(svg, png):kind>")
 def plot(batch: int, name: str, kind: str) -> Response:
-    plots = {each.name: each for each in _gallery(find_progress(batch)).plots}
+    plots = {each.name: each for each in _findings(find_progress(batch))[1].plots}
     if name not in plots:
         abort(404, f"Batch {batch} has no such plot.")
-    headers = {"Content-Security-Policy": _PICTURE_POLICY}
-    return Response(plots[name].render(kind), mimetype=MEDIA_TYPES[kind], headers=headers)
+    return picture_response(plots[name].render(kind), kind)
 
 
 @routes.get("/batches/<id:batch>/report.html")
 def report(batch: int) -> Response:
-    database = client().database
-    findings = summary_of(database, _selection(find_progress(batch)))
-    html = report_html(database, findings, gallery_of(database, findings))
+    html = report_html(client().database, *_findings(find_progress(batch)))
     return Response(html, headers={"Content-Disposition": f"attachment; filename=batch-{batch}.html"})
+
+
+@routes.get("/batches/<id:batch>/cancel")
+def confirm_cancel(batch: int) -> ResponseReturnValue:
+    found = find_progress(batch)
+    if found.state == "finished":
+        return redirect(url_for(".page", batch=batch), 303)
+    return render_template("cancel.html", progress=found)
 
 
 @routes.post("/batches/<id:batch>/cancel")
@@ -90,20 +114,55 @@ def workers() -> str:
 def find_progress(batch: int) -> Progress:
     found = newest_batches(client().database, 1, before=batch + 1)
     if not found or found[0].batch != batch:
-        abort(404, f"There is no batch {batch}.")
+        raise PrunedError(batch) if was_pruned(client().database, batch) else NotFound(f"There is no batch {batch}.")
     return found[0]
 
 
+def picture_response(picture: bytes, kind: str) -> Response:
+    return Response(picture, mimetype=MEDIA_TYPES[kind], headers={"Content-Security-Policy": _PICTURE_POLICY})
+
+
+def _puzzle_choices(batch: int) -> dict[str, str]:
+    places = first_places(client().database, batch, _MOST_CHOICES)
+    return {f"{path} #{number}": puzzle_label(path, number, name) for path, number, name in places}
+
+
 def _selection(progress: Progress) -> Selection:
-    first, second = fields.text("x"), fields.text("y")
-    return Selection(batches=(progress.batch,), pair=(first, second) if first and second else ())
+    first, second, solver, puzzle = map(fields.text, ("x", "y", "solver", "puzzle"))
+    if bool(first) != bool(second):
+        raise UsageError("choose both solvers to compare, or neither")
+    return Selection(
+        batches=(progress.batch,),
+        measure=fields.choice("measure", MEASURES),
+        solvers=(solver,) if solver else (),
+        puzzles=(puzzle,) if puzzle else (),
+        pair=(first, second) if first and second else (),
+    )
 
 
-def _gallery(progress: Progress) -> Gallery:
-    make = _kept_gallery if progress.state == "finished" else _kept_gallery.__wrapped__
-    return make(client().database, _selection(progress))
+def _findings_soon(selection: Selection) -> tuple[Summary | None, Gallery | None]:
+    database = client().database
+    summary = _summaries.soon(selection, lambda: summary_of(database, selection))
+    return summary, _galleries.soon(selection, lambda: gallery_of(database, summary)) if summary else None
 
 
-@lru_cache(maxsize=4)
-def _kept_gallery(database: Database, selection: Selection) -> Gallery:
-    return gallery_of(database, summary_of(database, selection))
+def _findings(progress: Progress) -> tuple[Summary, Gallery]:
+    database, selection = client().database, _selection(progress)
+    key = selection if progress.state == "finished" else (selection, progress.done)
+    summary = _summaries.eventually(key, lambda: summary_of(database, selection))
+    return summary, _galleries.eventually(key, lambda: gallery_of(database, summary))
+
+
+def _results_soon(progress: Progress) -> dict[str, Any] | None:
+    database, batch, finished = client().database, progress.batch, progress.state == "finished"
+    number, order = fields.number("page") or 1, Order.parse(fields.text("sort"))
+
+    def find() -> dict[str, Any]:
+        table = table_of(database, batch, _PUZZLES_A_PAGE, number, order)
+        replays = replays_of(database, table, _REPLAYS) if finished else []
+        return {"table": table, "page": number, "reused": reused_runs(database, batch), "replays": replays}
+
+    found = _results.soon((batch, finished, number, order), find)
+    if found and not found["table"].lines:
+        abort(404, f"Batch {batch} has no page {number}.")
+    return found

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from urllib.parse import quote, urlencode
 
 from flask import request
 
@@ -30,3 +31,10 @@ def choice(name: str, choices: Collection[str]) -> str | None:
     if value is not None and value not in choices:
         raise UsageError(f"{name} must be one of {', '.join(choices)}")
     return value
+
+
+def url_with(path: str | None = None, **changes: object) -> str:
+    """This page, or `path`, with the request's query and these changes. None drops a parameter."""
+    kept = [(name, value) for name, value in request.args.items(multi=True) if value and name not in changes]
+    query = urlencode(kept + [(name, value) for name, value in changes.items() if value is not None])
+    return (path or quote(request.path)) + (query and f"?{query}")

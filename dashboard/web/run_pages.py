@@ -1,110 +1,131 @@
-"""The history, and the page of one run."""
+"""The page of one run, its curve, and its solution as a file."""
 
 import threading
-from dataclasses import replace
+from functools import partial
+from urllib.parse import quote
 
-from flask import Blueprint, abort, render_template, request
+import numpy as np
+from flask import Blueprint, Response, abort, render_template
 
 from puzzlemill import drawing
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.result import UNFINISHED, Status
 from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.units import bytes_option, seconds_option
+from puzzlemill.dashboard import chart_style, puzzle_charts
 from puzzlemill.dashboard.batch_table import LONGEST_REPLAY
 from puzzlemill.dashboard.web import fields
-from puzzlemill.dashboard.web.batch_pages import find_progress
+from puzzlemill.dashboard.web.batch_pages import find_progress, picture_response
 from puzzlemill.dashboard.web.context import client, runner
-from puzzlemill.models.queries.history import RunRecord, find_run
+from puzzlemill.dashboard.web.solve_form import MOST_SECONDS
+from puzzlemill.drawing.gif import animated_gif
+from puzzlemill.models.analysis.plot_data import MedianCurve
+from puzzlemill.models.analysis.run_text import run_figures
+from puzzlemill.models.queries.history import RunRecord, find_run, warnings_of
+from puzzlemill.models.queries.improvements import improvements_of
+from puzzlemill.models.queries.puzzles import hash_of
 from puzzlemill.solutions.explanation import explain
+from puzzlemill.solutions.file_names import Place, file_stems
+from puzzlemill.solutions.notation import OUR_NOTATION, find_notation, notations_of
 from puzzlemill.worker.process.repeat import NotRepeatableError, moves_of
 
 routes = Blueprint("runs", __name__)
-_RUNS_A_PAGE = 50
-_SORTS = {
-    "newest": "Newest",
-    "oldest": "Oldest",
-    "source": "Source",
-    "length": "Fewest moves",
-    "time": "Quickest",
-    "slowest": "Slowest",
-    "expanded": "Fewest states",
-    "memory": "Least memory",
-}
-_AGES = ("1h", "1d", "7d", "30d")
 _REPEAT_SECONDS = 5
 _repeating = threading.Lock()
 """Repeating a run takes a solver process, so visitors get one at a time."""
 
 
-@routes.get("/runs")
-def history() -> tuple[str, int]:
-    found, page, problem = [], 1, None
-    try:
-        page, sort = fields.number("page") or 1, fields.choice("sort", _SORTS) or "newest"
-        offset = (page - 1) * _RUNS_A_PAGE
-        matching = client().history(sort=sort, limit=_RUNS_A_PAGE + 1, offset=offset, **_filters())
-        found = [replace(record, moves=None) for record in matching]
-    except UsageError as error:
-        problem = str(error)
-    html = render_template(
-        "history.html",
-        records=found[:_RUNS_A_PAGE],
-        more=len(found) > _RUNS_A_PAGE,
-        page=page,
-        problem=problem,
-        query=[(name, value) for name, value in request.args.items() if value and name != "page"],
-        families=client().families(),
-        statuses=list(Status),
-        sorts=_SORTS,
-    )
-    return html, 400 if problem else 200
-
-
 @routes.get("/runs/<id:run>")
 def page(run: int) -> str:
+    database, (record, puzzle) = client().database, find_loaded_run(run)
+    (known,) = client().best(puzzle_hash=hash_of(database, run))
+    progress = find_progress(record.batch or 0) if record.status in UNFINISHED else None
+    moves, no_replay = None, None
     try:
-        record, puzzle = find_run(client().database, run)
-    except UsageError:
-        abort(404, f"There is no run {run}.")
-    if puzzle is None:
-        abort(
-            404, f"Run {run} is of the family {record.family}. Start the server with its file as --plugin to show it."
-        )
-    waiting, moves, no_replay = record.status in UNFINISHED, None, None
-    try:
-        moves = _moves(record, puzzle)
+        moves = _playable_moves(record, puzzle)
     except NotRepeatableError as error:
         no_replay = str(error)
     return render_template(
         "run.html",
         record=record,
-        waiting=waiting,
-        command=runner().missing_command(find_progress(record.batch or 0)) if waiting else None,
+        known=known,
+        progress=progress,
+        command=progress and runner().missing_command(progress),
+        higher_limit=_higher_limit(record),
+        most_seconds=MOST_SECONDS,
         moves=moves,
         no_replay=no_replay,
-        picture=drawing.still_svg(puzzle) if moves is None else drawing.player_html(puzzle, moves),
+        picture=drawing.still_html(puzzle) if moves is None else drawing.player_html(puzzle, moves),
+        notations=notations_of(puzzle) if moves is not None or record.moves is not None else (),
+        improvements=improvements_of(database, [run])[run],
+        figures=run_figures(record),
+        warnings=warnings_of(database, run),
         explanation=explain(puzzle) if record.status == Status.UNSOLVABLE and puzzle.obstacle() else None,
     )
 
 
-def _filters() -> dict[str, object]:
-    return {
-        "batch": fields.number("batch"),
-        "family": fields.choice("family", client().families()),
-        "solver": fields.text("solver"),
-        "status": fields.choice("status", list(Status)),
-        "source": fields.text("source"),
-        "since": fields.choice("since", _AGES),
-    }
+@routes.get("/runs/<id:run>/curve.svg")
+def curve(run: int) -> Response:
+    record, _ = find_loaded_run(run)
+    if not (points := improvements_of(client().database, [run])[run]):
+        abort(404, f"Run {run} has found no solution and no bound.")
+    seconds, lengths, bounds = np.array(points, float).T
+    curves = {record.spec: MedianCurve(seconds, np.fmin(lengths, np.inf), np.fmax(bounds, 0))}
+    draw = partial(puzzle_charts.best_by_time, curves=curves, looks={record.spec: chart_style.LOOKS[0]})
+    return picture_response(chart_style.render(draw, "Length over time", "svg"), "svg")
+
+
+@routes.get("/runs/<id:run>/solution")
+def solution(run: int) -> Response:
+    record, puzzle = find_loaded_run(run)
+    form = fields.choice("as", [*(each.name for each in notations_of(puzzle)), "gif"]) or OUR_NOTATION
+    moves = _playable_moves(record, puzzle) if form == "gif" else _moves(record, puzzle)
+    if moves is None:
+        abort(404, f"Run {run} has no solution; its status is {record.status}.")
+    if form == "gif":
+        response, suffix = Response(animated_gif(puzzle, moves), mimetype="image/gif"), ".gif"
+    else:
+        notation = find_notation(puzzle, form)
+        media_type, suffix = "text/csv" if notation.suffix == ".csv" else "text/plain", notation.suffix
+        response = Response(notation.write(puzzle, moves), mimetype=media_type)
+    (stem,) = file_stems([Place(record.source, record.index)])
+    response.headers["Content-Disposition"] = f"attachment; filename*=UTF-8''{quote(stem + suffix)}"
+    return response
+
+
+def find_loaded_run(run: int) -> tuple[RunRecord, Puzzle]:
+    try:
+        record, puzzle = find_run(client().database, run)
+    except UsageError:
+        abort(404, f"There is no run {run}. If there was, its batch has been deleted by `puzzlemill db prune`.")
+    if puzzle is None:
+        abort(
+            404, f"Run {run} is of the family {record.family}. Start the server with its file as --plugin to show it."
+        )
+    return record, puzzle
+
+
+def _higher_limit(record: RunRecord) -> str | None:
+    """The option with which `retry` would let the run go further."""
+    if record.status == Status.TIMEOUT and record.time_limit:
+        return f"--time-limit {seconds_option(10 * record.time_limit)}"
+    if record.status == Status.OUT_OF_MEMORY and record.memory_limit:
+        return f"--memory-limit {bytes_option(max(record.memory_limit >> 19, 1) << 20)}"
+    return None
+
+
+def _playable_moves(record: RunRecord, puzzle: Puzzle) -> list[str] | None:
+    if (record.length or 0) > LONGEST_REPLAY:
+        raise NotRepeatableError(f"This solution is too long to play here; `puzzlemill show {record.run}` has it")
+    return _moves(record, puzzle)
 
 
 def _moves(record: RunRecord, puzzle: Puzzle) -> list[str] | None:
     """Moves that were not stored are repeated from their seed, if that is quick."""
-    remedy = f"`puzzlemill show {record.run}` gives its moves"
-    if (record.length or 0) > LONGEST_REPLAY:
-        raise NotRepeatableError(f"This solution is too long to play here; {remedy}")
     if record.moves is not None or record.length is None:
         return record.moves
     if (record.solve_seconds or 0) > _REPEAT_SECONDS or not _repeating.acquire(blocking=False):
+        remedy = f"`puzzlemill show {record.run}` gives its moves"
         raise NotRepeatableError(f"This solution was not stored, and can't be repeated here now; {remedy}")
     try:
         return moves_of(record, puzzle)

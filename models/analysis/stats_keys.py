@@ -30,10 +30,14 @@ _PARAMETER = "params."
 """Goes before a parameter whose name is taken."""
 
 
-def check_keys(database: Database, names: Collection[str], fields: Collection[str]) -> None:
+def known_keys(database: Database, fields: Collection[str]) -> list[str]:
     """`fields` are those of the record that the keys are to join."""
     parameters = sorted({key for setting in stored_solvers(database).values() for key in setting.params})
-    known = [*KEYS, *(_PARAMETER + key if key in KEYS or key in fields else key for key in parameters)]
+    return [*KEYS, *(_PARAMETER + key if key in KEYS or key in fields else key for key in parameters)]
+
+
+def check_keys(database: Database, names: Collection[str], fields: Collection[str]) -> None:
+    known = known_keys(database, fields)
     for name in names:
         if name not in known:
             raise UsageError(f"can't group by {name!r}; choose from {', '.join(known)}")

@@ -42,12 +42,17 @@ class Spread:
 
     @property
     def median(self) -> float | None:
-        return statistics.median(Counter(self.lengths).elements()) if self.lengths else None
+        return median_of(self.lengths)
 
     @property
     def share_at_best(self) -> float:
         """Of the solved runs."""
         return self.lengths[min(self.lengths)] / self.solved
+
+
+def median_of(lengths: dict[int, int]) -> float | None:
+    """From how many runs ended at each length."""
+    return statistics.median(Counter(lengths).elements()) if lengths else None
 
 
 def spreads(database: Database, batch: int) -> list[Spread]:

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, Row, case, func, select, true
 
 from puzzlemill.core.result import ANSWERS, Status
 from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.restarts import median_of
 from puzzlemill.models.tables import BatchSolver, Puzzle, Run, Solver, Source
 
 
@@ -26,6 +27,10 @@ class Cell:
     solved: int
     seconds: float | None
     """The mean of the runs that have `status`."""
+    median: float | None
+    worst: int | None
+    best_seed: int | None
+    """The lowest seed that reached `length`, if the solver takes one."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +42,7 @@ class Line:
     name: str | None
     family: str
     size: str
+    puzzle_hash: str
     cells: dict[str, Cell]
 
     @property
@@ -52,20 +58,26 @@ def batch_specs(database: Database, batch: int) -> list[str]:
         return sorted(set(connection.scalars(query)))
 
 
-def result_lines(database: Database, batch: int, limit: int, offset: int = 0) -> list[Line]:
-    """A page of the batch's sources, in the order in which they were read."""
-    query = (
-        select(Source.id, Source.path, Source.number, Source.name, Puzzle.family, Puzzle.size)
-        .join(Puzzle, Puzzle.id == Source.puzzle_id)
-        .where(Source.batch_id == batch)
-    )
+def first_places(database: Database, batch: int, most: int) -> list[tuple[str, int, str | None]]:
+    """The path, number and name of the batch's first sources."""
+    query = select(Source.path, Source.number, Source.name).where(Source.batch_id == batch)
     with database.read() as connection:
-        sources = connection.execute(query.order_by(Source.id).limit(limit).offset(offset)).all()
-        cells = _cells(connection, batch, sources[0].id, sources[-1].id) if sources else {}
-    return [
-        Line(source=path, index=number, name=name, family=family, size=size, cells=cells.get(source, {}))
-        for source, path, number, name, family, size in sources
-    ]
+        return [
+            (path, number, name) for path, number, name in connection.execute(query.order_by(Source.id).limit(most))
+        ]
+
+
+def result_lines(database: Database, batch: int, sources: Sequence[int]) -> list[Line]:
+    """One for each of these sources of the batch, in their order."""
+    query = select(Source.id, Source.path, Source.number, Source.name, Puzzle.family, Puzzle.size, Puzzle.digest)
+    query = query.join(Puzzle, Puzzle.id == Source.puzzle_id).where(Source.id.in_(sources))
+    with database.read() as connection:
+        rows, cells = connection.execute(query).all(), _cells(connection, batch, sources)
+    lines = {
+        id: Line(source=path, index=number, name=name, family=family, size=size, puzzle_hash=digest, cells=cells[id])
+        for id, path, number, name, family, size, digest in rows
+    }
+    return [lines[source] for source in sources if source in lines]
 
 
 def reused_runs(database: Database, batch: int) -> int:
@@ -73,7 +85,7 @@ def reused_runs(database: Database, batch: int) -> int:
         return connection.execute(select(func.count(Run.reused_from)).where(Run.batch_id == batch)).scalar_one()
 
 
-def _cells(connection: Connection, batch: int, first: int, last: int) -> dict[int, dict[str, Cell]]:
+def _cells(connection: Connection, batch: int, sources: Sequence[int]) -> dict[int, dict[str, Cell]]:
     length = case((Run.status == Status.SOLVED.value, Run.length)).label("final_length")  # Not one so far.
     groups = (Run.source_id, Run.solver_id, Run.status, length)
     figures = (
@@ -82,11 +94,13 @@ def _cells(connection: Connection, batch: int, first: int, last: int) -> dict[in
         func.count(case((Run.optimal == true(), 1))).label("proofs"),
         func.count(Run.solve_seconds).label("timed"),
         func.sum(Run.solve_seconds).label("seconds"),
+        func.min(Run.seed).label("seed"),
     )
-    counted = select(*groups, *figures).where(Run.batch_id == batch, Run.source_id.between(first, last))
+    counted = select(*groups, *figures).where(Run.batch_id == batch, Run.source_id.in_(sources))
     tallies = counted.group_by(*groups).subquery()
     rows = defaultdict[tuple[int, str], list[Row[Any]]](list)
-    for row in connection.execute(select(tallies, Solver.spec).join(Solver, Solver.id == tallies.c.solver_id)):
+    query = select(tallies, Solver.spec, Solver.randomised).join(Solver, Solver.id == tallies.c.solver_id)
+    for row in connection.execute(query):
         rows[row.source_id, row.spec].append(row)
     cells = defaultdict[int, dict[str, Cell]](dict)
     for (source, spec), group in rows.items():
@@ -101,6 +115,7 @@ def _cell(tallies: Sequence[Row[Any]]) -> Cell:
     status = max(sorted(counts), key=lambda each: (each in ANSWERS, each != Status.CANCELLED, counts[each]))
     alike = [tally for tally in tallies if tally.status == status]
     best, timed = min(alike, key=lambda tally: tally.final_length or 0), sum(tally.timed for tally in alike)
+    lengths = {tally.final_length: tally.runs for tally in alike if tally.final_length is not None}
     return Cell(
         run=best.run,
         status=status,
@@ -109,4 +124,7 @@ def _cell(tallies: Sequence[Row[Any]]) -> Cell:
         runs=counts.total(),
         solved=counts[Status.SOLVED],
         seconds=sum(tally.seconds or 0 for tally in alike) / timed if timed else None,
+        median=median_of(lengths),
+        worst=max(lengths, default=None),
+        best_seed=best.seed if best.randomised and lengths else None,
     )

@@ -7,10 +7,10 @@ from matplotlib.figure import Figure
 from sqlalchemy import insert
 
 from puzzlemill.core.errors import UsageError
+from puzzlemill.dashboard.batch_table import table_of
 from puzzlemill.dashboard.plots import gallery_of
 from puzzlemill.dashboard.report import report_html
 from puzzlemill.models.analysis.summary import Selection, summary_of
-from puzzlemill.models.queries.result_table import result_lines
 from puzzlemill.models.tables import Improvement
 from tests.support.known_history import TIMEOUT, give_results, solved
 from tests.support.samples import ONE_MOVE, easy_boards
@@ -42,14 +42,14 @@ def test_restarts_add_up_to_their_cell_and_their_curve(database):
     batch = store(database, ONE_MOVE, "random", restarts=7)
     results = [TIMEOUT, solved(9, 1), solved(9, 2), solved(5, 3), solved(7, 6), {"status": "cancelled"}]
     give_results(database, batch, lambda run: [*results, {"status": "running", "length": 2}][run.seed])
-    (line,) = result_lines(database, batch, 10)
+    (line,) = table_of(database, batch, 10).lines
     cell = line.cells["random"]
     assert (cell.status, cell.length, cell.run, cell.solved, cell.runs, cell.seconds) == ("solved", 5, 4, 4, 7, 3)
     found = gallery(database, batch)
     assert names(found) == ["lengths-1", "best-1"]
     assert drawn(found, "best-1")[0]["random"] == [(2, 9), (4, 5), (5, 5)]
     give_results(database, batch, lambda _: {"status": "running", "length": 2})
-    assert result_lines(database, batch, 10)[0].best is None
+    assert table_of(database, batch, 10).lines[0].best is None
 
 
 def test_only_plots_with_data_are_shown_and_a_timeout_lies_at_its_limit(database):
