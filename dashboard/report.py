@@ -52,7 +52,8 @@ def summary_tables(summary: Summary) -> dict[str, TextTable | None]:
     solvers = stats_table(summary.stats) if summary.stats else None
     if solvers:
         totals = np.bincount(summary.runs["series"], np.nan_to_num(summary.runs["solve_seconds"]), len(summary.stats))
-        solvers.columns.append(TextColumn("Total time", [seconds_text(total or None) for total in totals]))
+        if totals.any():
+            solvers.columns.append(TextColumn("Total time", [seconds_text(total or None) for total in totals]))
     return {"solvers": solvers, "distributions": comparison_table(summary.comparison) if summary.comparison else None}
 
 

@@ -9,7 +9,7 @@ from flask import Blueprint, Response, abort, render_template
 
 from puzzlemill import drawing
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.result import UNFINISHED, Status
+from puzzlemill.core.result import UNFINISHED, Status, StoppedBy
 from puzzlemill.core.rules import Puzzle
 from puzzlemill.core.units import bytes_option, seconds_option
 from puzzlemill.dashboard import chart_style, puzzle_charts
@@ -106,9 +106,9 @@ def find_loaded_run(run: int) -> tuple[RunRecord, Puzzle]:
 
 
 def _higher_limit(record: RunRecord) -> str | None:
-    """The option with which `retry` would let the run go further."""
-    if record.status == Status.TIMEOUT and record.time_limit:
-        return f"--time-limit {seconds_option(10 * record.time_limit)}"
+    """The options with which `retry` would let the run go further."""
+    if record.time_limit and (record.status == Status.TIMEOUT or record.stopped_by == StoppedBy.TIME):
+        return f"{'' if record.length is None else '--unproved '}--time-limit {seconds_option(10 * record.time_limit)}"
     if record.status == Status.OUT_OF_MEMORY and record.memory_limit:
         return f"--memory-limit {bytes_option(max(record.memory_limit >> 19, 1) << 20)}"
     return None

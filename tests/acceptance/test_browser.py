@@ -1,12 +1,15 @@
 """The web page and the report, in headless Chromium."""
 
+import io
 import re
 import signal
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
-from tests.support.browser import chromium, fetch, serving, watched_page
+from tests.support.browser import button, fetch, link, serving, tab_to, watched_page
+from tests.support.known_history import CARS
 from tests.support.mill import EXAMPLES, Mill, family_of
 from tests.support.samples import ONE_MOVE, PLUGINS, easy_boards
 from tests.support.services import until
@@ -17,26 +20,10 @@ TOKEN = "correct-horse-battery"
 
 
 @pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched
-
-
-@pytest.fixture(scope="module")
 def site(browser, tmp_path_factory):
     with Mill(tmp_path_factory.mktemp("site")) as mill:
         mill.url = serving(mill, *PLUGINS).url
         yield mill
-
-
-@pytest.fixture
-def page(browser):
-    with watched_page(browser) as opened:
-        yield opened
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
 
 
 def solve(page, solver="bfs"):
@@ -44,10 +31,21 @@ def solve(page, solver="bfs"):
     button(page, "Solve").click()
 
 
+def cells(page):
+    return page.locator("[name=cell]:visible")
+
+
 def type_board(page, url, tiles):
     page.goto(f"{url}/solve")
-    for cell, tile in zip(page.locator("[name=cell]").all(), tiles, strict=True):
+    for cell, tile in zip(cells(page).all(), tiles, strict=True):
         cell.fill(str(tile))
+
+
+def expect_board(page, tiles):
+    def typed():
+        return cells(page).evaluate_all("(cells) => cells.map((cell) => cell.value)")
+
+    until(lambda: typed() == list(map(str, tiles)))
 
 
 def paste(page, url, text):
@@ -57,14 +55,14 @@ def paste(page, url, text):
 
 
 def step_to_the_end(page):
-    """Returns the number of steps, having checked that only the last one solves the puzzle."""
+    """Returns the number of moves, having checked that only the last step solves the puzzle."""
     heading = page.get_by_role("heading", name="Solved in")
     expect(heading).to_be_visible()
     moves = int(re.search(r"\d+", heading.inner_text())[0])
-    for _ in range(moves):
+    for _ in range(int(page.get_by_role("slider").get_attribute("max"))):
         assert "Solved" not in page.get_by_role("status").inner_text()
         button(page, "Step forward").press("Enter")
-    assert "Solved" in page.get_by_role("status").inner_text()
+    assert re.fullmatch(rf"Move {moves} of {moves}: .*\. Solved", page.get_by_role("status").inner_text())
     return moves
 
 
@@ -82,6 +80,7 @@ def test_typed_board_is_solved_and_stepped_to_the_goal(page, site):
     expect(page.get_by_role("heading", name="Solved in 3 moves")).to_be_visible()
     assert tiles_as_drawn(page) == [tile for tile in THREE_MOVES if tile]
     assert step_to_the_end(page) == 3
+    expect(page.get_by_role("status")).to_have_text("Move 3 of 3: 15 left. Solved")
     until(lambda: tiles_as_drawn(page) == list(range(1, 16)))
 
 
@@ -94,35 +93,131 @@ def test_uploaded_file_is_solved_and_stepped_to_the_goal(page, site, example):
     if "stages" in example:
         expect(page.get_by_role("heading", name="Best solutions")).to_be_visible()
         page.locator("tbody a").last.click()
+        expect(page.get_by_role("list", name="Key")).to_contain_text("split button")
     assert step_to_the_end(page) > 5
+
+
+def test_solution_is_downloaded_with_the_files_car_names_also_when_solved_again(page, site):
+    def downloaded(name):
+        with page.expect_download() as download:
+            link(page, name).click()
+        return download.value.suggested_filename, download.value.path().read_bytes()
+
+    table = "car,orientation,col,row,length\nX,H,1,3,2\nVan,V,3,2,2\n"
+    page.goto(f"{site.url}/solve")
+    page.get_by_label("Upload file").check()
+    page.get_by_label("Puzzle file").set_input_files({"name": "Één6x6.csv", "mimeType": "", "buffer": table.encode()})
+    solve(page)
+    link(page, "Edit and solve again").click()
+    button(page, "Solve").click()
+    name, content = downloaded("car,move CSV")
+    assert (name, content[:13]) == ("Één6x6-solution.csv", b"car,move\nVan,")
+    assert content.decode() == site.run("show", "last", "--as", "course-csv").stdout
+    assert downloaded("Moves")[1].split() == [b"Van-1", b"X+4"]
+    assert Image.open(io.BytesIO(downloaded("GIF")[1])).n_frames > 2
 
 
 def test_unsolvable_board_says_why(page, site):
     type_board(page, site.url, [*range(1, 14), 15, 14, 0])
     solve(page)
     expect(page.get_by_role("heading", name="This puzzle has no solution")).to_be_visible()
-    expect(page.locator(".verdict > p")).to_contain_text("for the goal blank-last")
-    page.get_by_text("Why", exact=True).click()
+    expect(page.locator(".verdict > p")).to_contain_text(["tiles 14 and 15 swapped", "can reach the goal blank-first"])
+    expect(page.get_by_text("which is odd")).to_be_hidden()
+    page.get_by_text("The parity test").click()
     expect(page.get_by_text("which is odd")).to_be_visible()
 
 
-def test_refused_board_keeps_what_was_typed(page, site):
-    typed = [1, 1, *THREE_MOVES[2:]]
+def test_refused_form_marks_every_wrong_field_and_keeps_what_was_typed(page, site):
+    typed = [1, 1, "x", *THREE_MOVES[3:]]
     type_board(page, site.url, typed)
+    page.get_by_label("Goal").fill("spiral")
+    page.get_by_text("Solver settings").click()
+    for label, value in (("Parameters", "weight=0"), ("Time limit", "61"), ("Restarts", "many")):
+        page.get_by_label(label).fill(value)
     solve(page, "astar")
-    expect(page.get_by_role("alert")).to_contain_text("1 appears twice")
-    assert [cell.input_value() for cell in page.locator("[name=cell]").all()] == list(map(str, typed))
+    problems = page.get_by_role("alert")
+    for message in ("1 appears twice", "column 3 has x", "Missing tiles: 2, 3", "The field “Goal” is 'spiral'"):
+        expect(problems).to_contain_text(message)
+    assert "--" not in problems.inner_text()
+    marked = page.locator("[aria-invalid]:visible").evaluate_all("(fields) => fields.map((field) => field.name)")
+    assert marked == ["cell", "cell", "cell", "goal", "parameters", "time_limit", "restarts"]
+    expect_board(page, typed)
     expect(page.get_by_role("combobox", name="Solver")).to_have_value("astar")
+    link(page, "Time limit").press("Enter")
+    expect(page.get_by_label("Time limit")).to_be_focused()
+
+
+def test_typed_board_outlasts_a_change_of_size_and_back_and_comes_back_from_its_run(page, site):
+    type_board(page, site.url, THREE_MOVES)
+    page.get_by_role("radio", name=re.compile("^3")).check()
+    expect_board(page, [1, 2, 3, 5, 6, 7, 9, "", 11])
+    page.keyboard.press("ArrowRight")
+    expect_board(page, THREE_MOVES)
+    solve(page)
+    link(page, "Edit and solve again").click()
+    expect_board(page, THREE_MOVES)
+    expect(page.get_by_role("combobox", name="Solver")).to_have_value("bfs")
+    page.go_back()
+    page.go_back()
+    expect_board(page, THREE_MOVES)
+    expect(page.get_by_role("combobox", name="Solver")).to_have_value("bfs")
+
+
+def test_board_pasted_into_one_field_fills_the_grid_and_a_double_click_stores_it_once(page, site):
+    def paste_into_grid(text):
+        page.get_by_label("Type tiles").check()
+        page.evaluate("(text) => navigator.clipboard.writeText(text)", text)
+        cells(page).nth(5).press("Control+v")
+
+    page.context.grant_permissions(["clipboard-write", "clipboard-read"])
+    page.goto(f"{site.url}/solve")
+    paste_into_grid(CARS)
+    expect(page.get_by_label("Puzzle text")).to_have_value(CARS)
+    paste_into_grid("1 2 3\n4 5 6\n7 _ 8\n")
+    expect_board(page, [1, 2, 3, 4, 5, 6, 7, "", 8])
+    before = site.count("true")
+    page.get_by_role("combobox", name="Solver").select_option("bfs")
+    # A real second click could come too late to send anything, so the first is played by the same request.
+    page.evaluate("fetch('/solve', { method: 'POST', body: new FormData(solve) }).then((answer) => answer.url)")
+    button(page, "Solve").dblclick()
+    expect(page.get_by_role("heading", name="Solved in 1 move")).to_be_visible()
+    assert site.count("true") == before + 1
+
+
+def test_shuffle_starts_from_the_goal_and_idle_restarts_are_mentioned(page, site):
+    page.goto(f"{site.url}/solve?side=3")
+    page.get_by_label("Goal").fill("1 2/3 0")
+    button(page, "Shuffle").click()
+    until(lambda: "goal" in page.get_by_label("Goal").evaluate("(field) => field.validationMessage").lower())
+    page.get_by_label("Goal").fill("snail")  # No board can reach both this and the usual goal.
+    button(page, "Shuffle").click()
+    expect(page.locator("[name=cell]:visible:placeholder-shown")).to_have_count(1)
+    page.get_by_text("Solver settings").click()
+    page.get_by_label("Restarts").fill("5")
+    solve(page)
+    expect(page.locator(".notice").last).to_contain_text("“Restarts” had no effect: bfs is not randomised")
+    expect(page.get_by_role("heading", name="Solved in")).to_be_visible()
+
+
+def test_running_run_shows_its_best_and_its_curve_and_cancelling_asks_first(page, site):
+    paste(page, site.url, ONE_MOVE)
+    expect(page.locator("#solve")).to_contain_text("10 minutes after you press Solve is cancelled")
+    solve(page, "improver")
+    expect(page.get_by_role("heading", name="Best so far: 3 moves")).to_be_visible()
+    expect(page.get_by_role("status")).to_have_text("Start: 3 moves to go")
+    expect(page.locator(".verdict")).to_contain_text("This batch has a budget of 10.0 min")
+    page.get_by_role("img", name="lower bound over time").evaluate("(image) => image.decode()")
+    link(page, "Cancel batch").click()
+    expect(link(page, "No, keep it going")).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(page.locator(".progress > .badge")).to_have_text("running")
+    link(page, "Cancel batch").click()
+    button(page, "Yes, cancel it").click()
+    expect(page.locator(".progress > .badge")).to_have_text("cancelled")
+    expect(page.get_by_text("Somebody cancelled this batch")).to_be_visible()
 
 
 def test_solve_page_and_player_work_by_keyboard(page, site):
-    def tab_to(target):
-        for _ in range(30):
-            page.keyboard.press("Tab")
-            if target.evaluate("(element) => element.matches(':focus-visible')"):
-                return
-        pytest.fail(f"Tab never reaches {target}")
-
     page.goto(f"{site.url}/solve")
     tab_to(page.get_by_label("Row 1, column 1"))
     page.keyboard.type(" ".join(map(str, THREE_MOVES)))
@@ -161,7 +256,7 @@ def test_puzzle_named_with_html_shows_as_text(page, site):
     expect(page.get_by_role("heading", level=1)).to_have_text(upload["name"])
     for path in ("batches", "runs", f"batches/{site.query('SELECT max(id) FROM batches')[0][0]}"):
         page.goto(f"{site.url}/{path}")
-        expect(page.locator("tbody th").first).to_contain_text(upload["name"])
+        expect(page.locator("table:not(.summary) tbody th").first).to_contain_text(upload["name"])
         assert not page.locator("img[src=x]").count()
 
 
@@ -197,7 +292,9 @@ def test_report_works_with_no_network(browser, local):
         shortest = sorted(record["length"] for record in records if record["solver"] == "bfs")
         for order in (shortest, shortest[::-1]):
             page.get_by_role("button", name="Best").press("Enter")
-            assert page.locator(".sortable td:nth-child(2)").all_inner_texts() == [f"{length}*" for length in order]
+            assert page.locator(".sortable tbody td:nth-child(2)").all_inner_texts() == [
+                f"{length}*" for length in order
+            ]
         page.get_by_role("slider").first.press("End")
         expect(page.get_by_role("status").first).to_contain_text("Solved")
     assert [url for url in requests if not url.startswith("data:")] == [page.url]
@@ -215,6 +312,13 @@ def test_signed_in_visitor_solves_through_a_broker_and_a_worker(page, cluster, r
     worker = cluster.worker()
     assert step_to_the_end(page) == 1
     expect(page.locator(".figures")).to_contain_text(worker.name)
+    link(page, "All runs of this puzzle").click()
+    expect(page.get_by_role("heading", name="Best known: 1 move")).to_be_visible()
+    link(page, "History").click()
+    page.get_by_label("Search").fill("PASTED")
+    page.keyboard.press("Enter")
+    expect(page).to_have_url(re.compile("PASTED"))
+    expect(page.get_by_role("status")).to_have_text("1 run")
 
     redis.stop()
     paste(page, url, ONE_MOVE)
@@ -223,6 +327,12 @@ def test_signed_in_visitor_solves_through_a_broker_and_a_worker(page, cluster, r
     expect(page.get_by_label("Puzzle text")).to_have_value(ONE_MOVE)
     assert redis.password not in page.content()
     assert cluster.count("true") == 1
+
+    (cookie,) = page.context.cookies()
+    assert fetch(f"{url}/runs", Cookie=f"puzzlemill={cookie['value']}")[0] == 200
+    button(page, "Sign out").click()
+    expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+    assert fetch(f"{url}/runs", Cookie=f"puzzlemill={cookie['value']}")[0] == 401
 
 
 def test_own_pool_leaves_detached_batches_and_hands_back_its_run_when_stopped(local):

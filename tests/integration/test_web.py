@@ -2,21 +2,32 @@
 
 import html
 import io
+import math
 import re
+import threading
+from itertools import product
 
 import pytest
 
 from puzzlemill.client.connection import Client
 from puzzlemill.client.queue_runner import QueueRunner
 from puzzlemill.core.errors import UsageError
+from puzzlemill.dashboard.batch_table import table_of
 from puzzlemill.dashboard.web.access import Access
 from puzzlemill.dashboard.web.app import create_app
 from puzzlemill.dashboard.web.solve_form import BUDGET_SECONDS, MOST_MEMORY
+from puzzlemill.models.analysis.summary import summary_of
+from puzzlemill.models.analysis.table_order import Order
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.schema import open_database
 from puzzlemill.models.queries.batches import newest_batches
+from puzzlemill.models.queries.history import record_of
 from puzzlemill.models.tables import Batch
+from puzzlemill.scheduler.cancel import cancel
+from puzzlemill.scheduler.prune import delete_batches
 from puzzlemill.scheduler.settings import Settings
+from puzzlemill.scheduler.sweep import sweep
+from tests.support.known_history import give_results, made_up, solved
 from tests.support.samples import ONE_MOVE, easy_boards
 from tests.support.scheduling import store
 
@@ -33,7 +44,9 @@ def stored(tmp_path):
 
 
 def visitor(database, **access):
-    return create_app(QueueRunner(Client(database, Settings())), Access(**access)).test_client()
+    app = create_app(QueueRunner(Client(database, Settings())), Access(**access))
+    app.config["PATIENCE"] = 600
+    return app.test_client()
 
 
 @pytest.mark.parametrize(
@@ -121,6 +134,8 @@ def test_signing_in_lasts_until_signing_out_and_leads_to_no_other_site(stored):
         ({**FORM, "solver": "shorten"}, "does not fit tiles"),
         ({**FORM, "solver": "astar", "parameters": "weight=0"}, "weight must be"),
         ({"text": easy_boards(3) + "1 2 3 4 5 6 7 7 0\n"}, "Line 4: tile 7 appears twice"),
+        ({"text": "1 2 3 4 5 0"}, "give the field “Size”"),
+        ({**FORM, "solver": "cut", "parameters": "divider=2..40", "restarts": "30"}, "1,170 runs"),
         ({"text": " "}, "paste a puzzle"),
         ({"input": "file"}, "No file is chosen"),
         ({"input": "grid", "cell": [""] * 16}, "16 blanks"),
@@ -168,8 +183,87 @@ def test_history_is_filtered_and_paged(database):
     assert not runs("status=solved")
     for query in ("page=0", f"batch={'9' * 30}", "source=%00", "sort=x", "solver=a:b"):
         assert client.get(f"/runs?{query}").status_code == 400
+    for path in ("runs.csv?solver=a:b", "stats?by=x", "compare?a=bfs", "compare?a=bfs&b=x", "runs/1/solution?as=path"):
+        assert client.get(f"/{path}").status_code == 400
+    for path in ("puzzles/abc", "puzzles/%00", "runs/1/solution", "runs/1/curve.svg"):
+        assert client.get(f"/{path}").status_code == 404
     for path in ("batches/2", "batches/1?page=9", "batches/1/plots/cactus.svg", "runs/999", f"runs/{'9' * 30}"):
         assert client.get(f"/{path}").status_code == 404
+
+
+def test_search_takes_any_case_and_no_letter_as_special(database):
+    paths = ["Übung_1.TXT", "a%b*[c]^.txt", "übung21.txt", "x\\y.txt"]
+    for path in paths:
+        store(database, ONE_MOVE, path=path)
+    client = Client(database, Settings())
+    found = {
+        text: [run.source for run in client.history(search=text, sort="oldest")]
+        for text in ("üBUNG", "g_1", "%", "*[C]^", "\\", "?", "1.t")
+    }
+    assert list(found.values()) == [paths[::2], paths[:1], paths[1:2], paths[1:2], paths[3:], [], paths[::2]]
+    assert [batch.batch for batch in newest_batches(database, None, search="ÜBUNG2")] == [3]
+
+
+def test_table_is_sorted_by_what_its_cells_show(database):
+    made_up(database)
+    as_read = table_of(database, 3, 100).lines
+    shown = {
+        "best": lambda line: line.best and line.best.length,
+        "moves:dfs": lambda line: line.cells["dfs"].length,
+        "time:bfs": lambda line: line.cells["bfs"].seconds,
+        "time:dfs": lambda line: line.cells["dfs"].seconds,
+        "puzzle": lambda line: line.index,
+    }
+    for (key, value), sign in product(shown.items(), (1, -1)):
+        order = Order.parse(key if sign > 0 else f"-{key}")
+        paged = [line for page in (1, 2) for line in table_of(database, 3, 8, page, order).lines]
+        assert paged == sorted(as_read, key=lambda line: math.inf if value(line) is None else sign * value(line))
+
+
+def test_only_a_batch_that_was_there_is_gone(database):
+    for _ in range(3):
+        cancel(database, store(database, ONE_MOVE))
+    delete_batches(database, [1, 3])
+    client = visitor(database)
+    assert ["is gone" in client.get(f"/batches/{batch}").text for batch in (1, 2, 3, 4)] == [True, False, True, False]
+
+
+def test_page_does_not_wait_for_a_slow_query_and_its_answer_is_not_kept_past_a_change(stored, monkeypatch):
+    gate, calls = threading.Event(), []
+
+    def slow(*arguments):
+        calls.append(gate.wait())
+        return summary_of(*arguments)
+
+    monkeypatch.setattr("puzzlemill.dashboard.web.batch_pages.summary_of", slow)
+    monkeypatch.setattr("puzzlemill.dashboard.web.background._KEPT_BY_COST", math.inf)
+    monkeypatch.setattr("puzzlemill.dashboard.web.background._COLLECTION_SECONDS", 0)
+
+    def finish(length):
+        give_results(stored, store(stored, ONE_MOVE, rerun=True), lambda _: solved(length))
+        sweep(stored)
+
+    finish(4)
+    client = visitor(stored)
+    client.application.config["PATIENCE"] = 0
+    try:
+        assert "Working out the figures" in client.get("/batches/1").text
+    finally:
+        gate.set()
+    client.application.config["PATIENCE"] = 600
+    assert [">1.00<" in client.get(path).text for path in ("/batches/1", "/batches/1?sort=best")] == [True, True]
+    assert len(calls) == 1
+    finish(1)
+    assert ">0.25<" in client.get("/batches/1").text
+
+
+def test_csv_is_read_as_it_is_sent(stored, monkeypatch):
+    store(stored, ONE_MOVE, "random", restarts=3000)
+    made = []
+    monkeypatch.setattr("puzzlemill.models.queries.history.record_of", lambda row: made.append(1) or record_of(row))
+    answer = visitor(stored).get("/runs.csv")
+    assert len(made) < 1000
+    assert len(answer.text.splitlines()) == 3001
 
 
 def test_database_that_is_away_gives_a_page_without_its_password(postgresql):

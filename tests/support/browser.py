@@ -66,3 +66,19 @@ def fetch(url, form=None, **headers):
         connection.request("POST" if form else "GET", parts.path, form and urlencode(form), headers)
         response = connection.getresponse()
         return response.status, response.read().decode()
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def link(page, name):
+    return page.get_by_role("link", name=name, exact=True)
+
+
+def tab_to(target):
+    for _ in range(60):
+        target.page.keyboard.press("Tab")
+        if target.evaluate("(element) => element.matches(':focus-visible')"):
+            return
+    raise AssertionError(f"Tab never reaches {target}")

@@ -10,7 +10,7 @@ Links = tuple[int, ...]
 
 _STONE, _WOOD, _BRIDGE, _BLOCK, _INK = "#c3cad6", "#f3b562", "#7cc4f2", "#e0483e", "#27303f"
 _LINK_COLOURS = ("#6a35c2", "#0b6e4f", "#a3155f", "#1450b8", "#8a4b00", "#3d4a5f")
-_MOST_LINKS = 4
+_CORNERS = ((0.23, 0.22), (0.77, 0.22), (0.77, 0.72))
 _DOUBLE_RING = (Circle(0.5, 0.465, 0.28, _INK, 0.07), Circle(0.5, 0.465, 0.13, _INK, 0.07))
 _SYMBOLS: dict[int, tuple[tuple[Shape, ...], str, str]] = {
     LIGHT: ((Circle(0.5, 0.465, 0.22, _INK),), "●", "o"),
@@ -52,11 +52,12 @@ def gap(links: Links = ()) -> Look:
 
 
 def _linked(shapes: tuple[Shape, ...], colour: str, plain: str, sign: str, ink: str, links: Links) -> Look:
-    """With a numbered badge in a corner for each link, as far as there are corners."""
-    for number, (x, y) in zip(links, ((0.23, 0.22), (0.77, 0.22), (0.23, 0.72), (0.77, 0.72)), strict=False):
+    """With a numbered badge in a corner for each link. The last is `+` if there are more."""
+    texts = list(map(str, links)) if len(links) <= len(_CORNERS) else [*map(str, links[: len(_CORNERS) - 1]), "+"]
+    for number, text, (x, y) in zip(links, texts, _CORNERS, strict=False):
         badge = Circle(x, y, 0.22, _LINK_COLOURS[(number - 1) % len(_LINK_COLOURS)])
-        shapes += (badge, Text(x, y, str(number), "#ffffff", min(0.36, 0.56 / len(str(number)))))
-    tag = ",".join(map(str, links[:_MOST_LINKS]))
+        shapes += (badge, Text(x, y, text, "#ffffff", min(0.36, 0.56 / len(text))))
+    tag = ",".join(texts)
     return Look(shapes=shapes, colour=colour, plain=plain + tag, sign=sign[:1] + tag if tag else sign, ink=ink)
 
 
