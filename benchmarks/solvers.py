@@ -4,15 +4,19 @@ It builds its tables anew, in a cache folder of its own. Solving times leave out
 """
 
 import os
+import random
 import subprocess
 import time
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from statistics import mean, median
 from tempfile import TemporaryDirectory
 
 from benchmarks.harness import baseline, corpus, main, report
 from puzzlemill import Result, load, solve
+from puzzlemill.core.errors import IllegalMoveError
+from puzzlemill.puzzles.rushhour.rules import RushHour
 from puzzlemill.puzzles.tiles.rules import Tiles
 from puzzlemill.search.table_cache import clear_tables
 from tests.support.corpus import expected
@@ -116,10 +120,30 @@ def course() -> None:
 def board7() -> None:
     (quick,) = solved("rushhour/course/Rushhour12x12_7.csv", time_limit=2)
     report("course board 7, 2 s", f"{quick.length} moves", "25 moves", quick.length <= 25)
-    for folder, seconds, bound in (("course", 60, 18), ("course", 600, 25), ("course-xy", 600, 25)):
-        (result,) = solved(f"rushhour/{folder}/Rushhour12x12_7.csv", time_limit=seconds)
-        measured = f"{result.length} moves, lower bound {result.lower_bound}, after {result.solve_seconds:.0f} s"
-        report(f"{folder} board 7, {seconds} s", measured, f"a bound of {bound}", result.lower_bound >= bound)
+    for folder in ("course", "course-xy"):
+        (result,) = solved(f"rushhour/{folder}/Rushhour12x12_7.csv", time_limit=600)
+        measured = f"{result.length} moves, lower bound {result.lower_bound}, after {result.solve_seconds:.1f} s"
+        report(f"{folder} board 7, proved", measured, "20 s", result.optimal and result.solve_seconds <= 20)
+
+
+def scramble(board: RushHour, seed: int) -> RushHour:
+    """After 4,000 random tries at a step of one cell."""
+    rng, state = random.Random(seed), board.start
+    for _ in range(4000):
+        with suppress(IllegalMoveError):
+            state = board.apply(state, rng.choice(board.names) + rng.choice(["+1", "-1"]))
+    return RushHour.build(*board.size, board.cars_in(state), red=board.names[0])
+
+
+def scrambled() -> None:
+    proved = 0
+    for name in ("9x9_5", "9x9_6", "12x12_7"):
+        (board,) = load(corpus(f"rushhour/course/Rushhour{name}.csv"))
+        results = [solve(scramble(board, seed), time_limit=20, memory_limit=GB) for seed in range(4)]
+        proved += sum(result.optimal for result in results)
+        figures = (f"{each.lower_bound}-{each.length} in {each.solve_seconds:.1f} s" for each in results)
+        report(f"course board {name[-1]}, scrambled", ", ".join(figures))
+    report("scrambled boards, 20 s each", f"{proved} of 12 proved", "10", proved >= 10)
 
 
 def bloxorz() -> None:
@@ -136,5 +160,5 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore")
     with TemporaryDirectory() as cache:
         os.environ["PUZZLEMILL_CACHE_DIR"] = cache
-        parts = (fifteen, large_tiles, rush1000, course, board7, bloxorz)
+        parts = (fifteen, large_tiles, rush1000, course, board7, scrambled, bloxorz)
         main({part.__name__.replace("_", "-"): part for part in parts})

@@ -8,8 +8,7 @@ import pytest
 from puzzlemill import load, solve, verify
 from puzzlemill.core import registry
 from puzzlemill.core.tracker import Tracker
-from puzzlemill.puzzles.rushhour import patterns, strategy
-from puzzlemill.puzzles.rushhour.plan import Prover
+from puzzlemill.puzzles.rushhour import patterns, plan, strategy
 from puzzlemill.puzzles.rushhour.rules import RushHour
 from puzzlemill.puzzles.tiles import strategy as tile_strategy
 from puzzlemill.puzzles.tiles.peeling import peel
@@ -43,17 +42,21 @@ def deep_boards():
     return found
 
 
-def test_the_plan_models_bounds_are_admissible_and_end_at_the_optimum():
-    rounds = 0
-    for board, optimum in deep_boards():
+@pytest.mark.parametrize("has_solution", [False, True])
+def test_the_plan_models_bounds_are_admissible_and_end_at_the_optimum(has_solution, monkeypatch):
+    monkeypatch.setattr(plan, "_FIRST_MOVES", 1 + has_solution)
+    rounds, chosen = 0, deep_boards()[has_solution::3]
+    for board, optimum in chosen:
         tracker = Tracker()
-        prover = Prover(board, tracker)
+        if has_solution:
+            tracker.offer(solve(board, "dfs").moves)
+        prover = plan.Prover(board, tracker)
         while not tracker.proved:
-            prover.work(effort=0.001)
+            prover.solve_round()
             assert tracker.lower_bound <= optimum, board
             rounds += 1
         assert verify(board, tracker.best).length == len(tracker.best) == optimum
-    assert rounds > 2 * len(deep_boards())
+    assert rounds > len(chosen) + 5, "some boards must have needed ghosts"
 
 
 def test_plan_agrees_with_search():

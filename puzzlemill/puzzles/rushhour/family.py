@@ -18,6 +18,7 @@ _ALGORITHMS["auto"] = replace(
     _ALGORITHMS["auto"],
     entry="puzzlemill.puzzles.rushhour.strategy:auto",
     splitter="puzzlemill.puzzles.rushhour.parts:AutoInParts",
+    version="2",
 )
 _ALGORITHMS["shorten"] = Algorithm(
     summary="A random solution shortened by deleting moves",
@@ -28,6 +29,7 @@ _ALGORITHMS["plan"] = Algorithm(
     summary="A constraint model with a few moves for each car, solved by CP-SAT",
     entry="puzzlemill.puzzles.rushhour.strategy:plan",
     optimal="when it says so",
+    version="2",
     parameters={
         "moves": Parameter(2, "the most moves for each car in the first solution", low=1, high=100),
         "prove": Parameter(True, "go on to a proof, or to a shorter solution"),

@@ -11,6 +11,9 @@ from puzzlemill.puzzles.rushhour.plan_model import PlanModel
 from puzzlemill.puzzles.rushhour.rules import RushHour
 
 _POLL_SECONDS = 0.05
+_FIRST_MOVES, _MOST_NEW_MOVES = 2, 12
+_BUILD_EFFORT = 0.1
+"""What building and presolving a model counts as, in CP-SAT's deterministic time."""
 
 
 def plan(puzzle: RushHour, tracker: Tracker, *, moves: int, prove: bool) -> None:
@@ -27,7 +30,7 @@ class Prover:
 
     def __init__(self, puzzle: RushHour, tracker: Tracker) -> None:
         self._puzzle, self._tracker = puzzle, tracker
-        self.moves = [1] * len(puzzle.cars)
+        self.moves = [_FIRST_MOVES] * len(puzzle.cars)
         """How many each car has in the next round. Any will do, so another prover can go on from these."""
         self.bound = 0
         """What this prover has shown by itself."""
@@ -50,9 +53,11 @@ class Prover:
         ghosts = model.ghosts(solver)
         if not ghosts:
             tracker.offer(model.solution(solver))
+        # With fewer new moves than the gap, a ghost could idle through them, and the same plan would still be too cheap.
+        gap = len(tracker.best) - self.bound if tracker.best else _MOST_NEW_MOVES // 2
         for car in ghosts:
-            self.moves[car] += 1 + self.moves[car] // 2
-        return 0.02 + solver.deterministic_time
+            self.moves[car] += min(gap, max(_MOST_NEW_MOVES, self.moves[car] // 2))
+        return _BUILD_EFFORT + solver.deterministic_time
 
 
 class _Offers(cp_model.CpSolverSolutionCallback):
@@ -65,11 +70,13 @@ class _Offers(cp_model.CpSolverSolutionCallback):
 
 
 def _new_solver() -> cp_model.CpSolver:
-    """One thread, so that a run takes one core and repeats exactly. The model has no useful linear relaxation."""
+    """One thread, so that a run takes one core and repeats exactly. What is switched off costs more than it saves."""
     solver = cp_model.CpSolver()
     solver.parameters.num_workers = 1
     solver.parameters.optimize_with_core = True
     solver.parameters.linearization_level = 0
+    solver.parameters.cp_model_probing_level = solver.parameters.symmetry_level = 0
+    solver.parameters.use_sat_inprocessing = False
     solver.parameters.catch_sigint_signal = False
     return solver
 
