@@ -53,7 +53,7 @@ class Prover:
         ghosts = model.ghosts(solver)
         if not ghosts:
             tracker.offer(model.solution(solver))
-        # With fewer new moves than the gap, a ghost could idle through them, and the same plan would still be too cheap.
+        # With fewer new moves than the gap, a ghost could idle through them, and this plan would stay too cheap.
         gap = len(tracker.best) - self.bound if tracker.best else _MOST_NEW_MOVES // 2
         for car in ghosts:
             self.moves[car] += min(gap, max(_MOST_NEW_MOVES, self.moves[car] // 2))
