@@ -7,6 +7,7 @@ from pathlib import Path
 _CGROUPS, _OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 _USABLE = 0.8
 _LEAST = 64 << 20
+_NO_LIMIT = 1 << 62
 
 
 def fair_share(processes: int) -> int:
@@ -23,8 +24,9 @@ def _container_room() -> list[int]:
     for group in _control_groups():
         for limit, used in (("memory.max", "anon"), ("memory.limit_in_bytes", "total_rss")):
             with suppress(OSError, ValueError, KeyError):
-                figures = dict(line.split() for line in (group / "memory.stat").read_text().splitlines())
-                room.append(int((group / limit).read_text()) - int(figures[used]))
+                if (most := int((group / limit).read_text())) < _NO_LIMIT:
+                    figures = dict(line.split() for line in (group / "memory.stat").read_text().splitlines())
+                    room.append(most - int(figures[used]))
     return room
 
 
