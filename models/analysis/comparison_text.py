@@ -66,6 +66,8 @@ def _factor(found: Comparison, name: str) -> tuple[str, str]:
     ratio, low, high = found[name], found[f"{name}_low"], found[f"{name}_high"]
     if ratio < 1:
         ratio, low, high = 1 / ratio, high and 1 / high, low and 1 / low
+    if low and high and high > 1000 * low:
+        return f"{ratio:,.2f} times", " (from too few to say by how much)"
     return f"{ratio:,.2f} times", f" (95% interval {low:,.2f} to {high:,.2f})" if low and high else ""
 
 
