@@ -38,7 +38,7 @@ from tests.support.scheduling import runs, store
 from tests.support.services import PostgreSQL, until
 
 LONG_BOARD, SHORT_BOARD = 26, 37
-SLOTS, PROCESSES = 64, 2
+SLOTS, PROCESSES = 64, 8
 IDEAL_SECONDS = 200
 """The search is slowed until a perfect use of all slots would take this long."""
 

@@ -9,21 +9,18 @@ from sqlalchemy import Connection, func, select, true, update
 
 from puzzlemill.core.parts import Split
 from puzzlemill.core.result import Result
-from puzzlemill.core.safe_text import storable
 from puzzlemill.models.db.bulk import Row, update_rows
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.db.urls import mask
 from puzzlemill.models.tables import RESULT_COLUMNS, Puzzle, Run
 from puzzlemill.scheduler import splits
 from puzzlemill.scheduler.cancel import at_target, cancel_restarts_at_target
 from puzzlemill.scheduler.findings import no_worse_than, store_findings
 from puzzlemill.scheduler.leases import Lease
 from puzzlemill.scheduler.run_spec import Findings, RunSpec
-from puzzlemill.scheduler.transitions import INTERRUPTED, QUEUED_AGAIN, RELEASED, unlocked
+from puzzlemill.scheduler.transitions import INTERRUPTED, QUEUED_AGAIN, RELEASED, error_text, unlocked
 
 LONG_SOLUTION = 1000
 """A longer solution is kept only if its seed would not give it again, or if it is its puzzle's best."""
-_LONGEST_ERROR = 2000
 _COUNTERS = ("expanded", "generated", "peak_memory_bytes", "lower_bound")
 _LARGEST_COUNT = 2**53
 _in_column_order: Callable[[dict[str, Any]], Row] = itemgetter(*RESULT_COLUMNS)
@@ -91,10 +88,6 @@ def _row(result: Result, with_moves: bool) -> Row:
             "moves": " ".join(result.moves) if with_moves and result.moves is not None else None,
         }
     )
-
-
-def error_text(error: str) -> str:
-    return storable(mask(error))[:_LONGEST_ERROR]
 
 
 def _moves_to_forget(connection: Connection, finished: Sequence[Finished]) -> set[int]:

@@ -1,33 +1,39 @@
-"""A run that is split: its rows, and the one place that decides what becomes of it.
+"""A run that is split: what its parts add to it, and what becomes of it.
 
 Such a run has no lease; each of its parts has. It is `running` while a slot holds a part, and else `queued`. Whoever
-changes a part first locks the run with `locked`, and ends with `review`.
+changes a part then locks the run as a `SplitRun`, and saves that. All the run's slots take turns at this lock, so it is
+held for few statements.
 """
 
 import json
 from collections.abc import Collection, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Self
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from puzzlemill.core import parts
 from puzzlemill.core.parts import PartKind, Work
-from puzzlemill.core.result import ANSWERS, UNFINISHED, Result, Status
+from puzzlemill.core.result import ANSWERS, UNFINISHED, Result, Status, StoppedBy
 from puzzlemill.models.db.bulk import insert_rows
 from puzzlemill.models.tables import Improvement, Part, Run, Split
+from puzzlemill.scheduler.findings import best_of
+from puzzlemill.scheduler.leases import head_start_of
 from puzzlemill.scheduler.request import Request
-from puzzlemill.scheduler.transitions import RELEASED, ended_as
+from puzzlemill.scheduler.transitions import RELEASED, ended_as, error_text
 from puzzlemill.search.runner import STOPPED_BY
 
-EFFORT = ("expanded", "generated", "cpu_seconds", "solve_seconds", "peak_memory_bytes")
-"""The columns of `runs` that grow as parts come back."""
-_OF_RUN = ("moves", "length", "lower_bound", "status", "details", *EFFORT)
-_OF_SPLIT = [column for column in Split.__table__.columns if column.name != "state"]
+_SUMS = ("expanded", "generated", "cpu_seconds")
+_EFFORT = (*_SUMS, "solve_seconds", "peak_memory_bytes")
+_OF_RUN = ("status", "moves", "length", "lower_bound", "details", "error", *_EFFORT)
+_ITERATION = ("required_table", "state", "seconds", "iteration_began", "nodes", "expected_nodes")
+_OF_SPLIT = (*_ITERATION, "ending", "held", "waiting", "free")
+_CONTRADICTION = "a proof contradicts a verified solution"
 
 # These statements are built once: building one costs more than running it.
 LOCKING = (
-    select(*_OF_SPLIT, *(getattr(Run, name) for name in _OF_RUN))
-    .join_from(Split, Run, Run.id == Split.run_id)
+    select(Split, *(getattr(Run, name) for name in _OF_RUN))
+    .join(Run, Run.id == Split.run_id)
     .where(Run.status.in_(UNFINISHED))
     .with_for_update()
 )
@@ -35,109 +41,155 @@ _LOCK = LOCKING.where(Split.run_id == bindparam("run"))
 SET_RUN = update(Run).where(Run.id == bindparam("run"))
 SET_SPLIT = update(Split).where(Split.run_id == bindparam("run"))
 _COUNT = select(
-    func.count(Part.lease), func.count() - func.count(Part.lease), func.coalesce(func.sum(Part.cpu_seconds), 0.0)
+    func.count(Part.lease),
+    func.count() - func.count(Part.lease),
+    func.count().filter(Part.kind != PartKind.EXTRA),
+    func.coalesce(func.sum(Part.cpu_seconds), 0.0),
 ).where(Part.run_id == bindparam("run"))
 
 
-class Review(NamedTuple):
-    """Where a split run stands."""
+@dataclass(kw_only=True)
+class SplitRun:
+    """The rows of a split and its run, while a transaction has them locked. `models.tables` explains the fields."""
 
-    ending: Status | None
-    """Why it is over, if it is."""
+    run_id: int
+    batch_id: int
+    status: str
+    moves: str | None
     length: int | None
+    lower_bound: int | None
+    details: str | None
+    error: str | None
+    expanded: int
+    generated: int
+    cpu_seconds: float
+    solve_seconds: float
+    peak_memory_bytes: int
+    required_table: str | None
+    state: str
+    seconds: float
+    iteration_began: float
+    nodes: int
+    expected_nodes: int | None
+    ending: str | None
     held: int
-    wakes_slots: bool
-    """Whether there was no part to claim, and now there are more than one slot can take."""
+    waiting: int
+    free: int
+    wakes_slots: bool = False
+    """After `save`: whether there was no part to claim, and now there are more than one slot can take."""
+
+    @classmethod
+    def lock(cls, connection: Connection, run: int) -> Self:
+        return cls(**connection.execute(_LOCK, {"run": run}).one()._asdict())
 
     @property
     def has_ended(self) -> bool:
-        return bool(self.ending) and not self.held
+        return self.status not in UNFINISHED
 
-    @property
-    def status(self) -> Status | None:
-        return self.ending if self.length is None else Status.SOLVED
+    def add_effort(self, result: Result, moment: float) -> None:
+        """Counts and CPU time add up. The clock moves on to the part's end, unless another has taken it further."""
+        for name in _SUMS:
+            setattr(self, name, getattr(self, name) + getattr(result, name))
+        passed, details = max(0.0, moment - self.seconds), json.loads(self.details or "{}") | result.details
+        self.seconds, self.solve_seconds = self.seconds + passed, self.solve_seconds + passed
+        self.peak_memory_bytes = max(self.peak_memory_bytes, result.peak_memory_bytes)
+        self.details = json.dumps(details | {"parts": details.get("parts", 0) + 1})
 
+    def add_findings(self, connection: Connection, moment: float, moves: list[str] | None, bound: int | None) -> None:
+        """Keep a shorter solution or a higher bound, from which later parts start."""
+        bound = None if self.ending == Status.ERROR else bound  # No proof is trusted any more.
+        moves, bound = best_of(head_start_of(self.moves, self.lower_bound), moves, bound)
+        length = None if moves is None else len(moves)
+        if length is not None and ((bound or 0) > length or self.ending == Status.UNSOLVABLE):
+            self.fail(_CONTRADICTION)
+            bound = None
+        if (length, bound) != (self.length, self.lower_bound):
+            self.moves, self.length, self.lower_bound = None if moves is None else " ".join(moves), length, bound
+            point = {"seconds": max(moment, _last_improved(connection, self.run_id)), "length": length}
+            connection.execute(insert(Improvement).values(run_id=self.run_id, lower_bound=bound, **point))
 
-def locked(connection: Connection, run: int) -> Any:
-    """The columns of the split and its run, or None if the run has ended."""
-    return connection.execute(_LOCK, {"run": run}).first()
+    def add_ending(self, result: Result) -> None:
+        """A part's error, its limit, or its proof that there is no solution is also its run's."""
+        unsolvable = result.status == Status.UNSOLVABLE
+        if result.error or (unsolvable and self.length is not None):
+            self.fail(result.error or _CONTRADICTION)
+        elif unsolvable and self.ending != Status.ERROR:
+            self.ending = Status.UNSOLVABLE
+        elif result.stopped_by in (StoppedBy.TIME, StoppedBy.MEMORY) and not self.ending:
+            self.ending = Status.TIMEOUT if result.stopped_by == StoppedBy.TIME else Status.OUT_OF_MEMORY
+
+    def fail(self, error: str) -> None:
+        self.ending, self.error = Status.ERROR, error_text(error)
+
+    def begin_iteration(self, connection: Connection, split: parts.Split) -> None:
+        """The extras go first: a solution may spare the rest."""
+        self.required_table, self.state, self.iteration_began = split.table, json.dumps(split.state), self.seconds
+        self.nodes, self.expected_nodes = split.nodes, split.expected_nodes
+        add_parts(connection, self.batch_id, self.run_id, PartKind.EXTRA, split.extras)
+        add_parts(connection, self.batch_id, self.run_id, PartKind.ITERATION, split.parts)
+
+    def save(self, connection: Connection, request: Request) -> None:
+        """Decide what comes next. This is the only place where an iteration, or the run, is found to be over."""
+        key = {"run": self.run_id}
+        self.held, self.waiting, in_iteration, cpu_under_way = connection.execute(_COUNT, key).one()
+        if not in_iteration:
+            add_parts(connection, self.batch_id, self.run_id, PartKind.COMBINE, [json.loads(self.state)])
+            self.waiting += 1
+        if self.length is not None and self.length == self.lower_bound:
+            self.ending = Status.SOLVED
+        elif not self.ending and self._is_out_of_time(request, cpu_under_way):
+            self.ending = Status.TIMEOUT
+        free = 0 if self.ending else min(self.waiting, request.most_slots - self.held)
+        self.wakes_slots, self.free = free > 1 and not self.free, free
+        self.status = Status.RUNNING if self.held else Status.QUEUED
+        connection.execute(SET_SPLIT, key | {name: getattr(self, name) for name in _OF_SPLIT})
+        connection.execute(SET_RUN, key | {name: getattr(self, name) for name in _OF_RUN})
+        if self.ending and not self.held:
+            self._end(connection, Status(self.ending))
+
+    def _is_out_of_time(self, request: Request, cpu_under_way: float) -> bool:
+        limits = request.limits
+        out_of_cpu = limits.clock == "cpu" and self.cpu_seconds + cpu_under_way >= limits.seconds
+        return out_of_cpu or self.solve_seconds >= limits.wall_seconds
+
+    def _end(self, connection: Connection, ending: Status) -> None:
+        bound = None if ending == Status.UNSOLVABLE else self.lower_bound
+        ended = ended_as(ending) | {"stopped_by": STOPPED_BY.get(ending), "lower_bound": bound, "complete": False}
+        connection.execute(update(Run).where(Run.id == self.run_id).values(ended))
+        self.status = ending if self.length is None else Status.SOLVED
+        if ending in ANSWERS:
+            forget(connection, [self.run_id])
 
 
 def begin(connection: Connection, batch: int, request: Request, run: int, solo: Result, split: parts.Split) -> None:
     """Replace a run's lease by the parts that its solo attempt has left."""
-    effort = {name: getattr(solo, name) for name in EFFORT}
+    effort = {name: getattr(solo, name) for name in _EFFORT}
     connection.execute(SET_RUN, {"run": run, **effort, **RELEASED, "details": json.dumps(solo.details)})
-    earlier = connection.scalar(select(func.max(Improvement.seconds)).where(Improvement.run_id == run))
-    seconds = max(solo.solve_seconds, earlier or 0.0)
-    connection.execute(insert(Split).values(run_id=run, batch_id=batch, seconds=seconds, **iteration(split, seconds)))
-    add_iteration(connection, batch, run, split)
-    review(connection, run, request)
-
-
-def iteration(split: parts.Split, began: float) -> dict[str, Any]:
-    """The columns of `splits` for a new iteration."""
-    own = {"required_table": split.table, "nodes": split.nodes, "expected_nodes": split.expected_nodes}
-    return own | {"state": json.dumps(split.state), "iteration_began": began}
-
-
-def add_iteration(connection: Connection, batch: int, run: int, split: parts.Split) -> None:
-    """The extras go first: a solution may spare the rest."""
-    add_parts(connection, batch, run, PartKind.EXTRA, split.extras)
-    add_parts(connection, batch, run, PartKind.ITERATION, split.parts)
+    seconds = max(solo.solve_seconds, _last_improved(connection, run))
+    blank = {"state": "null", "iteration_began": seconds, "nodes": 0}
+    connection.execute(insert(Split).values(run_id=run, batch_id=batch, seconds=seconds, **blank))
+    locked = SplitRun.lock(connection, run)
+    locked.begin_iteration(connection, split)
+    locked.save(connection, request)
 
 
 def add_parts(connection: Connection, batch: int, run: int, kind: str, works: Sequence[Work]) -> None:
-    rows = [
-        (
-            batch,
-            run,
-            str(kind),
-            json.dumps(work, separators=(",", ":")),
-        )
-        for work in works
-    ]
+    rows = [(batch, run, str(kind), json.dumps(work, separators=(",", ":"))) for work in works]
     insert_rows(connection, Part, ("batch_id", "run_id", "kind", "work"), rows)
-
-
-def review(connection: Connection, run: int, request: Request) -> Review:
-    """Work out how many parts may be claimed. A run that is over ends here, once its last slot has handed in."""
-    row = locked(connection, run)
-    held, waiting, unrecorded_cpu = connection.execute(_COUNT, {"run": run}).one()
-    ending = _ending(row, request, unrecorded_cpu)
-    free = 0 if ending else min(waiting, request.most_slots - held)
-    connection.execute(SET_SPLIT, {"run": run, "ending": ending, "held": held, "waiting": waiting, "free": free})
-    if ending and not held:
-        bound = None if ending == Status.UNSOLVABLE else row.lower_bound
-        ended = ended_as(ending) | {"stopped_by": STOPPED_BY.get(ending), "lower_bound": bound, "complete": False}
-        connection.execute(update(Run).where(Run.id == run).values(ended))
-        if ending in ANSWERS:
-            forget(connection, [run])
-    elif (status := Status.RUNNING if held else Status.QUEUED) != row.status:
-        connection.execute(SET_RUN, {"run": run, "status": status.value})
-    return Review(ending, row.length, held, wakes_slots=free > 1 and not row.free)
-
-
-def _ending(row: Any, request: Request, unrecorded_cpu: float) -> Status | None:
-    if row.length is not None and row.length == row.lower_bound:
-        return Status.SOLVED
-    limits = request.limits
-    out_of_cpu = limits.clock == "cpu" and row.cpu_seconds + unrecorded_cpu >= limits.seconds
-    out_of_time = out_of_cpu or row.solve_seconds >= limits.wall_seconds
-    return Status(row.ending) if row.ending else Status.TIMEOUT if out_of_time else None
 
 
 def copy(connection: Connection, old: int, new: int, batch: int, request: Request) -> bool:
     """Give a retry the parts that a run has left. False if it has none."""
-    kept = [Split.required_table, Split.state, Split.seconds, Split.iteration_began, Split.nodes, Split.expected_nodes]
-    if not (row := connection.execute(select(*kept).where(Split.run_id == old).with_for_update()).first()):
+    iteration = select(*(getattr(Split, name) for name in _ITERATION)).where(Split.run_id == old)
+    if not (row := connection.execute(iteration.with_for_update()).first()):
         return False
     connection.execute(insert(Split).values(run_id=new, batch_id=batch, **row._asdict()))
     left = select(Part.kind, Part.work).where(Part.run_id == old).order_by(Part.id)
     for kind, work in connection.execute(left).all():
         add_parts(connection, batch, new, kind, [json.loads(work)])
-    details = connection.scalar(select(Run.details).where(Run.id == old))
-    connection.execute(SET_RUN, {"run": new, **dict.fromkeys(EFFORT, 0), "details": details})
-    review(connection, new, request)
+    details = json.loads(connection.scalar(select(Run.details).where(Run.id == old)) or "{}") | {"parts": 0}
+    connection.execute(SET_RUN, {"run": new, **dict.fromkeys(_EFFORT, 0), "details": json.dumps(details)})
+    SplitRun.lock(connection, new).save(connection, request)
     return True
 
 
@@ -145,3 +197,7 @@ def forget(connection: Connection, runs: Collection[int]) -> None:
     """The split goes first, so that `copy` never sees it with only some of its parts."""
     for table in (Split, Part):
         connection.execute(delete(table).where(table.run_id.in_(runs)))
+
+
+def _last_improved(connection: Connection, run: int) -> float:
+    return connection.scalar(select(func.max(Improvement.seconds)).where(Improvement.run_id == run)) or 0.0

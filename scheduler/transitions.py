@@ -5,9 +5,12 @@ from typing import Any
 from sqlalchemy import ColumnElement, Select, case, false, func, select
 
 from puzzlemill.core.result import Status
+from puzzlemill.core.safe_text import storable
 from puzzlemill.models.clock import now
+from puzzlemill.models.db.urls import mask
 from puzzlemill.models.tables import Improvement, Run, Worker
 
+_LONGEST_ERROR = 2000
 RELEASED = {"lease": None, "lease_expires_at": None}
 _holder = select(Worker.name).where(Worker.id == Run.worker_id).correlate(Run).scalar_subquery()
 _is_listed = func.replace(Run.earlier_workers, _holder, "") != Run.earlier_workers
@@ -34,6 +37,11 @@ def ended_as(status: Status) -> dict[str, Any]:
         "solve_seconds": func.coalesce(Run.solve_seconds, until_found),  # A split run has kept count.
         "finished_at": now(),
     }
+
+
+def error_text(error: str) -> str:
+    """As it is stored."""
+    return storable(mask(error))[:_LONGEST_ERROR]
 
 
 def unlocked(runs: Select[int]) -> ColumnElement[bool]:

@@ -7,7 +7,7 @@ from puzzlemill.core.result import Result, Status
 from puzzlemill.scheduler import events
 from puzzlemill.scheduler.parts import keep_part, record_part
 from puzzlemill.scheduler.run_spec import RunSpec
-from puzzlemill.scheduler.splits import Review
+from puzzlemill.scheduler.splits import SplitRun
 from puzzlemill.worker.chunk import Chunk
 from puzzlemill.worker.process.supervisor import Outcome
 
@@ -25,19 +25,19 @@ class PartChunk(Chunk):
         (run,), batch = runs, self.lease.offer.batch
         outcome = self._outcomes[0] if self._outcomes else Outcome(run, self._found_so_far())
         result = replace(outcome.result, error=None) if outcome.worker_fault else outcome.result
-        review = record_part(self._database, self.lease, result, outcome.left, lost=outcome.lost)
+        whole = record_part(self._database, self.lease, result, outcome.left, lost=outcome.lost)
         fate = "part done" if outcome.left else "attempt lost" if outcome.lost else "handed back"
-        events.info(fate if review else "late result dropped", batch=batch, run=run.id, error=result.error)
-        if review and review.has_ended:
-            events.info("finished", batch=batch, run=run.id, status=review.status, length=review.length)
-        self._tell_others(review)
+        events.info(fate if whole else "late result dropped", batch=batch, run=run.id, error=result.error)
+        if whole and whole.has_ended:
+            events.info("finished", batch=batch, run=run.id, status=whole.status, length=whole.length)
+        self._tell_others(whole)
 
     def _found_so_far(self) -> Result:
         moves, bound = (self._findings.moves, self._findings.lower_bound) if self._findings else (None, None)
         return Result(status=Status.CANCELLED, moves=moves, lower_bound=bound)
 
-    def _tell_others(self, review: Review | None) -> None:
-        if review and review.wakes_slots:
+    def _tell_others(self, whole: SplitRun | None) -> None:
+        if whole and whole.wakes_slots:
             self._config.announce_parts(self.lease.offer.request.queue)
-        if review and review.ending and (review.held or self.lease.offer.request.target is not None):
+        if whole and whole.ending and (whole.held or self.lease.offer.request.target is not None):
             self._config.stop_signals.send(self.lease.offer.batch)

@@ -29,14 +29,14 @@ def iterations_of(database: Database, runs: Sequence[int | None]) -> dict[int | 
     """For those of the runs that are split."""
     with database.read() as connection:
         splits = connection.execute(select(Split).where(Split.run_id.in_(runs)))
-        return {each.run_id: Iteration(each.held, share_done(each), seconds_left(each)) for each in splits}
+        return {each.run_id: Iteration(each.held, _share_done(each), _seconds_left(each)) for each in splits}
 
 
-def share_done(split: Any) -> float | None:
+def _share_done(split: Any) -> float | None:
     return min(split.nodes / split.expected_nodes, _MOST_SHARE) if split.expected_nodes else None
 
 
-def seconds_left(split: Any) -> float | None:
+def _seconds_left(split: Any) -> float | None:
     """At the pace that the iteration has had so far."""
-    share, passed = share_done(split) or 0, split.seconds - split.iteration_began
+    share, passed = _share_done(split) or 0, split.seconds - split.iteration_began
     return passed * (1 - share) / share if share >= _LEAST_SHARE and passed else None

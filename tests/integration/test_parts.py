@@ -44,8 +44,9 @@ on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 def small_parts(monkeypatch):
     """A part is one call of the kernel, and every search is large enough to be split."""
     for name, value in {
-        "scheduler.parts.LONGEST_SECONDS": 0,
-        "scheduler.parts.SHORTEST_SECONDS": 0,
+        "scheduler.part_sizes.LONGEST_SECONDS": 0,
+        "scheduler.part_sizes.SHORTEST_SECONDS": 0,
+        "scheduler.part_sizes._SECONDS_A_SLOT": 1e-9,
         "scheduler.sweep._GRACE_SECONDS": 0,
         "puzzles.tiles.pattern_search._QUOTA": 5000,
         "puzzles.tiles.parts.SOLO_NODES": 3000,
