@@ -121,7 +121,7 @@ def slots() -> None:
     """The run is given an optimum, as by a beam, so that its nodes are those of the proof in any order."""
     line = board(SHORT_BOARD)
     (puzzle,) = parse(line, goal="blank-first")
-    optimum = solve(puzzle, "auto", time_limit=None)
+    optimum = solve(puzzle, "ida", time_limit=None)
     tracker = Tracker()
     tracker.offer(optimum.moves)
     PatternSearch(puzzle, ready_layout(puzzle)).solve(tracker)
