@@ -15,8 +15,6 @@ from contextlib import closing
 from dataclasses import replace
 from unittest.mock import patch
 
-from sqlalchemy import update
-
 from benchmarks.harness import cluster, corpus, main, report, span
 from benchmarks.twenty_four import BOARDS
 from puzzlemill import parse, solve
@@ -25,8 +23,6 @@ from puzzlemill.core.limits import UNLIMITED
 from puzzlemill.core.tracker import Tracker
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.schema import open_database
-from puzzlemill.models.queries.batches import is_finished
-from puzzlemill.models.tables import Run
 from puzzlemill.puzzles.tiles.pattern_layouts import ready_layout
 from puzzlemill.puzzles.tiles.pattern_search import PatternSearch
 from puzzlemill.scheduler import events
@@ -37,7 +33,8 @@ from tests.support.parts import do
 from tests.support.scheduling import runs, store
 from tests.support.services import PostgreSQL, until
 
-LONG_BOARD, SHORT_BOARD = 26, 37
+WARM_UP_BOARD, LONG_BOARD = 44, 26
+SHORT_BOARD, SHORT_OPTIMUM = 37, 100
 SLOTS, PROCESSES = 64, 8
 IDEAL_SECONDS = 200
 """The search is slowed until a perfect use of all slots would take this long."""
@@ -49,7 +46,7 @@ def board(number: int) -> str:
 
 
 def workers() -> None:
-    line, warm_up, records = board(LONG_BOARD), board(SHORT_BOARD), []
+    line, warm_up, records = board(LONG_BOARD), board(WARM_UP_BOARD), []
     options = ("--goal", "blank-first", "--time-limit", "1h", "--rerun")
     with cluster() as mill:
         for count in (1, 2):
@@ -89,13 +86,13 @@ class SlowSupervisor:
         return [self.outcome]
 
     def nothing(self, *_) -> None:
-        """No part is stopped: the last one of the run is the last to end."""
+        """No part is stopped before the measurement is over."""
 
     news = cancel = kill = close = nothing
 
 
 def serve(url: str, line: str, rate: float, ready: threading.Barrier) -> None:
-    """One process's share of the slots, until the first batch has finished."""
+    """One process's share of the slots, until the process is killed."""
     events.log.setLevel(logging.ERROR)
     database, explore = Database(url), PatternSearch.explore
     database.engine.pool._pool.maxsize = SLOTS  # The threads share an engine, but keep their connections open.
@@ -111,20 +108,18 @@ def serve(url: str, line: str, rate: float, ready: threading.Barrier) -> None:
         LocalPool(database, ["default"], Catalogue(), slots=SLOTS // PROCESSES, lease_seconds=30) as pool,
     ):
         ready.wait()
-        ready.wait()
-        while not is_finished(database, 1):
+        while True:
             pool.keep_alive()
             time.sleep(1)
 
 
 def slots() -> None:
-    """The run is given an optimum, as by a beam, so that its nodes are those of the proof in any order."""
-    line = board(SHORT_BOARD)
+    """The time is that until the bound reaches the optimum. Up to there, the nodes don't depend on the parts' order."""
+    line, tracker = board(SHORT_BOARD), Tracker()
     (puzzle,) = parse(line, goal="blank-first")
-    optimum = solve(puzzle, "ida", time_limit=None)
-    tracker = Tracker()
-    tracker.offer(optimum.moves)
-    PatternSearch(puzzle, ready_layout(puzzle)).solve(tracker)
+    search = PatternSearch(puzzle, ready_layout(puzzle))
+    for bound in range(search.estimate, SHORT_OPTIMUM, 2):
+        search.explore(search.iteration(bound), tracker)
     rate, context = tracker.generated / SLOTS / IDEAL_SECONDS, multiprocessing.get_context("spawn")
     with PostgreSQL() as postgresql, closing(open_database(url := postgresql.new_database())) as database:
         ready = context.Barrier(PROCESSES + 1)
@@ -132,16 +127,14 @@ def slots() -> None:
         for pool in pools:
             pool.start()
         ready.wait()
-        batch = store(database, line, "ida", goal="blank-first", slots="all", time_limit="1h")
-        with database.write() as connection:
-            connection.execute(update(Run).values(moves=" ".join(optimum.moves), length=optimum.length))
-        ready.wait()
-        until(lambda: is_finished(database, batch), 10 * IDEAL_SECONDS, pause=1)
+        began = time.monotonic()
+        store(database, line, "ida", goal="blank-first", slots="all", time_limit="1h")
+        until(lambda: runs(database)[0].lower_bound == SHORT_OPTIMUM, 10 * IDEAL_SECONDS, pause=0.25)
+        took, (run,) = time.monotonic() - began, runs(database)
         for pool in pools:
+            pool.kill()
             pool.join()
-        (run,) = runs(database)
-    assert (run.optimal, run.generated) == (True, tracker.generated)
-    took = (run.finished_at - run.submitted_at).total_seconds()
+    assert run.generated >= tracker.generated
     measured = f"{IDEAL_SECONDS / took:.0%} efficient: {took:.0f} s for {IDEAL_SECONDS} s a slot"
     report(f"{SLOTS} slots", f"{measured}, {run.details['parts']:,} parts", "85%", IDEAL_SECONDS / took >= 0.85)
 
