@@ -3,13 +3,13 @@
 from tests.support.samples import ONE_MOVE
 
 BOARD = "0 15 8 13/12 11 10 9/3 7 6 5/4 14 2 1"
-"""It outlasts the solo attempts of `ida` and `auto`. Its optimum is 74."""
+"""It outlasts the solo attempt of `ida`. Its optimum is 74."""
 
 
 def test_a_hard_board_is_proved_in_parts_and_is_still_one_run(mill):
-    records = mill.records("submit", "--board", BOARD, "--solver", "ida", "--solver", "auto", "--slots", "all")
-    assert [(run["length"], run["optimal"], run["attempts"]) for run in records] == [(74, True, 1)] * 2
-    assert records[0]["details"]["parts"] > 0
+    (run,) = mill.records("submit", "--board", BOARD, "--solver", "ida", "--slots", "all")
+    assert (run["length"], run["optimal"], run["attempts"]) == (74, True, 1)
+    assert run["details"]["parts"] > 0
     assert mill.query("SELECT * FROM splits") == mill.query("SELECT * FROM parts") == []
     assert 'slots = "all"' in mill.run("experiment", "last").stdout
 

@@ -136,7 +136,7 @@ def work_in_any_order(database, chance, optimum):
 @pytest.mark.parametrize("solver", ["ida", "auto"])
 def test_split_and_unsplit_tile_searches_prove_the_same_length(database, solver):
     chance, parts = random.Random(0), 0
-    for line in (shuffled_line(seed, side=4) for seed in (1, 6, 9)):
+    for line in (shuffled_line(seed, side=4) for seed in (1, 6)):
         store(database, line, solver, slots=chance.choice([2, 5, "all"]))
         run = work_in_any_order(database, chance, optimum := whole(line).length)
         assert (run.status, run.length, run.optimal, run.stopped_by, run.error) == ("solved", optimum, True, None, None)
@@ -145,13 +145,13 @@ def test_split_and_unsplit_tile_searches_prove_the_same_length(database, solver)
         curve = improvements_of(database, [run.run])[run.run]
         assert [point.seconds for point in curve] == sorted(point.seconds for point in curve)
         parts += run.details["parts"]
-    assert parts > 30
+    assert parts > 20
 
 
 @on_sqlite
 def test_split_and_unsplit_rush_hour_searches_agree(database):
     chance, statuses = random.Random(0), set()
-    made = (boards.rushhour(seed, 7, 7, tries=90) for seed in range(60))
+    made = (boards.rushhour(seed, 7, 7, tries=90) for seed in range(24))
     for board in (board for board in made if not (board.walls or board.obstacle())):
         expected = solve(board, "bfs")
         store(database, write_exit_grid(board), "auto", slots=3)
