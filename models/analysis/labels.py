@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import Text, func, select
 from sqlalchemy.orm import InstrumentedAttribute
 
 from puzzlemill.core.errors import UsageError
@@ -62,9 +62,12 @@ def categorical(ids: Array, value_of: Mapping[int, Any]) -> Categorical:
 def looked_up(database: Database, ids: Array, column: InstrumentedAttribute[Any]) -> Categorical:
     """A column of the table that the ids belong to."""
     key = column.class_.id
-    query = select(key, column).where(key.between(int(ids.min(initial=2**62)), int(ids.max(initial=0))))
+    wanted = key.between(int(ids.min(initial=2**62)), int(ids.max(initial=0)))
+    # A row for each value: fetching one for each of many puzzles would take seconds.
+    query = select(column, func.aggregate_strings(key.cast(Text), ",")).where(wanted).group_by(column)
     with database.read() as connection:
-        return categorical(ids, dict(connection.execute(query).all()))
+        rows = connection.execute(query).all()
+    return categorical(ids, {int(id): value for value, own in rows for id in own.split(",")})
 
 
 def stored_solvers(database: Database) -> dict[int, StoredSolver]:
