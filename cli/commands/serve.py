@@ -39,7 +39,7 @@ def serve(
 ) -> None:
     """Serve the web page.
 
-    It has the batches, the workers, the history, and a form that solves puzzles.
+    It has the batches, the history and its figures, the workers, and a form that solves puzzles.
     """
     from puzzlemill.cli.render.terminal import note
     from puzzlemill.client.queue_runner import QueueRunner

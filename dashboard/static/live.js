@@ -20,12 +20,14 @@
     return new DOMParser().parseFromString(await response.text(), "text/html");
   }
 
-  // Focus and sideways scrolling carry over to the elements with the same ids.
+  // Focus and sideways scrolling carry over to the elements with the same ids, and a form keeps what was typed.
   async function replace(old, fresh) {
     if (old.isEqualNode(fresh)) return;
     while (pressed) await sleep(100);
     const focused = old.contains(document.activeElement) && document.activeElement.id;
     const scrolled = [...old.querySelectorAll(".scroll[id]")].map((each) => [each.id, each.scrollLeft]);
+    const form = old.querySelector("form.filters");
+    if (form) fresh.querySelector("form.filters")?.replaceWith(form);
     old.replaceWith(fresh);
     for (const [id, left] of scrolled) document.getElementById(id)?.scrollTo({ left });
     if (focused !== false) (document.getElementById(focused) ?? fresh).focus({ preventScroll: true });

@@ -72,6 +72,7 @@
   });
   form.addEventListener("change", changed);
   form.addEventListener("submit", changed);
+  addEventListener("hashchange", changed); // A link within the page starts a new entry of the history.
   // Some browsers put their own memory of the fields back just before this event.
   const remembered = history.state;
   addEventListener("pageshow", (event) => event.persisted || fill(remembered ?? {}));

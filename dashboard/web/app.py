@@ -13,7 +13,7 @@ from puzzlemill.core.units import bytes_text
 from puzzlemill.dashboard import markup
 from puzzlemill.dashboard.web import analysis_pages, batch_pages, guard, history_pages, run_pages, solve_pages
 from puzzlemill.dashboard.web.access import Access
-from puzzlemill.dashboard.web.background import PATIENCE_SECONDS
+from puzzlemill.dashboard.web.background import PATIENCE_SECONDS, start_clock
 from puzzlemill.dashboard.web.field_names import with_field_names
 from puzzlemill.dashboard.web.fields import url_with
 from puzzlemill.dashboard.web.solve_form import MOST_BYTES
@@ -57,6 +57,7 @@ def create_app(runner: QueueRunner, access: Access) -> Flask:
     markup.equip(app.jinja_env)
     app.jinja_env.filters["advice"] = with_field_names
     app.jinja_env.globals.update(url_with=url_with, measures={name: each.noun for name, each in MEASURES.items()})
+    app.before_request(start_clock)
     app.url_map.converters["id"] = _Id
     for module in (guard, batch_pages, history_pages, analysis_pages, run_pages, solve_pages):
         app.register_blueprint(module.routes)

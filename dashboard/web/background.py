@@ -15,12 +15,16 @@ from puzzlemill.models.queries.batches import history_mark
 Answer = TypeVar("Answer")
 
 PATIENCE_SECONDS = 2.0
-"""How long a page waits for all its queries together. It is the default of the application's setting `PATIENCE`."""
+"""How long after its request a page stops waiting for queries: the application's setting `PATIENCE`."""
 _KEPT_BY_COST = 100
 """While the history is unchanged, an answer is kept for this many times as long as it took."""
 _COLLECTION_SECONDS = 30
 """An answer that came too late for its page is kept this long in any case."""
 _THREADS = ThreadPoolExecutor(4, "query")
+
+
+def start_clock() -> None:
+    g.due = time.monotonic() + current_app.config["PATIENCE"]
 
 
 class _Query(Generic[Answer]):
@@ -52,9 +56,8 @@ class Background(Generic[Answer]):
 
     def soon(self, key: Hashable, work: Callable[[], Answer]) -> Answer | None:
         """None if the page should not wait for it any longer."""
-        due = g.setdefault("due", time.monotonic() + current_app.config["PATIENCE"])
         query = self._query(key, work)
-        if wait([query.future], max(0, due - time.monotonic())).not_done:
+        if wait([query.future], max(0, g.due - time.monotonic())).not_done:
             query.late = True
             return None
         return self._answer(query)

@@ -23,6 +23,7 @@ from puzzlemill.models.analysis.plot_data import MedianCurve
 from puzzlemill.models.analysis.run_text import run_figures
 from puzzlemill.models.queries.history import RunRecord, find_run, warnings_of
 from puzzlemill.models.queries.improvements import improvements_of
+from puzzlemill.models.queries.iterations import iterations_of
 from puzzlemill.models.queries.puzzles import hash_of
 from puzzlemill.solutions.explanation import explain
 from puzzlemill.solutions.file_names import Place, file_stems
@@ -51,6 +52,7 @@ def page(run: int) -> str:
         known=known,
         progress=progress,
         command=progress and runner().missing_command(progress),
+        iteration=progress and iterations_of(database, [run]).get(run),
         higher_limit=_higher_limit(record),
         most_seconds=MOST_SECONDS,
         moves=moves,

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Row, case, func, select, true
 from puzzlemill.core.result import ANSWERS, Status
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.restarts import median_of
+from puzzlemill.models.queries.selection import analysing
 from puzzlemill.models.tables import BatchSolver, Puzzle, Run, Solver, Source
 
 
@@ -71,7 +72,7 @@ def result_lines(database: Database, batch: int, sources: Sequence[int]) -> list
     """One for each of these sources of the batch, in their order."""
     query = select(Source.id, Source.path, Source.number, Source.name, Puzzle.family, Puzzle.size, Puzzle.digest)
     query = query.join(Puzzle, Puzzle.id == Source.puzzle_id).where(Source.id.in_(sources))
-    with database.read() as connection:
+    with analysing(database) as connection:
         rows, cells = connection.execute(query).all(), _cells(connection, batch, sources)
     lines = {
         id: Line(source=path, index=number, name=name, family=family, size=size, puzzle_hash=digest, cells=cells[id])

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.support.browser import button, fetch, link, serving, tab_to, watched_page
+from tests.support.browser import button, fetch, link, serving, tab_to, visit, watched_page
 from tests.support.known_history import CARS
 from tests.support.mill import EXAMPLES, Mill, family_of
 from tests.support.samples import ONE_MOVE, PLUGINS, easy_boards
@@ -145,6 +145,9 @@ def test_refused_form_marks_every_wrong_field_and_keeps_what_was_typed(page, sit
     expect(page.get_by_role("combobox", name="Solver")).to_have_value("astar")
     link(page, "Time limit").press("Enter")
     expect(page.get_by_label("Time limit")).to_be_focused()
+    link(page, "Workers").click()
+    page.go_back()
+    expect_board(page, typed)
 
 
 def test_typed_board_outlasts_a_change_of_size_and_back_and_comes_back_from_its_run(page, site):
@@ -255,7 +258,7 @@ def test_puzzle_named_with_html_shows_as_text(page, site):
     solve(page)
     expect(page.get_by_role("heading", level=1)).to_have_text(upload["name"])
     for path in ("batches", "runs", f"batches/{site.query('SELECT max(id) FROM batches')[0][0]}"):
-        page.goto(f"{site.url}/{path}")
+        visit(page, f"{site.url}/{path}")
         expect(page.locator("table:not(.summary) tbody th").first).to_contain_text(upload["name"])
         assert not page.locator("img[src=x]").count()
 

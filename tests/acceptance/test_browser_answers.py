@@ -1,16 +1,23 @@
 """What the web page says of a made-up history, in headless Chromium, beside what the command line says."""
 
 import re
+import threading
+from unittest.mock import patch
 
 import pytest
 from playwright.sync_api import expect
 from sqlalchemy import insert, update
 
+from puzzlemill.client.connection import Client
+from puzzlemill.client.queue_runner import QueueRunner
+from puzzlemill.dashboard.web.access import Access
+from puzzlemill.dashboard.web.app import create_app
 from puzzlemill.models.clock import now
 from puzzlemill.models.tables import Batch, Improvement, Run
 from puzzlemill.scheduler.cancel import cancel
 from puzzlemill.scheduler.prune import delete_batches
-from tests.support.browser import button, link, serving, tab_to
+from puzzlemill.scheduler.settings import Settings
+from tests.support.browser import button, filled_in, link, serving, tab_to, visit
 from tests.support.in_process import command
 from tests.support.known_history import TIMEOUT, give_results, solved
 from tests.support.mill import Mill
@@ -44,6 +51,7 @@ def site(browser, tmp_path_factory):
 def rows(page, name):
     table = page.get_by_role("region", name=name, exact=True)
     expect(table).to_be_visible()
+    filled_in(page)
     return table.locator("tbody tr").evaluate_all(
         "(rows) => rows.map((row) => [...row.cells].map((cell) => cell.innerText.trim()))"
     )
@@ -63,7 +71,7 @@ def new_batch(site, seed, *specs, **options):
 
 
 def test_batch_leads_with_the_figures_and_the_comparison_of_the_command_line(page, site):
-    page.goto(f"{site.url}/batches/{DUEL}")
+    visit(page, f"{site.url}/batches/{DUEL}")
     solvers, (compared, text) = rows(page, "Solvers"), printed(site, "compare", "astar", "bfs", "--batch", DUEL)
     assert [row[:-1] for row in solvers] == printed(site, "stats", "--batch", DUEL)[0]
     assert solvers[0][-1] == "1.2 min"  # 0.01 s + 0.02 s + ... + 1.2 s
@@ -79,6 +87,7 @@ def test_stats_compare_best_and_the_csv_equal_the_command_lines_and_work_by_keyb
         tab_to(link(page, name))
         page.keyboard.press("Enter")
         expect(page.locator("[aria-current=page]")).to_have_text(name)
+        filled_in(page)
 
     def send(typed, action):
         for label, text in typed.items():
@@ -112,7 +121,7 @@ def test_stats_compare_best_and_the_csv_equal_the_command_lines_and_work_by_keyb
 
 
 def test_sweep_has_its_plot_and_restarts_and_the_user_picks_puzzle_and_measure(page, site):
-    page.goto(f"{site.url}/batches/{SWEEP}")
+    visit(page, f"{site.url}/batches/{SWEEP}")
     expect(page.locator(".gallery img").first).to_have_attribute("alt", "cut: length by divider")
     spread = next(row for row in printed(site, "wait", SWEEP)[0] if row[:3] == ["again.txt", "cut:divider=2", "5/5"])
     best, median, worst, _, seed = spread[3:8]
@@ -127,7 +136,7 @@ def test_sweep_has_its_plot_and_restarts_and_the_user_picks_puzzle_and_measure(p
 
 def test_sorting_takes_in_the_whole_batch_and_a_phone_keeps_the_names_in_view(page, site):
     page.set_viewport_size({"width": 360, "height": 700})
-    page.goto(f"{site.url}/batches/{DUEL}")
+    visit(page, f"{site.url}/batches/{DUEL}")
     table = page.get_by_role("region", name="Results")
     for way, first in (("ascending", "60*"), ("descending", "298*")):
         link(table, "Best").press("Enter")
@@ -140,9 +149,9 @@ def test_sorting_takes_in_the_whole_batch_and_a_phone_keeps_the_names_in_view(pa
 
 
 def test_search_finds_parts_of_names_and_a_puzzle_has_its_runs_under_every_name(page, site):
-    page.goto(f"{site.url}/batches?q=week2-bo")
+    visit(page, f"{site.url}/batches?q=week2-bo")
     expect(page.locator(".count")).to_have_text("1 batch")
-    page.goto(f"{site.url}/best?q=AGAIN")
+    visit(page, f"{site.url}/best?q=AGAIN")
     link(page, "again.txt #2").click()
     expect(page.get_by_role("heading", name="Best known: 296 moves")).to_be_visible()
     expect(page.locator(".names li")).to_have_text(["Week2-Boards.txt #2", "again.txt #2"])
@@ -152,7 +161,7 @@ def test_search_finds_parts_of_names_and_a_puzzle_has_its_runs_under_every_name(
 
 def test_run_is_judged_by_the_whole_history(page, site):
     def verdict(number):
-        page.goto(f"{site.url}/runs/{2 * number}")
+        visit(page, f"{site.url}/runs/{2 * number}")
         return page.locator(".verdict").inner_text()
 
     assert "Run 1 found a shorter solution of 298 moves, which is proved" in verdict(1)
@@ -164,7 +173,7 @@ def test_run_is_judged_by_the_whole_history(page, site):
 def test_timeout_names_its_limit_and_offers_a_higher_one(page, site):
     batch, run = new_batch(site, 1, time_limit=5)
     give_results(site.database, batch, lambda _: TIMEOUT)
-    page.goto(f"{site.url}/runs/{run}")
+    visit(page, f"{site.url}/runs/{run}")
     expect(page.get_by_role("heading", name="The time limit of 5.00 s ran out")).to_be_visible()
     expect(page.locator(".verdict")).to_contain_text(f"puzzlemill retry {batch} --time-limit 50s")
     link(page, "Solve it again with 60 s").click()
@@ -174,7 +183,7 @@ def test_timeout_names_its_limit_and_offers_a_higher_one(page, site):
 def test_bound_and_curve_of_a_running_run_are_kept_fresh(page, site):
     batch, run = new_batch(site, 2, queue="bounds")
     take(site.database, batch, seconds=3600)
-    page.goto(f"{site.url}/runs/{run}")
+    visit(page, f"{site.url}/runs/{run}")
     expect(page.get_by_role("heading", name="Solving…")).to_be_visible()
     with site.database.write() as connection:
         connection.execute(
@@ -188,7 +197,7 @@ def test_bound_and_curve_of_a_running_run_are_kept_fresh(page, site):
 def test_open_page_tells_of_one_running_run_then_of_the_budgets_end_and_then_of_the_pruning(page, site):
     batch, _ = new_batch(site, 3, "random", restarts=50, budget=600)
     take(site.database, batch, most=38, seconds=3600)
-    page.goto(f"{site.url}/batches/{batch}")
+    visit(page, f"{site.url}/batches/{batch}")
     expect(page.locator(".outcomes li")).to_have_text(["queued 49", "running 1"])
     assert "49 queued, 1 running" in printed(site, "status", batch)[1]
     with site.database.write() as connection:
@@ -201,13 +210,28 @@ def test_open_page_tells_of_one_running_run_then_of_the_budgets_end_and_then_of_
     expect(page.get_by_text("The batch's budget of 10.0 min ran out")).to_be_visible()
 
     batch, _ = new_batch(site, 4)
-    page.goto(f"{site.url}/batches/{batch}")
+    visit(page, f"{site.url}/batches/{batch}")
     delete_batches(site.database, [batch])
     expect(page.get_by_role("heading", name="This batch is gone")).to_be_visible()
 
 
+def test_page_fills_in_when_its_figures_are_ready_and_keeps_what_was_typed(page, site):
+    impatient, gate = create_app(QueueRunner(Client(site.database, Settings())), Access()), threading.Event()
+    impatient.config["PATIENCE"] = 0
+    with patch.object(Client, "stats", lambda *_, **__: iter(gate.wait, True)):
+        placeholder = impatient.test_client().get("/stats").text
+    gate.set()
+    page.route("**/stats", lambda route: route.fulfill(body=placeholder, content_type="text/html"))
+    page.goto(f"{site.url}/stats")
+    expect(page.get_by_text("Working out the figures")).to_be_visible()
+    page.get_by_label("Measure").select_option("cpu")
+    page.unroute("**/stats")
+    assert "astar" in [row[0] for row in rows(page, "Stats")]
+    expect(page.get_by_label("Measure")).to_have_value("cpu")
+
+
 def test_refresh_between_press_and_release_does_not_swallow_the_click(page, site):
-    page.goto(f"{site.url}/batches")
+    visit(page, f"{site.url}/batches")
     link(page, f"Batch {SWEEP}").hover()
     page.mouse.down()
     new_batch(site, 5, name="newcomer")

@@ -21,7 +21,7 @@ from puzzlemill.models.analysis.table_order import Order
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.schema import open_database
 from puzzlemill.models.queries.batches import newest_batches
-from puzzlemill.models.queries.history import record_of
+from puzzlemill.models.queries.history import find_run, record_of
 from puzzlemill.models.tables import Batch
 from puzzlemill.scheduler.cancel import cancel
 from puzzlemill.scheduler.prune import delete_batches
@@ -149,6 +149,16 @@ def test_wrong_or_excessive_request_is_explained_and_stores_nothing(stored, form
     assert message in answer.text
     assert form.get("text", "") in html.unescape(answer.text)
     assert not newest_batches(stored, None)
+
+
+@pytest.mark.parametrize("goal", ["", "blank-first", "snail", "2 1 3 4/5 6 7 8/9 10 11 12/13 14 15 0"])
+def test_shuffled_board_can_reach_its_goal(stored, goal):
+    client = visitor(stored)
+    cells = client.post("/solve/shuffle", data={"goal": goal}).json["cell"]
+    client.post("/solve", data={"input": "grid", "cell": cells, "goal": goal})
+    record, board = find_run(stored, 1)
+    assert (record.goal, board.obstacle()) == (goal or "blank-last", None)
+    assert "problem" in client.post("/solve/shuffle", data={"goal": "in-file"}).json
 
 
 def test_large_upload_is_refused(stored):

@@ -82,3 +82,14 @@ def tab_to(target):
         if target.evaluate("(element) => element.matches(':focus-visible')"):
             return
     raise AssertionError(f"Tab never reaches {target}")
+
+
+def filled_in(page):
+    """Waits until no part of the page stands in for a slow query."""
+    expect(page.locator("footer")).to_be_attached()
+    expect(page.locator(".pending")).to_have_count(0)
+
+
+def visit(page, url):
+    page.goto(url)
+    filled_in(page)
