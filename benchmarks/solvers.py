@@ -10,6 +10,7 @@ import time
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from statistics import mean, median
 from tempfile import TemporaryDirectory
 
@@ -17,6 +18,7 @@ from benchmarks.harness import baseline, corpus, main, report
 from puzzlemill import Result, load, solve
 from puzzlemill.core.errors import IllegalMoveError
 from puzzlemill.puzzles.rushhour.rules import RushHour
+from puzzlemill.puzzles.tiles.heuristics import manhattan_distance
 from puzzlemill.puzzles.tiles.rules import Tiles
 from puzzlemill.search.table_cache import clear_tables
 from tests.support.corpus import expected
@@ -78,20 +80,46 @@ def fifteen() -> None:
     report("fifteen-80, large tables", f"all optimal in {seconds:.1f} s", "under 21 s", seconds < 21)
 
 
-def large_tiles() -> None:
-    for file, seconds, best, slack in (("korf-felner-24", 5, 100.8, 0.05), ("deepcubea-48", 10, 243.9, 0.15)):
-        length = mean(result.length for result in solved(f"tiles/{file}.txt", time_limit=seconds, memory_limit=4 * GB))
-        measured = f"all solved, mean {length:.1f}: {length / best - 1:.1%} over {best}"
-        report(f"{file}, {seconds} s each", measured, f"within {slack:.0%}", length <= best * (1 + slack))
-    board = Tiles.build(16, 16, list(map(int, shuffled_line(0, 16).split())))
-    for seconds in (0.5, 5):
-        result = solve(board, time_limit=seconds)
+def mean_length(file: str, seconds: float, target: float) -> None:
+    """Without the 5x5 tables."""
+    clear_tables()
+    results = solved(f"tiles/{file}.txt", time_limit=seconds, memory_limit=4 * GB)
+    length, memory = mean(each.length for each in results), max(each.peak_memory_bytes for each in results)
+    measured = f"all solved, mean {length:.2f}, {memory / GB:.1f} GB"
+    report(f"{file}, {seconds} s each", measured, f"at most {target}", length <= target)
+
+
+def shuffled_boards(side: int, count: int) -> list[Tiles]:
+    return [Tiles.build(side, side, list(map(int, shuffled_line(seed, side).split()))) for seed in range(count)]
+
+
+def random_10x10() -> None:
+    length = mean(solve(board, time_limit=10, memory_limit=4 * GB).length for board in shuffled_boards(10, 6))
+    report("6 random 10x10 boards, 10 s each", f"mean {length:.0f}", "at most 950", length <= 950)
+
+
+def random_16x16() -> None:
+    boards = shuffled_boards(16, 3)
+    distance = sum(map(manhattan_distance, boards))
+    for seconds, target in ((1, None), (20, 2.3)):
+        results = [solve(board, time_limit=seconds, memory_limit=4 * GB) for board in boards]
+        assert all(result.length and result.lower_bound for result in results), results
+        ratio = sum(result.length for result in results) / distance
         report(
-            f"a random 16x16 board, {seconds} s",
-            f"{result.status}, {result.length} moves",
-            "solved",
-            bool(result.length),
+            f"3 random 16x16 boards, {seconds} s each",
+            f"all solved, in {ratio:.2f} times the Manhattan distance",
+            *((f"at most {target} times", ratio <= target) if target else ()),
         )
+
+
+LARGE_TILES = {
+    "24-puzzle-2s": partial(mean_length, "korf-felner-24", 2, 101.4),
+    "48-puzzle-0.5s": partial(mean_length, "deepcubea-48", 0.5, 257),
+    "48-puzzle-10s": partial(mean_length, "deepcubea-48", 10, 246),
+    "48-puzzle-60s": partial(mean_length, "deepcubea-48", 60, 243.8),
+    "random-10x10": random_10x10,
+    "random-16x16": random_16x16,
+}
 
 
 def rush1000() -> None:
@@ -160,5 +188,5 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore")
     with TemporaryDirectory() as cache:
         os.environ["PUZZLEMILL_CACHE_DIR"] = cache
-        parts = (fifteen, large_tiles, rush1000, course, board7, scrambled, bloxorz)
-        main({part.__name__.replace("_", "-"): part for part in parts})
+        parts = (fifteen, rush1000, course, board7, scrambled, bloxorz)
+        main({part.__name__: part for part in parts} | LARGE_TILES)

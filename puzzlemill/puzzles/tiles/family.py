@@ -48,6 +48,7 @@ _ALGORITHMS["auto"] = replace(
     splitter="puzzlemill.puzzles.tiles.parts:AutoInParts",
     version="2",
 )
+_ALGORITHMS["beam"] = replace(_ALGORITHMS["beam"], entry="puzzlemill.puzzles.tiles.learned_beam:beam", version="2")
 _ALGORITHMS["bnb"] = replace(
     _ALGORITHMS["bnb"],
     parameters={"heuristic": heuristic_parameter(MANHATTAN.name, MISPLACED.name, LINEAR_CONFLICT.name)},

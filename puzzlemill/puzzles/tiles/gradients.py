@@ -88,9 +88,11 @@ def _draw(odds: Array, size: int, chance: Array) -> int:
 @inline
 def _add_hidden(network: Network, node: Array, sign: int, gradient: Gradient, units: Array) -> None:
     cells, inputs = network.rows * network.cols, node.view(np.int16)
+    by_input = np.float32(sign * network.coarseness / INPUT_UNIT)
+    by_output = np.float32(sign / network.coarseness / OUTPUT_UNIT)
     for unit in range(LANES):
-        gradient.outputs[unit] += np.float32(sign / INPUT_UNIT) * np.float32(max(inputs[unit], 0))
-        units[unit] = np.float32(sign / OUTPUT_UNIT) * np.float32(network.outputs[unit] * (inputs[unit] > 0))
+        gradient.outputs[unit] += by_input * np.float32(max(inputs[unit], 0))
+        units[unit] = by_output * np.float32(network.outputs[unit] * (inputs[unit] > 0))
     for cell in range(cells):
         row: Any = at(gradient.inputs, (signed(node[TILES_AT + cell]) * cells + cell) * LANES)
         for unit in range(LANES):

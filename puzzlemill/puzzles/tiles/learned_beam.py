@@ -10,13 +10,14 @@ import numpy as np
 from puzzlemill.core.heuristic import Heuristic
 from puzzlemill.core.tracker import SubTracker, Tracker
 from puzzlemill.puzzles.tiles.kernel import DIRECTIONS, by_goal_cell
-from puzzlemill.puzzles.tiles.network import SHIPPED_SIDES, shipped_network
+from puzzlemill.puzzles.tiles.network import shipped_network
 from puzzlemill.puzzles.tiles.network_beam import Beam
 from puzzlemill.puzzles.tiles.network_kernel import PATIENCE
 from puzzlemill.puzzles.tiles.peeling import backwards, peel, without_reversals
 from puzzlemill.puzzles.tiles.rules import Tiles
 from puzzlemill.search.beam import beam as general_beam
 
+_MOST_HAND_MADE_CELLS = 16
 _NO_LIMIT = 1 << 30
 _ENDING_MOVES = 50
 _ENDING_SHARE = 8
@@ -25,15 +26,10 @@ _ENDING_SHARE = 8
 
 def beam(puzzle: Tiles, tracker: Tracker, *, width: int, seed: int, heuristic: Heuristic | None = None) -> None:
     """Look for a solution that is shorter than the tracker's best."""
-    if heuristic is None and is_learned(puzzle):
+    if heuristic is None and len(puzzle.tiles) > _MOST_HAND_MADE_CELLS:
         learned_beam(puzzle, tracker, width, seed)
     else:
         general_beam(puzzle, tracker, width=width, seed=seed, heuristic=heuristic)
-
-
-def is_learned(puzzle: Tiles) -> bool:
-    """Whether the learned ranking beats `far-tiles` on this puzzle."""
-    return len(puzzle.tiles) > 16 and max(puzzle.size) <= SHIPPED_SIDES[-1]
 
 
 def learned_beam(puzzle: Tiles, tracker: Tracker, width: int, seed: int, seconds: float = math.inf) -> None:

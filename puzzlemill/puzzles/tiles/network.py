@@ -33,7 +33,7 @@ WALL = (2 * REACH + 1) ** 2
 BLANK, ARRIVED, CODES = WALL + 1, WALL + 2, 128
 """As a neighbour the blank adds nothing. Its own terms are those of the code ARRIVED + the move that brought it."""
 AROUND = [(down, across) for down in (-1, 0, 1) for across in (-1, 0, 1) if down or across]
-SHIPPED_SIDES = (5,)
+SHIPPED_SIDES = 5, 7, MAX_SIDE
 _NEAR = 7
 """Within this many rows and columns of the blank's corner, each tile has a feature of its own on each cell."""
 
@@ -54,6 +54,8 @@ class Network(NamedTuple):
     rows: int
     cols: int
     conflict: int
+    coarseness: int
+    """The inputs are divided by this, so that their sums on a large board fit 16 bits. The outputs are multiplied."""
     terms: Array
     inputs: Array
     outputs: Array
@@ -81,19 +83,20 @@ def shipped_network(rows: int, cols: int) -> Network:
 
 
 def build_network(weights: Weights, rows: int, cols: int) -> Network:
-    cells = rows * cols
+    cells, coarseness = rows * cols, 1 if rows + cols <= 16 else 4
     sums = feature_matrix(rows, cols) @ weights.features.astype(np.int32)
     terms = _rescaled(sums[::2, 0] + sums[1::2, 0], SCORE_UNIT).reshape(cells, cells)
-    inputs = _rescaled(sums[:, 1:], INPUT_UNIT).astype(np.int16).reshape(cells, cells, LANES)
+    inputs = _rescaled(sums[:, 1:], INPUT_UNIT // coarseness).astype(np.int16).reshape(cells, cells, LANES)
     for table in (terms, inputs):
         # The blank is wherever no tile is. With its share taken off the tiles', a move changes only the tile's.
         table[1:] -= table[0]
         table[0] = table[0].sum(axis=0, dtype=table.dtype)
     return _bare_network(rows, cols)._replace(
         conflict=int(weights.conflict),
+        coarseness=coarseness,
         terms=terms.ravel(),
         inputs=inputs.ravel(),
-        outputs=np.tile(weights.outputs, 2),
+        outputs=np.tile(weights.outputs, 2) * coarseness,
         pairs=weights.pairs.ravel(),
     )
 
@@ -116,6 +119,7 @@ def _bare_network(rows: int, cols: int) -> Network:
         rows=rows,
         cols=cols,
         conflict=0,
+        coarseness=1,
         terms=nothing,
         inputs=nothing,
         outputs=nothing,

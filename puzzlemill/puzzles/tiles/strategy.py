@@ -5,21 +5,19 @@ from collections.abc import Sequence
 from puzzlemill.core.heuristic import Heuristic
 from puzzlemill.core.tracker import Tracker, as_memory_allows
 from puzzlemill.puzzles.tiles.family import LINEAR_CONFLICT, PATTERNS
+from puzzlemill.puzzles.tiles.large_boards import solve_large
+from puzzlemill.puzzles.tiles.learned_beam import beam
 from puzzlemill.puzzles.tiles.pattern_layouts import BY_SIZE, layouts_for, ready_layout
 from puzzlemill.puzzles.tiles.pattern_search import PatternSearch
 from puzzlemill.puzzles.tiles.peeling import peel
 from puzzlemill.puzzles.tiles.rules import Tiles
-from puzzlemill.search.beam import beam
-from puzzlemill.search.bfs import any_within
 from puzzlemill.search.ida import ida as general_ida
-from puzzlemill.search.space import prepare
 
 _SHORT_SEARCH = 1_000_000
 _FIRST_WIDTH = 1000
 WIDTHS = [_FIRST_WIDTH * 3**turn for turn in range(7)]
 """Of the beams that take turns with the search on tables."""
 _PATTERN_NODES_A_WIDTH = 3000
-_PROOF_NODES_A_WIDTH = 8
 
 
 def ida(puzzle: Tiles, tracker: Tracker, *, heuristic: Heuristic) -> None:
@@ -32,12 +30,11 @@ def ida(puzzle: Tiles, tracker: Tracker, *, heuristic: Heuristic) -> None:
 
 
 def auto(puzzle: Tiles, tracker: Tracker) -> None:
-    """The stages are measured in work, not time, so that the result repeats."""
     if search := pattern_search(puzzle, tracker):
         take_turns(puzzle, tracker, search, WIDTHS)
         search.solve(tracker)
     else:
-        _solve_large(puzzle, tracker)
+        solve_large(puzzle, tracker)
 
 
 def pattern_search(puzzle: Tiles, tracker: Tracker) -> PatternSearch | None:
@@ -73,20 +70,3 @@ def run_beam(puzzle: Tiles, tracker: Tracker, width: int) -> None:
 def nodes_before(width: int) -> int:
     """What the search has generated when it is this beam's turn."""
     return _SHORT_SEARCH + _PATTERN_NODES_A_WIDTH * sum(WIDTHS[: WIDTHS.index(width)])
-
-
-def _solve_large(puzzle: Tiles, tracker: Tracker) -> None:
-    """Any solution first; then ever wider beams, each followed by a share of work on the bound."""
-    peel(puzzle, tracker)
-    space, width, bound = prepare(puzzle, tracker), _FIRST_WIDTH, tracker.lower_bound or 1
-    with as_memory_allows(tracker):
-        while not tracker.proved:
-            beam(puzzle, tracker, width=width, seed=width)
-            # All solutions of a board have the same parity.
-            bound += (len(tracker.best or ()) - bound) % 2
-            while not tracker.proved and any_within(space, tracker, bound, _PROOF_NODES_A_WIDTH * width) is False:
-                bound += 2
-                tracker.raise_bound(bound)
-            width *= 3
-    if not tracker.proved:
-        general_ida(puzzle, tracker, heuristic=LINEAR_CONFLICT)

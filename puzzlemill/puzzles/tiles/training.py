@@ -52,7 +52,8 @@ STAGES = {
     "5x5": Stage(None, [(5, 5)], steps=3500, boards=5, width=200, rate=0.004, seed=1),
     "6x6": Stage("5x5", [(6, 6)], steps=1000, boards=4, width=200, rate=0.003, cooling=2500, seed=2),
     "7x7-warm": Stage("6x6", [(7, 7)], steps=4000, boards=5, width=200, rate=0.002, cooling=math.inf, seed=3),
-    "16x16": Stage("6x6", _LARGE * 10, steps=1500, boards=3, width=100, rate=0.0025, stride=3, seed=5),
+    "7x7": Stage("7x7-warm", [(7, 7)], steps=3000, boards=8, width=400, rate=0.002, stride=3, seed=4),
+    "16x16": Stage("7x7-warm", _LARGE * 6, steps=600, boards=3, width=100, rate=0.003, stride=3, seed=5),
 }
 
 
