@@ -21,6 +21,7 @@ from puzzlemill import parse, solve
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.limits import UNLIMITED
 from puzzlemill.core.tracker import Tracker
+from puzzlemill.core.units import plural
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.schema import open_database
 from puzzlemill.puzzles.tiles.pattern_layouts import ready_layout
@@ -33,7 +34,8 @@ from tests.support.parts import do
 from tests.support.scheduling import runs, store
 from tests.support.services import PostgreSQL, until
 
-WARM_UP_BOARD, LONG_BOARD = 44, 26
+WARM_UP_BOARD, LONG_BOARD = 44, 46
+"""The beam finds the long one's optimum. If it didn't, the last iteration's nodes would depend on the parts' order."""
 SHORT_BOARD, SHORT_OPTIMUM = 37, 100
 SLOTS, PROCESSES = 64, 8
 IDEAL_SECONDS = 200
@@ -47,19 +49,18 @@ def board(number: int) -> str:
 
 def workers() -> None:
     line, warm_up, records = board(LONG_BOARD), board(WARM_UP_BOARD), []
-    options = ("--goal", "blank-first", "--time-limit", "1h", "--rerun")
+    options = ("--goal", "blank-first", "--time-limit", "1h")
     with cluster() as mill:
         for count in (1, 2):
             mill.worker()
-            mill.records("submit", "--board", warm_up, "--slots", count, *options)  # The kernels get loaded.
-            records += mill.records("submit", "--board", line, "--slots", count, *options)
+            mill.records("submit", "--board", warm_up, "--repeat", 6, *options)  # Every worker loads the kernels.
+            (run,) = mill.records("submit", "--board", line, "--slots", count, "--rerun", *options)
+            effort = f"{run['cpu_seconds']:.1f} s of CPU, {run['generated']:,} nodes"
+            parts = plural(run["details"].get("parts", 1), "part")
+            report(f"board {LONG_BOARD}, {plural(count, 'worker')}", f"{span([run]):.1f} s, {effort}, {parts}")
+            records.append(run)
     one, two = records
     assert (one["optimal"], two["optimal"], one["length"]) == (True, True, two["length"])
-    for name, run in (("one worker", one), ("two workers", two)):
-        effort = (
-            f"{run['cpu_seconds']:.1f} s of CPU, {run['generated']:,} nodes, {run['details'].get('parts', 1)} parts"
-        )
-        report(f"board {LONG_BOARD}, {name}", f"{span([run]):.1f} s, {effort}")
     sooner, more = span([one]) / span([two]), two["generated"] / one["generated"] - 1
     measured = f"{sooner:.2f} times sooner, {more:+.1%} nodes"
     report("two workers against one", measured, "1.85 times, +10%", sooner >= 1.85 and more <= 0.1)
