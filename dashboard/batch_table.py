@@ -1,8 +1,10 @@
 """A batch's table and replays, cut to a bounded size."""
 
 from dataclasses import dataclass
+from itertools import islice
 
 from puzzlemill import drawing
+from puzzlemill.models.analysis.labels import spelled_out, stored_solvers
 from puzzlemill.models.analysis.table_order import Order, sources_in_order
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batch_solutions import with_puzzles
@@ -18,7 +20,8 @@ _REPLAY_BYTES = 1_500_000
 
 @dataclass(frozen=True, kw_only=True)
 class Table:
-    specs: list[str]
+    specs: dict[str, str]
+    """Each with its name in the table."""
     solvers: int
     """How many the batch has; `specs` may be fewer."""
     lines: list[Line]
@@ -34,13 +37,22 @@ class Replay:
     """HTML."""
 
 
+def solver_names(database: Database, batch: int) -> dict[str, str]:
+    """By spec, the names that the batch's figures use: `cut:divider=10` beside `cut:divider=2`."""
+    specs = batch_specs(database, batch)
+    names = spelled_out([each for each in stored_solvers(database).values() if each.spec in specs])
+    return {spec: names[spec] for spec in specs}
+
+
 def table_of(database: Database, batch: int, most: int, page: int = 1, order: Order = _AS_READ) -> Table:
     """With many solvers, a page has fewer than `most` puzzles."""
-    specs = batch_specs(database, batch)
+    specs = solver_names(database, batch)
     size = min(most, _MOST_CELLS // min(len(specs) or 1, _MOST_COLUMNS))
     offset = (page - 1) * size
     lines = result_lines(database, batch, sources_in_order(database, batch, order, size, offset))
-    return Table(specs=specs[:_MOST_COLUMNS], solvers=len(specs), lines=lines, offset=offset, page_size=size)
+    return Table(
+        specs=dict(islice(specs.items(), _MOST_COLUMNS)), solvers=len(specs), lines=lines, offset=offset, page_size=size
+    )
 
 
 def replays_of(database: Database, table: Table, most: int) -> list[Replay]:

@@ -8,7 +8,7 @@ from werkzeug.exceptions import NotFound
 
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.units import puzzle_label
-from puzzlemill.dashboard.batch_table import replays_of, table_of
+from puzzlemill.dashboard.batch_table import replays_of, solver_names, table_of
 from puzzlemill.dashboard.plots import MEDIA_TYPES, Gallery, gallery_of
 from puzzlemill.dashboard.report import report_html, summary_tables
 from puzzlemill.dashboard.web import fields
@@ -18,7 +18,7 @@ from puzzlemill.models.analysis.measures import MEASURES
 from puzzlemill.models.analysis.summary import Selection, Summary, summary_of
 from puzzlemill.models.analysis.table_order import Order
 from puzzlemill.models.queries.batches import Progress, PrunedError, count_batches, newest_batches, was_pruned
-from puzzlemill.models.queries.result_table import batch_specs, first_places, reused_runs
+from puzzlemill.models.queries.result_table import first_places, reused_runs
 from puzzlemill.models.queries.workers import activity
 
 routes = Blueprint("batches", __name__)
@@ -65,7 +65,7 @@ def page(batch: int) -> tuple[str, int]:
         tables=summary and summary_tables(summary),
         gallery=gallery,
         results=results,
-        specs=batch_specs(database, batch),
+        specs=solver_names(database, batch),
         places=_puzzle_choices(batch) if progress.puzzles <= _MOST_CHOICES else None,
     )
     return html, 400 if problem else 200
