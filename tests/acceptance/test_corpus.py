@@ -30,7 +30,8 @@ def label(row):
 
 @pytest.mark.parametrize("row", [row for row in ROWS if row["answer"] != "invalid"], ids=label)
 def test_expected_answer(row):
-    result = puzzlemill.solve(load(row["file"], row["options"])[int(row["index"]) - 1], memory_limit=2 << 30)
+    puzzle = load(row["file"], row["options"])[int(row["index"]) - 1]
+    result = puzzlemill.solve(puzzle, time_limit=None, memory_limit=2 << 30)
     if row["answer"] == "optimal":
         assert (result.length, result.optimal) == (int(row["moves"]), True)
     else:

@@ -50,10 +50,10 @@ def test_thousands_of_improvements_are_thinned_but_keep_their_ends():
 def test_without_ortools_plan_says_so_and_auto_still_proves(monkeypatch):
     (puzzle,) = puzzlemill.load(EXAMPLES / "rushhour/market-day-6x6.csv")
     monkeypatch.setitem(sys.modules, "ortools.sat.python.cp_model", None)
-    monkeypatch.setattr(strategy, "_plan_module", strategy._plan_module.__wrapped__)
-    work = strategy._Search.work  # This board is so easy that the first searches must be left out.
+    monkeypatch.setattr(strategy, "plan_module", strategy.plan_module.__wrapped__)
+    take_turn = strategy.Search.take_turn  # This board is so easy that the first searches must be left out.
     monkeypatch.setattr(strategy, "breadth_first", lambda *_, **__: None)
-    monkeypatch.setattr(strategy._Search, "work", lambda *given: given[1] is strategy.CHAINS or work(*given))
+    monkeypatch.setattr(strategy.Search, "take_turn", lambda search, turn: turn and take_turn(search, turn))
     assert "OR-Tools is not installed" in puzzlemill.solve(puzzle, "plan").error
     result = puzzlemill.solve(puzzle, "auto")
     assert (result.length, result.optimal, result.complete) == (puzzlemill.solve(puzzle, "bfs").length, True, False)

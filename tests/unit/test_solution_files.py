@@ -157,7 +157,9 @@ def test_path_has_an_extra_entry_after_a_split():
 
 
 def test_explanation_gives_each_count_the_sum_and_x():
-    lines = [" ".join(line.split()) for line in explain(source("1 2 3/4 5 0/8 7 6").puzzle).splitlines()]
+    in_words, _, table = explain(source("1 2 3/4 5 0/8 7 6").puzzle).partition("\n\n")
+    assert in_words.startswith("Sliding can never swap two tiles")
+    lines = [" ".join(line.split()) for line in table.splitlines()]
     assert lines[3:12] == ["1 0", "2 0", "3 0", "4 0", "5 0", "6 0", "7 1", "8 2", "9 (blank) 3"]
     assert lines[13:15] == ["sum = 6", "X = 1: the blank is an odd distance (1) from its goal cell"]
     assert lines[15].startswith("sum + X = 7, which is odd: the board is unsolvable for the goal blank-last; it can")
