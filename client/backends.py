@@ -11,7 +11,6 @@ from puzzlemill.models.queries.batches import Progress
 from puzzlemill.models.queries.workers import live_workers
 from puzzlemill.scheduler.offers import Scope
 from puzzlemill.scheduler.settings import Settings, worker_command
-from puzzlemill.worker.local_pool import LocalPool
 
 if TYPE_CHECKING:
     from puzzlemill.scheduler.broker import Broker
@@ -64,6 +63,8 @@ class _LocalBackend:
 
     @contextmanager
     def working(self, scope: Scope, catalogue: Catalogue, slots: int) -> Iterator[Attend]:
+        from puzzlemill.worker.local_pool import LocalPool  # A query would wait for this import.
+
         with LocalPool(self._database, scope, catalogue, slots=slots, lease_seconds=self._lease_seconds) as pool:
             yield lambda progress: pool.attend(progress) if progress else pool.keep_alive()
 

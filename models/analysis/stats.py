@@ -1,6 +1,7 @@
 """Figures of groups of runs."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -100,9 +101,12 @@ def stats_of(database: Database, runs: RunColumns, by: Sequence[str], measure: s
     runs = runs.counted_once(*(keys[name].codes for name in keys if name in _DIFFER_IN_A_COPY))
     groups = Groups(np.zeros(len(runs), int), *(runs[f"by {name}"] for name in keys))
     chosen = runs.measure_named(measure)
-    figures = _run_figures(runs, groups) | _trial_figures(runs, groups, chosen)
+    with ThreadPoolExecutor(1) as pool:  # NumPy lets both cores work.
+        of_trials = pool.submit(_trial_figures, runs, groups, chosen)
+        figures = _run_figures(runs, groups)
+        counts = {status: groups.count(runs.has_status(status)).tolist() for status in Status}
+        figures |= of_trials.result()
     plain = {name: list(map(whole if name in _WHOLE_FIGURES else finite, at.tolist())) for name, at in figures.items()}
-    counts = {status: groups.count(runs.has_status(status)).tolist() for status in Status}
     stored = stored_solvers(database)
     names = spelled_out([stored[id] for id in np.flatnonzero(np.bincount(runs["solver_id"])).tolist()])
     return [
