@@ -129,8 +129,6 @@ def _puzzle_choices(batch: int) -> dict[str, str]:
 
 def _selection(progress: Progress) -> Selection:
     first, second, solver, puzzle = map(fields.text, ("x", "y", "solver", "puzzle"))
-    if bool(first) != bool(second):
-        raise UsageError("choose both solvers to compare, or neither")
     return Selection(
         batches=(progress.batch,),
         measure=fields.choice("measure", MEASURES),
