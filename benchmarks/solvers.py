@@ -124,7 +124,7 @@ LARGE_TILES = {
 
 def rush1000() -> None:
     file = "rushhour/rush1000.txt"
-    for solver, target in (("bfs", 1.5), ("auto", 1.0)):
+    for solver, target in (("bfs", 1.5), ("auto", 0.6)):
         race(
             f"rush1000, {solver}",
             lambda name=solver: optimal_cpu(file, name),
