@@ -9,7 +9,7 @@ import numpy as np
 from puzzlemill.core.rules import Puzzle
 from puzzlemill.core.space import Board, Space
 from puzzlemill.core.tracker import Tracker
-from puzzlemill.search.jit import kernel
+from puzzlemill.search.jit import inline, kernel
 from puzzlemill.search.machine import at, hash_state
 from puzzlemill.search.nodes import Nodes, NodeStore, add, expect, link, locate, room
 from puzzlemill.search.space import (
@@ -27,7 +27,7 @@ from puzzlemill.search.space import (
     successors,
 )
 
-_WAVE = 32
+_WAVE = 128
 """Children are gathered until there are this many, so that their slots load from memory side by side."""
 
 
@@ -71,7 +71,8 @@ def spread(
 ) -> Iterator[tuple[int, int]]:
     """Search from the store's nodes. Yields why the kernel returned, and the depth that it is expanding."""
     head = np.zeros(1, np.int64)
-    wave = _Wave(*(np.empty((_WAVE + board.branching) * width, np.int64) for width in (board.words, 1, 1, 1)))
+    size = _WAVE + board.branching
+    wave = _Wave(*[np.empty(length, np.int64) for length in (size * board.words, size, size, size)])
     for reason in steps(tracker, lambda: _expand(board, store.nodes, head, wave, bound)):
         yield reason, store.nodes.depths.item(min(head.item(), len(store) - 1))
         if reason in (FOUND, EXHAUSTED) or len(store) >= most_nodes:
@@ -83,6 +84,13 @@ def spread(
 @kernel
 def _expand(board: Board, nodes: Nodes, head: Array, wave: _Wave, bound: int | None) -> Step:
     """Expand nodes from `head[0]` on. A goal that is found is the last node."""
+    if board.words == 1:  # The compiler makes a copy for this case, without the loops over words.
+        return _expand_in_waves(board, nodes, head, wave, bound)
+    return _expand_in_waves(board, nodes, head, wave, bound)
+
+
+@inline
+def _expand_in_waves(board: Board, nodes: Nodes, head: Array, wave: _Wave, bound: int | None) -> Step:
     words, first, generated = board.words, head[0], 0
     moves, parents, hashes = at(wave.moves, 0), at(wave.parents, 0), at(wave.hashes, 0)
     while generated < QUOTA:

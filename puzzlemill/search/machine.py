@@ -38,37 +38,6 @@ def _prefetch(typing: Any, array: Any, index: Any) -> Any:
     return numba.types.none(array, _WORD), emit
 
 
-class _Line(numba.types.Type):  # type: ignore[misc]
-    """64 bytes in a vector register, or in as many as that takes."""
-
-
-_LINE, _VECTOR = _Line("Line"), ir.VectorType(ir.IntType(64), 8)
-numba.extending.register_model(_Line)(lambda models, kind: numba.extending.models.PrimitiveModel(models, kind, _VECTOR))
-
-
-@numba.extending.intrinsic  # type: ignore[untyped-decorator]
-def _load_line(typing: Any, array: Any, index: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(builder.bitcast(_address(context, builder, array, *args), _VECTOR.as_pointer()), align=1)
-
-    return _LINE(array, _WORD), emit
-
-
-@numba.extending.intrinsic  # type: ignore[untyped-decorator]
-def _store_line(typing: Any, array: Any, index: Any, line: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address = builder.bitcast(_address(context, builder, array, *args[:2]), _VECTOR.as_pointer())
-        builder.store(args[2], address, align=1)
-        return context.get_dummy_value()
-
-    return numba.types.none(array, _WORD, _LINE), emit
-
-
-@numba.extending.intrinsic  # type: ignore[untyped-decorator]
-def _xor_lines(typing: Any, one: Any, other: Any) -> Any:
-    return _LINE(_LINE, _LINE), lambda context, builder, signature, args: builder.xor(*args)
-
-
 def _unary(operation: Callable[[Any, Any], Any]) -> Callable[[int], int]:
     def typed(typing: Any, word: Any) -> Any:
         return _WORD(_WORD), lambda context, builder, signature, args: operation(builder, *args)
@@ -87,10 +56,6 @@ at: Callable[[Ints, int], Ints] = _at
 """A pointer to `array[index]`. Indexing it skips the test for negative indices that an array makes."""
 prefetch: Callable[[Ints, int], None] = _prefetch
 """Start loading `array[index]` into the cache."""
-load_line: Callable[[Ints, int], _Line] = _load_line
-"""The 64 bytes from `array[index]` on."""
-store_line: Callable[[Ints, int, _Line], None] = _store_line
-xor_lines: Callable[[_Line, _Line], _Line] = _xor_lines
 count_bits = _unary(lambda builder, word: builder.ctpop(word))
 lowest_bit = _unary(lambda builder, word: builder.cttz(word, ir.IntType(1)(0)))
 bit_length = _unary(lambda builder, word: builder.sub(word.type(64), builder.ctlz(word, ir.IntType(1)(0))))

@@ -12,7 +12,7 @@ from puzzlemill.search.jit import Ints, inline, kernel
 from puzzlemill.search.machine import at, copy, equal, hash_state, prefetch
 from puzzlemill.search.space import NO_MOVE, Array, allocate, enlarged
 
-_FIRST_CAPACITY = 4096
+_FIRST_CAPACITY = 16_384
 _OTHER_BYTES = 26
 """Of a node, beside its state."""
 _MOST_NODES = 1 << 30
@@ -71,10 +71,10 @@ class NodeStore:
 
     def path_to(self, node: int) -> list[int]:
         """The codes of the moves from the start."""
-        codes = []
-        while self.nodes.depths.item(node):
-            codes.append(self.nodes.moves.item(node))
-            node = self.nodes.parents.item(node)
+        codes, depths, moves, parents = [], self.nodes.depths.data, self.nodes.moves.data, self.nodes.parents.data
+        while depths[node]:
+            codes.append(moves[node])
+            node = parents[node]
         return codes[::-1]
 
 

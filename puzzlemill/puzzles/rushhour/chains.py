@@ -116,7 +116,7 @@ def _ways_out(outer: Chained, state: Ints, index: int) -> tuple[int, int, int]:
     """A queued car and its two targets; -1 for one that an edge or a wall rules out."""
     lot, entry = outer.board, outer.queue[index]
     car, low, high = entry >> 16, (entry >> 8 & 255) - 1, (entry & 255) - 1
-    lowest, highest = slide_range(lot.fixed[lot.lanes[car]], position(state, car), lot.lengths[car])
+    lowest, highest = slide_range(lot.fixed[car], position(state, car), lot.lengths[car])
     return car, low if low >= lowest else -1, high if high <= highest else -1
 
 

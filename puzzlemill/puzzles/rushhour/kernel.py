@@ -2,6 +2,9 @@
 
 A state has four bits for each car, sixteen cars to a word: the position of its top left cell along its lane.
 Lanes 0 to 15 are the rows and 16 to 31 the columns. A move's code is car << 8 | from << 4 | to.
+
+A *view* is a set of cells as each car sees it: for each, a 16-bit mask of its lane. So the moves of a word's sixteen
+cars are worked out at once, in one vector.
 """
 
 from collections.abc import Iterable
@@ -15,12 +18,16 @@ from puzzlemill.core.space import Space
 from puzzlemill.puzzles.rushhour.rules import RushHour
 from puzzlemill.search import space
 from puzzlemill.search.jit import Ints, implements, inline, kernel
-from puzzlemill.search.machine import at, bit_length, copy, count_bits, load_line, lowest_bit, store_line, xor_lines
-from puzzlemill.search.space import Array
+from puzzlemill.search.machine import at, bit_length, copy, count_bits, lowest_bit
+from puzzlemill.search.space import NO_MOVE, Array
+from puzzlemill.search.vectors import Vector, loader, nibble_bits, nonzero, store
 
 COLUMNS = 16
 """The lane of the first column."""
 _DISTANCES = [f"{(code & 15) - (code >> 4):+d}" for code in range(256)]
+
+load_view = loader(16)
+"""The part of a view that belongs to one word."""
 
 
 class Lot(NamedTuple):
@@ -32,13 +39,15 @@ class Lot(NamedTuple):
     lanes: Array
     lengths: Array
     footprints: Array
-    """For each car and position, 32 16-bit masks: the cells that the car takes in each lane."""
+    """For each car and position, a view of the car's cells. No car sees itself."""
+    behind: Array
+    """For each car and position, a view of the cells of its lane before that position."""
+    yielding: Array
+    """For each car, a view that is full for itself and for the lower cars of other lanes."""
     fixed: Array
-    """The same for the walls, and for what lies beyond the edges."""
+    """A view of the walls, and of what lies beyond the edges."""
     taken: Array
-    """Scratch: the same for everything in the state at hand."""
-    movers: Array
-    """Scratch: for each car that can move, the bits of its targets << 16 | the code of its move to position 0."""
+    """Scratch: a view."""
 
 
 def prepare(puzzle: RushHour) -> Space:
@@ -49,19 +58,21 @@ def prepare(puzzle: RushHour) -> Space:
 def lay_out(puzzle: RushHour) -> tuple[Lot, Array]:
     """The board and the start."""
     count = len(puzzle.cars)
+    words = (count + 15) // 16
     lot = Lot(
-        words=(count + 15) // 16,
+        words=words,
         branching=count * (max(puzzle.size) - 2) + 1,
         cars=count,
         goal=goal_position(puzzle),
         lanes=np.empty(count, np.int64),
-        lengths=np.empty(count, np.int64),
-        footprints=np.zeros(count * 16 * 32, np.uint16),
-        fixed=np.empty(32, np.uint16),
-        taken=np.empty(32, np.uint16),
-        movers=np.empty(count, np.int64),
+        lengths=np.zeros(16 * words, np.int16),
+        footprints=np.zeros(16**3 * words**2, np.uint16),
+        behind=np.zeros(16**3 * words**2, np.uint16),
+        yielding=np.zeros(count * 16 * words, np.uint16),
+        fixed=np.empty(16 * words, np.uint16),
+        taken=np.empty(16 * words, np.uint16),
     )
-    start = np.zeros(lot.words, np.int64)
+    start = np.zeros(words, np.int64)
     _fill(lot, start, *puzzle.size, np.fromiter(chain(*puzzle.cars, *puzzle.walls), np.int64))
     return lot, start
 
@@ -79,30 +90,35 @@ def name_moves(puzzle: RushHour, codes: Iterable[int]) -> list[str]:
 @kernel
 def _fill(lot: Lot, start: Array, rows: int, cols: int, numbers: Array) -> None:
     """`numbers` has the four fields of each `Car`, then the row and column of each wall."""
-    for lane in range(32):
-        lot.fixed[lane] = -1 << (cols if lane < COLUMNS else rows)
-    for wall in range(4 * lot.cars, len(numbers), 2):
-        _take(at(lot.fixed, 0), numbers[wall], numbers[wall + 1])
+    for car in range(len(lot.fixed)):
+        lot.fixed[car] = -1
     for car in range(lot.cars):
         fields = at(numbers, 4 * car)
         row, col, length, horizontal = fields[0], fields[1], fields[2], fields[3]
         lot.lanes[car], lot.lengths[car] = row if horizontal else COLUMNS + col, length
         start[car >> 4] |= (col if horizontal else row) << 4 * (car & 15)
-        for place in range((cols if horizontal else rows) - length + 1):
-            for cell in range(place, place + length):
-                _take(footprint(lot, car, place), lot.lanes[car], cell)
+        lot.fixed[car] = -1 << (cols if horizontal else rows)
+        for wall in range(4 * lot.cars, len(numbers), 2):
+            lot.fixed[car] |= _seen_from(lot.lanes[car], numbers[wall], 1 << numbers[wall + 1])
+    for car in range(lot.cars):
+        lane, length = lot.lanes[car], lot.lengths[car]
+        for other in range(lot.cars):
+            theirs = lot.lanes[other]
+            lot.yielding[car * 16 * lot.words + other] = -(other == car or (other < car and theirs != lane))
+            if other == car or not _seen_from(theirs, lane, 0xFFFF):
+                continue
+            for place in range((cols if lane < COLUMNS else rows) - length + 1):
+                entry = _entry(lot, other >> 4, car, place) + (other & 15)
+                lot.footprints[entry] = _seen_from(theirs, lane, (1 << length) - 1 << place)
+                lot.behind[entry] = _seen_from(theirs, lane, (1 << place) - 1)
 
 
 @inline
-def _take(masks: Ints, lane: int, cell: int) -> None:
-    masks[lane] |= 1 << cell
-    masks[crossing(lane, cell)] |= 1 << (lane & 15)
-
-
-@inline
-def crossing(lane: int, cell: int) -> int:
-    """The other lane through this cell of the lane."""
-    return (lane & COLUMNS ^ COLUMNS) + cell
+def _seen_from(viewer: int, lane: int, cells: int) -> int:
+    """These cells of a lane, as bits of the viewer's lane."""
+    if (viewer ^ lane) & COLUMNS:
+        return (cells >> (viewer & 15) & 1) << (lane & 15)
+    return cells if viewer == lane else 0
 
 
 @inline
@@ -111,18 +127,25 @@ def position(state: Ints, car: int) -> int:
 
 
 @inline
-def footprint(lot: Lot, car: int, place: int) -> Ints:
-    return at(lot.footprints, (car * 16 + place) * 32)
+def _entry(lot: Lot, word: int, car: int, place: int) -> int:
+    """In a table of views by car and position, where the part for a word's cars begins."""
+    return ((word * lot.words * 16 + car) * 16 + place) * 16
 
 
 @inline
-def survey(lot: Lot, state: Ints) -> Ints:
-    """The taken cells of each lane."""
-    taken = load_line(lot.fixed, 0)
-    for car in range(lot.cars):
-        taken = xor_lines(taken, load_line(footprint(lot, car, position(state, car)), 0))
-    store_line(lot.taken, 0, taken)
-    return at(lot.taken, 0)
+def footprint(lot: Lot, word: int, car: int, place: int) -> Vector:
+    return load_view(at(lot.footprints, _entry(lot, word, car, place)))
+
+
+@inline
+def survey(lot: Lot, state: Ints, word: int) -> Vector:
+    """All that is taken, as this word's cars see it."""
+    taken = load_view(at(lot.fixed, 16 * word))
+    for others in range(lot.words):
+        footprints = at(lot.footprints, _entry(lot, word, 16 * others, 0))
+        for car in range(16):
+            taken = taken ^ load_view(at(at(footprints, 256 * car), 16 * (state[others] >> 4 * car & 15)))
+    return taken
 
 
 @inline
@@ -132,51 +155,50 @@ def slide_range(taken: int, place: int, length: int) -> tuple[int, int]:
 
 
 @inline
-def _reachable(taken: int, place: int, length: int) -> int:
-    """The positions that a car can move to, as bits."""
-    low, high = slide_range(taken, place, length)
-    return (2 << high) - (1 << low) ^ 1 << place
+def _reachable(taken: Vector, here: Vector, lengths: Vector) -> Vector:
+    """The positions that each car can move to, as bits."""
+    ahead, blocked = (taken ^ -1) >> (lengths - 1 & 15), taken & here - 1
+    blocked = blocked | blocked >> 1
+    blocked = blocked | blocked >> 2
+    blocked = blocked | blocked >> 4
+    blocked = blocked | blocked >> 8
+    return here - 1 ^ blocked | ahead & (ahead + here + here ^ -1)
 
 
 @inline
-def _note_movers(lot: Lot, state: Ints, after: int) -> int:
-    """Fill `lot.movers` and return how many there are. No branch here depends on the board: it would be mispredicted.
+def _targets(lot: Lot, state: Ints, after: int, word: int) -> Vector:
+    """Where this word's cars may go.
 
-    No car moves twice in a row, and of two moves whose sweeps don't touch, the lower car's comes first.
+    No car moves twice in a row, and of two moves in different lanes whose sweeps don't touch, the lower car's is first.
     """
-    taken, lanes, lengths, movers = survey(lot, state), at(lot.lanes, 0), at(lot.lengths, 0), at(lot.movers, 0)
-    last, count = after >> 8, 0
-    if last > 0:
-        came, went, last_lane = after >> 4 & 15, after & 15, lanes[last]
-        crossed = (1 << max(came, went) + lengths[last]) - (1 << min(came, went)) << crossing(last_lane, 0)
-        meeting = last_lane & 15
-        for car in range(last):
-            lane, place = lanes[car], position(state, car)
-            across = (2 << meeting) - 1 & -(meeting < place) | -2 << meeting >> lengths[car] & -(meeting > place)
-            touching = across & -(crossed >> lane & 1) | -(lane == last_lane)
-            targets = _reachable(taken[lane], place, lengths[car]) & touching
-            movers[count] = targets << 16 | car << 8 | place << 4
-            count += targets != 0
-    for car in range(last + 1, lot.cars):
-        place = position(state, car)
-        targets = _reachable(taken[lanes[car]], place, lengths[car])
-        movers[count] = targets << 16 | car << 8 | place << 4
-        count += targets != 0
-    return count
+    taken, here = survey(lot, state, word), nibble_bits(state[word])
+    lengths = load_view(at(lot.lengths, 16 * word))
+    targets = _reachable(taken, here, lengths)
+    if after == NO_MOVE:
+        return targets
+    last, low, high = after >> 8, min(after >> 4 & 15, after & 15), max(after >> 4 & 15, after & 15)
+    behind = at(lot.behind, _entry(lot, word, last, 0))
+    swept = load_view(at(behind, 16 * high)) ^ load_view(at(behind, 16 * low)) | footprint(lot, word, last, high)
+    yielding = load_view(at(lot.yielding, (last * lot.words + word) * 16))
+    return targets ^ _reachable(taken | swept, here, lengths) & yielding
 
 
 @implements(space.successors, Lot)
 def successors(lot: Lot, state: Ints, after: int, children: Ints, moves: Ints) -> int:
-    cars, movers, done, count = _note_movers(lot, state, after), at(lot.movers, 0), 0, 0
-    while done < cars:
-        mover = movers[done]
-        move, child = mover & 0xFFFF | lowest_bit(mover >> 16), at(children, count * lot.words)
-        copy(state, child, lot.words)
-        child[move >> 12] ^= ((move ^ move >> 4) & 15) << 4 * (move >> 8 & 15)
-        moves[count] = move
-        count += 1
-        movers[done] = mover ^ 1 << 16 + (move & 15)
-        done += movers[done] >> 16 == 0
+    left, count = at(lot.taken, 0), 0
+    for word in range(lot.words):
+        targets = _targets(lot, state, after, word)
+        store(left, targets)
+        movers = nonzero(targets)
+        while movers:
+            car, child = lowest_bit(movers), at(children, count * lot.words)
+            place, target = state[word] >> 4 * car & 15, lowest_bit(left[car])
+            copy(state, child, lot.words)
+            child[word] = state[word] ^ (place ^ target) << 4 * car
+            moves[count] = 16 * word + car << 8 | place << 4 | target
+            count += 1
+            left[car] ^= 1 << target
+            movers ^= (left[car] == 0) << car
     return count
 
 
@@ -188,12 +210,12 @@ def is_goal(lot: Lot, state: Ints) -> bool:
 @implements(space.estimate, Lot)
 def blocking_cars(lot: Lot, state: Ints) -> int:
     """One move for the red car, and one for each car between it and the exit."""
-    place, lane = state[0] & 15, lot.lanes[0]
+    place = state[0] & 15
     if place == lot.goal:
         return 0
     taken = 0
     for car in range(1, lot.cars):
-        taken |= footprint(lot, car, position(state, car))[lane]
+        taken |= at(lot.footprints, _entry(lot, 0, car, position(state, car)))[0]
     way_out = (1 << max(place, lot.goal) + lot.lengths[0]) - (1 << min(place, lot.goal))
     return 1 + count_bits(taken & way_out)
 

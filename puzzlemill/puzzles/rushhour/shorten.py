@@ -11,12 +11,13 @@ import numpy as np
 
 from puzzlemill.core.space import Space
 from puzzlemill.core.tracker import Tracker
-from puzzlemill.puzzles.rushhour.kernel import Lot, footprint, position, slide_range, survey
+from puzzlemill.puzzles.rushhour.kernel import Lot, footprint, load_view, position, slide_range, survey
 from puzzlemill.puzzles.rushhour.rules import RushHour
 from puzzlemill.search.chance import below
 from puzzlemill.search.jit import inline, kernel
-from puzzlemill.search.machine import at, load_line, store_line, xor_lines
+from puzzlemill.search.machine import at
 from puzzlemill.search.space import EXHAUSTED, PAUSED, Array, Step, allocate, finish, prepare
+from puzzlemill.search.vectors import store
 from puzzlemill.search.walk import Walker, new_walker, random_solution
 
 _LENGTH, _WINDOW, _TURN, _FIRST, _LENGTH_BEFORE = range(5)
@@ -102,23 +103,24 @@ def _moves_within(work: _Work, car: int, first: int, end: int) -> bool:
 @inline
 def _replay_without(lot: Lot, work: _Work, deleted: int, first: int, end: int) -> int:
     """Write what is left of the path to `trial`. Returns its length, or the path's own if it does not win."""
-    taken, places, trial, length = survey(lot, at(work.start, 0)), at(work.places, 0), at(work.trial, 0), 0
+    taken, places, trial, length = at(lot.taken, 0), at(work.places, 0), at(work.trial, 0), 0
+    for word in range(lot.words):
+        store(at(taken, 16 * word), survey(lot, at(work.start, 0), word))
     for car in range(lot.cars):
         places[car] = position(at(work.start, 0), car)
     for index in range(work.cursor[_LENGTH] + 1):
-        low, high = slide_range(taken[lot.lanes[0]], places[0], lot.lengths[0])
+        low, high = slide_range(taken[0], places[0], lot.lengths[0])
         if low <= lot.goal <= high:
             trial[length] = places[0] << 4 | lot.goal
             return length + 1
         if index == work.cursor[_LENGTH]:
             break
         car, target = work.path[index] >> 8, work.path[index] & 15
-        low, high = slide_range(taken[at(lot.lanes, 0)[car]], places[car], at(lot.lengths, 0)[car])
+        low, high = slide_range(taken[car], places[car], at(lot.lengths, 0)[car])
         if low <= target <= high and target != places[car] and not (car == deleted and first <= index < end):
-            change = xor_lines(
-                load_line(footprint(lot, car, places[car]), 0), load_line(footprint(lot, car, target), 0)
-            )
-            store_line(taken, 0, xor_lines(load_line(taken, 0), change))
+            for word in range(lot.words):
+                change = footprint(lot, word, car, places[car]) ^ footprint(lot, word, car, target)
+                store(at(taken, 16 * word), load_view(at(taken, 16 * word)) ^ change)
             trial[length], places[car] = car << 8 | places[car] << 4 | target, target
             length += 1
     return int(work.cursor[_LENGTH])

@@ -6,11 +6,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from puzzlemill.puzzles.tiles.kernel import extend_run
-from puzzlemill.puzzles.tiles.network import ARRIVED, BLANK, CODES, INPUT_UNIT, OUTPUT_UNIT, SCORE_UNIT, WALL, Network
+from puzzlemill.puzzles.tiles.network import (
+    ARRIVED,
+    BLANK,
+    CODES,
+    INPUT_UNIT,
+    OUTPUT_UNIT,
+    SCORE_UNIT,
+    UNITS,
+    WALL,
+    Network,
+)
 from puzzlemill.puzzles.tiles.network_kernel import TILES_AT, Levels, line_cells, signed
 from puzzlemill.search.chance import below
 from puzzlemill.search.jit import Ints, inline, kernel
-from puzzlemill.search.lanes import LANES
 from puzzlemill.search.machine import at, count_bits
 from puzzlemill.search.space import Array
 
@@ -90,12 +99,12 @@ def _add_hidden(network: Network, node: Array, sign: int, gradient: Gradient, un
     cells, inputs = network.rows * network.cols, node.view(np.int16)
     by_input = np.float32(sign * network.coarseness / INPUT_UNIT)
     by_output = np.float32(sign / network.coarseness / OUTPUT_UNIT)
-    for unit in range(LANES):
+    for unit in range(UNITS):
         gradient.outputs[unit] += by_input * np.float32(max(inputs[unit], 0))
         units[unit] = by_output * np.float32(network.outputs[unit] * (inputs[unit] > 0))
     for cell in range(cells):
-        row: Any = at(gradient.inputs, (signed(node[TILES_AT + cell]) * cells + cell) * LANES)
-        for unit in range(LANES):
+        row: Any = at(gradient.inputs, (signed(node[TILES_AT + cell]) * cells + cell) * UNITS)
+        for unit in range(UNITS):
             row[unit] += units[unit]
 
 

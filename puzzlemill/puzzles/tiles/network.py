@@ -22,11 +22,12 @@ from scipy import sparse
 from puzzlemill.core.tracker import one_time
 from puzzlemill.puzzles.tiles.kernel import neighbours_of
 from puzzlemill.puzzles.tiles.rules import MAX_SIDE
-from puzzlemill.search.lanes import LANES
 from puzzlemill.search.space import Array
 
 SCORE_UNIT, INPUT_UNIT, OUTPUT_UNIT, WEIGHT_UNIT, FEATURE_UNIT = 256, 128, 1024, 2048, 64
 """The integers that stand for 1. A board that scores 1 more than another is e times less likely to lead the way."""
+UNITS = 128
+"""How many hidden units there are."""
 REACH = 5
 """A code tells how far a tile is from its goal, up to this many rows and columns each way."""
 WALL = (2 * REACH + 1) ** 2
@@ -86,7 +87,7 @@ def build_network(weights: Weights, rows: int, cols: int) -> Network:
     cells, coarseness = rows * cols, 1 if rows + cols <= 16 else 4
     sums = feature_matrix(rows, cols) @ weights.features.astype(np.int32)
     terms = _rescaled(sums[::2, 0] + sums[1::2, 0], SCORE_UNIT).reshape(cells, cells)
-    inputs = _rescaled(sums[:, 1:], INPUT_UNIT // coarseness).astype(np.int16).reshape(cells, cells, LANES)
+    inputs = _rescaled(sums[:, 1:], INPUT_UNIT // coarseness).astype(np.int16).reshape(cells, cells, UNITS)
     for table in (terms, inputs):
         # The blank is wherever no tile is. With its share taken off the tiles', a move changes only the tile's.
         table[1:] -= table[0]

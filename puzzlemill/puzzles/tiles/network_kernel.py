@@ -11,22 +11,30 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from puzzlemill.puzzles.tiles.kernel import extend_run
-from puzzlemill.puzzles.tiles.network import ARRIVED, BLANK, CODES, INPUT_UNIT, OUTPUT_UNIT, SCORE_UNIT, WALL, Network
+from puzzlemill.puzzles.tiles.network import (
+    ARRIVED,
+    BLANK,
+    CODES,
+    INPUT_UNIT,
+    OUTPUT_UNIT,
+    SCORE_UNIT,
+    UNITS,
+    WALL,
+    Network,
+)
 from puzzlemill.search.jit import Ints, inline, kernel
-from puzzlemill.search.lanes import LANES, Lanes, add_lanes, load_lanes, rectified_dot, store_lanes, subtract_lanes
 from puzzlemill.search.machine import (
     at,
     bit_length,
     count_bits,
-    load_line,
     lowest_bit,
     prefetch,
     shift_down,
-    store_line,
 )
 from puzzlemill.search.space import EXHAUSTED, FOUND, FULL, PAUSED, QUOTA, Array, Step
+from puzzlemill.search.vectors import Vector, load_line, loader, rectified_dot, store
 
-BLANK_AT, TILES_AT = 2 * LANES, 2 * LANES + 1
+BLANK_AT, TILES_AT = 2 * UNITS, 2 * UNITS + 1
 DEPTH, WIDTH, RECORD_DEPTH, _RECORD, _SIZE, _EXPANDED, _CANDIDATES, _GOAL = range(8)
 """The places in `Levels.counts`. The record is the best score so far. The width may be lowered between calls."""
 _OUTPUT_SHIFT = (INPUT_UNIT * OUTPUT_UNIT // SCORE_UNIT).bit_length() - 1
@@ -37,6 +45,7 @@ PATIENCE = 200
 RANKS, AHEAD = 256, 8
 """The steps in which a level's scores are sorted, and how many nodes ahead memory is asked for."""
 
+_load_units = loader(UNITS)
 signed = cast(Callable[[int], int], np.int64)
 """For a byte, which Numba would otherwise widen to an unsigned word."""
 
@@ -74,7 +83,7 @@ def plant(network: Network, levels: Levels, tiles: Array, seed: int) -> None:
     """Make the board the only node of level 0."""
     cells = np.arange(len(tiles))
     root, entries = levels.nodes[0, 0], tiles * len(tiles) + cells
-    root[:BLANK_AT] = network.inputs.reshape(-1, LANES)[entries].sum(axis=0, dtype=np.int16).view(np.uint8)
+    root[:BLANK_AT] = network.inputs.reshape(-1, UNITS)[entries].sum(axis=0, dtype=np.int16).view(np.uint8)
     root[BLANK_AT:], root[BLANK_AT], root[TILES_AT + cells] = WALL, tiles.argmin(), tiles
     root[TILES_AT + len(tiles) + network.framed] = network.codes[entries]
     signature = np.random.PCG64(seed % (1 << 64)).random_raw(1).view(np.int64)[0]
@@ -139,17 +148,17 @@ def _make_child(network: Network, parent: Ints, move: int, child: Ints, size: in
     cells, blank, framed = network.rows * network.cols, signed(parent[BLANK_AT]), at(network.framed, 0)
     cell = at(network.neighbours, 0)[4 * blank + move]
     tile, codes = signed(parent[TILES_AT + cell]), at(child, TILES_AT + cells)
-    store_lanes(child, _inputs_after(network, parent, tile * cells + cell, tile * cells + blank))
+    store(child, _inputs_after(network, parent, tile * cells + cell, tile * cells + blank))
     for byte in range(BLANK_AT, size, 64):
-        store_line(child, byte, load_line(parent, byte))
+        store(at(child, byte), load_line(at(parent, byte)))
     child[BLANK_AT], child[TILES_AT + cell], child[TILES_AT + blank] = cell, 0, tile
     codes[framed[cell]], codes[framed[blank]] = BLANK, at(network.codes, 0)[tile * cells + blank]
 
 
 @inline
-def _inputs_after(network: Network, node: Ints, old: int, new: int) -> Lanes:
-    without = subtract_lanes(load_lanes(node), load_lanes(at(network.inputs, old * LANES)))
-    return add_lanes(without, load_lanes(at(network.inputs, new * LANES)))
+def _inputs_after(network: Network, node: Ints, old: int, new: int) -> Vector:
+    without = _load_units(node) - _load_units(at(network.inputs, old * UNITS))
+    return without + _load_units(at(network.inputs, new * UNITS))
 
 
 @inline
@@ -161,7 +170,7 @@ def _score_move(network: Network, node: Ints, blank: int, cell: int, move: int, 
     cells, tiles, framed = network.rows * network.cols, at(node, TILES_AT), at(network.framed, 0)
     tile, lines = signed(tiles[cell]), at(network.lines, move >> 1)
     old, new, line = tile * cells + cell, tile * cells + blank, lines[2 * tile]
-    hidden = rectified_dot(_inputs_after(network, node, old, new), load_lanes(at(network.outputs, 0)))
+    hidden = rectified_dot(_inputs_after(network, node, old, new), _load_units(at(network.outputs, 0)))
     score[0] += hidden >> _OUTPUT_SHIFT
     source, target = at(tiles, cells + framed[cell]), at(tiles, cells + framed[blank])
     code, new_code = signed(source[0]), signed(at(network.codes, 0)[new])

@@ -26,14 +26,13 @@ from puzzlemill.search.machine import (
     at,
     count_bits,
     equal,
-    load_line,
     lowest_bit,
     prefetch,
-    store_line,
     wrapping_add,
     wrapping_multiply,
 )
 from puzzlemill.search.space import EXHAUSTED, FOUND, PAUSED, Array, Step
+from puzzlemill.search.vectors import load_line, store
 
 WAVE = 48
 BOARD, SLACK, WATCHED, FIGURES, PATH, GROUPS = 0, 4, 6, 7, 8, 15
@@ -308,7 +307,7 @@ def _give_nodes(guide: Guide, frontier: Frontier, children: int) -> int:
             frontier.sizes[1] -= 1
             node = frontier.free[frontier.sizes[1]]
             for word in range(0, guide.node_words, 8):
-                store_line(frontier.pool, node + word, load_line(frontier.pool, parent + word))
+                store(at(frontier.pool, node + word), load_line(at(frontier.pool, parent + word)))
         child[_NODE], previous = node, parent
     return survivors
 

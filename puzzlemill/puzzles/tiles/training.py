@@ -19,10 +19,9 @@ from scipy import sparse
 from puzzlemill.core.tracker import Tracker
 from puzzlemill.puzzles.tiles import network as net
 from puzzlemill.puzzles.tiles.gradients import Gradient, Scratch, adam_step, add_gradient, scramble
-from puzzlemill.puzzles.tiles.network import Weights, build_network, feature_matrix, one_hot
+from puzzlemill.puzzles.tiles.network import UNITS, Weights, build_network, feature_matrix, one_hot
 from puzzlemill.puzzles.tiles.network_beam import Beam
 from puzzlemill.search.chance import random_state
-from puzzlemill.search.lanes import LANES
 from puzzlemill.search.space import Array
 
 
@@ -74,11 +73,11 @@ class Parameters(NamedTuple):
 
 def first_parameters(seed: int) -> Parameters:
     """Distances, their squares and conflicts, with hidden units that add a little noise."""
-    shape = feature_matrix(2, 2).shape[1], 1 + LANES // 2
+    shape = feature_matrix(2, 2).shape[1], 1 + UNITS // 2
     features = np.random.default_rng(seed).normal(0, 0.03, shape) * _used_features(5)[:, None]
     features[:, 0] = 0
     features[:2, 0] = 4.5, 4.5
-    arrays = features, np.resize([0.3, -0.3], LANES // 2), np.zeros(_pair_matrix().shape[1]), np.array([1.75])
+    arrays = features, np.resize([0.3, -0.3], UNITS // 2), np.zeros(_pair_matrix().shape[1]), np.array([1.75])
     return Parameters(*(array.astype(np.float32) for array in arrays))
 
 
@@ -120,14 +119,14 @@ class _Lesson:
         network, self._most_moves = build_network(parameters.rounded(), *size), cells * sum(size)
         self._beam = Beam(network, Tracker(), stage.width, kept=self._most_moves + 1)
         self._matrix = feature_matrix(*size).astype(np.float32).T / np.float32(net.FEATURE_UNIT)
-        counts = cells**2, cells**2 * LANES, LANES, network.pairs.size, 1
+        counts = cells**2, cells**2 * UNITS, UNITS, network.pairs.size, 1
         self._gradient = Gradient(*(np.zeros(count, np.float32) for count in counts))
 
     def solve_boards(self, parameters: Parameters, rng: np.random.Generator) -> list[int]:
         """The length of each solution, or 0 where the beam failed."""
         stage, cells, lengths = self._stage, math.prod(self.size), []
         network, chance = build_network(parameters.rounded(), *self.size), random_state(_seed(rng))
-        scratch = Scratch(chance, np.zeros(stage.leaders, np.int64), np.zeros(stage.width), np.zeros(LANES, np.float32))
+        scratch = Scratch(chance, np.zeros(stage.leaders, np.int64), np.zeros(stage.width), np.zeros(UNITS, np.float32))
         for array in self._gradient:
             array.fill(0)
         for _ in range(stage.boards):
@@ -142,7 +141,7 @@ class _Lesson:
 
     def slopes(self) -> Parameters:
         terms, inputs, outputs, pairs, conflict = self._gradient
-        features = np.column_stack([self._matrix @ terms.repeat(2), self._matrix @ inputs.reshape(-1, LANES // 2)])
+        features = np.column_stack([self._matrix @ terms.repeat(2), self._matrix @ inputs.reshape(-1, UNITS // 2)])
         return Parameters(features, outputs.reshape(2, -1).sum(axis=0), _pair_matrix().T @ pairs, conflict)
 
 
