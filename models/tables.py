@@ -160,6 +160,8 @@ class Worker(Base):
     """Empty for a local pool."""
     plugins: Mapped[list[str]]
     """Each as name@version."""
+    tables: Mapped[list[str]] = mapped_column(server_default="[]")
+    """The names of those in its machine's cache."""
     started_at: Mapped[datetime]
     alive_until: Mapped[datetime]
 

@@ -18,6 +18,7 @@ from puzzlemill.models.clock import now
 from puzzlemill.models.db.bulk import insert_row
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.tables import Worker
+from puzzlemill.search.table_cache import stored_names
 
 _ALIVE_SECONDS = 15
 
@@ -37,6 +38,7 @@ class Heartbeat:
             slots=slots,
             queues=list(queues),
             plugins=sorted(catalogue.plugins),
+            tables=stored_names(),
             started_at=now(),
             alive_until=now(_ALIVE_SECONDS),
         )
@@ -54,8 +56,9 @@ class Heartbeat:
             self._alive_for(-0.001)
 
     def _alive_for(self, seconds: float) -> None:
+        news = update(Worker).where(Worker.id == self.id).values(alive_until=now(seconds), tables=stored_names())
         with self._database.single() as connection:
-            connection.execute(update(Worker).where(Worker.id == self.id).values(alive_until=now(seconds)))
+            connection.execute(news)
 
 
 def _processor() -> str:

@@ -14,7 +14,7 @@ from puzzlemill.core.result import HeadStart, Status, StoppedBy
 from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import STOP_REASON
-from puzzlemill.models.tables import Batch, Part, Puzzle, Run, Source, Split
+from puzzlemill.models.tables import Batch, Part, Puzzle, Run, Source, Split, Worker
 from puzzlemill.scheduler.backlog import refill
 from puzzlemill.scheduler.cancel import IS_RESTART, at_target
 from puzzlemill.scheduler.offers import IS_WHOLE, Offer
@@ -74,6 +74,7 @@ DETAILS = (
     *(Run.moves, Run.lower_bound, Run.position),
 )
 _DETAILS_OF_HELD = select(*DETAILS).where(*HELD)
+_LIVE_WORKERS = select(Worker.id, Worker.queues, Worker.tables).where(Worker.alive_until > now())
 
 
 class _Upkeep(NamedTuple):
@@ -132,16 +133,24 @@ def claim(database: Database, offer: Offer, worker: int, most: int, seconds: flo
     if not rows and offer.has_backlog:
         refill(database, offer.batch)
         rows = _take(database, lease, terms)
-    lease.runs.extend(spec_of(row, offer) for row in sorted(rows, key=attrgetter("position")))
+    tables = _shared_tables(database, offer.request.queue, worker) if rows and offer.in_parts else []
+    lease.runs.extend(spec_of(row, offer, tables) for row in sorted(rows, key=attrgetter("position")))
     return lease if rows else None
 
 
-def spec_of(details: Sequence[Any], offer: Offer) -> RunSpec:
+def _shared_tables(database: Database, queue: str, worker: int) -> list[str]:
+    """A local pool has no queues, and leaves nothing to others."""
+    with database.read() as connection:
+        serving = {id: tables for id, queues, tables in connection.execute(_LIVE_WORKERS) if queue in queues}
+    return sorted(set().union(*serving.values())) if worker in serving else []
+
+
+def spec_of(details: Sequence[Any], offer: Offer, shared_tables: Sequence[str] = ()) -> RunSpec:
     """From the values of DETAILS."""
     id, attempt, puzzle, solver_id, *rest, moves, bound, _ = details
     solver = offer.solvers[solver_id]
-    in_parts = offer.in_parts and not solver.plugin
-    return RunSpec._make((id, attempt, puzzle, solver_id, solver, *rest, head_start_of(moves, bound), in_parts, None))
+    start, in_parts = head_start_of(moves, bound), offer.in_parts and not solver.plugin
+    return RunSpec._make((id, attempt, puzzle, solver_id, solver, *rest, start, in_parts, None, shared_tables))
 
 
 def head_start_of(moves: str | None, lower_bound: int | None) -> HeadStart | None:

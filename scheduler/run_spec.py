@@ -28,6 +28,8 @@ class RunSpec(NamedTuple):
     """Whether the solver may split it, or has."""
     part: Part | None = None
     """What the slot is to do, if the run has been split. A part always goes on from the head start."""
+    shared_tables: Sequence[str] = ()
+    """For a solo attempt: the tables that the live workers of its queue have."""
 
     @property
     def shown_labels(self) -> str:

@@ -56,8 +56,11 @@ class Splitter(Protocol):
     tracker stops is made again later.
     """
 
-    def split(self) -> Split | None:
-        """Try for a short while alone, just as the whole algorithm would. None if that was the end of the run."""
+    def split(self, shared_tables: Sequence[str]) -> Split | None:
+        """Try for a short while alone, just as the whole algorithm would. None if that was the end of the run.
+
+        If this machine lacks one of the tables that other workers have, it may split at once and leave all to them.
+        """
 
     def do(self, part: Part) -> Sequence[Work]:
         """Work on a part, and return the parts that hold what is left of it."""

@@ -1,7 +1,7 @@
 """Runs one solver on one puzzle in this process, and verifies what it finds."""
 
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -88,14 +88,16 @@ def take_head_start(puzzle: Puzzle, tracker: Tracker, start: HeadStart) -> None:
     tracker.cut_short = bool(tracker.improvements)
 
 
-def in_parts(part: Part | None, puzzle: Puzzle, tracker: Tracker, solver: Solver, seed: int) -> None:
+def in_parts(
+    part: Part | None, shared_tables: Sequence[str], puzzle: Puzzle, tracker: Tracker, solver: Solver, seed: int
+) -> None:
     """A `Search` that does a part of a run or, given none, the solo attempt. The tracker is told what is left."""
     if not (entry := registry.family(puzzle.family).algorithms[solver.name].splitter):
         _built_in(puzzle, tracker, solver, seed)
         return
     splitter: Splitter = _function(entry)(puzzle, tracker, **_arguments(puzzle, solver, seed))
     if part is None:
-        tracker.left = splitter.split()
+        tracker.left = splitter.split(shared_tables)
     elif part.kind == PartKind.COMBINE:
         tracker.left = splitter.combine(part)
     else:

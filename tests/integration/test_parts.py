@@ -19,6 +19,7 @@ from puzzlemill.models.queries.improvements import improvements_of
 from puzzlemill.models.queries.iterations import iterations_of
 from puzzlemill.models.queries.workers import activity
 from puzzlemill.puzzles.rushhour.writer import write_exit_grid
+from puzzlemill.puzzles.tiles.pattern_layouts import SMALL
 from puzzlemill.scheduler.cancel import cancel
 from puzzlemill.scheduler.heartbeat import Heartbeat
 from puzzlemill.scheduler.leases import claim, renew, unwanted_runs
@@ -29,6 +30,7 @@ from puzzlemill.scheduler.record import record
 from puzzlemill.scheduler.retry import request_of, retry
 from puzzlemill.scheduler.run_spec import Findings
 from puzzlemill.scheduler.sweep import sweep
+from puzzlemill.search.table_cache import is_stored
 from puzzlemill.worker.local_pool import LocalPool
 from tests.support import boards
 from tests.support.parts import do
@@ -296,6 +298,30 @@ def test_a_machine_without_the_table_leaves_the_parts_to_others(database, monkey
         pool.attend(progress_of(database, batch))
     monkeypatch.setattr("puzzlemill.scheduler.parts.stored_names", lambda: ["huge"])
     assert take(database).runs[0].part.table == "huge"
+
+
+@pytest.mark.parametrize("solver", ["ida", "auto"])
+def test_a_machine_without_tables_leaves_a_new_run_to_a_worker_that_has_them(database, monkeypatch, solver):
+    """The small 15-puzzle tables stand in for the 5x5 ones."""
+    known, layouts = whole(BOARD), "puzzlemill.puzzles.tiles.pattern_layouts"
+    monkeypatch.setattr("puzzlemill.scheduler.heartbeat.stored_names", lambda: [SMALL.name])
+    Heartbeat(database, Catalogue(), slots=1, queues=["default"])
+    Heartbeat(database, Catalogue(), slots=1, queues=["gone"]).leave()
+    monkeypatch.setattr("puzzlemill.scheduler.heartbeat.stored_names", list)
+    bare, local_pool = Heartbeat(database, Catalogue(), slots=1, queues=["default", "gone"]).id, 1
+    for queue, worker in (("gone", bare), ("default", local_pool)):
+        store(database, BOARD, solver, slots="all", queue=queue)
+        assert take(database, [queue], worker).runs[0].shared_tables == []
+
+    store(database, BOARD, solver, slots="all")
+    with monkeypatch.context() as here:
+        here.setattr(f"{layouts}._is_ready", lambda layout, has: has is not is_stored and has(layout.name))
+        here.setattr("puzzlemill.scheduler.parts.stored_names", list)
+        finish(database, take(database, worker=bare))
+        assert (runs(database)[-1].status, runs(database)[-1].generated, take(database)) == ("queued", 0, None)
+    finish_all(database)
+    run = runs(database)[-1]
+    assert (run.length, run.optimal, run.details["tables"]) == (known.length, True, SMALL.name)
 
 
 @on_sqlite

@@ -14,5 +14,5 @@ def do(spec, limits):
     puzzle, tracker = registry.decode(spec.family, spec.content), Tracker(limits)
     if spec.head_start and spec.part:
         take_head_start(puzzle, tracker, spec.head_start)
-    result = run(puzzle, spec.solver, spec.seed, tracker, partial(in_parts, spec.part))
+    result = run(puzzle, spec.solver, spec.seed, tracker, partial(in_parts, spec.part, spec.shared_tables))
     return result, tracker.left and Split(*json.loads(json.dumps(tracker.left)))

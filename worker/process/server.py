@@ -138,7 +138,9 @@ def _solve(spec: RunSpec, tracker: ReportingTracker, search: Search | None) -> R
     if (start := spec.head_start) and (spec.part or spec.solver.name == "auto"):
         moves = start.moves and puzzle.from_canonical(start.moves)
         take_head_start(puzzle, tracker, start._replace(moves=moves))
-    result = run(puzzle, spec.solver, spec.seed, tracker, partial(in_parts, spec.part) if spec.in_parts else search)
+    if spec.in_parts:
+        search = partial(in_parts, spec.part, spec.shared_tables)
+    result = run(puzzle, spec.solver, spec.seed, tracker, search)
     if spec.shown_labels and result.moves:
         return replace(result, moves=puzzle.to_canonical(result.moves))
     return result

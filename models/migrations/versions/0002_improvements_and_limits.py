@@ -94,6 +94,7 @@ def upgrade() -> None:
     op.create_index("ix_batches_open", "batches", ["finished_at", "priority", "id"])
 
     op.add_column("sources", sa.Column("warnings", sa.Text(), nullable=True))
+    op.add_column("workers", sa.Column("tables", sa.JSON(), nullable=False, server_default="[]"))
 
     op.add_column("runs", sa.Column("stopped_by", sa.Text(), nullable=True))
     op.add_column("runs", sa.Column("memory_share", INTEGER, nullable=True))

@@ -20,7 +20,7 @@ class AutoInParts:
     def __init__(self, puzzle: RushHour, tracker: Tracker) -> None:
         self._puzzle, self._tracker = puzzle, tracker
 
-    def split(self) -> Split | None:
+    def split(self, shared_tables: Sequence[str]) -> Split | None:
         strategy.search_briefly(prepare(self._puzzle, self._tracker), self._tracker)
         if self._tracker.proved:
             return None

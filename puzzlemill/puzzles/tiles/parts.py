@@ -10,6 +10,7 @@ from puzzlemill.core.parts import Part, PartKind, Split, Work
 from puzzlemill.core.tracker import Tracker, as_memory_allows
 from puzzlemill.puzzles.tiles import pattern_search, strategy
 from puzzlemill.puzzles.tiles.family import PATTERNS
+from puzzlemill.puzzles.tiles.heuristics import manhattan_distance
 from puzzlemill.puzzles.tiles.pattern_layouts import ready_layout, required_table
 from puzzlemill.puzzles.tiles.pattern_search import PatternSearch
 from puzzlemill.puzzles.tiles.rules import Tiles
@@ -24,7 +25,9 @@ class IdaInParts:
     def __init__(self, puzzle: Tiles, tracker: Tracker, *, heuristic: Heuristic = PATTERNS) -> None:
         self._puzzle, self._tracker, self._heuristic = puzzle, tracker, heuristic
 
-    def split(self) -> Split | None:
+    def split(self, shared_tables: Sequence[str]) -> Split | None:
+        if self._heuristic is PATTERNS and (whole := self._for_others(shared_tables, widths=())):
+            return whole
         if self._heuristic is PATTERNS and (search := strategy.pattern_search(self._puzzle, self._tracker)):
             search.solve(self._tracker, SOLO_NODES)
             return self._rest_of(search, widths=())
@@ -46,6 +49,17 @@ class IdaInParts:
         self._tracker.raise_bound(bound + 2)  # All solutions of a board have the same parity.
         return _iteration(pattern_search.Part(bound + 2, [""]), [*sizes, part.nodes], widths, part.table)
 
+    def _for_others(self, shared_tables: Sequence[str], widths: Sequence[int]) -> Split | None:
+        """The first iteration, if only other workers have tables for the puzzle."""
+        if ready_layout(self._puzzle) or not (layout := ready_layout(self._puzzle, shared_tables.__contains__)):
+            return None
+        bound = manhattan_distance(self._puzzle)
+        while bound < (self._tracker.lower_bound or 0):
+            bound += 2
+        self._tracker.raise_bound(bound)
+        self._tracker.details["tables"] = layout.name
+        return _iteration(pattern_search.Part(bound, [""]), [], widths, layout.name)
+
     def _rest_of(self, search: PatternSearch, widths: Sequence[int]) -> Split | None:
         if self._tracker.proved:
             return None
@@ -54,7 +68,9 @@ class IdaInParts:
 
 
 class AutoInParts(IdaInParts):
-    def split(self) -> Split | None:
+    def split(self, shared_tables: Sequence[str]) -> Split | None:
+        if whole := self._for_others(shared_tables, strategy.WIDTHS):
+            return whole
         if search := strategy.pattern_search(self._puzzle, self._tracker):
             strategy.take_turns(self._puzzle, self._tracker, search, strategy.WIDTHS[:SOLO_BEAMS])
             return self._rest_of(search, strategy.WIDTHS[SOLO_BEAMS:])
