@@ -86,6 +86,14 @@ def random_solution(space: Space, tracker: Tracker, walker: Walker, most_moves: 
     return None
 
 
+def stroll(space: Space, tracker: Tracker, walker: Walker, state: Array, count: int) -> Array:
+    """So many random moves from the state, or fewer if they reach the goal. The moves must be reversible."""
+    path, length = np.empty(count, np.int16), np.zeros(1, np.int64)
+    walker.state[:] = state
+    finish(tracker, lambda: _walk(space.board, walker, state, path, length, False))
+    return path[: length[0]]
+
+
 def states_along(space: Space, tracker: Tracker, walker: Walker, path: Array) -> Array:
     """The start and the state after each move, one to a row."""
     words = space.board.words

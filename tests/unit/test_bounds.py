@@ -9,12 +9,15 @@ from puzzlemill import load, solve, verify
 from puzzlemill.core import registry
 from puzzlemill.core.tracker import Tracker
 from puzzlemill.puzzles.rushhour import patterns, plan, strategy
+from puzzlemill.puzzles.rushhour.detours import take_detours
 from puzzlemill.puzzles.rushhour.rules import RushHour
 from puzzlemill.puzzles.tiles import strategy as tile_strategy
 from puzzlemill.puzzles.tiles.peeling import peel
 from puzzlemill.reading import ReadOptions, read_data
 from puzzlemill.search.bfs import any_within
 from puzzlemill.search.generator import generate_text
+from puzzlemill.search.space import prepare
+from puzzlemill.search.walk import new_walker
 from tests.support import boards
 from tests.support.mill import EXAMPLES
 from tests.support.reference import distances_to_goal
@@ -45,8 +48,8 @@ def deep_boards():
 @pytest.mark.parametrize("has_solution", [False, True])
 def test_the_plan_models_bounds_are_admissible_and_end_at_the_optimum(has_solution, monkeypatch):
     monkeypatch.setattr(plan, "_FIRST_MOVES", 1 + has_solution)
-    rounds, chosen = 0, deep_boards()[has_solution::3]
-    for board, optimum in chosen:
+    with_ghosts = 0
+    for board, optimum in deep_boards()[has_solution::3]:
         tracker = Tracker()
         if has_solution:
             tracker.offer(solve(board, "dfs").moves)
@@ -54,9 +57,9 @@ def test_the_plan_models_bounds_are_admissible_and_end_at_the_optimum(has_soluti
         while not tracker.proved:
             prover.solve_round()
             assert tracker.lower_bound <= optimum, board
-            rounds += 1
         assert verify(board, tracker.best).length == len(tracker.best) == optimum
-    assert rounds > len(chosen) + 5, "some boards must have needed ghosts"
+        with_ghosts += max(prover.moves) > 1 + has_solution
+    assert with_ghosts >= 3
 
 
 def test_plan_agrees_with_search():
@@ -114,3 +117,15 @@ def test_peeling_solves_every_solvable_board():
             assert verify(board, tracker.best), board
             solved += 1
     assert solved > 80
+
+
+def test_detours_shorten_a_solution_that_deleting_moves_cannot():
+    gains = []
+    for board, optimum in deep_boards():
+        tracker, start = Tracker(), solve(board, "shorten").moves
+        space = prepare(board, tracker)
+        tracker.offer(start)
+        take_detours(board, space, tracker, new_walker(space, 0), 50)
+        assert optimum <= verify(board, tracker.best).length <= len(start)
+        gains += [len(tracker.best) < len(start)] if len(start) > optimum else []
+    assert sum(gains) > len(gains) / 2 > 1

@@ -15,7 +15,9 @@ from puzzlemill.puzzles.rushhour.kernel import COLUMNS, Lot, lay_out, name_moves
 from puzzlemill.puzzles.rushhour.rules import RushHour
 from puzzlemill.search import space
 from puzzlemill.search.jit import Ints, implements, inline
+from puzzlemill.search.machine import at, copy, lowest_bit
 from puzzlemill.search.space import DEAD_END, Array, moves_like_its_board
+from puzzlemill.search.vectors import nibble_bits, nonzero
 
 _FORCED, _CHOSEN = 1, 2
 
@@ -25,7 +27,9 @@ class Chained(NamedTuple):
     branching: int
     board: Lot
     owners: Array
-    """Scratch: the car on each row << 4 | column, or -1."""
+    """The car on each row << 4 | column, or -1, in the state that is `noted`."""
+    noted: Array
+    """The state that was estimated last. The next is likely to differ in a car or two."""
     marks: Array
     """Scratch: whether each car has been counted, and why."""
     queue: Array
@@ -34,8 +38,11 @@ class Chained(NamedTuple):
 
 def guided(puzzle: RushHour) -> Space:
     lot, start = lay_out(puzzle)
-    scratch = (np.empty(size, np.int64) for size in (256, lot.cars, lot.cars))
-    return Space(Chained(lot.words, lot.branching, lot, *scratch), start, partial(name_moves, puzzle))
+    owners, marks, queue = np.full((16, 16), -1), np.empty(lot.cars, np.int8), np.empty(lot.cars, np.int64)
+    for car, (row, col, length, horizontal) in enumerate(puzzle.cars):
+        owners[row : row + (1 if horizontal else length), col : col + (length if horizontal else 1)] = car
+    board = Chained(lot.words, lot.branching, lot, owners.ravel(), start.copy(), marks, queue)
+    return Space(board, start, partial(name_moves, puzzle))
 
 
 moves_like_its_board(Chained)
@@ -52,6 +59,8 @@ def chained_blockers(outer: Chained, state: Ints) -> int:
     if rush.is_goal(lot, state):
         return 0
     _note_owners(outer, state)
+    for car in range(lot.cars):
+        outer.marks[car] = 0
     outer.marks[0] = _FORCED
     end = _force(outer, state, 0, lot.goal, 0)
     head = choices = 0
@@ -78,12 +87,17 @@ def _cell(lane: int, place: int) -> int:
 
 @inline
 def _note_owners(outer: Chained, state: Ints) -> None:
-    for cell in range(256):
-        outer.owners[cell] = -1
-    for car in range(outer.board.cars):
-        outer.marks[car] = 0
-        for place in range(position(state, car), position(state, car) + outer.board.lengths[car]):
-            outer.owners[_cell(outer.board.lanes[car], place)] = car
+    """All cars that have moved are lifted before any is put down."""
+    lot, noted = outer.board, at(outer.noted, 0)
+    for lifting in (True, False):
+        for word in range(lot.words):
+            moved = nonzero(nibble_bits(state[word]) ^ nibble_bits(noted[word]))
+            while moved:
+                car, moved = 16 * word + lowest_bit(moved), moved & moved - 1
+                first = position(noted if lifting else state, car)
+                for place in range(first, first + lot.lengths[car]):
+                    outer.owners[_cell(lot.lanes[car], place)] = -1 if lifting else car
+    copy(state, noted, lot.words)
 
 
 @inline

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from puzzlemill.core.space import Space
-from puzzlemill.puzzles.rushhour.rules import RushHour
+from puzzlemill.puzzles.rushhour.rules import RushHour, parse_move
 from puzzlemill.search import space
 from puzzlemill.search.jit import Ints, implements, inline, kernel
 from puzzlemill.search.machine import at, bit_length, copy, count_bits, lowest_bit
@@ -85,6 +85,21 @@ def goal_position(puzzle: RushHour) -> int:
 def name_moves(puzzle: RushHour, codes: Iterable[int]) -> list[str]:
     names = puzzle.names
     return [names[code >> 8] + _DISTANCES[code & 255] for code in codes]
+
+
+def move_codes(puzzle: RushHour, moves: Iterable[str]) -> Array:
+    """Of moves from the start."""
+    places, codes = [car.col if car.horizontal else car.row for car in puzzle.cars], []
+    for name, distance in map(parse_move, moves):
+        car = puzzle.names.index(name)
+        codes.append(car << 8 | places[car] << 4 | places[car] + distance)
+        places[car] += distance
+    return np.array(codes, np.int16)
+
+
+def undoing(codes: Array) -> Array:
+    """The way back."""
+    return (codes & ~255 | (codes & 15) << 4 | codes >> 4 & 15)[::-1]
 
 
 @kernel

@@ -8,12 +8,11 @@ from collections.abc import Sequence
 
 from puzzlemill.core.parts import Part, Split, Work
 from puzzlemill.core.result import Status
-from puzzlemill.core.tracker import Stopped, Tracker, as_memory_allows
+from puzzlemill.core.tracker import Stopped, Tracker
 from puzzlemill.puzzles.rushhour import strategy
 from puzzlemill.puzzles.rushhour.rules import RushHour
-from puzzlemill.search.space import prepare
 
-_RESTART_PARTS = 4
+_RESTART_PARTS = 2
 
 
 class AutoInParts:
@@ -21,7 +20,7 @@ class AutoInParts:
         self._puzzle, self._tracker = puzzle, tracker
 
     def split(self, shared_tables: Sequence[str]) -> Split | None:
-        strategy.search_briefly(prepare(self._puzzle, self._tracker), self._tracker)
+        strategy.search_briefly(self._puzzle, self._tracker)
         if self._tracker.proved:
             return None
         restarts = [("restarts", seed) for seed in range(_RESTART_PARTS)]
@@ -38,8 +37,7 @@ class AutoInParts:
         raise Stopped(Status.OUT_OF_MEMORY)
 
     def _restart(self, seed: int) -> Sequence[Work]:
-        with as_memory_allows(self._tracker):
-            strategy.shorten_restarts(prepare(self._puzzle, self._tracker), self._tracker, seed, _RESTART_PARTS)
+        strategy.find_short_solution(self._puzzle, self._tracker, seed)
         return []
 
     def _search(self, turn: int) -> Sequence[Work]:

@@ -12,6 +12,8 @@ from puzzlemill.puzzles.rushhour.rules import RushHour
 
 _POLL_SECONDS = 0.05
 _FIRST_MOVES, _MOST_NEW_MOVES = 2, 12
+_SCOUTED_MOVES = 4
+"""How far beyond the bound it looks for ghosts."""
 _BUILD_EFFORT = 0.1
 """What building and presolving a model counts as, in CP-SAT's deterministic time."""
 
@@ -50,14 +52,37 @@ class Prover:
             return 0
         self.bound = round(solver.objective_value)
         tracker.raise_bound(self.bound)
-        ghosts = model.ghosts(solver)
+        self._learn_from(model, solver)
+        return _BUILD_EFFORT + solver.deterministic_time + (0 if tracker.proved else self._scout())
+
+    def _scout(self) -> float:
+        """Find the ghosts that would keep the next rounds' bounds low, in the first round's far smaller model.
+
+        Cars that already have more moves can't be ghosts in it. So it proves nothing, but it spares a round for each.
+        """
+        tracker, effort = self._tracker, _BUILD_EFFORT
+        model = PlanModel(self._puzzle, [_FIRST_MOVES] * len(self.moves), ghosts=True)
+        model.model.add(model.length <= self.bound + _SCOUTED_MOVES)
+        while not tracker.proved:
+            model.forbid_ghosts(car for car, moves in enumerate(self.moves) if moves > _FIRST_MOVES)
+            if tracker.best is not None:
+                model.model.add(model.length < len(tracker.best))
+            status = _solve(solver := _new_solver(), model, tracker)
+            effort += solver.deterministic_time
+            if status == cp_model.INFEASIBLE:
+                break
+            self._learn_from(model, solver)
+        return effort
+
+    def _learn_from(self, model: PlanModel, solver: cp_model.CpSolver) -> None:
+        """A plan without ghosts is a solution. Otherwise those cars get more moves."""
+        tracker, ghosts = self._tracker, model.ghosts(solver)
         if not ghosts:
             tracker.offer(model.solution(solver))
         # With fewer new moves than the gap, a ghost could idle through them, and this plan would stay too cheap.
-        gap = len(tracker.best) - self.bound if tracker.best else _MOST_NEW_MOVES // 2
+        gap = len(tracker.best) - round(solver.objective_value) if tracker.best else _MOST_NEW_MOVES // 2
         for car in ghosts:
             self.moves[car] += min(gap, max(_MOST_NEW_MOVES, self.moves[car] // 2))
-        return _BUILD_EFFORT + solver.deterministic_time
 
 
 class _Offers(cp_model.CpSolverSolutionCallback):
@@ -76,6 +101,7 @@ def _new_solver() -> cp_model.CpSolver:
     solver.parameters.optimize_with_core = True
     solver.parameters.linearization_level = 0
     solver.parameters.cp_model_probing_level = solver.parameters.symmetry_level = 0
+    solver.parameters.max_presolve_iterations = 1
     solver.parameters.use_sat_inprocessing = False
     solver.parameters.catch_sigint_signal = False
     return solver

@@ -9,7 +9,7 @@ real solution. What keeps ghosts from being too cheap is the *reach* of each car
 car that stood there at the start to have left, and that car needs room in its turn, ghost or not.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise, permutations
 from typing import NamedTuple
@@ -94,6 +94,10 @@ class PlanModel:
 
     def ghosts(self, solution: cp_model.CpSolver | cp_model.CpSolverSolutionCallback) -> list[int]:
         return [car for car, count in enumerate(self._moves) if solution.boolean_value(self._used[car, count + 1])]
+
+    def forbid_ghosts(self, cars: Iterable[int]) -> None:
+        for car in cars:
+            self._any(no(self._used[car, self._moves[car] + 1]))
 
     def solution(self, solution: cp_model.CpSolver | cp_model.CpSolverSolutionCallback) -> list[str]:
         """The moves of a solution that has no ghost."""

@@ -43,8 +43,8 @@ def shorten(puzzle: RushHour, tracker: Tracker, *, seed: int) -> None:
         shorten_path(space, tracker, walker, path)
 
 
-def shorten_path(space: Space, tracker: Tracker, walker: Walker, path: Array) -> None:
-    """Offer the path, as short as it got before the end or a limit. It is changed in place."""
+def shorten_path(space: Space, tracker: Tracker, walker: Walker, path: Array) -> Array:
+    """Offer the path, as short as it got before the end or a limit, and return that. It is changed in place."""
     lot = space.board
     assert isinstance(lot, Lot)
     cursor = np.array([len(path), len(path), 0, 0, len(path)])
@@ -54,6 +54,7 @@ def shorten_path(space: Space, tracker: Tracker, walker: Walker, path: Array) ->
         finish(tracker, lambda: _delete_moves(lot, work))
     finally:
         tracker.offer(space.name_moves(path[: cursor[_LENGTH]].tolist()))
+    return path[: cursor[_LENGTH]]
 
 
 @kernel

@@ -6,8 +6,8 @@ from types import ModuleType
 
 from puzzlemill.core.errors import PuzzlemillError
 from puzzlemill.core.result import Status
-from puzzlemill.core.space import Space
 from puzzlemill.core.tracker import Stopped, Tracker, as_memory_allows, loaded_once
+from puzzlemill.puzzles.rushhour.detours import take_detours
 from puzzlemill.puzzles.rushhour.heuristics import CHAINS, PATTERNS
 from puzzlemill.puzzles.rushhour.rules import RushHour
 from puzzlemill.puzzles.rushhour.shorten import shorten_path
@@ -16,7 +16,7 @@ from puzzlemill.search.space import prepare
 from puzzlemill.search.walk import new_walker, random_solution
 
 _SHORT_SEARCH = 500_000
-_RESTARTS = 48
+_RESTARTS, _DETOURS = 24, 200
 _RANDOM_MOVES = 4_000_000
 _FIRST_NODES, _FIRST_EFFORT, _GROWTH = 1_000_000, 1.0, 4
 _NO_ORTOOLS = "OR-Tools is not installed (pip install ortools; it may have no build for the newest Python)"
@@ -33,14 +33,14 @@ def auto(puzzle: RushHour, tracker: Tracker) -> None:
 
     Search wins where a few cars must move often, and the plan model where many move seldom.
     """
-    space = prepare(puzzle, tracker)
-    search_briefly(space, tracker)
+    search_briefly(puzzle, tracker)
     if tracker.proved:
         return
-    with as_memory_allows(tracker):
-        shorten_restarts(space, tracker)
+    find_short_solution(puzzle, tracker)
     search, planner = Search(puzzle, tracker), None
     for turn in count():
+        if turn > 1:
+            find_short_solution(puzzle, tracker, seed=turn)
         if planner is None or search.bound >= planner.bound:
             search.take_turn(turn)
         if tracker.proved:
@@ -54,9 +54,9 @@ def auto(puzzle: RushHour, tracker: Tracker) -> None:
                 raise Stopped(Status.OUT_OF_MEMORY)
 
 
-def search_briefly(space: Space, tracker: Tracker) -> None:
+def search_briefly(puzzle: RushHour, tracker: Tracker) -> None:
     with as_memory_allows(tracker):
-        breadth_first(space, tracker, most_nodes=_SHORT_SEARCH)
+        breadth_first(prepare(puzzle, tracker), tracker, most_nodes=_SHORT_SEARCH)
 
 
 def note_no_planner(tracker: Tracker) -> None:
@@ -65,14 +65,17 @@ def note_no_planner(tracker: Tracker) -> None:
     tracker.details["note"], tracker.cut_short = note, True
 
 
-def shorten_restarts(space: Space, tracker: Tracker, seed: int = 0, shares: int = 1) -> None:
-    """With `shares`, only one such share of the restarts."""
+def find_short_solution(puzzle: RushHour, tracker: Tracker, seed: int = 0) -> None:
+    """Restarts of `shorten`, then detours from the best solution."""
+    space = prepare(puzzle, tracker)
     walker, allowance = new_walker(space, seed), _RANDOM_MOVES
-    for _ in range(_RESTARTS // shares):
-        if allowance <= 0 or tracker.proved or (path := random_solution(space, tracker, walker, allowance)) is None:
-            return
-        allowance -= len(path)
-        shorten_path(space, tracker, walker, path)
+    with as_memory_allows(tracker):
+        for _ in range(_RESTARTS):
+            if allowance <= 0 or tracker.proved or (path := random_solution(space, tracker, walker, allowance)) is None:
+                break
+            allowance -= len(path)
+            shorten_path(space, tracker, walker, path)
+        take_detours(puzzle, space, tracker, walker, _DETOURS)
 
 
 class Search:
