@@ -82,7 +82,7 @@ def _interrupt(*_: object) -> None:
 
 def main() -> None:
     # Collections that find nothing would take a quarter of a short command: while it imports, and as it exits.
-    gc.set_threshold(50_000)
+    gc.set_threshold(250_000)
     atexit.register(gc.freeze)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
