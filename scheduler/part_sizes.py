@@ -9,10 +9,12 @@ import math
 from puzzlemill.scheduler.splits import SplitRun
 
 SHORTEST_SECONDS, LONGEST_SECONDS = 0.25, 8.0
-_SECONDS_A_SLOT = 0.02
+_SECONDS_A_SLOT = 0.03
 """Parts are longer when more slots take turns at the run's lock."""
-_PARTS_A_SLOT = 1.5
+_PARTS_A_SLOT, _SPARE_PARTS = 1.5, 4
 """Parts are cut until there are this many, so that a slot which finishes one finds another."""
+_TURNS_LEFT = 4
+"""A part lasts no longer than lets each slot have this many more in the iteration."""
 _LEAST_LEFT = 0.08
 """An iteration may outgrow the estimate, so at least this share is taken to be left."""
 
@@ -20,12 +22,12 @@ _LEAST_LEFT = 0.08
 def part_size(run: SplitRun, slots: int) -> tuple[float, int]:
     """The seconds and the pieces for the part that is being claimed."""
     work, parts = _work_left(run), run.held + run.waiting
-    shortest = max(SHORTEST_SECONDS, _SECONDS_A_SLOT * slots)
-    wanted = min(_PARTS_A_SLOT * slots, work / shortest)
+    worthwhile = work / max(SHORTEST_SECONDS, _SECONDS_A_SLOT * slots)
+    wanted = min(_PARTS_A_SLOT * slots + _SPARE_PARTS, max(_SPARE_PARTS, worthwhile))
     pieces = 1 + math.ceil(max(0, wanted - parts) / (run.held + 1))
-    if 2 * parts <= min(wanted, 2 * slots - 1):  # Slots are waiting for this part's pieces.
-        return SHORTEST_SECONDS, pieces
-    return min(max(shortest, work / slots / 2), LONGEST_SECONDS), pieces
+    is_awaited = parts <= min(wanted, slots)  # No part is in reserve, so slots may be waiting for this one's pieces.
+    seconds = 0 if is_awaited else work / slots / _TURNS_LEFT
+    return min(max(seconds, SHORTEST_SECONDS, _SECONDS_A_SLOT * run.held), LONGEST_SECONDS), pieces
 
 
 def _work_left(run: SplitRun) -> float:
