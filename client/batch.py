@@ -25,6 +25,8 @@ from puzzlemill.worker.process.plugin_probe import catalogue_with
 
 _POLL_SECONDS = 0.05
 _REPORT_SECONDS = 0.25
+_SLOWING_SECONDS, _MOST_SLOWING = 5, 5
+"""A wait asks half as often after this long, and so on, to leave the cores to the solvers."""
 _ADDON_OPTIONS = ("plugins", "plugins_from", "programs")
 _RETRY_OPTIONS = ("time_limit", "memory_limit", "clock", "slots", "budget", "priority", "queue", *_ADDON_OPTIONS)
 
@@ -103,12 +105,15 @@ class Batch:
 
     def _follow(self, *listeners: Callable[[Progress], None]) -> Progress:
         """Tell the listeners how far the batch is, until it has finished. The more a look costs, the rarer they get."""
+        first = time.monotonic()
         while True:
             began = time.monotonic()
             status = patiently(self.database, lambda: self._look(listeners))
             if status.finished_at:
                 return status
-            self._sleep_until(time.monotonic() + min(max(_REPORT_SECONDS, 20 * (time.monotonic() - began)), 5))
+            slowing = min(1 + (began - first) / _SLOWING_SECONDS, _MOST_SLOWING)
+            pause = min(max(_REPORT_SECONDS * slowing, 20 * (time.monotonic() - began)), 5)
+            self._sleep_until(time.monotonic() + pause, _POLL_SECONDS * slowing)
 
     def _look(self, listeners: Sequence[Callable[[Progress], None]]) -> Progress:
         sweep(self.database, self.id)
@@ -117,7 +122,7 @@ class Batch:
             listener(status)
         return status
 
-    def _sleep_until(self, due: float) -> None:
+    def _sleep_until(self, due: float, poll: float) -> None:
         """Or until the batch has finished, which is cheap to ask."""
         while time.monotonic() < due and not patiently(self.database, lambda: is_finished(self.database, self.id)):
-            time.sleep(_POLL_SECONDS)
+            time.sleep(poll)
