@@ -67,6 +67,9 @@ def prove(count: int, slots: int, seconds: int) -> None:
         f"all in {seconds} s",
         len(proved) == count and took <= seconds,
     )
+    if all(number in proved for number in list(EFFORT)[:6]):
+        six = sum(proved[number]["cpu_seconds"] for number in list(EFFORT)[:6])
+        report("  the 6 easiest", f"{six:.1f} s of CPU", "a fifth of what 24puzzle takes on this machine")
     if proved:
         hours = cpu * sum(EFFORT.values()) / sum(EFFORT[number] for number in proved) / 3600
         report("  all 50, in proportion to their effort", f"{hours:.0f} core-hours")
