@@ -11,7 +11,7 @@ run: .venv/installed
 	@$(BIN)/puzzlemill solve examples
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses 4 --dist worksteal $(ARGS)
+	$(BIN)/pytest --numprocesses 5 --dist worksteal $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
