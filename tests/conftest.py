@@ -6,6 +6,7 @@ import pytest
 from tests.support.mill import ROOT, Mill
 from tests.support.samples import PLUGINS
 from tests.support.services import MissingService, PostgreSQL, Redis
+from tests.support.warm_start import WarmStart
 
 
 def pytest_configure():
@@ -28,6 +29,11 @@ def pytest_runtest_makereport(call):
         except pytest.skip.Exception:
             call.excinfo = pytest.ExceptionInfo.from_current()
     return (yield)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def warm_start():
+    Mill.warm_start = WarmStart()
 
 
 @pytest.fixture(scope="session")

@@ -23,6 +23,9 @@ COMMAND = Path(sys.executable).with_name("puzzlemill")
 class Mill:
     """Leaving the `with` block kills what was started here and is still alive."""
 
+    warm_start = None
+    """The tests set this."""
+
     def __init__(self, folder, *, database=None, broker=None, command=COMMAND):
         self.folder, self.command, self.started = Path(folder), command, []
         self.database_url = database or f"sqlite:///{self.folder / 'runs.db'}"
@@ -46,9 +49,13 @@ class Mill:
 
     def run(self, *arguments, code=0, **options):
         command = [self.command, *map(str, arguments)]
-        done = subprocess.run(
-            command, cwd=self.folder, env=self.environment, capture_output=True, text=True, check=False, **options
-        )
+        is_usual = self.command == COMMAND and set(options) <= {"input"}
+        if is_usual and self.warm_start and self.warm_start.suits(self.environment):
+            done = self.warm_start.run(command, self.folder, self.environment, **options)
+        else:
+            done = subprocess.run(
+                command, cwd=self.folder, env=self.environment, capture_output=True, text=True, check=False, **options
+            )
         assert code in (None, done.returncode), f"exit code {done.returncode}: {done.stderr}"
         assert "--debug" in arguments or "Traceback" not in done.stderr, done.stderr
         return done
