@@ -20,10 +20,10 @@ import psycopg
 from benchmarks.harness import main, report
 from puzzlemill import Result, Status
 from puzzlemill.core.errors import ServiceError
+from puzzlemill.core.system import events
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.schema import open_database
 from puzzlemill.models.queries.batches import progress_of
-from puzzlemill.scheduler import events
 from puzzlemill.worker.process.supervisor import Outcome
 from puzzlemill.worker.slot import Slot
 from tests.support.samples import ONE_MOVE

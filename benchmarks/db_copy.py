@@ -11,7 +11,7 @@ from alembic import command
 from alembic.config import Config
 
 from benchmarks.harness import cluster, local, main, report
-from puzzlemill.core.rules import digest_of
+from puzzlemill.core.puzzle.rules import digest_of
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.schema import MIGRATIONS, REVISION
 from puzzlemill.puzzles.tiles.rules import Tiles

@@ -10,7 +10,7 @@ from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from puzzlemill.core.cache import cache_folder
+from puzzlemill.core.system.cache import cache_folder
 from tests.support.mill import Mill
 from tests.support.services import PostgreSQL, Redis
 

@@ -19,14 +19,14 @@ from benchmarks.harness import cluster, corpus, main, report, span
 from benchmarks.twenty_four import BOARDS
 from puzzlemill import parse, solve
 from puzzlemill.core.catalogue import Catalogue
-from puzzlemill.core.limits import UNLIMITED
-from puzzlemill.core.tracker import Tracker
+from puzzlemill.core.solving.limits import UNLIMITED
+from puzzlemill.core.solving.tracker import Tracker
+from puzzlemill.core.system import events
 from puzzlemill.core.units import plural
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.schema import open_database
 from puzzlemill.puzzles.tiles.pattern_layouts import ready_layout
 from puzzlemill.puzzles.tiles.pattern_search import PatternSearch
-from puzzlemill.scheduler import events
 from puzzlemill.worker.local_pool import LocalPool
 from puzzlemill.worker.process.supervisor import Outcome
 from tests.support.mill import COMMAND

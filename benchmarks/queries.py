@@ -13,7 +13,7 @@ from sqlalchemy import insert
 
 from benchmarks.harness import cluster, local, main, report
 from puzzlemill.models.clock import now
-from puzzlemill.models.tables import Batch, Solver, Worker
+from puzzlemill.models.tables import BatchRow, SolverRow, WorkerRow
 from puzzlemill.puzzles.tiles.rules import Tiles
 from tests.support.mill import Mill
 
@@ -75,11 +75,11 @@ def fill(mill: Mill, shape: Shape) -> None:
     solver = {"family": "tiles", "version": "1", "randomised": True, "plugin": False}
     with mill.database.write() as connection:
         for runs in (RUNS - REUSED, REUSED):
-            connection.execute(insert(Batch).values(**batch, runs=runs, sources=min(shape.puzzles, runs // 2)))
-        connection.execute(insert(Worker).values(**worker, started_at=now(), alive_until=now()))
+            connection.execute(insert(BatchRow).values(**batch, runs=runs, sources=min(shape.puzzles, runs // 2)))
+        connection.execute(insert(WorkerRow).values(**worker, started_at=now(), alive_until=now()))
         for number, name in enumerate(SOLVERS[: shape.solvers]):
             params = json.dumps({"width": 10**number})
-            connection.execute(insert(Solver).values(**solver, digest=name, name=name, spec=name, params=params))
+            connection.execute(insert(SolverRow).values(**solver, digest=name, name=name, spec=name, params=params))
         cursor = connection.connection.cursor()
         for statement in _statements(shape):
             cursor.execute(statement)

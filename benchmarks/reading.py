@@ -7,7 +7,7 @@ from itertools import chain, cycle, islice, repeat
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from benchmarks.harness import local, main, report
-from puzzlemill.core.text import MAX_FILE_BYTES
+from puzzlemill.core.puzzle.text import MAX_FILE_BYTES
 from puzzlemill.reading import ReadOptions, Source, read_paths
 from puzzlemill.search.generator import generate_text
 from tests.support.mill import Mill

@@ -7,11 +7,11 @@ from datetime import datetime
 from tempfile import TemporaryDirectory
 
 from benchmarks.harness import cluster, local, main, report
-from puzzlemill.core.result import Status
+from puzzlemill.core.solving.result import Status
 from puzzlemill.models.db.schema import open_database
 from puzzlemill.models.queries.batches import progress_of
-from puzzlemill.scheduler.periodic import Periodic
-from puzzlemill.scheduler.sweep import sweep
+from puzzlemill.scheduler.outage import Periodic
+from puzzlemill.scheduler.running.sweep import sweep
 from puzzlemill.worker.slot import Slot
 from tests.support.samples import ONE_MOVE, PLUGINS, WITH_PLUGINS
 from tests.support.scheduling import config_for, store

@@ -11,7 +11,7 @@ from click.shell_completion import CompletionItem
 from puzzlemill.cli import options
 from puzzlemill.core import registry
 from puzzlemill.core.errors import PuzzlemillError
-from puzzlemill.core.result import Status
+from puzzlemill.core.solving.result import Status
 
 _NEWEST_BATCHES = 50
 _FILES = re.compile(r"FILE|FOLDER|PATH|PUZZLE|SOLUTION|SOURCE|GLOB")

@@ -8,8 +8,8 @@ import click
 from puzzlemill.client import options as parsers
 from puzzlemill.core import registry
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.limits import CLOCKS
-from puzzlemill.core.result import Status
+from puzzlemill.core.solving.limits import CLOCKS
+from puzzlemill.core.solving.result import Status
 from puzzlemill.core.units import parse_size
 from puzzlemill.scheduler.settings import Settings
 
@@ -207,3 +207,10 @@ puzzle_limit_option = click.option(
 def row_limit(limit: int | None, style: str) -> int | None:
     """What `--limit` means; None is all."""
     return TABLE_ROWS if limit is None and style == "table" else limit or None
+
+
+measure_option = click.option(
+    "--measure",
+    type=click.Choice(["time", "cpu", "expanded", "length"]),
+    help="What to judge by. Default: length where the solutions differ in it, or else time.",
+)

@@ -9,7 +9,7 @@ from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import Progress
 from puzzlemill.models.queries.workers import live_workers
-from puzzlemill.scheduler.offers import Scope
+from puzzlemill.scheduler.running.offers import Scope
 from puzzlemill.scheduler.settings import Settings, worker_command
 
 if TYPE_CHECKING:

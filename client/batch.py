@@ -11,16 +11,16 @@ from puzzlemill.client.listing import Listing
 from puzzlemill.client.progress_bar import progress_bar
 from puzzlemill.core.addons import Addons
 from puzzlemill.core.catalogue import Catalogue
-from puzzlemill.core.cores import usable_cores
 from puzzlemill.core.errors import InputError
+from puzzlemill.core.system.resources import usable_cores
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import Progress, is_finished, progress_of, require_batch
 from puzzlemill.models.queries.filters import Filters
 from puzzlemill.models.queries.history import ORDERS, RunRecord, records
 from puzzlemill.scheduler.cancel import cancel
 from puzzlemill.scheduler.outage import patiently
-from puzzlemill.scheduler.retry import request_of, retry
-from puzzlemill.scheduler.sweep import sweep
+from puzzlemill.scheduler.running.sweep import sweep
+from puzzlemill.scheduler.upkeep.retry import request_of, retry
 from puzzlemill.worker.process.plugin_probe import catalogue_with
 
 _POLL_SECONDS = 0.05

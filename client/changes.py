@@ -10,9 +10,9 @@ from puzzlemill.core.addons import Addons
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.safe_text import storable
-from puzzlemill.core.solver import Solver
+from puzzlemill.core.solving.solver import Solver
 from puzzlemill.core.units import plural
-from puzzlemill.models.queries.batch_inputs import SourceRow
+from puzzlemill.models.queries.batch_inputs import StoredSource
 from puzzlemill.plugins.file_hashes import file_hashes
 from puzzlemill.reading import ReadOptions, Source, read_paths
 
@@ -20,7 +20,7 @@ _MOST_FILES = 20
 
 
 def changed_files(
-    stored: Iterable[SourceRow], folder: Path, paths: Sequence[str], reading: ReadOptions, fitting: set[str]
+    stored: Iterable[StoredSource], folder: Path, paths: Sequence[str], reading: ReadOptions, fitting: set[str]
 ) -> list[str]:
     """Reads the paths again. A file has changed if its puzzles have, or their order, names or labels.
 

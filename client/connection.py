@@ -6,6 +6,8 @@ from contextlib import closing
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
+from puzzlemill.analysis.comparison_record import Comparison
+from puzzlemill.analysis.measures import MEASURES
 from puzzlemill.client import options
 from puzzlemill.client.backends import choose_backend
 from puzzlemill.client.batch import Batch
@@ -16,9 +18,8 @@ from puzzlemill.client.intake import Intake, Puzzles, with_puzzles
 from puzzlemill.client.listing import Listing
 from puzzlemill.client.query_arguments import BatchReference, batch_id, checked_filters, family_names, reference_text
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.rules import Puzzle
-from puzzlemill.models.analysis.comparison_record import Comparison
-from puzzlemill.models.analysis.measures import MEASURES
+from puzzlemill.core.puzzle.rules import Puzzle
+from puzzlemill.core.system import events
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.foreign import ForeignDatabase, at_current_schema
 from puzzlemill.models.db.schema import open_database, scratch_database
@@ -26,17 +27,15 @@ from puzzlemill.models.queries import best, history
 from puzzlemill.models.queries.batches import Progress, newest_batches
 from puzzlemill.models.queries.filters import Filters
 from puzzlemill.reading import Source
-from puzzlemill.scheduler import events
-from puzzlemill.scheduler.merge import Merged, OnProgress, merge
-from puzzlemill.scheduler.plan import Plan
-from puzzlemill.scheduler.request import Request
 from puzzlemill.scheduler.settings import Settings
-from puzzlemill.scheduler.submit import submit
+from puzzlemill.scheduler.submitting.request import Plan, Request
+from puzzlemill.scheduler.submitting.submit import submit
+from puzzlemill.scheduler.upkeep.copy import Merged, OnProgress, merge
 from puzzlemill.worker.process.plugin_probe import catalogue_with
 from puzzlemill.worker.process.repeat import NotRepeatableError, moves_of
 
 if TYPE_CHECKING:  # `stats` and `compare` need NumPy, which no other query should wait for.
-    from puzzlemill.models.analysis.stats import Stats
+    from puzzlemill.analysis.stats import Stats
 
 
 def connect(
@@ -190,8 +189,8 @@ class Client:
 
     def stats(self, *, by: str | Iterable[str] = (), measure: str | None = None, **filters: Any) -> "Listing[Stats]":
         """Figures for each solver, or for each group of the `by`s, which may be solvers' parameters."""
-        from puzzlemill.models.analysis.stats import Stats, stats
-        from puzzlemill.models.analysis.stats_keys import check_keys
+        from puzzlemill.analysis.stats import Stats, stats
+        from puzzlemill.analysis.stats_keys import check_keys
 
         names = list(dict.fromkeys(options.checked("by", options.one_or_many(options.text), by) or ["solver"]))
         which, fields, chosen = self.filters(**filters), Stats.field_names(), _measure(measure)
@@ -209,8 +208,8 @@ class Client:
         **filters: Any,
     ) -> Comparison:
         """Two solvers, or two batches, on the puzzles that both ran. `limit` is the most differences to list."""
-        from puzzlemill.models.analysis.comparison import compare
-        from puzzlemill.models.analysis.comparison_sides import find_sides
+        from puzzlemill.analysis.comparison import compare
+        from puzzlemill.analysis.comparison_sides import find_sides
 
         which = self.filters(**filters)
         only = None if puzzle is None else options.checked("puzzle", options.text, puzzle)

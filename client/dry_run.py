@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from puzzlemill.models.queries.record import Record
 from puzzlemill.reading import Source
-from puzzlemill.scheduler.plan import Plan
+from puzzlemill.scheduler.submitting.request import Plan
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -15,10 +15,9 @@ from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.safe_text import printable, storable
 from puzzlemill.core.units import bytes_option, seconds_option
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.batch_inputs import SourceRow, batch_row, seeds_of, solvers_of, sources_of
+from puzzlemill.models.queries.batch_inputs import StoredSource, batch_row, seeds_of, solvers_of, sources_of
 from puzzlemill.reading import ReadOptions
-from puzzlemill.scheduler.request import Request
-from puzzlemill.scheduler.stored_puzzle import FORMAT, StoredPuzzle
+from puzzlemill.scheduler.submitting.request import FORMAT, Request, StoredPuzzle
 
 _PIPE = re.compile(r"-|/dev/stdin|/dev/fd/\d+|/proc/\w+/fd/\d+")
 _TYPED = "--board"
@@ -79,14 +78,14 @@ def _unknowns(row: Any) -> Iterator[str]:
         )
 
 
-def _in_no_file(source: SourceRow, paths: list[str]) -> bool:
+def _in_no_file(source: StoredSource, paths: list[str]) -> bool:
     """Whether neither the paths nor the typed boards give it. The web page's batches have neither."""
     if source.format in ("python", FORMAT):
         return True
     return source.path != _TYPED and (not paths or bool(_PIPE.fullmatch(source.path)))
 
 
-def _stored(row: SourceRow) -> StoredPuzzle:
+def _stored(row: StoredSource) -> StoredPuzzle:
     return StoredPuzzle(
         source=row.path, index=row.number, name=row.name, family=row.family, content=row.content, labels=row.labels
     )

@@ -8,12 +8,11 @@ from itertools import chain
 
 from puzzlemill.client import options
 from puzzlemill.core.errors import InputError, UsageError
-from puzzlemill.core.rules import Puzzle, Rules
+from puzzlemill.core.puzzle.rules import Puzzle, Rules
+from puzzlemill.core.system import events
 from puzzlemill.core.units import plural, puzzle_label
 from puzzlemill.reading import RefusedPuzzle, Skipped, Source, read_data, read_paths
-from puzzlemill.scheduler import events
-from puzzlemill.scheduler.plan import Plan
-from puzzlemill.scheduler.request import Request
+from puzzlemill.scheduler.submitting.request import Plan, Request
 
 Puzzles = str | os.PathLike[str] | Puzzle | Iterable[str | os.PathLike[str] | Puzzle]
 

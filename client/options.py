@@ -9,14 +9,12 @@ from numbers import Integral
 from typing import Any, TypeVar
 
 from puzzlemill.core import addons, registry
-from puzzlemill.core.errors import UsageError
-from puzzlemill.core.limits import CLOCKS, Limits
+from puzzlemill.core.errors import UsageError, suggestion
 from puzzlemill.core.safe_text import storable
-from puzzlemill.core.spelling import suggestion
+from puzzlemill.core.solving.limits import CLOCKS, Limits
 from puzzlemill.core.units import parse_bytes, parse_seconds
 from puzzlemill.reading import ReadOptions
-from puzzlemill.scheduler.request import ALL_SLOTS, LIMIT_OPTIONS, Request
-from puzzlemill.scheduler.stored_puzzle import StoredPuzzle
+from puzzlemill.scheduler.submitting.request import ALL_SLOTS, LIMIT_OPTIONS, Request, StoredPuzzle
 
 Value = TypeVar("Value")
 Parser = Callable[[Any], Value]

@@ -7,13 +7,12 @@ from typing import Any
 from puzzlemill.client import options
 from puzzlemill.client.batch import Batch
 from puzzlemill.core import registry
-from puzzlemill.core.errors import UsageError
-from puzzlemill.core.result import Status
-from puzzlemill.core.spelling import suggestion
+from puzzlemill.core.errors import UsageError, suggestion
+from puzzlemill.core.solving.result import Status
+from puzzlemill.core.system import events
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import find_batch
 from puzzlemill.models.queries.filters import Filters, batch_names, misspelling, stored_families
-from puzzlemill.scheduler import events
 
 BatchReference = int | str | Batch
 """An id, a name, `last`, or a handle."""

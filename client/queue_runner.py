@@ -5,12 +5,11 @@ from contextlib import contextmanager
 
 from puzzlemill.client.connection import Client
 from puzzlemill.core.addons import Addons
-from puzzlemill.core.cores import usable_cores
+from puzzlemill.core.system.resources import usable_cores
 from puzzlemill.models.queries.batches import Progress
-from puzzlemill.scheduler.outage import patiently
-from puzzlemill.scheduler.periodic import Periodic
+from puzzlemill.scheduler.outage import Periodic, patiently
+from puzzlemill.scheduler.running.sweep import sweep
 from puzzlemill.scheduler.settings import DEFAULT_QUEUE
-from puzzlemill.scheduler.sweep import sweep
 from puzzlemill.worker.process.plugin_probe import catalogue_with
 
 OWN_QUEUE = "web"

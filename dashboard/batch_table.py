@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from itertools import islice
 
 from puzzlemill import drawing
-from puzzlemill.models.analysis.labels import spelled_out, stored_solvers
-from puzzlemill.models.analysis.table_order import Order, sources_in_order
+from puzzlemill.analysis.labels import spelled_out, stored_solvers
+from puzzlemill.analysis.table_order import Order, sources_in_order
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batch_solutions import with_puzzles
 from puzzlemill.models.queries.history import RunRecord
-from puzzlemill.models.queries.result_table import Line, batch_specs, result_lines
+from puzzlemill.models.queries.result_table import SourceResults, batch_specs, result_lines
 
 _AS_READ = Order("")
 _MOST_COLUMNS = 24
@@ -24,13 +24,13 @@ class Table:
     """Each with its name in the table."""
     solvers: int
     """How many the batch has; `specs` may be fewer."""
-    lines: list[Line]
+    lines: list[SourceResults]
     offset: int
     page_size: int
 
 
 @dataclass(frozen=True, kw_only=True)
-class Replay:
+class EmbeddedReplay:
     record: RunRecord
     optimal: bool
     player: str
@@ -55,7 +55,7 @@ def table_of(database: Database, batch: int, most: int, page: int = 1, order: Or
     )
 
 
-def replays_of(database: Database, table: Table, most: int) -> list[Replay]:
+def replays_of(database: Database, table: Table, most: int) -> list[EmbeddedReplay]:
     """The best solutions of the table's first puzzles, as far as they fit."""
     bests = [best for line in table.lines if (best := line.best) and (best.length or 0) <= LONGEST_REPLAY][:most]
     runs = {record.run: (record, puzzle) for record, puzzle in with_puzzles(database, [best.run for best in bests])}
@@ -66,5 +66,5 @@ def replays_of(database: Database, table: Table, most: int) -> list[Replay]:
             player = drawing.player_html(puzzle, record.moves)
             if (size := len(player.encode())) <= room:
                 room -= size
-                replays.append(Replay(record=record, optimal=best.optimal, player=player))
+                replays.append(EmbeddedReplay(record=record, optimal=best.optimal, player=player))
     return replays

@@ -13,9 +13,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
+from puzzlemill.analysis.group_by import Array
+from puzzlemill.analysis.measures import LENGTH, Measure
 from puzzlemill.dashboard.markup import clipped
-from puzzlemill.models.analysis.group_by import Array
-from puzzlemill.models.analysis.measures import LENGTH, Measure
 
 Direction = Literal["x", "y"]
 GREY = "#566072"
@@ -25,13 +25,13 @@ _LOCK = threading.Lock()
 """matplotlib's settings and font cache are shared by all threads."""
 
 
-class Look(NamedTuple):
+class SeriesStyle(NamedTuple):
     color: str
     marker: str
 
 
 _COLOURS = ("#2457c5", "#d55e00", "#009e73", "#a8478f", "#b8860b", "#3aa0d8", "#3b4252", "#8c564b")
-LOOKS = tuple(map(Look, _COLOURS, "os^DvPX*"))
+LOOKS = tuple(map(SeriesStyle, _COLOURS, "os^DvPX*"))
 
 
 def render(draw: Callable[[Axes], None], title: str, kind: str) -> bytes:

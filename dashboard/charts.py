@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from puzzlemill.analysis.group_by import Array, Groups
+from puzzlemill.analysis.measures import LENGTH, Measure
+from puzzlemill.analysis.plot_data import Growth
 from puzzlemill.dashboard import chart_style as style
-from puzzlemill.dashboard.chart_style import GREY, LOOKS, Look
+from puzzlemill.dashboard.chart_style import GREY, LOOKS, SeriesStyle
 from puzzlemill.dashboard.markup import clipped
-from puzzlemill.models.analysis.group_by import Array, Groups
-from puzzlemill.models.analysis.measures import LENGTH, Measure
-from puzzlemill.models.analysis.plot_data import Growth
 
 _CURVE_POINTS = 400
 _MARKED_POINTS = 40
@@ -19,7 +19,9 @@ _MOST_SHAPES = 1000
 """More marks than this are saved as one picture, so that an SVG stays small."""
 
 
-def cactus(axes: Axes, values: Mapping[str, Array], limits: Array, measure: Measure, looks: Mapping[str, Look]) -> None:
+def cactus(
+    axes: Axes, values: Mapping[str, Array], limits: Array, measure: Measure, looks: Mapping[str, SeriesStyle]
+) -> None:
     """For each solver, its values from the easiest puzzle to the hardest."""
     for name, own in values.items():
         ordered = style.drawable(np.sort(own[own < np.inf]), measure)
@@ -69,7 +71,7 @@ def scatter(axes: Axes, pair: tuple[str, str], values: Array, limits: Array, mea
     style.legend(axes)
 
 
-def nodes_by_depth(axes: Axes, growths: Mapping[str, Growth], looks: Mapping[str, Look]) -> None:
+def nodes_by_depth(axes: Axes, growths: Mapping[str, Growth], looks: Mapping[str, SeriesStyle]) -> None:
     """A line through each length's median, over a faint mark for each puzzle."""
     for name, growth in growths.items():
         colour, failed, depths = looks[name].color, np.isinf(growth.nodes), Groups(growth.depths.astype(int))

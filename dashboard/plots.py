@@ -7,19 +7,19 @@ from functools import partial
 import numpy as np
 from matplotlib.axes import Axes
 
+from puzzlemill.analysis import plot_data
+from puzzlemill.analysis.group_by import Groups
+from puzzlemill.analysis.labels import SourceLabel, looked_up
+from puzzlemill.analysis.measures import LENGTH, TIME
+from puzzlemill.analysis.run_columns import RunColumns
+from puzzlemill.analysis.summary import Summary
+from puzzlemill.analysis.sweeps import Sweep, sweeps_of
 from puzzlemill.core.units import plural
 from puzzlemill.dashboard import chart_style, charts, puzzle_charts, sweep_charts
 from puzzlemill.dashboard.chart_style import LOOKS
 from puzzlemill.dashboard.markup import clipped
-from puzzlemill.models.analysis import plot_data
-from puzzlemill.models.analysis.group_by import Groups
-from puzzlemill.models.analysis.labels import Place, looked_up
-from puzzlemill.models.analysis.measures import LENGTH, TIME
-from puzzlemill.models.analysis.run_columns import RunColumns
-from puzzlemill.models.analysis.summary import Summary
-from puzzlemill.models.analysis.sweeps import Sweep, sweeps_of
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.tables import Puzzle
+from puzzlemill.models.tables import PuzzleRow
 
 MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
 _MOST_OF_A_KIND = 4
@@ -137,7 +137,7 @@ class _Plotter:
     def nodes(self) -> None:
         """Each kind of board has a branching factor of its own."""
         runs = self._runs.take(self._runs["proved"] & (self._runs["expanded"] > 0) & (self._runs["best"] > 0))
-        family, size = (looked_up(self._database, runs["puzzle_id"], at) for at in (Puzzle.family, Puzzle.size))
+        family, size = (looked_up(self._database, runs["puzzle_id"], at) for at in (PuzzleRow.family, PuzzleRow.size))
         kinds = Groups(family.codes, size.codes)
         for number, row in enumerate(kinds.first):
             own = runs.take(kinds.of_row == number)
@@ -190,13 +190,13 @@ class _Plotter:
         self._omit(f"{plots} show the best", most, len(rows), "solvers", "--solver")
         return {self._names[row]: runs.take(runs["series"] == row) for row in rows[:most]}
 
-    def _looks(self, shown: Mapping[str, object]) -> dict[str, chart_style.Look]:
+    def _looks(self, shown: Mapping[str, object]) -> dict[str, chart_style.SeriesStyle]:
         """A solver looks the same in every plot, as far as the looks go round."""
         usual = dict(zip(self._names, LOOKS, strict=False))
         spare = (look for name, look in usual.items() if name not in shown)
         return {name: usual.get(name) or next(spare) for name in shown}
 
-    def _first_puzzles(self, runs: RunColumns, subject: str) -> dict[int, Place]:
+    def _first_puzzles(self, runs: RunColumns, subject: str) -> dict[int, SourceLabel]:
         most = len(self._summary.selection.puzzles) or _MOST_OF_A_KIND
         puzzles, count = plot_data.puzzles_among(self._database, runs, most)
         self._omit(f"{subject} are plotted for the first", most, count, "puzzles", "--puzzle")
@@ -214,5 +214,5 @@ class _Plotter:
         self.gallery.plots.append(Plot(name=unique, title=title, caption=caption, draw=draw))
 
 
-def _short(place: Place) -> str:
+def _short(place: SourceLabel) -> str:
     return clipped(place._replace(source=place.source.rpartition("/")[2]).label, 30)

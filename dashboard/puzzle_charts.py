@@ -7,18 +7,18 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from puzzlemill.analysis.group_by import Array
+from puzzlemill.analysis.measures import LENGTH, TIME
+from puzzlemill.analysis.plot_data import MedianCurve
 from puzzlemill.dashboard import chart_style as style
-from puzzlemill.dashboard.chart_style import GREY, LOOKS, Look
+from puzzlemill.dashboard.chart_style import GREY, LOOKS, SeriesStyle
 from puzzlemill.dashboard.markup import clipped
-from puzzlemill.models.analysis.group_by import Array
-from puzzlemill.models.analysis.measures import LENGTH, TIME
-from puzzlemill.models.analysis.plot_data import MedianCurve
 
 _MOST_BINS = 40
 _MARKED_POINTS = 40
 
 
-def histogram(axes: Axes, restarts: Mapping[str, Array], looks: Mapping[str, Look]) -> None:
+def histogram(axes: Axes, restarts: Mapping[str, Array], looks: Mapping[str, SeriesStyle]) -> None:
     """As shares, so that more restarts don't make a taller heap."""
     lengths = np.concatenate([own[own < np.inf] for own in restarts.values()])
     least, most, wide = int(lengths.min()), math.ceil(lengths.max()), style.is_wide(lengths)
@@ -64,7 +64,7 @@ def boxes(axes: Axes, restarts: Mapping[str, Array]) -> None:
         axes.figure.set_figheight(max(3.8, 0.9 + 0.2 * len(solved)))
 
 
-def best_by_restarts(axes: Axes, restarts: Mapping[str, Array], looks: Mapping[str, Look]) -> None:
+def best_by_restarts(axes: Axes, restarts: Mapping[str, Array], looks: Mapping[str, SeriesStyle]) -> None:
     reached = []
     for name, own in restarts.items():
         best = np.minimum.accumulate(own)
@@ -79,7 +79,7 @@ def best_by_restarts(axes: Axes, restarts: Mapping[str, Array], looks: Mapping[s
     style.legend(axes)
 
 
-def best_by_time(axes: Axes, curves: Mapping[str, MedianCurve], looks: Mapping[str, Look]) -> None:
+def best_by_time(axes: Axes, curves: Mapping[str, MedianCurve], looks: Mapping[str, SeriesStyle]) -> None:
     """A curve ends with a mark, where its last run ended."""
     drawn = []
     for name, (seconds, lengths, bounds) in curves.items():

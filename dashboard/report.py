@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from jinja2 import Environment, PackageLoader
 
+from puzzlemill.analysis.comparison_text import comparison_table
+from puzzlemill.analysis.stats_text import stats_table
+from puzzlemill.analysis.summary import Summary
+from puzzlemill.analysis.text_table import TextColumn, TextTable
 from puzzlemill.core.units import seconds_text
 from puzzlemill.dashboard import markup
-from puzzlemill.dashboard.batch_table import Replay, Table, replays_of, table_of
+from puzzlemill.dashboard.batch_table import EmbeddedReplay, Table, replays_of, table_of
 from puzzlemill.dashboard.plots import MEDIA_TYPES, Gallery
-from puzzlemill.models.analysis.comparison_text import comparison_table
-from puzzlemill.models.analysis.stats_text import stats_table
-from puzzlemill.models.analysis.summary import Summary
-from puzzlemill.models.analysis.text_table import TextColumn, TextTable
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import Progress, progress_of
 from puzzlemill.models.queries.result_table import reused_runs
@@ -23,13 +23,13 @@ _MOST_PUZZLES = 1000
 _MOST_REPLAYS = 12
 
 
-class Part(NamedTuple):
+class ReportSection(NamedTuple):
     """One batch of a report."""
 
     progress: Progress
     reused: int
     table: Table
-    replays: list[Replay]
+    replays: list[EmbeddedReplay]
 
 
 def report_html(database: Database, summary: Summary, gallery: Gallery) -> str:
@@ -57,11 +57,11 @@ def summary_tables(summary: Summary) -> dict[str, TextTable | None]:
     return {"solvers": solvers, "distributions": comparison_table(summary.comparison) if summary.comparison else None}
 
 
-def _part(database: Database, batch: int, parts: int) -> Part:
+def _part(database: Database, batch: int, parts: int) -> ReportSection:
     """The batches share the room for puzzles and replays."""
     table = table_of(database, batch, max(1, _MOST_PUZZLES // parts))
     replays = replays_of(database, table, _MOST_REPLAYS // parts)
-    return Part(progress_of(database, batch), reused_runs(database, batch), table, replays)
+    return ReportSection(progress_of(database, batch), reused_runs(database, batch), table, replays)
 
 
 def _data_url(svg: bytes) -> str:

@@ -9,13 +9,13 @@ from matplotlib.colors import LogNorm, Normalize
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
-from puzzlemill.core.solver import Value
+from puzzlemill.analysis.group_by import Array
+from puzzlemill.analysis.measures import Measure
+from puzzlemill.analysis.sweeps import Sweep
+from puzzlemill.core.solving.solver import Value
 from puzzlemill.dashboard import chart_style as style
 from puzzlemill.dashboard.chart_style import GREY, LOOKS
 from puzzlemill.dashboard.markup import clipped
-from puzzlemill.models.analysis.group_by import Array
-from puzzlemill.models.analysis.measures import Measure
-from puzzlemill.models.analysis.sweeps import Sweep
 
 _MOST_TICKS = 10
 _MOST_WRITTEN = (8, 14)

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from sqlalchemy import JSON, BigInteger, Double, ForeignKey, Index, Integer, MetaData, Text, text
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
-from puzzlemill.core.result import Result
+from puzzlemill.core.solving.result import Result
 from puzzlemill.models.clock import UtcDateTime
 
 _NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
@@ -32,7 +32,7 @@ class Base(DeclarativeBase):
     }
 
 
-class Identity(Base):
+class IdentityRow(Base):
     """One row, by which a worker can tell that a message is about another database."""
 
     __tablename__ = "identity"
@@ -40,7 +40,7 @@ class Identity(Base):
     token: Mapped[str] = mapped_column(primary_key=True)
 
 
-class Puzzle(Base):
+class PuzzleRow(Base):
     """A board's geometry, goal and rules, in its family's canonical form."""
 
     __tablename__ = "puzzles"
@@ -53,7 +53,7 @@ class Puzzle(Base):
     content: Mapped[str]
 
 
-class Solver(Base):
+class SolverRow(Base):
     """An algorithm on one family, with its parameters settled."""
 
     __tablename__ = "solvers"
@@ -72,7 +72,7 @@ class Solver(Base):
     plugin: Mapped[bool]
 
 
-class Batch(Base):
+class BatchRow(Base):
     """The runs of one submission. Nothing reads a batch, or its runs, until it has `submitted_at`."""
 
     __tablename__ = "batches"
@@ -115,7 +115,7 @@ class Batch(Base):
     """How many one run may use, or `all`."""
 
 
-class BatchSolver(Base):
+class BatchSolverRow(Base):
     """Which solvers a batch needs, so that a worker can tell whether it has them."""
 
     __tablename__ = "batch_solvers"
@@ -124,7 +124,7 @@ class BatchSolver(Base):
     solver_id: Mapped[int] = mapped_column(ForeignKey("solvers.id"), primary_key=True)
 
 
-class Source(Base):
+class SourceRow(Base):
     """One place that a puzzle was read from."""
 
     __tablename__ = "sources"
@@ -145,7 +145,7 @@ class Source(Base):
     """What reading assumed or dropped, as a JSON list."""
 
 
-class Worker(Base):
+class WorkerRow(Base):
     """One life of a Celery worker or of a local pool."""
 
     __tablename__ = "workers"
@@ -166,7 +166,7 @@ class Worker(Base):
     alive_until: Mapped[datetime]
 
 
-class SignIn(Base):
+class SignInRow(Base):
     """A browser that is signed in to the web page. Signing out deletes the row, which voids any copy of the cookie."""
 
     __tablename__ = "sign_ins"
@@ -176,7 +176,7 @@ class SignIn(Base):
     expires_at: Mapped[datetime]
 
 
-class Run(Base):
+class RunRow(Base):
     """One solver on one puzzle with one seed, and its result.
 
     Only `batch_id` has a foreign key: the other ids are written together with the rows that they name, and checking
@@ -250,7 +250,7 @@ class Run(Base):
     """The names of those that worked on it before `worker_id`, separated by spaces."""
 
 
-class Improvement(Base):
+class ImprovementRow(Base):
     """A shorter solution or a higher bound, found during a run. Short runs have none."""
 
     __tablename__ = "improvements"
@@ -266,7 +266,7 @@ class Improvement(Base):
     """Of the attempt that found it, which replaces its own rows as it thins them."""
 
 
-class Split(Base):
+class SplitRow(Base):
     """A run that has been cut into parts. If it ends without an answer, these rows stay for `retry --unproved`."""
 
     __tablename__ = "splits"
@@ -291,7 +291,7 @@ class Split(Base):
     """How many of the waiting parts may be claimed now."""
 
 
-class Part(Base):
+class PartRow(Base):
     """A piece of a split run that is still to be done. Its row goes when it is."""
 
     __tablename__ = "parts"

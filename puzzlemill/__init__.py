@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 from puzzlemill import puzzles as _built_in  # noqa: F401 - registers the built-in families
 from puzzlemill.api import load, parse, solve
 from puzzlemill.core.errors import IllegalMoveError, InputError, PuzzlemillError, ServiceError, UsageError
-from puzzlemill.core.result import Result, Status
-from puzzlemill.core.rules import Puzzle
-from puzzlemill.core.verdict import Verdict, verify
+from puzzlemill.core.puzzle.rules import Puzzle, Verdict, verify
+from puzzlemill.core.solving.result import Result, Status
 from puzzlemill.core.version import __version__
 from puzzlemill.plugins.families import family
 from puzzlemill.plugins.heuristics import heuristic

@@ -10,11 +10,11 @@ from typing import Any
 
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import InputError, UsageError
-from puzzlemill.core.limits import DEFAULT_SECONDS, Limits
-from puzzlemill.core.memory import fair_share
-from puzzlemill.core.result import Result
-from puzzlemill.core.rules import Puzzle, require_puzzle
-from puzzlemill.core.tracker import Tracker
+from puzzlemill.core.puzzle.rules import Puzzle, require_puzzle
+from puzzlemill.core.solving.limits import DEFAULT_SECONDS, Limits
+from puzzlemill.core.solving.result import Result
+from puzzlemill.core.solving.tracker import Tracker
+from puzzlemill.core.system.resources import fair_share
 from puzzlemill.plugins.definitions import defined
 from puzzlemill.plugins.solvers import SolverPlugin
 from puzzlemill.search.runner import run

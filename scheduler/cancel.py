@@ -10,21 +10,21 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Select, SQLColumnExpression, select, update
 from sqlalchemy.orm import aliased
 
-from puzzlemill.core.result import Status, StoppedBy
+from puzzlemill.core.solving.result import Status, StoppedBy
 from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import IS_OPEN, IS_STOPPED, STOP_REASON
-from puzzlemill.models.tables import Batch, Run, Solver
+from puzzlemill.models.tables import BatchRow, RunRow, SolverRow
 from puzzlemill.scheduler.transitions import ended_as, unlocked
 
 _PAGE = 10_000
-IS_RESTART = Run.solver_id.in_(select(Solver.id).where(Solver.randomised))
+IS_RESTART = RunRow.solver_id.in_(select(SolverRow.id).where(SolverRow.randomised))
 _CANCELLED = ended_as(Status.CANCELLED)
 
 
 def cancel(database: Database, batch: int) -> int:
     """Stop the batch, keeping what its runs have found. Returns how many queued runs that ended."""
-    going = update(Batch).where(Batch.id == batch, IS_OPEN, ~IS_STOPPED)
+    going = update(BatchRow).where(BatchRow.id == batch, IS_OPEN, ~IS_STOPPED)
     with database.write() as connection:
         connection.execute(going.values(stop_at=now(-0.001), stopped_by=StoppedBy.CANCEL))
         unstored = _drop_backlog(connection, batch)
@@ -35,7 +35,7 @@ def cancel_queued(database: Database, batch: int) -> int:
     """End the runs that a stopped batch has not started."""
     with database.write() as connection:
         total = _drop_backlog(connection, batch)
-        reason = connection.scalar(select(STOP_REASON).where(Batch.id == batch))
+        reason = connection.scalar(select(STOP_REASON).where(BatchRow.id == batch))
     while True:
         with database.write() as connection:
             count = _cancel(connection, batch, reason, limit=_PAGE)
@@ -46,7 +46,7 @@ def cancel_queued(database: Database, batch: int) -> int:
 
 def cancel_restarts_at_target(connection: Connection, batch: int, puzzles: Collection[int] | Select[int]) -> None:
     """Cancel the queued restarts of puzzles that have reached the batch's target."""
-    _cancel(connection, batch, StoppedBy.TARGET, Run.puzzle_id.in_(puzzles), IS_RESTART)
+    _cancel(connection, batch, StoppedBy.TARGET, RunRow.puzzle_id.in_(puzzles), IS_RESTART)
 
 
 def at_target(
@@ -55,7 +55,7 @@ def at_target(
     target: int | SQLColumnExpression[Any],
 ) -> ColumnElement[bool]:
     """Whether a finished run of the batch has solved the puzzle in so few moves."""
-    other = aliased(Run)
+    other = aliased(RunRow)
     # The sum keeps the planner on the index of lengths.
     short = select(other.id).where(other.puzzle_id == puzzle, other.length <= target, other.batch_id + 0 == batch)
     return short.where(other.status == Status.SOLVED).correlate_except(other).exists()
@@ -63,14 +63,14 @@ def at_target(
 
 def _drop_backlog(connection: Connection, batch: int) -> int:
     """Its description stays, for `retry`."""
-    waiting = (Batch.id == batch, Batch.backlog_runs > 0)
-    if runs := connection.scalar(select(Batch.backlog_runs).where(*waiting).with_for_update(key_share=True)):
-        connection.execute(update(Batch).where(*waiting).values(backlog_runs=0))
+    waiting = (BatchRow.id == batch, BatchRow.backlog_runs > 0)
+    if runs := connection.scalar(select(BatchRow.backlog_runs).where(*waiting).with_for_update(key_share=True)):
+        connection.execute(update(BatchRow).where(*waiting).values(backlog_runs=0))
     return runs or 0
 
 
 def _cancel(
     connection: Connection, batch: int, reason: str | None, *which: ColumnElement[bool], limit: int | None = None
 ) -> int:
-    queued = select(Run.id).where(Run.batch_id == batch, Run.status == Status.QUEUED, *which).limit(limit)
-    return connection.execute(update(Run).where(unlocked(queued)).values(**_CANCELLED, stopped_by=reason)).rowcount
+    queued = select(RunRow.id).where(RunRow.batch_id == batch, RunRow.status == Status.QUEUED, *which).limit(limit)
+    return connection.execute(update(RunRow).where(unlocked(queued)).values(**_CANCELLED, stopped_by=reason)).rowcount

@@ -6,16 +6,16 @@ from contextlib import suppress
 from sqlalchemy import func, select
 
 from puzzlemill.core.errors import ServiceError
-from puzzlemill.core.result import Status
+from puzzlemill.core.solving.result import Status
+from puzzlemill.core.system import events
 from puzzlemill.core.version import __version__
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.schema import identity_of
 from puzzlemill.models.queries.batches import Progress
 from puzzlemill.models.queries.workers import live_workers
-from puzzlemill.models.tables import Batch, BatchSolver, Run, Solver, Split
-from puzzlemill.scheduler import events
+from puzzlemill.models.tables import BatchRow, BatchSolverRow, RunRow, SolverRow, SplitRow
 from puzzlemill.scheduler.broker import Broker
-from puzzlemill.scheduler.offers import stored_solver
+from puzzlemill.scheduler.running.offers import stored_solver
 from puzzlemill.scheduler.settings import worker_command
 
 _PATIENCE_SECONDS = 10
@@ -24,7 +24,7 @@ _PATIENCE_SECONDS = 10
 def dispatch(database: Database, broker: Broker, batch: int) -> None:
     """Tell the workers of a new batch. If the broker fails, they find it later by themselves."""
     with database.read() as connection:
-        queue = connection.execute(select(Batch.queue).where(Batch.id == batch)).scalar_one()
+        queue = connection.execute(select(BatchRow.queue).where(BatchRow.id == batch)).scalar_one()
     try:
         broker.announce_runs(identity_of(database), queue)
     except ServiceError as error:
@@ -73,11 +73,13 @@ class Dispatcher:
 
     def _needed_table(self, batch: int) -> str | None:
         with self._database.read() as connection:
-            return connection.scalar(select(func.max(Split.required_table)).where(Split.batch_id == batch))
+            return connection.scalar(select(func.max(SplitRow.required_table)).where(SplitRow.batch_id == batch))
 
     def _queued_plugins(self, batch: int) -> list[str]:
-        queued = select(Run.id).where(Run.batch_id == batch, Run.status == Status.QUEUED, Run.solver_id == Solver.id)
-        query = select(Solver).join(BatchSolver).where(BatchSolver.batch_id == batch, Solver.plugin)
+        queued = select(RunRow.id).where(
+            RunRow.batch_id == batch, RunRow.status == Status.QUEUED, RunRow.solver_id == SolverRow.id
+        )
+        query = select(SolverRow).join(BatchSolverRow).where(BatchSolverRow.batch_id == batch, SolverRow.plugin)
         with self._database.read() as connection:
             return [
                 name for row in connection.execute(query.where(queued.exists())) for name in stored_solver(row).plugins

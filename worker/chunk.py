@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from puzzlemill.core.errors import ServiceError
-from puzzlemill.core.result import Result, StoppedBy
+from puzzlemill.core.solving.result import Result, StoppedBy
+from puzzlemill.core.system import events
 from puzzlemill.models.db.database import Database
-from puzzlemill.scheduler import events
-from puzzlemill.scheduler.findings import keep
-from puzzlemill.scheduler.leases import MAX_ATTEMPTS, Lease, renew, renew_if_wanted, unwanted_runs
 from puzzlemill.scheduler.outage import patiently
-from puzzlemill.scheduler.record import Finished, record
-from puzzlemill.scheduler.run_spec import Findings, RunSpec
+from puzzlemill.scheduler.running.findings import keep
+from puzzlemill.scheduler.running.leases import MAX_ATTEMPTS, Lease, renew, renew_if_wanted, unwanted_runs
+from puzzlemill.scheduler.running.record import Finished, record
+from puzzlemill.scheduler.running.run_spec import Findings, RunSpec
 from puzzlemill.worker.config import WorkerConfig
 from puzzlemill.worker.process.supervisor import Outcome, Supervisor
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from puzzlemill.core.catalogue import Catalogue
-from puzzlemill.scheduler.offers import Scope
+from puzzlemill.scheduler.running.offers import Scope
 from puzzlemill.worker.health import Health
 from puzzlemill.worker.stop_signals import StopSignals
 

@@ -9,15 +9,14 @@ from sqlalchemy import select
 
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import ServiceError, UsageError
-from puzzlemill.core.memory import fair_share
-from puzzlemill.core.result import Status
+from puzzlemill.core.solving.result import Status
+from puzzlemill.core.system.resources import fair_share
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import IS_OPEN, IS_STOPPED, Progress, progress_of
-from puzzlemill.models.tables import Batch
-from puzzlemill.scheduler.heartbeat import Heartbeat
-from puzzlemill.scheduler.offers import Offers, Scope, in_scope
-from puzzlemill.scheduler.outage import patiently
-from puzzlemill.scheduler.periodic import Periodic
+from puzzlemill.models.tables import BatchRow
+from puzzlemill.scheduler.outage import Periodic, patiently
+from puzzlemill.scheduler.running.heartbeat import Heartbeat
+from puzzlemill.scheduler.running.offers import Offers, Scope, in_scope
 from puzzlemill.scheduler.settings import table_advice
 from puzzlemill.worker.config import WorkerConfig
 from puzzlemill.worker.slot import Slot
@@ -88,7 +87,7 @@ class LocalPool:
     def _signal_stops(self) -> None:
         """No broadcast reaches this pool, so one thread looks out for a cancel on behalf of all its slots."""
         with suppress(ServiceError), self._database.read() as connection:
-            for batch in connection.scalars(select(Batch.id).where(IS_OPEN, IS_STOPPED, in_scope(self._scope))):
+            for batch in connection.scalars(select(BatchRow.id).where(IS_OPEN, IS_STOPPED, in_scope(self._scope))):
                 self._signals.note(batch)
 
     def _serve(self, config: WorkerConfig) -> None:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from puzzlemill.core.result import Result, Status
-from puzzlemill.scheduler import events
-from puzzlemill.scheduler.parts import keep_part, record_part
-from puzzlemill.scheduler.run_spec import RunSpec
-from puzzlemill.scheduler.splits import SplitRun
+from puzzlemill.core.solving.result import Result, Status
+from puzzlemill.core.system import events
+from puzzlemill.scheduler.running.parts import keep_part, record_part
+from puzzlemill.scheduler.running.run_spec import RunSpec
+from puzzlemill.scheduler.running.splits import SplitRun
 from puzzlemill.worker.chunk import Chunk
 from puzzlemill.worker.process.supervisor import Outcome
 

@@ -4,12 +4,12 @@ import time
 from collections.abc import Iterable
 
 from puzzlemill.core.errors import PuzzlemillError
+from puzzlemill.core.system import events
 from puzzlemill.models.db.database import Database
-from puzzlemill.scheduler import events
-from puzzlemill.scheduler.leases import Lease, claim
-from puzzlemill.scheduler.offers import Offer, Offers
-from puzzlemill.scheduler.parts import claim_part
-from puzzlemill.scheduler.sweep import spared
+from puzzlemill.scheduler.running.leases import Lease, claim
+from puzzlemill.scheduler.running.offers import Offer, Offers
+from puzzlemill.scheduler.running.parts import claim_part
+from puzzlemill.scheduler.running.sweep import spared
 from puzzlemill.worker.chunk import SLICE_SECONDS, Chunk, chunk_size
 from puzzlemill.worker.config import WorkerConfig
 from puzzlemill.worker.health import REST_SECONDS

@@ -3,7 +3,7 @@
 import click
 
 from puzzlemill.cli import options
-from puzzlemill.core.result import Status
+from puzzlemill.core.solving.result import Status
 from puzzlemill.core.units import plural
 
 

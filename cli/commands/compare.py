@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from puzzlemill.cli import options
-from puzzlemill.cli.analysis_options import measure_option
+from puzzlemill.cli.options import measure_option
 
 
 @click.command()

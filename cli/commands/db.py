@@ -70,7 +70,7 @@ def prune(batches: tuple[str, ...], older_than: datetime | None, dry_run: bool, 
     """
     from puzzlemill.cli.render.terminal import note
     from puzzlemill.core.units import plural
-    from puzzlemill.scheduler.prune import choose_batches, delete_batches
+    from puzzlemill.scheduler.upkeep.prune import choose_batches, delete_batches
 
     client = options.client()
     chosen = choose_batches(client.database, [client.batch(batch).id for batch in batches], older_than)

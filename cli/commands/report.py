@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from puzzlemill.cli import options
-from puzzlemill.cli.analysis_options import measure_option
+from puzzlemill.cli.options import measure_option
 
 
 @click.command()
@@ -43,12 +43,12 @@ def report(
     """
     import sys
 
+    from puzzlemill.analysis.summary import Selection, summary_of
     from puzzlemill.cli.render.output import deliver, write_files
     from puzzlemill.cli.render.terminal import note
     from puzzlemill.core.units import plural
     from puzzlemill.dashboard.plots import gallery_of
     from puzzlemill.dashboard.report import report_html
-    from puzzlemill.models.analysis.summary import Selection, summary_of
     from puzzlemill.worker.process.plugin_probe import catalogue_with
 
     if kinds and not folder:

@@ -7,7 +7,7 @@ import click
 from puzzlemill.cli import options
 from puzzlemill.client import options as parsers
 from puzzlemill.core.addons import Addons
-from puzzlemill.core.cores import usable_cores
+from puzzlemill.core.system.resources import usable_cores
 from puzzlemill.scheduler.settings import DEFAULT_QUEUE
 
 

@@ -4,14 +4,14 @@ import sys
 import textwrap
 from collections.abc import Iterable
 
+from puzzlemill.analysis.comparison_record import Comparison, Difference
+from puzzlemill.analysis.comparison_text import comparison_table
 from puzzlemill.cli.options import markup
 from puzzlemill.cli.render.output import write_records
 from puzzlemill.cli.render.stats_table import print_text_table
 from puzzlemill.cli.render.terminal import LONGEST_TABLE, note, note_more, print_table, results, say
 from puzzlemill.core.safe_text import printable
 from puzzlemill.core.units import count_text, puzzle_label, seconds_text
-from puzzlemill.models.analysis.comparison_record import Comparison, Difference
-from puzzlemill.models.analysis.comparison_text import comparison_table
 
 
 def print_comparison(found: Comparison, style: str) -> None:

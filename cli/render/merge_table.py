@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from puzzlemill.cli.render.output import write_records
 from puzzlemill.cli.render.terminal import note, print_table
 from puzzlemill.core.units import count_text, plural
-from puzzlemill.scheduler.merge import Merged
+from puzzlemill.scheduler.upkeep.copy import Merged
 
 _OTHERS = {"known": "already here", "unfinished": "left out as unfinished", "refused": "refused"}
 

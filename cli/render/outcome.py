@@ -12,7 +12,7 @@ from puzzlemill.client.connection import Client
 from puzzlemill.client.intake import Intake
 from puzzlemill.core.units import plural
 from puzzlemill.models.queries.batches import require_batch, unanswered_puzzles
-from puzzlemill.scheduler.plan import Plan
+from puzzlemill.scheduler.submitting.request import Plan
 
 
 def submit_and_print(

@@ -9,7 +9,7 @@ from puzzlemill.cli.render.terminal import note, print_table, say
 from puzzlemill.client.dry_run import Recognised, recognise
 from puzzlemill.client.intake import Intake
 from puzzlemill.core.units import count_text, plural, puzzle_label
-from puzzlemill.scheduler.plan import Plan
+from puzzlemill.scheduler.submitting.request import Plan
 
 _LONGEST_TABLE = 200
 

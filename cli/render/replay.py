@@ -9,7 +9,7 @@ from rich.segment import SegmentLines
 from rich.text import Text
 
 from puzzlemill.cli.render.terminal import results, say
-from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.puzzle.rules import Puzzle
 from puzzlemill.core.safe_text import printable
 from puzzlemill.drawing import animated_svg, player_page
 from puzzlemill.drawing.frames import MOVE_SECONDS, Replay

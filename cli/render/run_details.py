@@ -1,13 +1,13 @@
 """Printing one run in full."""
 
+from puzzlemill.analysis.run_text import run_figures
 from puzzlemill.cli.render.output import write_records
 from puzzlemill.cli.render.run_table import label_of
 from puzzlemill.cli.render.terminal import Cell, note, print_table, say
-from puzzlemill.core.result import Improvement
-from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.puzzle.rules import Puzzle
 from puzzlemill.core.safe_text import printable
+from puzzlemill.core.solving.result import Improvement
 from puzzlemill.core.units import count_text, puzzle_label, seconds_text
-from puzzlemill.models.analysis.run_text import run_figures
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.history import RunRecord, warnings_of
 from puzzlemill.models.queries.improvements import improvements_of

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from puzzlemill.cli.render.output import write_records
 from puzzlemill.cli.render.terminal import note, print_table, say
-from puzzlemill.core.solver import Algorithm, Parameter
+from puzzlemill.core.solving.solver import Algorithm, Parameter
 
 Texts = tuple[str, ...]
 _FIELDS = ("name", "family", "summary", "optimal", "randomised", "version", "plugin", "parameters")

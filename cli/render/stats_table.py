@@ -1,11 +1,11 @@
 """Printing what `stats` finds."""
 
+from puzzlemill.analysis.stats import Stats
+from puzzlemill.analysis.stats_text import stats_table
+from puzzlemill.analysis.text_table import TextTable
 from puzzlemill.cli.render.output import write_listing
 from puzzlemill.cli.render.terminal import LONGEST_TABLE, note, note_more, print_table
 from puzzlemill.client.listing import Listing
-from puzzlemill.models.analysis.stats import Stats
-from puzzlemill.models.analysis.stats_text import stats_table
-from puzzlemill.models.analysis.text_table import TextTable
 
 
 def print_stats(listing: Listing[Stats], style: str) -> None:

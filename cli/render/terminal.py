@@ -14,8 +14,8 @@ from puzzlemill.cli.options import markup
 from puzzlemill.cli.render.document_tables import MARKUPS
 from puzzlemill.cli.render.table_layout import Column, fit, wrap
 from puzzlemill.core.safe_text import printable
+from puzzlemill.core.system import events
 from puzzlemill.models.db.urls import mask
-from puzzlemill.scheduler import events
 
 errors = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
 

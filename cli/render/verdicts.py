@@ -10,8 +10,8 @@ from puzzlemill.cli.render.output import write_records
 from puzzlemill.cli.render.terminal import Cell, note, print_table, say
 from puzzlemill.client.intake import note_skipped
 from puzzlemill.core.errors import UsageError
+from puzzlemill.core.puzzle.text import Text as FileText
 from puzzlemill.core.safe_text import printable
-from puzzlemill.core.text import Text as FileText
 from puzzlemill.core.units import count_text, plural, puzzle_label
 from puzzlemill.reading import Source
 from puzzlemill.solutions.grading import Mark, Marking, Pairing, mark_replay

@@ -4,16 +4,16 @@ from typing import Any
 
 from flask import Blueprint, request
 
+from puzzlemill.analysis.comparison_text import comparison_table
+from puzzlemill.analysis.labels import stored_solvers
+from puzzlemill.analysis.measures import MEASURES
+from puzzlemill.analysis.stats import Stats
+from puzzlemill.analysis.stats_keys import known_keys
+from puzzlemill.analysis.stats_text import stats_table
 from puzzlemill.core.errors import UsageError
 from puzzlemill.dashboard.web import fields
 from puzzlemill.dashboard.web.context import client
 from puzzlemill.dashboard.web.run_filters import Query, filtered_page, given_filters
-from puzzlemill.models.analysis.comparison_text import comparison_table
-from puzzlemill.models.analysis.labels import stored_solvers
-from puzzlemill.models.analysis.measures import MEASURES
-from puzzlemill.models.analysis.stats import Stats
-from puzzlemill.models.analysis.stats_keys import known_keys
-from puzzlemill.models.analysis.stats_text import stats_table
 
 routes = Blueprint("analysis", __name__)
 _MOST_GROUPS = 1000

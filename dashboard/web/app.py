@@ -7,8 +7,10 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, NotFound, RequestEntityTooLarge
 from werkzeug.routing import IntegerConverter
 
+from puzzlemill.analysis.measures import MEASURES
 from puzzlemill.client.queue_runner import QueueRunner
 from puzzlemill.core.errors import PuzzlemillError, ServiceError
+from puzzlemill.core.system import events
 from puzzlemill.core.units import bytes_text
 from puzzlemill.dashboard import markup
 from puzzlemill.dashboard.web import analysis_pages, batch_pages, guard, history_pages, run_pages, solve_pages
@@ -17,11 +19,9 @@ from puzzlemill.dashboard.web.background import PATIENCE_SECONDS, start_clock
 from puzzlemill.dashboard.web.field_names import with_field_names
 from puzzlemill.dashboard.web.fields import url_with
 from puzzlemill.dashboard.web.solve_form import MOST_BYTES
-from puzzlemill.models.analysis.measures import MEASURES
 from puzzlemill.models.db.schema import identity_of
 from puzzlemill.models.db.urls import mask
 from puzzlemill.models.queries.batches import PrunedError
-from puzzlemill.scheduler import events
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "

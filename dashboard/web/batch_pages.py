@@ -6,6 +6,9 @@ from flask import Blueprint, Response, abort, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import NotFound
 
+from puzzlemill.analysis.measures import MEASURES
+from puzzlemill.analysis.summary import Selection, Summary, summary_of
+from puzzlemill.analysis.table_order import Order
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.units import puzzle_label
 from puzzlemill.dashboard.batch_table import replays_of, solver_names, table_of
@@ -14,9 +17,6 @@ from puzzlemill.dashboard.report import report_html, summary_tables
 from puzzlemill.dashboard.web import fields
 from puzzlemill.dashboard.web.background import Background
 from puzzlemill.dashboard.web.context import client, runner
-from puzzlemill.models.analysis.measures import MEASURES
-from puzzlemill.models.analysis.summary import Selection, Summary, summary_of
-from puzzlemill.models.analysis.table_order import Order
 from puzzlemill.models.queries.batches import Progress, PrunedError, count_batches, newest_batches, was_pruned
 from puzzlemill.models.queries.result_table import first_places, reused_runs
 from puzzlemill.models.queries.workers import activity

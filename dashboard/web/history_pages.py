@@ -7,6 +7,7 @@ from typing import Any
 
 from flask import Blueprint, Response, abort
 
+from puzzlemill.analysis.stats_text import stats_table
 from puzzlemill.client.connection import Client
 from puzzlemill.client.csv_lines import csv_lines
 from puzzlemill.dashboard.batch_table import LONGEST_REPLAY
@@ -14,7 +15,6 @@ from puzzlemill.dashboard.web import fields
 from puzzlemill.dashboard.web.context import client
 from puzzlemill.dashboard.web.run_filters import Query, filtered_page, given_filters
 from puzzlemill.drawing import player_html, still_html
-from puzzlemill.models.analysis.stats_text import stats_table
 from puzzlemill.models.queries.filters import misspelling
 from puzzlemill.models.queries.history import find_run
 from puzzlemill.models.queries.puzzles import names_of

@@ -6,7 +6,7 @@ from typing import Any
 from flask import render_template, request
 
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.result import Status
+from puzzlemill.core.solving.result import Status
 from puzzlemill.dashboard.web import fields
 from puzzlemill.dashboard.web.background import Background
 from puzzlemill.dashboard.web.context import client

@@ -8,9 +8,11 @@ import numpy as np
 from flask import Blueprint, Response, abort, render_template
 
 from puzzlemill import drawing
+from puzzlemill.analysis.plot_data import MedianCurve
+from puzzlemill.analysis.run_text import run_figures
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.result import UNFINISHED, Status, StoppedBy
-from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.puzzle.rules import Puzzle
+from puzzlemill.core.solving.result import UNFINISHED, Status, StoppedBy
 from puzzlemill.core.units import bytes_option, seconds_option
 from puzzlemill.dashboard import chart_style, puzzle_charts
 from puzzlemill.dashboard.batch_table import LONGEST_REPLAY
@@ -19,8 +21,6 @@ from puzzlemill.dashboard.web.batch_pages import find_progress, picture_response
 from puzzlemill.dashboard.web.context import client, runner
 from puzzlemill.dashboard.web.solve_form import MOST_SECONDS
 from puzzlemill.drawing.gif import animated_gif
-from puzzlemill.models.analysis.plot_data import MedianCurve
-from puzzlemill.models.analysis.run_text import run_figures
 from puzzlemill.models.queries.history import RunRecord, find_run, warnings_of
 from puzzlemill.models.queries.improvements import improvements_of
 from puzzlemill.models.queries.iterations import iterations_of

@@ -10,13 +10,13 @@ from flask import request
 
 from puzzlemill.client.options import make_request
 from puzzlemill.core.errors import InputError, UsageError
-from puzzlemill.core.memory import fair_share
 from puzzlemill.core.registry import family_names, reading_options
+from puzzlemill.core.system.resources import fair_share
 from puzzlemill.dashboard.markup import clipped
 from puzzlemill.dashboard.web import fields, tile_grid
 from puzzlemill.dashboard.web.context import client, runner
 from puzzlemill.reading import ReadOptions, Source, format_names, read_data
-from puzzlemill.scheduler.plan import Plan
+from puzzlemill.scheduler.submitting.request import Plan
 
 Value = TypeVar("Value")
 

@@ -26,7 +26,7 @@ from puzzlemill.dashboard.web.solve_form import SolveForm
 from puzzlemill.models.queries.history import find_run
 from puzzlemill.puzzles.tiles.rules import Tiles
 from puzzlemill.reading import ReadOptions, Source, format_names, puzzle_file, read_data
-from puzzlemill.scheduler.plan import Plan
+from puzzlemill.scheduler.submitting.request import Plan
 
 routes = Blueprint("solving", __name__)
 _SHOWN_WARNINGS = 3

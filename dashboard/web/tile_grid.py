@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.puzzle.rules import Puzzle
 from puzzlemill.core.units import plural
 from puzzlemill.dashboard.markup import clipped
 from puzzlemill.puzzles.tiles.rules import Tiles

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, func, insert, inspect, select, text
 
 from puzzlemill.core.errors import ServiceError, UsageError
 from puzzlemill.models.db.database import IN_MEMORY, Database
-from puzzlemill.models.tables import Base, Identity
+from puzzlemill.models.tables import Base, IdentityRow
 
 REVISION = "0002"
 """The newest migration; they are numbered in order. Knowing it here saves loading Alembic at every start."""
@@ -42,7 +42,7 @@ def scratch_database() -> Database:
     database = Database(IN_MEMORY)
     with database.write() as connection:
         Base.metadata.create_all(connection)
-        connection.execute(insert(Identity).values(token=secrets.token_hex(8)))
+        connection.execute(insert(IdentityRow).values(token=secrets.token_hex(8)))
     return database
 
 
@@ -83,4 +83,4 @@ def _save_copy(file: Path, revision: str) -> None:
 
 def identity_of(database: Database) -> str:
     with database.read() as connection:
-        return connection.execute(select(Identity.token)).scalar_one()
+        return connection.execute(select(IdentityRow.token)).scalar_one()

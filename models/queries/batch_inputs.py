@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from sqlalchemy import Row, func, select
 
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.tables import Batch, BatchSolver, Puzzle, Run, Solver, Source
+from puzzlemill.models.tables import BatchRow, BatchSolverRow, PuzzleRow, RunRow, SolverRow, SourceRow
 
 
-class SourceRow(NamedTuple):
+class StoredSource(NamedTuple):
     path: str
     number: int
     name: str | None
@@ -27,32 +27,42 @@ class Seeds(NamedTuple):
 
 def batch_row(database: Database, batch: int) -> Row[*tuple[Any, ...]]:
     with database.read() as connection:
-        return connection.execute(select(*Batch.__table__.columns).where(Batch.id == batch)).one()
+        return connection.execute(select(*BatchRow.__table__.columns).where(BatchRow.id == batch)).one()
 
 
-def sources_of(database: Database, batch: int) -> Iterator[SourceRow]:
+def sources_of(database: Database, batch: int) -> Iterator[StoredSource]:
     """In the order that they were read, streamed."""
     query = (
-        select(Source.path, Source.number, Source.name, Source.format, Puzzle.family, Puzzle.content, Source.labels)
-        .join(Puzzle, Puzzle.id == Source.puzzle_id)
-        .where(Source.batch_id == batch)
-        .order_by(Source.id)
+        select(
+            SourceRow.path,
+            SourceRow.number,
+            SourceRow.name,
+            SourceRow.format,
+            PuzzleRow.family,
+            PuzzleRow.content,
+            SourceRow.labels,
+        )
+        .join(PuzzleRow, PuzzleRow.id == SourceRow.puzzle_id)
+        .where(SourceRow.batch_id == batch)
+        .order_by(SourceRow.id)
     )
     with database.read() as connection:
-        yield from map(SourceRow._make, connection.execute(query.execution_options(yield_per=2000)))
+        yield from map(StoredSource._make, connection.execute(query.execution_options(yield_per=2000)))
 
 
 def solvers_of(database: Database, batch: int) -> list[Row[*tuple[Any, ...]]]:
-    query = select(*Solver.__table__.columns).join(BatchSolver).where(BatchSolver.batch_id == batch)
+    query = select(*SolverRow.__table__.columns).join(BatchSolverRow).where(BatchSolverRow.batch_id == batch)
     with database.read() as connection:
-        return list(connection.execute(query.order_by(Solver.id)))
+        return list(connection.execute(query.order_by(SolverRow.id)))
 
 
 def seeds_of(database: Database, batch: int) -> Seeds:
     """The fewest restarts and repeats that give all of the batch's runs."""
-    randomised = Run.solver_id.in_(select(Solver.id).where(Solver.randomised))
-    ends = select(func.min(Run.seed), func.max(Run.seed)).where(Run.batch_id == batch, randomised)
-    alike = select(func.count()).where(Run.batch_id == batch).group_by(Run.source_id, Run.solver_id, Run.seed)
+    randomised = RunRow.solver_id.in_(select(SolverRow.id).where(SolverRow.randomised))
+    ends = select(func.min(RunRow.seed), func.max(RunRow.seed)).where(RunRow.batch_id == batch, randomised)
+    alike = (
+        select(func.count()).where(RunRow.batch_id == batch).group_by(RunRow.source_id, RunRow.solver_id, RunRow.seed)
+    )
     with database.read() as connection:
         first, last = (seed or 0 for seed in connection.execute(ends).one())
         return Seeds(first, last - first + 1, connection.scalar(alike.order_by(func.count().desc()).limit(1)) or 1)

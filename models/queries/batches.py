@@ -7,16 +7,16 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, SQLColumnExpression, and_, bindparam, case, func, or_, select, true
 
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.result import ANSWERS, UNFINISHED, Status, StoppedBy
+from puzzlemill.core.solving.result import ANSWERS, UNFINISHED, Status, StoppedBy
 from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.filters import contains, source_contains
 from puzzlemill.models.queries.record import FlatRecord
-from puzzlemill.models.tables import Batch, Run, Source
+from puzzlemill.models.tables import BatchRow, RunRow, SourceRow
 
-IS_OPEN = and_(Batch.finished_at.is_(None), Batch.submitted_at.is_not(None))
-IS_STOPPED = and_(Batch.stop_at.is_not(None), Batch.stop_at <= now())
-STOP_REASON = case((IS_STOPPED, func.coalesce(Batch.stopped_by, StoppedBy.BUDGET.value)))
+IS_OPEN = and_(BatchRow.finished_at.is_(None), BatchRow.submitted_at.is_not(None))
+IS_STOPPED = and_(BatchRow.stop_at.is_not(None), BatchRow.stop_at <= now())
+STOP_REASON = case((IS_STOPPED, func.coalesce(BatchRow.stopped_by, StoppedBy.BUDGET.value)))
 """NULL unless the batch has stopped. Schema 0001 kept no reason, but only a budget left a batch with work to stop."""
 PRUNED_AT = datetime(1970, 1, 1, tzinfo=UTC)
 """The `created_at` of a batch that is being deleted."""
@@ -94,11 +94,11 @@ class Progress(FlatRecord):
 
 def find_batch(database: Database, reference: str) -> int:
     """The id of the batch that a user means by a number, by `last`, or by a name: the newest of that name."""
-    query = select(func.max(Batch.id)).where(Batch.submitted_at.is_not(None))
+    query = select(func.max(BatchRow.id)).where(BatchRow.submitted_at.is_not(None))
     if reference.isdecimal() and len(reference) < 19:
-        query = query.where(Batch.id == int(reference))
+        query = query.where(BatchRow.id == int(reference))
     elif reference != "last":
-        query = query.where(Batch.name == reference)
+        query = query.where(BatchRow.name == reference)
     with database.read() as connection:
         batch = connection.scalar(query)
     if batch is None:
@@ -109,7 +109,7 @@ def find_batch(database: Database, reference: str) -> int:
 
 def progress_of(database: Database, batch: int) -> Progress:
     with database.read() as connection:
-        if found := _progress(connection, Batch.id == batch, 1):
+        if found := _progress(connection, BatchRow.id == batch, 1):
             return found[0]
     raise PrunedError(batch)
 
@@ -117,7 +117,7 @@ def progress_of(database: Database, batch: int) -> Progress:
 def require_batch(database: Database, batch: int) -> None:
     """A batch that is still there has lost no row. So call this after reading it in several steps."""
     with database.read() as connection:
-        if connection.scalar(select(Batch.submitted_at).where(Batch.id == batch)) is None:
+        if connection.scalar(select(BatchRow.submitted_at).where(BatchRow.id == batch)) is None:
             raise PrunedError(batch)
 
 
@@ -129,7 +129,7 @@ def was_pruned(database: Database, batch: int) -> bool:
         else "SELECT pg_sequence_last_value(pg_get_serial_sequence('batches', 'id'))"
     )
     with database.read() as connection:
-        if created_at := connection.scalar(select(Batch.created_at).where(Batch.id == batch)):
+        if created_at := connection.scalar(select(BatchRow.created_at).where(BatchRow.id == batch)):
             return created_at == PRUNED_AT
         return batch <= (connection.exec_driver_sql(last).scalar() or 0)
 
@@ -138,49 +138,58 @@ def newest_batches(
     database: Database, limit: int | None, before: int | None = None, search: str | None = None
 ) -> list[Progress]:
     with database.read() as connection:
-        return _progress(connection, and_(Batch.id < before if before else true(), _found(connection, search)), limit)
+        return _progress(
+            connection, and_(BatchRow.id < before if before else true(), _found(connection, search)), limit
+        )
 
 
 def count_batches(database: Database, search: str | None = None) -> int:
     with database.read() as connection:
-        query = select(func.count(Batch.submitted_at)).where(_found(connection, search))
+        query = select(func.count(BatchRow.submitted_at)).where(_found(connection, search))
         return connection.execute(query).scalar_one()
 
 
 def history_mark(database: Database) -> tuple[object, ...] | None:
     """What stays the same only for as long as the history does. None while a batch is under way."""
-    figures = (func.count(), func.count(Batch.finished_at), func.max(Batch.id), func.max(Batch.finished_at))
+    figures = (func.count(), func.count(BatchRow.finished_at), func.max(BatchRow.id), func.max(BatchRow.finished_at))
     with database.read() as connection:
-        mark = tuple(connection.execute(select(*figures).where(Batch.submitted_at.is_not(None))).one())
+        mark = tuple(connection.execute(select(*figures).where(BatchRow.submitted_at.is_not(None))).one())
     return mark if mark[0] == mark[1] else None
 
 
 def _found(connection: Connection, search: str | None) -> ColumnElement[bool]:
     if search is None:
         return true()
-    sources = select(Source.id).where(Source.batch_id == Batch.id, source_contains(connection, search))
-    return contains(connection, Batch.name, search) | sources.correlate(Batch).exists()
+    sources = select(SourceRow.id).where(SourceRow.batch_id == BatchRow.id, source_contains(connection, search))
+    return contains(connection, BatchRow.name, search) | sources.correlate(BatchRow).exists()
 
 
 def has_runs(batch: int | SQLColumnExpression[int], status: Status, *which: ColumnElement[bool]) -> ColumnElement[bool]:
     """The order keeps PostgreSQL on the queue's index. For a plain EXISTS it may scan every run."""
-    first = select(Run.position).where(Run.batch_id == batch, Run.status == status, *which).order_by(Run.position)
-    return first.limit(1).correlate(Batch).scalar_subquery().is_not(None)
+    first = (
+        select(RunRow.position)
+        .where(RunRow.batch_id == batch, RunRow.status == status, *which)
+        .order_by(RunRow.position)
+    )
+    return first.limit(1).correlate(BatchRow).scalar_subquery().is_not(None)
 
 
-HAS_WORK = or_(Batch.backlog_runs > 0, *(has_runs(Batch.id, status) for status in UNFINISHED))
-_UNFINISHED = select(HAS_WORK).where(Batch.id == bindparam("batch"))
+HAS_WORK = or_(BatchRow.backlog_runs > 0, *(has_runs(BatchRow.id, status) for status in UNFINISHED))
+_UNFINISHED = select(HAS_WORK).where(BatchRow.id == bindparam("batch"))
 _COUNTS = [
-    select(func.count()).where(Run.batch_id == Batch.id, Run.status == status).correlate(Batch).scalar_subquery()
+    select(func.count())
+    .where(RunRow.batch_id == BatchRow.id, RunRow.status == status)
+    .correlate(BatchRow)
+    .scalar_subquery()
     for status in Status
 ]
 _UNDER_WAY = (
-    select(func.count(func.coalesce(Run.lease, Run.id).distinct()))
-    .where(Run.batch_id == Batch.id, Run.status == Status.RUNNING)
-    .correlate(Batch)
+    select(func.count(func.coalesce(RunRow.lease, RunRow.id).distinct()))
+    .where(RunRow.batch_id == BatchRow.id, RunRow.status == Status.RUNNING)
+    .correlate(BatchRow)
     .scalar_subquery()
 )
-_STOPPED_EARLY = case((Batch.stop_at <= func.coalesce(Batch.finished_at, now()), STOP_REASON))
+_STOPPED_EARLY = case((BatchRow.stop_at <= func.coalesce(BatchRow.finished_at, now()), STOP_REASON))
 
 
 def is_finished(database: Database, batch: int) -> bool:
@@ -192,17 +201,19 @@ def unanswered_puzzles(database: Database, progress: Progress) -> int:
     """How many of the batch's puzzles no run has solved or proved unsolvable."""
     if sum(progress.counts[status] for status in ANSWERS) == progress.runs:
         return 0
-    query = select(func.count(Run.source_id.distinct())).where(Run.batch_id == progress.batch, Run.status.in_(ANSWERS))
+    query = select(func.count(RunRow.source_id.distinct())).where(
+        RunRow.batch_id == progress.batch, RunRow.status.in_(ANSWERS)
+    )
     with database.read() as connection:
         return progress.puzzles - connection.execute(query).scalar_one()
 
 
 def _progress(connection: Connection, which: ColumnElement[bool], limit: int | None) -> list[Progress]:
     """One statement, so that the counts and the backlog are of one moment."""
-    query = select(Batch, _UNDER_WAY.label("under_way"), _STOPPED_EARLY.label("reason"), *_COUNTS)
-    query = query.where(which, Batch.submitted_at.is_not(None))
+    query = select(BatchRow, _UNDER_WAY.label("under_way"), _STOPPED_EARLY.label("reason"), *_COUNTS)
+    query = query.where(which, BatchRow.submitted_at.is_not(None))
     found = []
-    for batch in connection.execute(query.order_by(Batch.id.desc()).limit(limit)):
+    for batch in connection.execute(query.order_by(BatchRow.id.desc()).limit(limit)):
         counts = dict(zip(Status, batch[-len(Status) :], strict=True))
         counts[Status.QUEUED] += batch.backlog_runs
         counts[Status.CANCELLED] += batch.runs - sum(counts.values())

@@ -7,12 +7,12 @@ from typing import Any
 
 from sqlalchemy import BigInteger, Row, case, func, literal, select, true
 
-from puzzlemill.core.result import Status
+from puzzlemill.core.solving.result import Status
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.filters import Filters, conditions
 from puzzlemill.models.queries.record import Record
 from puzzlemill.models.queries.selection import analysing
-from puzzlemill.models.tables import Puzzle, Run, Solver, Source, Worker
+from puzzlemill.models.tables import PuzzleRow, RunRow, SolverRow, SourceRow, WorkerRow
 
 _IDS = literal(1 << 36, BigInteger)
 """A length and a run's id are packed into one number, so that one `min` finds the first of the shortest runs."""
@@ -47,26 +47,36 @@ class Best(Record):
 def best(database: Database, filters: Filters, limit: int | None = None, offset: int = 0) -> Iterator[Best]:
     """One for each puzzle of the matching runs, in the order of their first submission, streamed."""
     shown_by = func.coalesce(
-        func.min(Run.length * _IDS + Run.id) % _IDS,
-        func.min(Run.id).filter(Run.status == Status.UNSOLVABLE.value),
-        func.min(Run.id),
+        func.min(RunRow.length * _IDS + RunRow.id) % _IDS,
+        func.min(RunRow.id).filter(RunRow.status == Status.UNSOLVABLE.value),
+        func.min(RunRow.id),
     )
-    bound = func.max(case((Run.optimal == true(), Run.length), else_=Run.lower_bound))
-    first = func.min(Run.source_id).label("first")
+    bound = func.max(case((RunRow.optimal == true(), RunRow.length), else_=RunRow.lower_bound))
+    first = func.min(RunRow.source_id).label("first")
     with analysing(database) as connection:
         puzzles = select(shown_by.label("run"), bound.label("lower_bound"), first).where(
             *conditions(connection, filters)
         )
-        found = puzzles.group_by(Run.puzzle_id).order_by(first).limit(limit).offset(offset or None).subquery()
+        found = puzzles.group_by(RunRow.puzzle_id).order_by(first).limit(limit).offset(offset or None).subquery()
         query = (
-            select(found, Run.status, Run.length, Run.batch_id, Run.seed, Run.finished_at, Worker.name.label("worker"))
-            .add_columns(Source.path, Source.number, Source.name, Puzzle.family, Puzzle.size, Puzzle.goal)
-            .add_columns(Solver.spec, Solver.randomised, Puzzle.digest)
-            .join_from(found, Run, Run.id == found.c.run)
-            .join(Source, Source.id == Run.source_id)
-            .join(Puzzle, Puzzle.id == Run.puzzle_id)
-            .join(Solver, Solver.id == Run.solver_id)
-            .outerjoin(Worker, Worker.id == Run.worker_id)
+            select(
+                found,
+                RunRow.status,
+                RunRow.length,
+                RunRow.batch_id,
+                RunRow.seed,
+                RunRow.finished_at,
+                WorkerRow.name.label("worker"),
+            )
+            .add_columns(
+                SourceRow.path, SourceRow.number, SourceRow.name, PuzzleRow.family, PuzzleRow.size, PuzzleRow.goal
+            )
+            .add_columns(SolverRow.spec, SolverRow.randomised, PuzzleRow.digest)
+            .join_from(found, RunRow, RunRow.id == found.c.run)
+            .join(SourceRow, SourceRow.id == RunRow.source_id)
+            .join(PuzzleRow, PuzzleRow.id == RunRow.puzzle_id)
+            .join(SolverRow, SolverRow.id == RunRow.solver_id)
+            .outerjoin(WorkerRow, WorkerRow.id == RunRow.worker_id)
             .order_by(found.c.first)
         )
         yield from map(_best, connection.execute(query.execution_options(yield_per=500)))

@@ -11,14 +11,13 @@ from sqlalchemy import ColumnElement, Connection, Integer, or_, select
 from sqlalchemy.orm import InstrumentedAttribute
 
 from puzzlemill.core import registry
-from puzzlemill.core.parameter_grid import split_sweep
-from puzzlemill.core.solver import matches
-from puzzlemill.core.spelling import suggestion
+from puzzlemill.core.errors import suggestion
+from puzzlemill.core.solving.solver import matches, split_sweep
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.tables import Batch, Puzzle, Run, Solver, Source
+from puzzlemill.models.tables import BatchRow, PuzzleRow, RunRow, SolverRow, SourceRow
 
 # Not NOT IN, which PostgreSQL takes to drop half of all runs; it would then hash the larger side of a join.
-_PUBLISHED = Run.batch_id.in_(select(Batch.id).where(Batch.submitted_at.is_(None))).cast(Integer) != 1
+_PUBLISHED = RunRow.batch_id.in_(select(BatchRow.id).where(BatchRow.submitted_at.is_(None))).cast(Integer) != 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,35 +44,37 @@ def conditions(connection: Connection, filters: Filters) -> list[ColumnElement[b
     """The filters as conditions on `runs` alone, so that no join stands between the planner and its indexes."""
     found: list[ColumnElement[bool]] = []
     if filters.batches or filters.since:
-        batches = select(Batch.id).where(Batch.submitted_at.is_not(None))
+        batches = select(BatchRow.id).where(BatchRow.submitted_at.is_not(None))
         if filters.batches:
-            batches = batches.where(Batch.id.in_(filters.batches))
+            batches = batches.where(BatchRow.id.in_(filters.batches))
         if filters.since:
-            batches = batches.where(Batch.submitted_at >= filters.since)
-        found.append(Run.batch_id.in_(connection.scalars(batches).all() if filters.batches else batches))
+            batches = batches.where(BatchRow.submitted_at >= filters.since)
+        found.append(RunRow.batch_id.in_(connection.scalars(batches).all() if filters.batches else batches))
     else:
         found.append(_PUBLISHED)
     if filters.runs:
-        found.append(Run.id.in_(filters.runs))
+        found.append(RunRow.id.in_(filters.runs))
     if filters.families or filters.solvers:
-        found.append(Run.solver_id.in_(solver_ids(connection, filters.solvers, filters.families)))
+        found.append(RunRow.solver_id.in_(solver_ids(connection, filters.solvers, filters.families)))
     if filters.statuses:
-        found.append(Run.status.in_(filters.statuses))
+        found.append(RunRow.status.in_(filters.statuses))
     if filters.sources:
         patterns = [prefix + pattern for pattern in filters.sources for prefix in ("", "*/")]
         paths = or_(*(_path_matches(connection, pattern) for pattern in patterns))
-        found.append(select(Source.id).where(Source.id == Run.source_id, paths).correlate(Run).exists())
+        found.append(select(SourceRow.id).where(SourceRow.id == RunRow.source_id, paths).correlate(RunRow).exists())
     if filters.puzzles:
-        found.append(Run.puzzle_id.in_(select(Puzzle.id).where(Puzzle.digest.in_(filters.puzzles))))
+        found.append(RunRow.puzzle_id.in_(select(PuzzleRow.id).where(PuzzleRow.digest.in_(filters.puzzles))))
     if filters.search:
-        named = select(Batch.id).where(contains(connection, Batch.name, filters.search))
-        sources = select(Source.id).where(Source.batch_id.in_(named) | source_contains(connection, filters.search))
-        found.append(Run.source_id.in_(sources))
+        named = select(BatchRow.id).where(contains(connection, BatchRow.name, filters.search))
+        sources = select(SourceRow.id).where(
+            SourceRow.batch_id.in_(named) | source_contains(connection, filters.search)
+        )
+        found.append(RunRow.source_id.in_(sources))
     return found
 
 
 def source_contains(connection: Connection, text: str) -> ColumnElement[bool]:
-    return contains(connection, Source.path, text) | contains(connection, Source.name, text)
+    return contains(connection, SourceRow.path, text) | contains(connection, SourceRow.name, text)
 
 
 def contains(connection: Connection, column: InstrumentedAttribute[Any], text: str) -> ColumnElement[bool]:
@@ -86,7 +87,7 @@ def contains(connection: Connection, column: InstrumentedAttribute[Any], text: s
 
 
 def solver_ids(connection: Connection, specs: tuple[str, ...], families: tuple[str, ...] = ()) -> list[int]:
-    solvers = connection.execute(select(Solver.id, Solver.family, Solver.name, Solver.params))
+    solvers = connection.execute(select(SolverRow.id, SolverRow.family, SolverRow.name, SolverRow.params))
     return [
         id
         for id, family, name, params in solvers
@@ -97,11 +98,11 @@ def solver_ids(connection: Connection, specs: tuple[str, ...], families: tuple[s
 
 def stored_families(database: Database) -> list[str]:
     with database.read() as connection:
-        return list(connection.scalars(select(Solver.family).distinct()))
+        return list(connection.scalars(select(SolverRow.family).distinct()))
 
 
 def batch_names(database: Database) -> list[str]:
-    named = select(Batch.name).where(Batch.submitted_at.is_not(None)).distinct()
+    named = select(BatchRow.name).where(BatchRow.submitted_at.is_not(None)).distinct()
     with database.read() as connection:
         return [name for name in connection.scalars(named) if name]
 
@@ -110,7 +111,7 @@ def misspelling(database: Database, spec: str) -> str | None:
     """A sentence on the name or the parameter in a solver filter that neither a stored nor a built-in solver has."""
     known = defaultdict[str, set[str]](set)
     with database.read() as connection:
-        for name, params in connection.execute(select(Solver.name, Solver.params)):
+        for name, params in connection.execute(select(SolverRow.name, SolverRow.params)):
             known[name].update(json.loads(params))
     for family in registry.families():
         for name, algorithm in family.algorithms.items():
@@ -126,12 +127,12 @@ def _path_matches(connection: Connection, pattern: str) -> ColumnElement[bool]:
     """Only `*`, `?` and `[abc]` are special."""
     parts = re.findall(r"\[!?[\w.-]+\]|.", pattern, re.DOTALL)
     if connection.dialect.name == "sqlite":
-        return Source.path.bool_op("GLOB")(
+        return SourceRow.path.bool_op("GLOB")(
             "".join("[[]" if part == "[" else part.replace("[!", "[^") for part in parts)
         )
     if all(len(part) == 1 for part in parts):
         like = {"*": "%", "?": "_", "%": r"\%", "_": r"\_", "\\": "\\\\"}
-        return Source.path.like("".join(like.get(part, part) for part in parts))
+        return SourceRow.path.like("".join(like.get(part, part) for part in parts))
     wild = {"*": ".*", "?": "."}
     pieces = (part.replace("[!", "[^") if len(part) > 1 else wild.get(part, re.escape(part)) for part in parts)
-    return Source.path.regexp_match(f"^{''.join(pieces)}$")
+    return SourceRow.path.regexp_match(f"^{''.join(pieces)}$")

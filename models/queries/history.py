@@ -12,13 +12,13 @@ from sqlalchemy import ColumnElement, Select, SQLColumnExpression, func, select
 
 from puzzlemill.core import registry
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.result import Status
-from puzzlemill.core.rules import Puzzle as Rules
-from puzzlemill.core.solver import Value
+from puzzlemill.core.puzzle.rules import Puzzle
+from puzzlemill.core.solving.result import Status
+from puzzlemill.core.solving.solver import Value
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.filters import Filters, conditions
 from puzzlemill.models.queries.record import Record
-from puzzlemill.models.tables import Batch, Puzzle, Run, Solver, Source, Worker
+from puzzlemill.models.tables import BatchRow, PuzzleRow, RunRow, SolverRow, SourceRow, WorkerRow
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -64,36 +64,36 @@ class RunRecord(Record):
 
 
 ORDERS: dict[str, tuple[ColumnElement[Any], ...]] = {
-    "newest": (Run.id.desc(),),
-    "oldest": (Run.id.asc(),),
-    "length": (Run.length.asc().nulls_last(), Run.id.desc()),
-    "time": (Run.solve_seconds.asc().nulls_last(), Run.id.desc()),
-    "slowest": (Run.solve_seconds.desc().nulls_last(), Run.id.desc()),
-    "expanded": (Run.expanded.asc().nulls_last(), Run.id.desc()),
-    "memory": (Run.peak_memory_bytes.asc().nulls_last(), Run.id.desc()),
-    "source": (Run.source_id.asc(), Run.solver_id.asc(), Run.id.asc()),
+    "newest": (RunRow.id.desc(),),
+    "oldest": (RunRow.id.asc(),),
+    "length": (RunRow.length.asc().nulls_last(), RunRow.id.desc()),
+    "time": (RunRow.solve_seconds.asc().nulls_last(), RunRow.id.desc()),
+    "slowest": (RunRow.solve_seconds.desc().nulls_last(), RunRow.id.desc()),
+    "expanded": (RunRow.expanded.asc().nulls_last(), RunRow.id.desc()),
+    "memory": (RunRow.peak_memory_bytes.asc().nulls_last(), RunRow.id.desc()),
+    "source": (RunRow.source_id.asc(), RunRow.solver_id.asc(), RunRow.id.asc()),
 }
 _FIELDS: dict[str, SQLColumnExpression[Any]] = {
-    "batch": Run.batch_id,
-    "run": Run.id,
-    "source": Source.path,
-    "index": Source.number,
-    "name": Source.name,
-    "family": Puzzle.family,
-    "size": Puzzle.size,
-    "goal": Puzzle.goal,
-    "solver": Solver.name,
-    "params": Solver.params,
-    "spec": Solver.spec,
-    "solver_version": Solver.version,
-    "worker": Worker.name,
-    "reused": Run.reused_from.is_not(None),
-    "version": func.coalesce(Worker.version, Batch.version),
-    "submitted_at": Batch.submitted_at,
-    "time_limit": Batch.time_limit,
-    "memory_limit": func.coalesce(Batch.memory_limit, Run.memory_share),
-    "clock": Batch.clock,
-    "workers": Run.earlier_workers,
+    "batch": RunRow.batch_id,
+    "run": RunRow.id,
+    "source": SourceRow.path,
+    "index": SourceRow.number,
+    "name": SourceRow.name,
+    "family": PuzzleRow.family,
+    "size": PuzzleRow.size,
+    "goal": PuzzleRow.goal,
+    "solver": SolverRow.name,
+    "params": SolverRow.params,
+    "spec": SolverRow.spec,
+    "solver_version": SolverRow.version,
+    "worker": WorkerRow.name,
+    "reused": RunRow.reused_from.is_not(None),
+    "version": func.coalesce(WorkerRow.version, BatchRow.version),
+    "submitted_at": BatchRow.submitted_at,
+    "time_limit": BatchRow.time_limit,
+    "memory_limit": func.coalesce(BatchRow.memory_limit, RunRow.memory_share),
+    "clock": BatchRow.clock,
+    "workers": RunRow.earlier_workers,
 }
 _LONGEST_PAGE = 2000
 """Up to this many records are fetched at once: PostgreSQL plans a cursor for its first rows, and never in parallel."""
@@ -108,8 +108,8 @@ def records(
     with database.read() as connection:
         where = conditions(connection, filters)
         if limit or offset:
-            page = select(Run.id).where(*where).order_by(*ORDERS[sort]).limit(limit).offset(offset)
-            where = [Run.id.in_(page.correlate(None))]
+            page = select(RunRow.id).where(*where).order_by(*ORDERS[sort]).limit(limit).offset(offset)
+            where = [RunRow.id.in_(page.correlate(None))]
         query = record_query().where(*where).order_by(*ORDERS[sort])
         if not limit or limit > _LONGEST_PAGE:
             query = query.execution_options(yield_per=500)
@@ -118,18 +118,18 @@ def records(
 
 def count_runs(database: Database, filters: Filters) -> int:
     with database.read() as connection:
-        return connection.execute(select(func.count(Run.id)).where(*conditions(connection, filters))).scalar_one()
+        return connection.execute(select(func.count(RunRow.id)).where(*conditions(connection, filters))).scalar_one()
 
 
 def running_with_findings(database: Database, batches: Sequence[int], most: int) -> list[RunRecord]:
     """The first of the batches' running runs that have stored a solution or a bound."""
-    has_found = Run.length.is_not(None) | Run.lower_bound.is_not(None)
-    query = record_query().where(Run.batch_id.in_(batches), Run.status == Status.RUNNING, has_found)
+    has_found = RunRow.length.is_not(None) | RunRow.lower_bound.is_not(None)
+    query = record_query().where(RunRow.batch_id.in_(batches), RunRow.status == Status.RUNNING, has_found)
     with database.read() as connection:
-        return list(map(record_of, connection.execute(query.order_by(Run.id).limit(most))))
+        return list(map(record_of, connection.execute(query.order_by(RunRow.id).limit(most))))
 
 
-def find_run(database: Database, run: int) -> tuple[RunRecord, Rules | None]:
+def find_run(database: Database, run: int) -> tuple[RunRecord, Puzzle | None]:
     """A run, and its puzzle as the source had it."""
     with database.read() as connection:
         row = connection.execute(record_query().where(*conditions(connection, Filters(runs=(run,))))).first()
@@ -141,13 +141,13 @@ def find_run(database: Database, run: int) -> tuple[RunRecord, Rules | None]:
 
 def warnings_of(database: Database, run: int) -> list[str]:
     """What reading assumed or dropped to get the run's puzzle."""
-    query = select(Source.warnings).join(Run, Run.source_id == Source.id).where(Run.id == run)
+    query = select(SourceRow.warnings).join(RunRow, RunRow.source_id == SourceRow.id).where(RunRow.id == run)
     with database.read() as connection:
         warnings: list[str] = json.loads(connection.scalar(query) or "[]")
     return warnings
 
 
-def puzzle_of(family: str, content: str, labels: str) -> Rules | None:
+def puzzle_of(family: str, content: str, labels: str) -> Puzzle | None:
     """None for a user's family whose plug-in isn't loaded here."""
     return _decode(family, content, labels) if registry.knows(family) else None
 
@@ -155,16 +155,16 @@ def puzzle_of(family: str, content: str, labels: str) -> Rules | None:
 def record_query() -> Select[*tuple[Any, ...]]:
     """Selects what `record_of` takes."""
     fields: list[ColumnElement[Any]] = [
-        (_FIELDS[name] if name in _FIELDS else getattr(Run, name)).label(name) for name in _NAMES
+        (_FIELDS[name] if name in _FIELDS else getattr(RunRow, name)).label(name) for name in _NAMES
     ]
     return (
-        select(*fields, Solver.randomised, Puzzle.content, Source.labels)
-        .select_from(Run)
-        .join(Batch, Batch.id == Run.batch_id)
-        .join(Source, Source.id == Run.source_id)
-        .join(Puzzle, Puzzle.id == Run.puzzle_id)
-        .join(Solver, Solver.id == Run.solver_id)
-        .outerjoin(Worker, Worker.id == Run.worker_id)
+        select(*fields, SolverRow.randomised, PuzzleRow.content, SourceRow.labels)
+        .select_from(RunRow)
+        .join(BatchRow, BatchRow.id == RunRow.batch_id)
+        .join(SourceRow, SourceRow.id == RunRow.source_id)
+        .join(PuzzleRow, PuzzleRow.id == RunRow.puzzle_id)
+        .join(SolverRow, SolverRow.id == RunRow.solver_id)
+        .outerjoin(WorkerRow, WorkerRow.id == RunRow.worker_id)
     )
 
 

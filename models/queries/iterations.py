@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from puzzlemill.core.units import plural, seconds_text
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.tables import Split
+from puzzlemill.models.tables import SplitRow
 
 _LEAST_SHARE, _MOST_SHARE = 0.01, 0.99
 
@@ -28,7 +28,7 @@ class Iteration(NamedTuple):
 def iterations_of(database: Database, runs: Sequence[int | None]) -> dict[int | None, Iteration]:
     """For those of the runs that are split."""
     with database.read() as connection:
-        splits = connection.execute(select(Split).where(Split.run_id.in_(runs)))
+        splits = connection.execute(select(SplitRow).where(SplitRow.run_id.in_(runs)))
         return {each.run_id: Iteration(each.held, _share_done(each), _seconds_left(each)) for each in splits}
 
 

@@ -8,7 +8,7 @@ from itertools import groupby
 from sqlalchemy import Connection, func, select
 
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.tables import Batch, Run, Solver, Source
+from puzzlemill.models.tables import BatchRow, RunRow, SolverRow, SourceRow
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,13 +57,13 @@ def median_of(lengths: dict[int, int]) -> float | None:
 
 def spreads(database: Database, batch: int) -> list[Spread]:
     """One for each source and solver; none unless some solver ran more than once on a source."""
-    groups = (Run.source_id, Run.solver_id, Run.length)
-    figures = (func.count().label("runs"), func.min(Run.seed).label("seed"), func.min(Run.id).label("run"))
-    counted = select(*groups, *figures).where(Run.batch_id == batch).group_by(*groups).subquery()
+    groups = (RunRow.source_id, RunRow.solver_id, RunRow.length)
+    figures = (func.count().label("runs"), func.min(RunRow.seed).label("seed"), func.min(RunRow.id).label("run"))
+    counted = select(*groups, *figures).where(RunRow.batch_id == batch).group_by(*groups).subquery()
     query = (
-        select(counted, Source.path, Source.number, Source.name, Solver.spec, Solver.randomised)
-        .join(Source, Source.id == counted.c.source_id)
-        .join(Solver, Solver.id == counted.c.solver_id)
+        select(counted, SourceRow.path, SourceRow.number, SourceRow.name, SolverRow.spec, SolverRow.randomised)
+        .join(SourceRow, SourceRow.id == counted.c.source_id)
+        .join(SolverRow, SolverRow.id == counted.c.solver_id)
         .order_by(counted.c.source_id, counted.c.solver_id, counted.c.length.nulls_last())
     )
     found = []
@@ -90,7 +90,7 @@ def spreads(database: Database, batch: int) -> list[Spread]:
 
 def _planned_runs(connection: Connection, batch: int) -> dict[bool, int]:
     """How many runs a source was to get, by whether the solver takes a seed. A huge batch has no rows for some."""
-    asked = connection.scalar(select(Batch.request).where(Batch.id == batch))
+    asked = connection.scalar(select(BatchRow.request).where(BatchRow.id == batch))
     options = asked["options"] if asked and not asked["retry"] else {}
     repeats = options.get("repeat") or 1
     return {False: repeats, True: repeats * options.get("restarts", 1)}
@@ -98,9 +98,9 @@ def _planned_runs(connection: Connection, batch: int) -> dict[bool, int]:
 
 def best_so_far(database: Database, batch: int, most: int) -> list[int | None]:
     """The shortest length in the batch for each of its first sources."""
-    own = select(Run.length).where(
-        Run.puzzle_id == Source.puzzle_id, Run.length.is_not(None), Run.batch_id + 0 == batch
+    own = select(RunRow.length).where(
+        RunRow.puzzle_id == SourceRow.puzzle_id, RunRow.length.is_not(None), RunRow.batch_id + 0 == batch
     )
-    query = select(own.order_by(Run.length).limit(1).scalar_subquery()).where(Source.batch_id == batch)
+    query = select(own.order_by(RunRow.length).limit(1).scalar_subquery()).where(SourceRow.batch_id == batch)
     with database.read() as connection:
-        return list(connection.scalars(query.order_by(Source.id).limit(most)))
+        return list(connection.scalars(query.order_by(SourceRow.id).limit(most)))

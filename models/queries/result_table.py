@@ -7,11 +7,11 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, case, func, select, true
 
-from puzzlemill.core.result import ANSWERS, Status
+from puzzlemill.core.solving.result import ANSWERS, Status
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.restarts import median_of
 from puzzlemill.models.queries.selection import analysing
-from puzzlemill.models.tables import BatchSolver, Puzzle, Run, Solver, Source
+from puzzlemill.models.tables import BatchSolverRow, PuzzleRow, RunRow, SolverRow, SourceRow
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,7 +35,7 @@ class Cell:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Line:
+class SourceResults:
     """One source, and its cells by solver."""
 
     source: str
@@ -54,28 +54,38 @@ class Line:
 
 def batch_specs(database: Database, batch: int) -> list[str]:
     """The batch's solvers by name. One that ran on several families counts once."""
-    query = select(Solver.spec).join(BatchSolver).where(BatchSolver.batch_id == batch)
+    query = select(SolverRow.spec).join(BatchSolverRow).where(BatchSolverRow.batch_id == batch)
     with database.read() as connection:
         return sorted(set(connection.scalars(query)))
 
 
 def first_places(database: Database, batch: int, most: int) -> list[tuple[str, int, str | None]]:
     """The path, number and name of the batch's first sources."""
-    query = select(Source.path, Source.number, Source.name).where(Source.batch_id == batch)
+    query = select(SourceRow.path, SourceRow.number, SourceRow.name).where(SourceRow.batch_id == batch)
     with database.read() as connection:
         return [
-            (path, number, name) for path, number, name in connection.execute(query.order_by(Source.id).limit(most))
+            (path, number, name) for path, number, name in connection.execute(query.order_by(SourceRow.id).limit(most))
         ]
 
 
-def result_lines(database: Database, batch: int, sources: Sequence[int]) -> list[Line]:
+def result_lines(database: Database, batch: int, sources: Sequence[int]) -> list[SourceResults]:
     """One for each of these sources of the batch, in their order."""
-    query = select(Source.id, Source.path, Source.number, Source.name, Puzzle.family, Puzzle.size, Puzzle.digest)
-    query = query.join(Puzzle, Puzzle.id == Source.puzzle_id).where(Source.id.in_(sources))
+    query = select(
+        SourceRow.id,
+        SourceRow.path,
+        SourceRow.number,
+        SourceRow.name,
+        PuzzleRow.family,
+        PuzzleRow.size,
+        PuzzleRow.digest,
+    )
+    query = query.join(PuzzleRow, PuzzleRow.id == SourceRow.puzzle_id).where(SourceRow.id.in_(sources))
     with analysing(database) as connection:
         rows, cells = connection.execute(query).all(), _cells(connection, batch, sources)
     lines = {
-        id: Line(source=path, index=number, name=name, family=family, size=size, puzzle_hash=digest, cells=cells[id])
+        id: SourceResults(
+            source=path, index=number, name=name, family=family, size=size, puzzle_hash=digest, cells=cells[id]
+        )
         for id, path, number, name, family, size, digest in rows
     }
     return [lines[source] for source in sources if source in lines]
@@ -83,24 +93,24 @@ def result_lines(database: Database, batch: int, sources: Sequence[int]) -> list
 
 def reused_runs(database: Database, batch: int) -> int:
     with database.read() as connection:
-        return connection.execute(select(func.count(Run.reused_from)).where(Run.batch_id == batch)).scalar_one()
+        return connection.execute(select(func.count(RunRow.reused_from)).where(RunRow.batch_id == batch)).scalar_one()
 
 
 def _cells(connection: Connection, batch: int, sources: Sequence[int]) -> dict[int, dict[str, Cell]]:
-    length = case((Run.status == Status.SOLVED.value, Run.length)).label("final_length")  # Not one so far.
-    groups = (Run.source_id, Run.solver_id, Run.status, length)
+    length = case((RunRow.status == Status.SOLVED.value, RunRow.length)).label("final_length")  # Not one so far.
+    groups = (RunRow.source_id, RunRow.solver_id, RunRow.status, length)
     figures = (
         func.count().label("runs"),
-        func.coalesce(func.min(case((Run.moves.is_not(None), Run.id))), func.min(Run.id)).label("run"),
-        func.count(case((Run.optimal == true(), 1))).label("proofs"),
-        func.count(Run.solve_seconds).label("timed"),
-        func.sum(Run.solve_seconds).label("seconds"),
-        func.min(Run.seed).label("seed"),
+        func.coalesce(func.min(case((RunRow.moves.is_not(None), RunRow.id))), func.min(RunRow.id)).label("run"),
+        func.count(case((RunRow.optimal == true(), 1))).label("proofs"),
+        func.count(RunRow.solve_seconds).label("timed"),
+        func.sum(RunRow.solve_seconds).label("seconds"),
+        func.min(RunRow.seed).label("seed"),
     )
-    counted = select(*groups, *figures).where(Run.batch_id == batch, Run.source_id.in_(sources))
+    counted = select(*groups, *figures).where(RunRow.batch_id == batch, RunRow.source_id.in_(sources))
     tallies = counted.group_by(*groups).subquery()
     rows = defaultdict[tuple[int, str], list[Row[Any]]](list)
-    query = select(tallies, Solver.spec, Solver.randomised).join(Solver, Solver.id == tallies.c.solver_id)
+    query = select(tallies, SolverRow.spec, SolverRow.randomised).join(SolverRow, SolverRow.id == tallies.c.solver_id)
     for row in connection.execute(query):
         rows[row.source_id, row.spec].append(row)
     cells = defaultdict[int, dict[str, Cell]](dict)

@@ -8,27 +8,27 @@ from sqlalchemy import delete, insert, select
 
 from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.tables import SignIn
+from puzzlemill.models.tables import SignInRow
 
 
 def sign_in(database: Database, lasting: timedelta) -> str:
     """Returns the secret for the browser's cookie."""
     secret = secrets.token_hex(16)
     with database.write() as connection:
-        connection.execute(delete(SignIn).where(SignIn.expires_at <= now()))
-        connection.execute(insert(SignIn).values(digest=_digest(secret), expires_at=now(lasting.total_seconds())))
+        connection.execute(delete(SignInRow).where(SignInRow.expires_at <= now()))
+        connection.execute(insert(SignInRow).values(digest=_digest(secret), expires_at=now(lasting.total_seconds())))
     return secret
 
 
 def is_signed_in(database: Database, secret: str) -> bool:
-    valid = select(SignIn.digest).where(SignIn.digest == _digest(secret), SignIn.expires_at > now())
+    valid = select(SignInRow.digest).where(SignInRow.digest == _digest(secret), SignInRow.expires_at > now())
     with database.read() as connection:
         return connection.scalar(valid) is not None
 
 
 def sign_out(database: Database, secret: str) -> None:
     with database.write() as connection:
-        connection.execute(delete(SignIn).where(SignIn.digest == _digest(secret)))
+        connection.execute(delete(SignInRow).where(SignInRow.digest == _digest(secret)))
 
 
 def _digest(secret: str) -> str:

@@ -6,7 +6,7 @@ from sqlalchemy import Double, case, cast, func, select, true
 
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.filters import Filters, conditions
-from puzzlemill.models.tables import Run, Solver
+from puzzlemill.models.tables import RunRow, SolverRow
 
 
 class SolverTally(NamedTuple):
@@ -22,13 +22,15 @@ class SolverTally(NamedTuple):
 def by_solver(database: Database, filters: Filters) -> list[SolverTally]:
     figures = (
         func.count(),
-        func.nullif(func.count(case((Run.optimal == true(), 1))), 0),
-        cast(func.avg(Run.length), Double),
-        func.sum(Run.solve_seconds),
+        func.nullif(func.count(case((RunRow.optimal == true(), 1))), 0),
+        cast(func.avg(RunRow.length), Double),
+        func.sum(RunRow.solve_seconds),
     )
-    groups = (Solver.family, Solver.spec, Run.status)
+    groups = (SolverRow.family, SolverRow.spec, RunRow.status)
     with database.read() as connection:
         query = (
-            select(*groups, *figures).join(Solver, Solver.id == Run.solver_id).where(*conditions(connection, filters))
+            select(*groups, *figures)
+            .join(SolverRow, SolverRow.id == RunRow.solver_id)
+            .where(*conditions(connection, filters))
         )
         return list(map(SolverTally._make, connection.execute(query.group_by(*groups).order_by(*groups))))

@@ -5,11 +5,11 @@ from datetime import datetime
 
 from sqlalchemy import func, select
 
-from puzzlemill.core.result import Status
+from puzzlemill.core.solving.result import Status
 from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import IS_OPEN
-from puzzlemill.models.tables import Batch, Part, Run, Worker
+from puzzlemill.models.tables import BatchRow, PartRow, RunRow, WorkerRow
 
 _RATE_SECONDS = 60
 
@@ -37,22 +37,24 @@ class Activity:
 
 
 def live_workers(database: Database) -> list[LiveWorker]:
-    columns = [getattr(Worker, name) for name in LiveWorker.__annotations__]
+    columns = [getattr(WorkerRow, name) for name in LiveWorker.__annotations__]
     with database.read() as connection:
-        rows = connection.execute(select(*columns).where(Worker.alive_until > now()).order_by(Worker.id))
+        rows = connection.execute(select(*columns).where(WorkerRow.alive_until > now()).order_by(WorkerRow.id))
         return [LiveWorker(**row._asdict()) for row in rows]
 
 
 def activity(database: Database) -> list[Activity]:
     workers, recently = live_workers(database), now(-_RATE_SECONDS)
-    held = select(Run.worker_id, Run.batch_id, func.min(Run.id)).group_by(Run.worker_id, Run.batch_id, Run.lease)
-    held = held.where(Run.batch_id.in_(select(Batch.id).where(IS_OPEN)), Run.status == Status.RUNNING)
-    parts = select(Part.worker_id, Part.batch_id, Part.run_id).where(Part.lease.is_not(None))
-    active = select(Batch.id).where(IS_OPEN | (Batch.finished_at > recently))
-    done = select(Run.worker_id, func.count()).where(Run.batch_id.in_(active), Run.finished_at > recently)
+    held = select(RunRow.worker_id, RunRow.batch_id, func.min(RunRow.id)).group_by(
+        RunRow.worker_id, RunRow.batch_id, RunRow.lease
+    )
+    held = held.where(RunRow.batch_id.in_(select(BatchRow.id).where(IS_OPEN)), RunRow.status == Status.RUNNING)
+    parts = select(PartRow.worker_id, PartRow.batch_id, PartRow.run_id).where(PartRow.lease.is_not(None))
+    active = select(BatchRow.id).where(IS_OPEN | (BatchRow.finished_at > recently))
+    done = select(RunRow.worker_id, func.count()).where(RunRow.batch_id.in_(active), RunRow.finished_at > recently)
     with database.read() as connection:
-        running = connection.execute(held.where(Run.lease.is_not(None)).union_all(parts)).all()
-        finished = dict(connection.execute(done.where(Run.reused_from.is_(None)).group_by(Run.worker_id)).all())
+        running = connection.execute(held.where(RunRow.lease.is_not(None)).union_all(parts)).all()
+        finished = dict(connection.execute(done.where(RunRow.reused_from.is_(None)).group_by(RunRow.worker_id)).all())
         moment = connection.execute(select(now())).scalar_one()
     return [
         Activity(

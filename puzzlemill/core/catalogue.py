@@ -5,10 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, Self
 
 from puzzlemill.core import registry
-from puzzlemill.core.algorithms import NO_HEURISTIC, common_algorithms
-from puzzlemill.core.errors import UsageError
-from puzzlemill.core.solver import Algorithm, Parameter, Solver, Value, settle, split_spec
-from puzzlemill.core.spelling import suggestion
+from puzzlemill.core.errors import UsageError, suggestion
+from puzzlemill.core.solving.algorithms import NO_HEURISTIC, common_algorithms
+from puzzlemill.core.solving.solver import Algorithm, Parameter, Solver, Value, settle, split_spec
 
 
 class Origin(NamedTuple):

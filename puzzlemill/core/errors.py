@@ -1,5 +1,8 @@
 """The errors that Puzzlemill raises on purpose. Their messages are written for users."""
 
+from collections.abc import Iterable
+from difflib import get_close_matches
+
 
 class PuzzlemillError(Exception):
     """The base of every error here."""
@@ -47,3 +50,10 @@ class WrongSolutionError(PuzzlemillError):
 
 class IllegalMoveError(PuzzlemillError):
     """A move can't be made in the given state."""
+
+
+def suggestion(word: str, names: Iterable[str]) -> str:
+    """The end of an error message, `; did you mean astar?`, or nothing if no name is like the word."""
+    by_lower_case = {name.lower(): name for name in names}
+    close = get_close_matches(word.lower(), by_lower_case, 1)
+    return f"; did you mean {by_lower_case[close[0]]}?" if close else ""

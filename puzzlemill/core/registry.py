@@ -1,9 +1,9 @@
 """The families and heuristics that this process knows. The built-in ones register here as users' own do."""
 
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.family import Family, ReadingOption
-from puzzlemill.core.heuristic import Heuristic
-from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.puzzle.family import Family, ReadingOption
+from puzzlemill.core.puzzle.rules import Puzzle
+from puzzlemill.core.solving.heuristic import Heuristic
 
 _families: dict[str, Family] = {}
 _heuristics: dict[tuple[str | None, str], Heuristic] = {}

@@ -4,9 +4,9 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from puzzlemill.core import registry
-from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.puzzle.rules import Puzzle
+from puzzlemill.core.puzzle.scene import Look, Placement, Places, Point, Shot
 from puzzlemill.core.safe_text import printable
-from puzzlemill.core.scene import Look, Place, Places, Point, Shot
 from puzzlemill.core.units import plural
 from puzzlemill.drawing.sketches import sketched_scene
 
@@ -18,7 +18,7 @@ Corner = tuple[int, int]
 
 
 class Frame(NamedTuple):
-    changes: dict[Hashable, Place]
+    changes: dict[Hashable, Placement]
     """The pieces that are not where the last frame had them; in the first frame, those not at home."""
     corner: Corner
     """The window's top left cell."""
@@ -60,7 +60,7 @@ class Replay:
                     changes, corner, f"Move {number:,} of {total:,}: {printable(shot.action)}{ending}", progress
                 )
 
-    def homes(self) -> dict[Hashable, Place]:
+    def homes(self) -> dict[Hashable, Placement]:
         return {key: piece.home for key, piece in self.scene.pieces.items()}
 
     def floor_in(self, corner: Corner) -> Iterator[tuple[Corner, Look]]:
@@ -76,7 +76,7 @@ class Replay:
             _scrolled(corner[1], focus[1], self.height, self.scene.height),
         )
 
-    def _changes(self, before: Places, after: Places) -> dict[Hashable, Place]:
+    def _changes(self, before: Places, after: Places) -> dict[Hashable, Placement]:
         gone_home = {key: self.scene.pieces[key].home for key in before if key not in after}
         return gone_home | {key: place for key, place in after.items() if place != before.get(key)}
 

@@ -5,8 +5,8 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 from PIL import GifImagePlugin, Image, ImageDraw
 
-from puzzlemill.core.rules import Puzzle
-from puzzlemill.core.scene import ACCENT, CAPTION, GROUND, MARGIN, Place, mix
+from puzzlemill.core.puzzle.rules import Puzzle
+from puzzlemill.core.puzzle.scene import ACCENT, CAPTION, GROUND, MARGIN, Placement, mix
 from puzzlemill.drawing.frames import MOVE_SECONDS, Corner, Replay
 from puzzlemill.drawing.sprites import Sprites, font
 
@@ -46,16 +46,18 @@ def animated_gif(puzzle: Puzzle, moves: Sequence[str], speed: float = 1) -> Iter
     yield b";"
 
 
-def _on_the_way(canvas: "_Canvas", ends: Mapping[Hashable, Place], count: int) -> Iterator[dict[Hashable, Place]]:
+def _on_the_way(
+    canvas: "_Canvas", ends: Mapping[Hashable, Placement], count: int
+) -> Iterator[dict[Hashable, Placement]]:
     starts = {key: canvas.places[key] for key in ends if canvas.pieces[key].glides}
     for step in range(1, count + 1 if starts else 0):
         share = (1 - math.cos(math.pi * step / (count + 1))) / 2
         yield {key: _between(start, ends[key], share) for key, start in starts.items()}
 
 
-def _between(start: Place, end: Place, share: float) -> Place:
+def _between(start: Placement, end: Placement, share: float) -> Placement:
     shown = start.shown if share < 0.5 else end.shown
-    return Place(start.x + (end.x - start.x) * share, start.y + (end.y - start.y) * share, shown)
+    return Placement(start.x + (end.x - start.x) * share, start.y + (end.y - start.y) * share, shown)
 
 
 class _Canvas:
@@ -85,10 +87,10 @@ class _Canvas:
     def scroll(self, corner: Corner) -> Region:
         self.corner, self._floor = corner, Image.new("RGB", (self._width, self._height), GROUND)
         for (x, y), look in self._replay.floor_in(corner):
-            self._sprites.paste(self._floor, look, *self._pixel(Place(x, y)))
+            self._sprites.paste(self._floor, look, *self._pixel(Placement(x, y)))
         return 0, 0, self._width, self._height
 
-    def move(self, changes: Mapping[Hashable, Place]) -> Region:
+    def move(self, changes: Mapping[Hashable, Placement]) -> Region:
         """Returns the region that must be painted again."""
         touched = [
             self._sprites.bounds(self.pieces[key].look, *self._pixel(place))
@@ -109,7 +111,7 @@ class _Canvas:
 
     def _painted(self, region: Region) -> Image.Image:
         picture = self._floor.crop(region)
-        left, top = self._pixel(Place(0, 0))
+        left, top = self._pixel(Placement(0, 0))
         first_x, first_y = (region[0] - left) / self._cell - 1, (region[1] - top) / self._cell - 1
         last_x, last_y = (region[2] - left) / self._cell + 1, (region[3] - top) / self._cell + 1
         for place, (look, _, _) in zip(self.places.values(), self.pieces.values(), strict=True):
@@ -137,7 +139,7 @@ class _Canvas:
             ImageDraw.Draw(picture).text((left + down + 2, top + 11), meaning, CAPTION, font(13), "lm")
         return picture
 
-    def _pixel(self, place: Place) -> tuple[int, int]:
+    def _pixel(self, place: Placement) -> tuple[int, int]:
         x, y = place.x - self.corner[0], place.y - self.corner[1] + MARGIN
         return self._left + round(x * self._cell), round(y * self._cell)
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from html import escape
 
+from puzzlemill.core.puzzle.scene import GROUND, MARGIN, Box, Caption, Circle, Look, Placement, Polyline, Shape
 from puzzlemill.core.safe_text import printable
-from puzzlemill.core.scene import GROUND, MARGIN, Box, Circle, Line, Look, Place, Shape, Text
 from puzzlemill.drawing.frames import Corner, Replay
 
 CELL = 100
@@ -32,14 +32,14 @@ def opening(replay: Replay, footer: int = 0) -> str:
     )
 
 
-def placed(place: Place) -> str:
+def placed(place: Placement) -> str:
     """The attributes of a group."""
     return f'transform="translate({units(place.x)} {units(place.y)})"' + ("" if place.shown else ' opacity="0"')
 
 
-def scrolled_to(corner: Corner) -> Place:
+def scrolled_to(corner: Corner) -> Placement:
     """Where the whole board goes for the window to have this corner."""
-    return Place(-corner[0], -corner[1])
+    return Placement(-corner[0], -corner[1])
 
 
 def floor(replay: Replay, corners: Iterable[Corner]) -> Iterator[str]:
@@ -62,7 +62,7 @@ def drawn(look: Look) -> str:
 def _repeated(shape: Shape, cells: Iterable[Corner]) -> str:
     """One path, with the shape in each cell. A box gets its round corners from its stroke."""
     match shape:
-        case Text():
+        case Caption():
             return "".join(_text(shape, x, y) for x, y in cells)
         case Box(left, top, width, height, colour, radius):
             start, stroke, fill = (left + radius, top + radius), 2 * radius, colour
@@ -71,7 +71,7 @@ def _repeated(shape: Shape, cells: Iterable[Corner]) -> str:
         case Circle(middle, level, radius, colour, stroke):
             start, fill, size = (middle - radius, level), "none" if stroke else colour, units(radius)
             outline = f"a{size} {size} 0 0 0 {2 * size} 0a{size} {size} 0 0 0 {-2 * size} 0z"
-        case Line(points, colour, stroke):
+        case Polyline(points, colour, stroke):
             start, fill = points[0], "none"
             steps = ((points[at][0] - x, points[at][1] - y) for at, (x, y) in enumerate(points[:-1], 1))
             outline = "".join(f"l{units(x)} {units(y)}" for x, y in steps)
@@ -83,7 +83,7 @@ def _label(look: Look, x: int, y: int) -> str:
     return _text(look.label_text, x, y) if look.label else ""
 
 
-def _text(text: Text, x: int, y: int) -> str:
+def _text(text: Caption, x: int, y: int) -> str:
     return (
         f'<text x="{units(x + text.x)}" y="{units(y + text.y + 0.36 * text.size)}" font-size="{units(text.size)}" '
         f'fill="{text.colour}">{escape(printable(text.text))}</text>'

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from html import escape
 from importlib.resources import files
 
-from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.puzzle.rules import Puzzle
+from puzzlemill.core.puzzle.scene import Placement
 from puzzlemill.core.safe_text import printable
-from puzzlemill.core.scene import Place
 from puzzlemill.drawing import markup
 from puzzlemill.drawing.frames import MOVE_SECONDS, Corner, Replay
 from puzzlemill.drawing.svg import still_svg
@@ -74,7 +74,7 @@ def player_page(puzzle: Puzzle, moves: Sequence[str], title: str, speed: float =
     )
 
 
-def _packed(place: Place) -> tuple[int, int, int]:
+def _packed(place: Placement) -> tuple[int, int, int]:
     return markup.units(place.x), markup.units(place.y), int(place.shown)
 
 

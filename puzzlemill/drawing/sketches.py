@@ -4,8 +4,8 @@ from collections.abc import Hashable, Sequence
 from itertools import accumulate
 from typing import Any
 
-from puzzlemill.core.rules import Puzzle, sketch_cells
-from puzzlemill.core.scene import Look, Piece, Place, Scene, slab
+from puzzlemill.core.puzzle.rules import Puzzle, sketch_cells
+from puzzlemill.core.puzzle.scene import Look, Piece, Placement, Scene, slab
 
 _COLOURS = ("#f8d477", "#a5dd9b", "#7fd0e0", "#a9b0f7", "#f5a9c5", "#f6b38a", "#c9d1de")
 
@@ -17,8 +17,8 @@ def sketched_scene(puzzle: Puzzle, start: Any, moves: Sequence[str]) -> Scene:
         rows = sketch_cells(puzzle.sketch(state))
         return [(x, y, text) for y, row in enumerate(rows) for x, text in enumerate(row)]
 
-    def places(state: Any) -> dict[Hashable, Place]:
-        return {(x, y, text): Place(x, y) for x, y, text in squares(state)}
+    def places(state: Any) -> dict[Hashable, Placement]:
+        return {(x, y, text): Placement(x, y) for x, y, text in squares(state)}
 
     seen = sorted({square for state in accumulate(moves, puzzle.apply, initial=start) for square in squares(state)})
     looks = {text: _look(text, number) for number, text in enumerate(sorted({text for _, _, text in seen}))}
@@ -27,7 +27,7 @@ def sketched_scene(puzzle: Puzzle, start: Any, moves: Sequence[str]) -> Scene:
         width=max(x for x, _, _ in seen) + 1,
         height=max(y for _, y, _ in seen) + 1,
         floor={},
-        pieces={(x, y, text): Piece(looks[text], Place(x, y, shown=False), glides=False) for x, y, text in seen},
+        pieces={(x, y, text): Piece(looks[text], Placement(x, y, shown=False), glides=False) for x, y, text in seen},
         places=places,
     )
 

@@ -4,8 +4,8 @@ from functools import cache
 
 from PIL import Image, ImageDraw, ImageFont
 
+from puzzlemill.core.puzzle.scene import GROUND, Box, Caption, Circle, Look, Polyline, Shape
 from puzzlemill.core.safe_text import printable
-from puzzlemill.core.scene import GROUND, Box, Circle, Line, Look, Shape, Text
 
 _OVERSAMPLING = 3
 
@@ -73,11 +73,11 @@ def _draw(pen: ImageDraw.ImageDraw, shape: Shape, scale: int) -> None:
             outer = radius + stroke / 2
             box = pixels(x - outer, y - outer, x + outer, y + outer)
             pen.ellipse(box, None if stroke else colour, colour, round(stroke * scale))
-        case Line(points, colour, stroke):
+        case Polyline(points, colour, stroke):
             pen.line(pixels(*(length for point in points for length in point)), colour, round(stroke * scale))
             for x, y in points:
                 _draw(pen, Circle(x, y, stroke / 2, colour), scale)
-        case Text(x, y, text, colour, size):
+        case Caption(x, y, text, colour, size):
             (across, down), height = pixels(x, y), size * scale
             pen.text(
                 (across, down), printable(text), colour, font(round(height)), "mm", stroke_width=round(height / 50)

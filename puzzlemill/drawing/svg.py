@@ -7,8 +7,8 @@ from html import escape
 from itertools import pairwise
 from typing import Any
 
-from puzzlemill.core.rules import Puzzle
-from puzzlemill.core.scene import ACCENT, CAPTION, MARGIN, Place
+from puzzlemill.core.puzzle.rules import Puzzle
+from puzzlemill.core.puzzle.scene import ACCENT, CAPTION, MARGIN, Placement
 from puzzlemill.drawing import markup
 from puzzlemill.drawing.frames import MOVE_SECONDS, Corner, Replay
 from puzzlemill.drawing.markup import units
@@ -21,7 +21,7 @@ _MOST_CAPTIONS = 500
 """A browser updates every caption all the time, so a longer solution has only the bar."""
 _KEY_COLUMNS = 3
 
-Track = list[tuple[int, Place]]
+Track = list[tuple[int, Placement]]
 """Each frame at which a place changes, and the new place."""
 
 

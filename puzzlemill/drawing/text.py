@@ -7,8 +7,8 @@ from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 
+from puzzlemill.core.puzzle.scene import GROUND, Look, Placement, Scene
 from puzzlemill.core.safe_text import printable
-from puzzlemill.core.scene import GROUND, Look, Place, Scene
 from puzzlemill.drawing.frames import Corner, Replay
 
 _CELL_SIZES = ((7, 3), (5, 2), (4, 1))
@@ -75,7 +75,7 @@ def _plain_width(scene: Scene) -> int:
     return max(cell_len(printable(look.plain)) for look in looks)
 
 
-def _in_view(replay: Replay, corner: Corner, places: Mapping[Hashable, Place]) -> Iterator[tuple[int, int, Look]]:
+def _in_view(replay: Replay, corner: Corner, places: Mapping[Hashable, Placement]) -> Iterator[tuple[int, int, Look]]:
     """Back to front, with cells counted from the window's corner."""
     left, top = corner
     for (x, y), look in replay.floor_in(corner):

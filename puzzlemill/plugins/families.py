@@ -5,12 +5,11 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, cast
 
 from puzzlemill.core import registry
-from puzzlemill.core.algorithms import common_algorithms
 from puzzlemill.core.catalogue import Description
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.family import Family
-from puzzlemill.core.format import Format
-from puzzlemill.core.notation import Notation
+from puzzlemill.core.puzzle.family import Family
+from puzzlemill.core.puzzle.formats import Format, Notation
+from puzzlemill.core.solving.algorithms import common_algorithms
 from puzzlemill.plugins.definitions import checked_name, define, require_brackets, summary_of
 from puzzlemill.plugins.failures import file_of, guarded
 from puzzlemill.plugins.heuristics import ZERO

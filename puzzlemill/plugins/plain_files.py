@@ -5,9 +5,8 @@ from textwrap import fill
 from typing import Any
 
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.format import Entry, Format, Refusal
-from puzzlemill.core.notation import Notation, Step
-from puzzlemill.core.text import Line
+from puzzlemill.core.puzzle.formats import Entry, Format, Notation, Refusal, Step
+from puzzlemill.core.puzzle.text import Line
 from puzzlemill.plugins.failures import described, file_of
 from puzzlemill.plugins.plain_rules import PlainRules
 from puzzlemill.reading.detection import MIN_FIT

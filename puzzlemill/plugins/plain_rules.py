@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from puzzlemill.core.errors import IllegalMoveError, PuzzlemillError, UsageError
-from puzzlemill.core.rules import Rules, sketch_cells
+from puzzlemill.core.puzzle.rules import Rules, sketch_cells
 from puzzlemill.plugins.failures import described, file_of
 
 _CONTAINERS: dict[str, Any] = {kind.__name__: kind for kind in (list, tuple, set, frozenset, dict, bytes)}

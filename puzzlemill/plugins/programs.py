@@ -13,14 +13,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO
 
-from puzzlemill.core import process_tree, registry
+from puzzlemill.core import registry
 from puzzlemill.core.catalogue import Description, Origin
 from puzzlemill.core.errors import InputError, PuzzlemillError, UsageError
-from puzzlemill.core.result import Status
-from puzzlemill.core.rules import Puzzle
-from puzzlemill.core.solver import Solver
-from puzzlemill.core.text import Text
-from puzzlemill.core.tracker import Stopped, Tracker, one_time
+from puzzlemill.core.puzzle.rules import Puzzle
+from puzzlemill.core.puzzle.text import Text
+from puzzlemill.core.solving.result import Status
+from puzzlemill.core.solving.solver import Solver
+from puzzlemill.core.solving.tracker import Stopped, Tracker, one_time
+from puzzlemill.core.system import process_tree
 from puzzlemill.plugins.versions import named_paths
 from puzzlemill.reading import puzzle_file
 from puzzlemill.solutions.solution_files import MAX_SOLUTION_BYTES, replay

@@ -11,11 +11,10 @@ from typing import Any
 from puzzlemill.core import registry
 from puzzlemill.core.catalogue import Description
 from puzzlemill.core.errors import PuzzlemillError, UsageError, WrongSolutionError
-from puzzlemill.core.peak_memory import measured
-from puzzlemill.core.rules import Puzzle
-from puzzlemill.core.solver import Solver, Value
-from puzzlemill.core.tracker import Stopped, Tracker
-from puzzlemill.core.verdict import verify
+from puzzlemill.core.puzzle.rules import Puzzle, verify
+from puzzlemill.core.solving.peak_memory import measured
+from puzzlemill.core.solving.solver import Solver, Value
+from puzzlemill.core.solving.tracker import Stopped, Tracker
 from puzzlemill.plugins.definitions import checked_name, known_families, require_brackets, summary_of
 from puzzlemill.plugins.failures import described, file_of
 from puzzlemill.plugins.interrupts import interrupted_by

@@ -11,7 +11,7 @@ from importlib.metadata import EntryPoint
 from pathlib import Path
 
 from puzzlemill.core.addons import split_option
-from puzzlemill.core.solver import CODE_HASH_LENGTH
+from puzzlemill.core.solving.solver import CODE_HASH_LENGTH
 
 
 def file_version(file: Path) -> str:

@@ -5,7 +5,7 @@ families supply. The format proposes `readings` of each block, which the rules j
 that are left over. `reader` joins these steps. Refusals are yielded, not raised, so the rest is still read.
 """
 
-from puzzlemill.core.read_options import ReadOptions
+from puzzlemill.core.puzzle.formats import ReadOptions
 from puzzlemill.reading.known_formats import format_names
 from puzzlemill.reading.puzzle_files import PuzzleFile, puzzle_file
 from puzzlemill.reading.reader import read_data, read_paths

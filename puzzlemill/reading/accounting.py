@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from puzzlemill.core.format import Entry, Item, Refusal
-from puzzlemill.core.text import Line
+from puzzlemill.core.puzzle.formats import Entry, Item, Refusal
+from puzzlemill.core.puzzle.text import Line
 from puzzlemill.core.units import plural
 from puzzlemill.reading.lines import is_decoration, quoted
 

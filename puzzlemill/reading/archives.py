@@ -10,9 +10,9 @@ from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from puzzlemill.core.errors import InputError
-from puzzlemill.core.format import Refusal
+from puzzlemill.core.puzzle.formats import Refusal
+from puzzlemill.core.puzzle.text import MAX_FILE_BYTES, Text
 from puzzlemill.core.safe_text import storable
-from puzzlemill.core.text import MAX_FILE_BYTES, Text
 from puzzlemill.reading.other_files import judge_name
 from puzzlemill.reading.paths import natural_order
 from puzzlemill.reading.source import Skipped

@@ -6,9 +6,8 @@ from functools import partial
 from itertools import accumulate
 
 from puzzlemill.core import registry
-from puzzlemill.core.format import Entry, Format, Refusal
-from puzzlemill.core.read_options import ReadOptions
-from puzzlemill.core.text import Line, Text
+from puzzlemill.core.puzzle.formats import Entry, Format, ReadOptions, Refusal
+from puzzlemill.core.puzzle.text import Line, Text
 from puzzlemill.reading.known_formats import all_formats
 from puzzlemill.reading.lines import MAX_NESTING, TOO_DEEP, holds_objects
 from puzzlemill.reading.readings import Reading, judge, until_refused

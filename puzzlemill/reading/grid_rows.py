@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from puzzlemill.core.text import Line
+from puzzlemill.core.puzzle.text import Line
 from puzzlemill.reading.lines import MAX_ROW_LENGTH, is_remark
 
 _MARGIN = " \t,;|[]"

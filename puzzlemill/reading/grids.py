@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice, pairwise, product
 
-from puzzlemill.core.format import Item, Refusal
-from puzzlemill.core.text import Line, Text
+from puzzlemill.core.puzzle.formats import Item, Refusal
+from puzzlemill.core.puzzle.text import Line, Text
 from puzzlemill.reading.grid_rows import Row, rows_of, sheet_width
 from puzzlemill.reading.lines import HOPELESS_ROWS, given_up, is_decoration, quoted, words_in
 from puzzlemill.reading.readings import Reading, judge

@@ -4,8 +4,7 @@ import re
 
 from puzzlemill.core import registry
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.format import Format
-from puzzlemill.core.read_options import ReadOptions
+from puzzlemill.core.puzzle.formats import Format, ReadOptions
 
 
 def all_formats(family: str | None = None) -> list[Format]:

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import PurePath
 
-from puzzlemill.core.format import Refusal
-from puzzlemill.core.text import Line
+from puzzlemill.core.puzzle.formats import Refusal
+from puzzlemill.core.puzzle.text import Line
 
 SEPARATORS = "\t;,|"
 MAX_ROW_LENGTH = 8192

@@ -3,7 +3,7 @@
 import re
 from pathlib import PurePath
 
-from puzzlemill.core.text import CHUNK_BYTES, Text
+from puzzlemill.core.puzzle.text import CHUNK_BYTES, Text
 from puzzlemill.reading.detection import MIN_FIT, advised_format
 from puzzlemill.reading.known_formats import all_formats, is_solution
 from puzzlemill.reading.lines import words_in

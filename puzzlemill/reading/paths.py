@@ -11,8 +11,8 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, NamedTuple
 
 from puzzlemill.core.errors import InputError
+from puzzlemill.core.puzzle.text import CHUNK_BYTES, MAX_FILE_BYTES
 from puzzlemill.core.safe_text import storable
-from puzzlemill.core.text import CHUNK_BYTES, MAX_FILE_BYTES
 from puzzlemill.reading.other_files import judge_name
 from puzzlemill.reading.source import Skipped
 

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.format import Entry, Format, Refusal
-from puzzlemill.core.read_options import ReadOptions
-from puzzlemill.core.rules import Puzzle
-from puzzlemill.core.text import Text
+from puzzlemill.core.puzzle.formats import Entry, Format, ReadOptions, Refusal
+from puzzlemill.core.puzzle.rules import Puzzle
+from puzzlemill.core.puzzle.text import Text
 from puzzlemill.reading.known_formats import all_formats
 
 

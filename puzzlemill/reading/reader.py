@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from typing import IO
 
 from puzzlemill.core.errors import InputError
-from puzzlemill.core.format import Entry, Format, Refusal
-from puzzlemill.core.read_options import ReadOptions
+from puzzlemill.core.puzzle.formats import Entry, Format, ReadOptions, Refusal
+from puzzlemill.core.puzzle.text import MAX_FILE_BYTES, Text
 from puzzlemill.core.safe_text import storable
-from puzzlemill.core.text import MAX_FILE_BYTES, Text
 from puzzlemill.reading.accounting import require_puzzle, with_few_refusals, with_lines_noted
 from puzzlemill.reading.archives import texts_in
 from puzzlemill.reading.detection import advised_format, choose_format, unsupported

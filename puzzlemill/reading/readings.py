@@ -5,8 +5,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from puzzlemill.core.errors import InputError
-from puzzlemill.core.format import Entry, Item, Refusal, attempt
-from puzzlemill.core.text import Line
+from puzzlemill.core.puzzle.formats import Entry, Item, Refusal, attempt
+from puzzlemill.core.puzzle.text import Line
 
 
 class Reading(NamedTuple):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from puzzlemill.core.format import Refusal
+from puzzlemill.core.puzzle.formats import Refusal
 from puzzlemill.reading.lines import quoted
 
 _VISIBLE = re.compile(r"\S")

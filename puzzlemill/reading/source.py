@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from puzzlemill.core.errors import InputError
-from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.puzzle.rules import Puzzle
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,7 +1,7 @@
 """`auto` for a family that has no strategy of its own."""
 
-from puzzlemill.core.rules import Puzzle
-from puzzlemill.core.tracker import Tracker, as_memory_allows
+from puzzlemill.core.puzzle.rules import Puzzle
+from puzzlemill.core.solving.tracker import Tracker, as_memory_allows
 from puzzlemill.search.best_first import best_first
 from puzzlemill.search.space import prepare
 from puzzlemill.search.stretches import tighten

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from puzzlemill.core import registry
-from puzzlemill.core.heuristic import Heuristic
-from puzzlemill.core.rules import Puzzle
-from puzzlemill.core.space import Board
-from puzzlemill.core.tracker import Tracker
+from puzzlemill.core.puzzle.rules import Puzzle
+from puzzlemill.core.solving.heuristic import Heuristic
+from puzzlemill.core.solving.space import Board
+from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.search.chance import below, random_state
 from puzzlemill.search.jit import inline, kernel
 from puzzlemill.search.machine import at, copy, prefetch, shift_down, signature

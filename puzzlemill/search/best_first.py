@@ -8,10 +8,10 @@ import math
 
 import numpy as np
 
-from puzzlemill.core.heuristic import Heuristic
-from puzzlemill.core.rules import Puzzle
-from puzzlemill.core.space import Board, Space
-from puzzlemill.core.tracker import Tracker
+from puzzlemill.core.puzzle.rules import Puzzle
+from puzzlemill.core.solving.heuristic import Heuristic
+from puzzlemill.core.solving.space import Board, Space
+from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.search.heap import heap_room, pop, push
 from puzzlemill.search.jit import inline, kernel
 from puzzlemill.search.machine import at, hash_state

@@ -20,9 +20,9 @@ from typing import Any, Generic, NamedTuple
 import numpy as np
 
 from puzzlemill.core.errors import PuzzlemillError
-from puzzlemill.core.rules import Rules, State
-from puzzlemill.core.space import Space
-from puzzlemill.core.tracker import Tracker
+from puzzlemill.core.puzzle.rules import Rules, State
+from puzzlemill.core.solving.space import Space
+from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.search import space
 from puzzlemill.search.jit import Ints, implements, numba
 from puzzlemill.search.space import DEAD_END, Array

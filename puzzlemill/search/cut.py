@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from puzzlemill.core.rules import Puzzle
-from puzzlemill.core.space import Board
-from puzzlemill.core.tracker import Tracker
+from puzzlemill.core.puzzle.rules import Puzzle
+from puzzlemill.core.solving.space import Board
+from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.search.jit import kernel
 from puzzlemill.search.machine import at, copy
 from puzzlemill.search.nodes import Nodes

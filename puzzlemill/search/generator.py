@@ -10,12 +10,12 @@ from collections.abc import Callable, Iterator
 from puzzlemill.core import registry
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.limits import Limits
-from puzzlemill.core.maker import Lengths, Maker
-from puzzlemill.core.result import Status
-from puzzlemill.core.rules import Puzzle
-from puzzlemill.core.solver import Solver
-from puzzlemill.core.tracker import Tracker
+from puzzlemill.core.puzzle.maker import Lengths, Maker
+from puzzlemill.core.puzzle.rules import Puzzle
+from puzzlemill.core.solving.limits import Limits
+from puzzlemill.core.solving.result import Status
+from puzzlemill.core.solving.solver import Solver
+from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.core.units import plural
 from puzzlemill.search.runner import run
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any, Protocol, TypeVar, cast
 
-from puzzlemill.core.tracker import one_time
+from puzzlemill.core.solving.tracker import one_time
 from puzzlemill.search.kernel_cache import KernelCache
 
 numba: Any = import_module("numba")

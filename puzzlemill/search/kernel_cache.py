@@ -17,8 +17,8 @@ from typing import Any
 
 from filelock import FileLock
 
-from puzzlemill.core.cache import cache_folder
-from puzzlemill.core.tracker import one_time
+from puzzlemill.core.solving.tracker import one_time
+from puzzlemill.core.system.cache import cache_folder
 
 _numba: Any = import_module("numba")
 _DIGEST_BYTES = 8

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from puzzlemill.core.result import Status
-from puzzlemill.core.space import Board
-from puzzlemill.core.tracker import Stopped, Tracker
+from puzzlemill.core.solving.result import Status
+from puzzlemill.core.solving.space import Board
+from puzzlemill.core.solving.tracker import Stopped, Tracker
 from puzzlemill.search.jit import Ints, inline, kernel
 from puzzlemill.search.machine import at, copy, equal, hash_state, prefetch
 from puzzlemill.search.space import NO_MOVE, Array, allocate, enlarged

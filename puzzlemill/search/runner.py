@@ -7,12 +7,11 @@ from typing import Any
 
 from puzzlemill.core import registry
 from puzzlemill.core.errors import PuzzlemillError
-from puzzlemill.core.parts import Part, PartKind, Split, Splitter
-from puzzlemill.core.result import HeadStart, Result, Status, StoppedBy
-from puzzlemill.core.rules import Puzzle
-from puzzlemill.core.solver import Solver
-from puzzlemill.core.tracker import SolutionsOnly, Stopped, Tracker, current, one_time
-from puzzlemill.core.verdict import fault_of
+from puzzlemill.core.puzzle.rules import Puzzle, fault_of
+from puzzlemill.core.solving.parts import Part, PartKind, Split, Splitter
+from puzzlemill.core.solving.result import HeadStart, Result, Status, StoppedBy
+from puzzlemill.core.solving.solver import Solver
+from puzzlemill.core.solving.tracker import SolutionsOnly, Stopped, Tracker, current, one_time
 
 Search = Callable[[Puzzle, Tracker, Solver, int], None]
 """Runs a solver with a seed, and reports what it finds to the tracker."""

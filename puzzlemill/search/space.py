@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from puzzlemill.core import registry
-from puzzlemill.core.rules import Puzzle
-from puzzlemill.core.space import Board, Space
-from puzzlemill.core.tracker import Tracker
+from puzzlemill.core.puzzle.rules import Puzzle
+from puzzlemill.core.solving.space import Board, Space
+from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.search.jit import Ints, implements
 
 Array = NDArray[Any]

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from puzzlemill.core.rules import Puzzle
-from puzzlemill.core.space import Board, Space
-from puzzlemill.core.tracker import SubTracker, Tracker
+from puzzlemill.core.puzzle.rules import Puzzle
+from puzzlemill.core.solving.space import Board, Space
+from puzzlemill.core.solving.tracker import SubTracker, Tracker
 from puzzlemill.search.best_first import best_first
 from puzzlemill.search.jit import Ints, implements
 from puzzlemill.search.machine import at, equal

@@ -18,10 +18,10 @@ from pathlib import Path
 from typing import Any
 
 from puzzlemill.core import registry
-from puzzlemill.core.cache import cache_folder
-from puzzlemill.core.cores import usable_cores
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.tracker import one_time
+from puzzlemill.core.solving.tracker import one_time
+from puzzlemill.core.system.cache import cache_folder
+from puzzlemill.core.system.resources import usable_cores
 
 Progress = Callable[[float], None]
 """Is called with each further share of a job that is done. The shares add up to about 1."""

@@ -1,7 +1,7 @@
 """The states along a path, as a table of the last place at which each stands."""
 
-from puzzlemill.core.space import Board
-from puzzlemill.core.tracker import Tracker
+from puzzlemill.core.solving.space import Board
+from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.search.jit import Ints, inline, kernel
 from puzzlemill.search.machine import at, hash_state
 from puzzlemill.search.nodes import Nodes, NodeStore, add, locate, room

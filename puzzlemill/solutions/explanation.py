@@ -1,7 +1,7 @@
 """Why a puzzle can or can't be solved."""
 
 from puzzlemill.core import registry
-from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.puzzle.rules import Puzzle
 
 
 def explain(puzzle: Puzzle) -> str:

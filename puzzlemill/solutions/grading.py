@@ -7,13 +7,13 @@ from pathlib import Path, PurePath
 from typing import Literal, TypedDict
 
 from puzzlemill.core.errors import InputError
+from puzzlemill.core.puzzle.text import Text
 from puzzlemill.core.safe_text import storable
-from puzzlemill.core.text import Text
 from puzzlemill.reading import Skipped, Source
 from puzzlemill.reading.other_files import is_puzzle, judge_content, judge_name
 from puzzlemill.reading.paths import File, find_files
 from puzzlemill.solutions.file_names import Matcher, Place
-from puzzlemill.solutions.solution_files import Replay, open_text, replay
+from puzzlemill.solutions.solution_files import CheckedSolution, open_text, replay
 
 Outcome = Literal["correct", "wrong", "unreadable", "unmatched", "missing"]
 _NOT_SOLUTIONS = ("not text", "text without a board")
@@ -56,7 +56,7 @@ def mark_of(
     )
 
 
-def mark_replay(source: Source, path: str, played: Replay) -> Mark:
+def mark_replay(source: Source, path: str, played: CheckedSolution) -> Mark:
     verdict = played.verdict
     mark = mark_of("correct" if verdict else "wrong", source, path, verdict.problem, played.line)
     mark["notation"], mark["legal_moves"] = played.notation, verdict.length

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from textwrap import fill
 
-from puzzlemill.core.notation import Notation, Step
-from puzzlemill.core.rules import Puzzle
-from puzzlemill.core.text import Line
+from puzzlemill.core.puzzle.formats import Notation, Step
+from puzzlemill.core.puzzle.rules import Puzzle
+from puzzlemill.core.puzzle.text import Line
 from puzzlemill.reading.lines import is_decoration, without_comment, words_in
 from puzzlemill.solutions.notation import OUR_NOTATION
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from puzzlemill.core import registry
 from puzzlemill.core.errors import UsageError, WrongSolutionError
-from puzzlemill.core.notation import Notation
-from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.puzzle.formats import Notation
+from puzzlemill.core.puzzle.rules import Puzzle
 
 OUR_NOTATION = "moves"
 

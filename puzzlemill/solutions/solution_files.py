@@ -6,12 +6,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
 from puzzlemill.core.errors import InputError, WrongSolutionError
-from puzzlemill.core.format import Refusal
-from puzzlemill.core.notation import Step
-from puzzlemill.core.rules import Puzzle
+from puzzlemill.core.puzzle.formats import Refusal, Step
+from puzzlemill.core.puzzle.rules import Puzzle, Verdict, verify
+from puzzlemill.core.puzzle.text import Line, Text
 from puzzlemill.core.safe_text import storable
-from puzzlemill.core.text import Line, Text
-from puzzlemill.core.verdict import Verdict, verify
 from puzzlemill.reading.archives import texts_in
 from puzzlemill.reading.other_files import is_binary
 from puzzlemill.reading.paths import open_seekable, unreadable
@@ -21,7 +19,7 @@ MAX_SOLUTION_BYTES = 32 * 2**20
 
 
 @dataclass(frozen=True, kw_only=True)
-class Replay:
+class CheckedSolution:
     """How a solution file fared."""
 
     verdict: Verdict
@@ -43,7 +41,7 @@ def open_text(path: str) -> Iterator[Text]:
         raise unreadable(path, error) from None
 
 
-def replay(puzzle: Puzzle, text: Text) -> Replay:
+def replay(puzzle: Puzzle, text: Text) -> CheckedSolution:
     """Check the solution that the text holds. Raises `InputError` if it holds none, or a damaged one."""
     try:
         if text.size > MAX_SOLUTION_BYTES:
@@ -59,7 +57,7 @@ def replay(puzzle: Puzzle, text: Text) -> Replay:
         raise InputError(text.path, refusal.line, refusal.cause) from None
 
 
-def _replay(puzzle: Puzzle, notation: str, steps: Iterable[Step]) -> Replay:
+def _replay(puzzle: Puzzle, notation: str, steps: Iterable[Step]) -> CheckedSolution:
     pending: Step | None = None
     made = []
 
@@ -73,11 +71,11 @@ def _replay(puzzle: Puzzle, notation: str, steps: Iterable[Step]) -> Replay:
     try:
         verdict = verify(puzzle, moves())
     except WrongSolutionError as error:
-        return Replay(verdict=replace(verify(puzzle, error.moves), problem=str(error)), notation=notation)
+        return CheckedSolution(verdict=replace(verify(puzzle, error.moves), problem=str(error)), notation=notation)
     if pending and verdict.problem:
         problem = verdict.problem.replace(f"({pending.move[:40]})", f"({pending.written[:40]})", 1)
-        return Replay(verdict=replace(verdict, problem=problem), notation=notation, line=pending.line)
-    return Replay(verdict=verdict, notation=notation, moves=tuple(made) if verdict else ())
+        return CheckedSolution(verdict=replace(verdict, problem=problem), notation=notation, line=pending.line)
+    return CheckedSolution(verdict=verdict, notation=notation, moves=tuple(made) if verdict else ())
 
 
 def _recorded_steps(lines: list[Line]) -> list[Step] | None:

@@ -13,10 +13,10 @@ from puzzlemill.client.queue_runner import QueueRunner
 from puzzlemill.dashboard.web.access import Access
 from puzzlemill.dashboard.web.app import create_app
 from puzzlemill.models.clock import now
-from puzzlemill.models.tables import Batch, Improvement, Run
+from puzzlemill.models.tables import BatchRow, ImprovementRow, RunRow
 from puzzlemill.scheduler.cancel import cancel
-from puzzlemill.scheduler.prune import delete_batches
 from puzzlemill.scheduler.settings import Settings
+from puzzlemill.scheduler.upkeep.prune import delete_batches
 from tests.support.browser import button, filled_in, link, serving, tab_to, visit
 from tests.support.in_process import command
 from tests.support.known_history import TIMEOUT, give_results, solved
@@ -187,9 +187,9 @@ def test_bound_and_curve_of_a_running_run_are_kept_fresh(page, site):
     expect(page.get_by_role("heading", name="Solving…")).to_be_visible()
     with site.database.write() as connection:
         connection.execute(
-            insert(Improvement).values(run_id=run), [{"seconds": at, "lower_bound": 20 * at} for at in (1, 2)]
+            insert(ImprovementRow).values(run_id=run), [{"seconds": at, "lower_bound": 20 * at} for at in (1, 2)]
         )
-        connection.execute(update(Run).where(Run.id == run).values(lower_bound=40))
+        connection.execute(update(RunRow).where(RunRow.id == run).values(lower_bound=40))
     expect(page.locator(".verdict")).to_contain_text("Any solution needs at least 40 moves")
     page.get_by_role("img", name="lower bound over time").evaluate("(image) => image.decode()")
 
@@ -201,7 +201,7 @@ def test_open_page_tells_of_one_running_run_then_of_the_budgets_end_and_then_of_
     expect(page.locator(".outcomes li")).to_have_text(["queued 49", "running 1"])
     assert "49 queued, 1 running" in printed(site, "status", batch)[1]
     with site.database.write() as connection:
-        connection.execute(update(Batch).where(Batch.id == batch).values(stop_at=now(-1), submitted_at=now(-601)))
+        connection.execute(update(BatchRow).where(BatchRow.id == batch).values(stop_at=now(-1), submitted_at=now(-601)))
     cancel(site.database, batch)
     expect(page.locator(".progress > .badge")).to_have_text("stopping")
     give_results(site.database, batch, lambda run: solved(60) if run.seed < 2 else {"status": "cancelled"})

@@ -6,7 +6,7 @@ import subprocess
 import psycopg
 import pytest
 
-from puzzlemill.core import memory
+from puzzlemill.core.system import resources
 from tests.support.mill import Mill
 from tests.support.samples import ONE_MOVE
 
@@ -48,6 +48,6 @@ def test_the_default_memory_limit_stays_within_a_control_group(tmp_path, monkeyp
     (tmp_path / group / limit).write_text(f"{600 << 20}\n")
     (tmp_path / group / "memory.stat").write_text(f"{used} {100 << 20}\n")
     (tmp_path / "own").write_text(own)
-    monkeypatch.setattr(memory, "_CGROUPS", tmp_path)
-    monkeypatch.setattr(memory, "_OWN_GROUPS", tmp_path / "own")
-    assert memory.fair_share(2) == 200 << 20
+    monkeypatch.setattr(resources, "_CGROUPS", tmp_path)
+    monkeypatch.setattr(resources, "_OWN_GROUPS", tmp_path / "own")
+    assert resources.fair_share(2) == 200 << 20

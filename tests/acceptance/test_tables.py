@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import func, update
 
 from puzzlemill import solve
-from puzzlemill.models.tables import Run
+from puzzlemill.models.tables import RunRow
 from puzzlemill.puzzles.tiles import pattern_layouts
 from puzzlemill.puzzles.tiles.pattern_layouts import Layout, drawn
 from puzzlemill.search import table_cache
@@ -151,6 +151,6 @@ def test_a_result_from_tables_that_this_machine_lacks_is_not_reused(local):
     small, large = pattern_layouts.SMALL.name, pattern_layouts.LARGE.name
     assert [local.records("submit", "board.txt")[0]["reused"] for _ in range(2)] == [False, True]
     with local.database.write() as connection:
-        connection.execute(update(Run).values(details=func.replace(Run.details, small, large)))
+        connection.execute(update(RunRow).values(details=func.replace(RunRow.details, small, large)))
     (record,) = local.records("submit", "board.txt")
     assert (record["reused"], record["details"]) == (False, {"tables": small})

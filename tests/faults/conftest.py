@@ -5,7 +5,7 @@ from sqlalchemy import update
 from puzzlemill.models.clock import now
 from puzzlemill.models.queries.filters import Filters
 from puzzlemill.models.queries.history import records
-from puzzlemill.models.tables import Run
+from puzzlemill.models.tables import RunRow
 from tests.support.audit import ENDED, audited
 from tests.support.samples import WITH_PLUGINS
 from tests.support.services import until
@@ -41,7 +41,7 @@ def open_gate(mill):
 
 def expire_leases(mill):
     with mill.database.write() as connection:
-        connection.execute(update(Run).where(Run.status == "running").values(lease_expires_at=now(-1)))
+        connection.execute(update(RunRow).where(RunRow.status == "running").values(lease_expires_at=now(-1)))
 
 
 def results(mill, batch):

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from sqlalchemy import text, update
 
 from puzzlemill import parse
-from puzzlemill.core.tracker import Tracker
+from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.models.clock import now
-from puzzlemill.models.tables import Part, Split
+from puzzlemill.models.tables import PartRow, SplitRow
 from puzzlemill.puzzles.tiles.pattern_layouts import ready_layout
 from puzzlemill.puzzles.tiles.pattern_search import PatternSearch
 from tests.faults.conftest import LONG_LEASE, results
@@ -55,13 +55,13 @@ def test_a_split_run_outlives_all_its_workers_and_a_restart_of_the_database(tmp_
         with frozen(mill, slots=2):
             kill(first)
         before = finished_iterations(mill)
-        change(mill, update(Split).values(required_table="huge"))
-        change(mill, update(Part).where(Part.lease.is_not(None)).values(lease_expires_at=now(-1)))
+        change(mill, update(SplitRow).values(required_table="huge"))
+        change(mill, update(PartRow).where(PartRow.lease.is_not(None)).values(lease_expires_at=now(-1)))
         second = mill.worker()
         until(lambda: logged(second, "lacks the table huge") and mill.count("status = 'queued'"))
         assert not logged(second, "claimed")
 
-        change(mill, update(Split).values(required_table=None))
+        change(mill, update(SplitRow).values(required_table=None))
         with frozen(mill, slots=1):
             processes = family_of(second)
             for process in processes:

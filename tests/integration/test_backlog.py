@@ -9,9 +9,9 @@ from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.models.queries.batches import progress_of
 from puzzlemill.models.queries.restarts import spreads
 from puzzlemill.scheduler.cancel import cancel
-from puzzlemill.scheduler.record import record
-from puzzlemill.scheduler.retry import request_of, retry
-from puzzlemill.scheduler.sweep import sweep
+from puzzlemill.scheduler.running.record import record
+from puzzlemill.scheduler.running.sweep import sweep
+from puzzlemill.scheduler.upkeep.retry import request_of, retry
 from tests.support.samples import ONE_MOVE, easy_boards
 from tests.support.scheduling import GAVE_UP, runs, store, take
 
@@ -24,8 +24,8 @@ def small_pages(monkeypatch):
 
 @pytest.fixture
 def lazily(monkeypatch):
-    monkeypatch.setattr("puzzlemill.scheduler.drafts._MOST_STORED_AHEAD", 0)
-    monkeypatch.setattr("puzzlemill.scheduler.drafts._MOST_IF_IT_MAY_STOP", 0)
+    monkeypatch.setattr("puzzlemill.scheduler.submitting.drafts._MOST_STORED_AHEAD", 0)
+    monkeypatch.setattr("puzzlemill.scheduler.submitting.drafts._MOST_IF_IT_MAY_STOP", 0)
 
 
 def drain(database, batch, most_chunks=1000, result=lambda run: GAVE_UP):

@@ -8,13 +8,13 @@ from statistics import NormalDist, fmean, median, stdev
 import numpy
 import pytest
 
+from puzzlemill.analysis.comparison_samples import samples_of
+from puzzlemill.analysis.comparison_text import comparison_table
+from puzzlemill.analysis.measures import LENGTH, TIME
+from puzzlemill.analysis.run_columns import RunColumns
+from puzzlemill.analysis.stats_text import stats_table
 from puzzlemill.client.connection import Client
 from puzzlemill.core.errors import UsageError
-from puzzlemill.models.analysis.comparison_samples import samples_of
-from puzzlemill.models.analysis.comparison_text import comparison_table
-from puzzlemill.models.analysis.measures import LENGTH, TIME
-from puzzlemill.models.analysis.run_columns import RunColumns
-from puzzlemill.models.analysis.stats_text import stats_table
 from puzzlemill.scheduler.settings import Settings
 from tests.support.known_history import TIMEOUT, give_results, grouped, made_up, set_result, solved
 from tests.support.samples import ONE_MOVE, easy_boards

@@ -12,9 +12,9 @@ from sqlalchemy import insert, text, update
 import puzzlemill
 from puzzlemill.models.queries.history import warnings_of
 from puzzlemill.models.queries.improvements import improvements_of
-from puzzlemill.models.tables import Improvement, Run, Source
-from puzzlemill.scheduler import batch_copy
-from puzzlemill.scheduler.prune import delete_batches
+from puzzlemill.models.tables import ImprovementRow, RunRow, SourceRow
+from puzzlemill.scheduler.upkeep import batch_copy
+from puzzlemill.scheduler.upkeep.prune import delete_batches
 from tests.support.files import contents_of
 from tests.support.in_process import command
 from tests.support.mill import EXAMPLES, ROOT
@@ -35,8 +35,8 @@ def solved(tmp_path_factory):
             client.submit(paths, board=UNSOLVABLE, solvers="bfs", name=name).wait(jobs=1)
         client.submit(board=ONE_MOVE, name="open")
         with client.database.write() as connection:
-            connection.execute(insert(Improvement).values(run_id=2, seconds=1e-9, length=99, lower_bound=1))
-            connection.execute(update(Source).where(Source.id == 1).values(warnings='["assumed ü"]'))
+            connection.execute(insert(ImprovementRow).values(run_id=2, seconds=1e-9, length=99, lower_bound=1))
+            connection.execute(update(SourceRow).where(SourceRow.id == 1).values(warnings='["assumed ü"]'))
     return folder / "runs.db"
 
 
@@ -81,7 +81,7 @@ def count(client, rows):
 
 def change(client, run, **values):
     with client.database.write() as connection:
-        connection.execute(update(Run).where(Run.id == run).values(values))
+        connection.execute(update(RunRow).where(RunRow.id == run).values(values))
 
 
 def assert_again_reuses_first(client):

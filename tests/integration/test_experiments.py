@@ -12,8 +12,8 @@ from sqlalchemy import update
 
 import puzzlemill
 from puzzlemill.client.options import REQUEST_OPTIONS
-from puzzlemill.models.tables import Solver
-from puzzlemill.scheduler.request import LIMIT_OPTIONS, Request
+from puzzlemill.models.tables import SolverRow
+from puzzlemill.scheduler.submitting.request import LIMIT_OPTIONS, Request
 from tests.support.in_process import command
 from tests.support.mill import EXAMPLES, ROOT
 from tests.support.samples import ONE_MOVE, easy_boards
@@ -127,7 +127,7 @@ def test_changed_solvers_are_named_and_no_stored_plugin_is_run(client, tmp_path)
     assert client.experiment(batch).changes == []
     plugin.write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
     with client.database.write() as connection:
-        connection.execute(update(Solver).values(version="0"))
+        connection.execute(update(SolverRow).values(version="0"))
     code, version = client.experiment(batch).changes
     assert code == f"The code in {plugin} has changed."
     assert version.startswith("The solver bfs for rushhour has changed from version 0 to ")

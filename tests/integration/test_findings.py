@@ -6,18 +6,18 @@ import pytest
 
 from puzzlemill import Result, Status
 from puzzlemill.core.catalogue import Catalogue
-from puzzlemill.core.result import HeadStart, Improvement, StoppedBy
+from puzzlemill.core.solving.result import HeadStart, Improvement, StoppedBy
 from puzzlemill.models.queries.best import best
 from puzzlemill.models.queries.filters import Filters
 from puzzlemill.models.queries.improvements import improvements_of
 from puzzlemill.scheduler.cancel import cancel
-from puzzlemill.scheduler.findings import keep
-from puzzlemill.scheduler.heartbeat import Heartbeat
-from puzzlemill.scheduler.prune import delete_batches
-from puzzlemill.scheduler.record import record
-from puzzlemill.scheduler.retry import request_of, retry
-from puzzlemill.scheduler.run_spec import Findings
-from puzzlemill.scheduler.sweep import spared, sweep
+from puzzlemill.scheduler.running.findings import keep
+from puzzlemill.scheduler.running.heartbeat import Heartbeat
+from puzzlemill.scheduler.running.record import record
+from puzzlemill.scheduler.running.run_spec import Findings
+from puzzlemill.scheduler.running.sweep import spared, sweep
+from puzzlemill.scheduler.upkeep.prune import delete_batches
+from puzzlemill.scheduler.upkeep.retry import request_of, retry
 from puzzlemill.worker.slot import Slot
 from tests.support.plugins import detour
 from tests.support.samples import ONE_MOVE
@@ -29,7 +29,7 @@ CURVE = [Improvement(0.5, 7, None), Improvement(2.0, 5, 1)]
 
 @pytest.fixture
 def no_grace_for_a_new_server(monkeypatch):
-    monkeypatch.setattr("puzzlemill.scheduler.sweep._GRACE_SECONDS", 0)
+    monkeypatch.setattr("puzzlemill.scheduler.running.sweep._GRACE_SECONDS", 0)
 
 
 def lose_after_five_moves(database, batch, **terms):

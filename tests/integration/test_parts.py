@@ -11,7 +11,7 @@ from puzzlemill.client.options import make_request
 from puzzlemill.client.progress_bar import _figures
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.result import StoppedBy
+from puzzlemill.core.solving.result import StoppedBy
 from puzzlemill.models import tables
 from puzzlemill.models.clock import now
 from puzzlemill.models.queries.batches import progress_of
@@ -21,15 +21,15 @@ from puzzlemill.models.queries.workers import activity
 from puzzlemill.puzzles.rushhour.writer import write_exit_grid
 from puzzlemill.puzzles.tiles.pattern_layouts import SMALL
 from puzzlemill.scheduler.cancel import cancel
-from puzzlemill.scheduler.heartbeat import Heartbeat
-from puzzlemill.scheduler.leases import claim, renew, unwanted_runs
-from puzzlemill.scheduler.offers import Offers
-from puzzlemill.scheduler.parts import claim_part, keep_part, record_part
-from puzzlemill.scheduler.prune import delete_batches
-from puzzlemill.scheduler.record import record
-from puzzlemill.scheduler.retry import request_of, retry
-from puzzlemill.scheduler.run_spec import Findings
-from puzzlemill.scheduler.sweep import sweep
+from puzzlemill.scheduler.running.heartbeat import Heartbeat
+from puzzlemill.scheduler.running.leases import claim, renew, unwanted_runs
+from puzzlemill.scheduler.running.offers import Offers
+from puzzlemill.scheduler.running.parts import claim_part, keep_part, record_part
+from puzzlemill.scheduler.running.record import record
+from puzzlemill.scheduler.running.run_spec import Findings
+from puzzlemill.scheduler.running.sweep import sweep
+from puzzlemill.scheduler.upkeep.prune import delete_batches
+from puzzlemill.scheduler.upkeep.retry import request_of, retry
 from puzzlemill.search.table_cache import is_stored
 from puzzlemill.worker.local_pool import LocalPool
 from tests.support import boards
@@ -92,13 +92,17 @@ def finish_all(database):
 
 def expire(database, lease):
     with database.write() as connection:
-        connection.execute(update(tables.Part).where(tables.Part.lease == lease.token).values(lease_expires_at=now(-1)))
+        connection.execute(
+            update(tables.PartRow).where(tables.PartRow.lease == lease.token).values(lease_expires_at=now(-1))
+        )
     sweep(database)
 
 
 def rows(database):
     with database.read() as connection:
-        return [connection.scalar(select(func.count()).select_from(table)) for table in (tables.Split, tables.Part)]
+        return [
+            connection.scalar(select(func.count()).select_from(table)) for table in (tables.SplitRow, tables.PartRow)
+        ]
 
 
 def in_mid_iteration(database, least=3, **options):
@@ -291,12 +295,12 @@ def test_a_proof_that_a_solution_refutes_is_an_error(database, proof, solution_f
 def test_a_machine_without_the_table_leaves_the_parts_to_others(database, monkeypatch):
     batch = in_mid_iteration(database)
     with database.write() as connection:
-        connection.execute(update(tables.Split).values(required_table="huge"))
+        connection.execute(update(tables.SplitRow).values(required_table="huge"))
     assert take(database) is None
     pool = LocalPool(database, batch, Catalogue(), slots=1, lease_seconds=30)
     with pytest.raises(UsageError, match="lacks the table huge"):
         pool.attend(progress_of(database, batch))
-    monkeypatch.setattr("puzzlemill.scheduler.parts.stored_names", lambda: ["huge"])
+    monkeypatch.setattr("puzzlemill.scheduler.running.parts.stored_names", lambda: ["huge"])
     assert take(database).runs[0].part.table == "huge"
 
 
@@ -304,10 +308,10 @@ def test_a_machine_without_the_table_leaves_the_parts_to_others(database, monkey
 def test_a_machine_without_tables_leaves_a_new_run_to_a_worker_that_has_them(database, monkeypatch, solver):
     """The small 15-puzzle tables stand in for the 5x5 ones."""
     known, layouts = whole(BOARD), "puzzlemill.puzzles.tiles.pattern_layouts"
-    monkeypatch.setattr("puzzlemill.scheduler.heartbeat.stored_names", lambda: [SMALL.name])
+    monkeypatch.setattr("puzzlemill.scheduler.running.heartbeat.stored_names", lambda: [SMALL.name])
     Heartbeat(database, Catalogue(), slots=1, queues=["default"])
     Heartbeat(database, Catalogue(), slots=1, queues=["gone"]).leave()
-    monkeypatch.setattr("puzzlemill.scheduler.heartbeat.stored_names", list)
+    monkeypatch.setattr("puzzlemill.scheduler.running.heartbeat.stored_names", list)
     bare, local_pool = Heartbeat(database, Catalogue(), slots=1, queues=["default", "gone"]).id, 1
     for queue, worker in (("gone", bare), ("default", local_pool)):
         store(database, BOARD, solver, slots="all", queue=queue)
@@ -316,7 +320,7 @@ def test_a_machine_without_tables_leaves_a_new_run_to_a_worker_that_has_them(dat
     store(database, BOARD, solver, slots="all")
     with monkeypatch.context() as here:
         here.setattr(f"{layouts}._is_ready", lambda layout, has: has is not is_stored and has(layout.name))
-        here.setattr("puzzlemill.scheduler.parts.stored_names", list)
+        here.setattr("puzzlemill.scheduler.running.parts.stored_names", list)
         finish(database, take(database, worker=bare))
         assert (runs(database)[-1].status, runs(database)[-1].generated, take(database)) == ("queued", 0, None)
     finish_all(database)

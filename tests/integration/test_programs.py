@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 import puzzlemill
-from puzzlemill.core.limits import Limits
+from puzzlemill.core.solving.limits import Limits
 from puzzlemill.worker.process.supervisor import PluginChangedError
 from tests.support.mill import EXAMPLES, ROOT, logged
 from tests.support.samples import ONE_MOVE

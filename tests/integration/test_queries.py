@@ -7,11 +7,11 @@ import numpy
 import pytest
 from sqlalchemy import text
 
+from puzzlemill.analysis.comparison import compare
+from puzzlemill.analysis.comparison_sides import find_sides
+from puzzlemill.analysis.stats import stats
+from puzzlemill.analysis.stats_keys import KEYS
 from puzzlemill.core.errors import UsageError
-from puzzlemill.models.analysis.comparison import compare
-from puzzlemill.models.analysis.comparison_sides import find_sides
-from puzzlemill.models.analysis.stats import stats
-from puzzlemill.models.analysis.stats_keys import KEYS
 from puzzlemill.models.queries.best import best
 from puzzlemill.models.queries.filters import Filters
 from tests.support.known_history import add_worker, grouped, made_up, set_result
@@ -173,7 +173,7 @@ def test_the_view_has_every_published_run(database):
 def test_a_large_history_is_summed_up_like_a_small_one(database, monkeypatch):
     made_up(database)
     (small,) = stats(database, Filters(batches=(3, 4)), [])
-    monkeypatch.setattr("puzzlemill.models.analysis.best_known._FEW_PUZZLES", 0)
-    monkeypatch.setattr("puzzlemill.models.analysis.run_columns._IDS_A_QUERY", 17)
+    monkeypatch.setattr("puzzlemill.analysis.best_known._FEW_PUZZLES", 0)
+    monkeypatch.setattr("puzzlemill.analysis.run_columns._IDS_A_QUERY", 17)
     (large,) = stats(database, Filters(batches=(3, 4)), [])
     assert large.as_dict() == pytest.approx(small.as_dict())

@@ -6,12 +6,12 @@ import pytest
 from matplotlib.figure import Figure
 from sqlalchemy import insert
 
+from puzzlemill.analysis.summary import Selection, summary_of
 from puzzlemill.core.errors import UsageError
 from puzzlemill.dashboard.batch_table import table_of
 from puzzlemill.dashboard.plots import gallery_of
 from puzzlemill.dashboard.report import report_html
-from puzzlemill.models.analysis.summary import Selection, summary_of
-from puzzlemill.models.tables import Improvement
+from puzzlemill.models.tables import ImprovementRow
 from tests.support.known_history import TIMEOUT, give_results, solved
 from tests.support.samples import ONE_MOVE, easy_boards
 from tests.support.scheduling import store
@@ -92,7 +92,7 @@ def test_the_branching_factor_and_the_curve_over_time_are_those_of_the_runs(data
     give_results(database, batch, lambda run: solved(run.number, 5, optimal=True, expanded=nodes[run.number]))
     with database.write() as connection:
         rows = [{"seconds": 1, "length": None}, {"seconds": 2, "length": 9}, {"seconds": 3, "length": 6}]
-        connection.execute(insert(Improvement).values(run_id=4), rows)
+        connection.execute(insert(ImprovementRow).values(run_id=4), rows)
     found = gallery(database, batch)
     assert drawn(found, "nodes")[0]["bfs, b* = 3.00"] == list(nodes.items())
     assert drawn(found, "progress-1")[0]["bfs"] == [(1, math.inf), (2, 9), (3, 6), (5, 4)]

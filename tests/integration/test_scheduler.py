@@ -16,15 +16,14 @@ from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.models.db.bulk import update_rows
 from puzzlemill.models.db.schema import MIGRATIONS, REVISION
 from puzzlemill.models.queries.batches import newest_batches, progress_of
-from puzzlemill.models.tables import Base, Run
+from puzzlemill.models.tables import Base, RunRow
 from puzzlemill.reading import ReadOptions, read_data
-from puzzlemill.scheduler.leases import claim, renew, renew_if_wanted, unwanted_runs
-from puzzlemill.scheduler.offers import Offers
-from puzzlemill.scheduler.plan import Plan
-from puzzlemill.scheduler.record import record
-from puzzlemill.scheduler.request import Request
-from puzzlemill.scheduler.submit import submit
-from puzzlemill.scheduler.sweep import sweep
+from puzzlemill.scheduler.running.leases import claim, renew, renew_if_wanted, unwanted_runs
+from puzzlemill.scheduler.running.offers import Offers
+from puzzlemill.scheduler.running.record import record
+from puzzlemill.scheduler.running.sweep import sweep
+from puzzlemill.scheduler.submitting.request import Plan, Request
+from puzzlemill.scheduler.submitting.submit import submit
 from puzzlemill.worker.chunk import chunk_size
 from tests.support.samples import ONE_MOVE, easy_boards
 from tests.support.scheduling import EXPIRED, GAVE_UP, runs, store, take
@@ -32,7 +31,7 @@ from tests.support.scheduling import EXPIRED, GAVE_UP, runs, store, take
 
 @pytest.fixture(autouse=True)
 def no_grace_for_a_new_server(monkeypatch):
-    monkeypatch.setattr("puzzlemill.scheduler.sweep._GRACE_SECONDS", 0)
+    monkeypatch.setattr("puzzlemill.scheduler.running.sweep._GRACE_SECONDS", 0)
 
 
 def test_migrations_match_the_models(database):
@@ -72,7 +71,7 @@ def test_no_lease_is_swept_until_the_server_has_taken_connections_for_a_while(da
     with database.read() as connection:
         uptime = connection.scalar(select(func.now() - func.pg_postmaster_start_time()))
     database.close()
-    monkeypatch.setattr("puzzlemill.scheduler.sweep._GRACE_SECONDS", uptime.total_seconds())
+    monkeypatch.setattr("puzzlemill.scheduler.running.sweep._GRACE_SECONDS", uptime.total_seconds())
     sweep(database)
     assert take(database, batch) is None
 
@@ -204,7 +203,7 @@ def test_recording_one_run_does_not_scan_the_table(database):
     with database.write() as connection:
         connection.exec_driver_sql("ANALYZE runs")
         before = connection.exec_driver_sql(scans).scalar_one()
-        update_rows(connection, Run, ["status"], [("gave_up", 1)], stamp="finished_at")
+        update_rows(connection, RunRow, ["status"], [("gave_up", 1)], stamp="finished_at")
         assert connection.exec_driver_sql(scans).scalar_one() == before
     assert len(runs(database, statuses=("gave_up",))) == 1
 

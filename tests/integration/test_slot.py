@@ -10,12 +10,12 @@ from sqlalchemy import update
 from puzzlemill import Result, Status
 from puzzlemill.client.options import make_request
 from puzzlemill.models.clock import now
-from puzzlemill.models.tables import Batch
+from puzzlemill.models.tables import BatchRow
 from puzzlemill.reading import ReadOptions, read_data
 from puzzlemill.scheduler.cancel import cancel
-from puzzlemill.scheduler.plan import Plan
-from puzzlemill.scheduler.submit import submit
-from puzzlemill.scheduler.sweep import sweep
+from puzzlemill.scheduler.running.sweep import sweep
+from puzzlemill.scheduler.submitting.request import Plan
+from puzzlemill.scheduler.submitting.submit import submit
 from puzzlemill.worker.process.plugin_probe import catalogue_with
 from puzzlemill.worker.process.supervisor import Outcome, Supervisor
 from puzzlemill.worker.slot import Slot, UnfitWorkerError
@@ -76,7 +76,7 @@ def test_a_budget_needs_no_signal(database, catalogue):
     batch = store_improver(database, catalogue, budget="1h")
     with closing(Slot(database, config_for(batch, catalogue=catalogue, lease_seconds=NEVER))) as slot:
         with database.write() as connection:
-            connection.execute(update(Batch).values(stop_at=now(1.5)))
+            connection.execute(update(BatchRow).values(stop_at=now(1.5)))
         slot.work_once()
     sweep(database)
     assert runs(database)[0].stopped_by == "budget"

@@ -11,8 +11,8 @@ import pytest
 import puzzlemill
 from puzzlemill.core import limits as limits_module
 from puzzlemill.core import registry
-from puzzlemill.core.limits import Limits
-from puzzlemill.core.result import HeadStart
+from puzzlemill.core.solving.limits import Limits
+from puzzlemill.core.solving.result import HeadStart
 from puzzlemill.plugins import definitions, loading
 from puzzlemill.worker.process.pool import MOST_CHILDREN
 from tests.support.mill import EXAMPLES

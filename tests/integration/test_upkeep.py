@@ -16,12 +16,11 @@ from puzzlemill.models.queries.batches import newest_batches
 from puzzlemill.models.queries.history import warnings_of
 from puzzlemill.reading import ReadOptions, read_data
 from puzzlemill.scheduler.cancel import cancel
-from puzzlemill.scheduler.drafts import Draft
-from puzzlemill.scheduler.plan import Plan
-from puzzlemill.scheduler.prune import delete_batches
-from puzzlemill.scheduler.request import Request
-from puzzlemill.scheduler.retry import request_of, retry
-from puzzlemill.scheduler.submit import submit
+from puzzlemill.scheduler.submitting.drafts import Draft
+from puzzlemill.scheduler.submitting.request import Plan, Request
+from puzzlemill.scheduler.submitting.submit import submit
+from puzzlemill.scheduler.upkeep.prune import delete_batches
+from puzzlemill.scheduler.upkeep.retry import request_of, retry
 from tests.support.mill import logged
 from tests.support.samples import ONE_MOVE, UNSOLVABLE, easy_boards
 from tests.support.scheduling import store
@@ -103,7 +102,7 @@ def test_prune_removes_an_abandoned_draft_but_not_one_being_written(local):
 def test_a_retry_of_a_batch_that_is_pruned_meanwhile_publishes_nothing(database, monkeypatch):
     cancel(database, batch := store(database, easy_boards(6)))
     add_runs = Draft.add_runs
-    monkeypatch.setattr("puzzlemill.scheduler.retry.PAGE", 2)
+    monkeypatch.setattr("puzzlemill.scheduler.upkeep.retry.PAGE", 2)
     monkeypatch.setattr(Draft, "add_runs", lambda *given: (add_runs(*given), delete_batches(database, [batch])))
     with pytest.raises(UsageError, match="batch 1 has been deleted"):
         retry(database, batch, request_of(database, batch), Catalogue())
@@ -112,7 +111,7 @@ def test_a_retry_of_a_batch_that_is_pruned_meanwhile_publishes_nothing(database,
 
 def test_a_submission_that_is_pruned_meanwhile_publishes_nothing(database, monkeypatch):
     add_runs = Draft.add_runs
-    monkeypatch.setattr("puzzlemill.scheduler.prune._ABANDONED_SECONDS", -60)
+    monkeypatch.setattr("puzzlemill.scheduler.upkeep.prune._ABANDONED_SECONDS", -60)
     monkeypatch.setattr(Draft, "add_runs", lambda *given: (add_runs(*given), delete_batches(database, [])))
     with pytest.raises(UsageError, match="submit it again"):
         store(database, easy_boards(2))

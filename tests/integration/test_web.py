@@ -9,6 +9,8 @@ from itertools import product
 
 import pytest
 
+from puzzlemill.analysis.summary import summary_of
+from puzzlemill.analysis.table_order import Order
 from puzzlemill.client.connection import Client
 from puzzlemill.client.queue_runner import QueueRunner
 from puzzlemill.core.errors import UsageError
@@ -16,17 +18,15 @@ from puzzlemill.dashboard.batch_table import table_of
 from puzzlemill.dashboard.web.access import Access
 from puzzlemill.dashboard.web.app import create_app
 from puzzlemill.dashboard.web.solve_form import BUDGET_SECONDS, MOST_MEMORY
-from puzzlemill.models.analysis.summary import summary_of
-from puzzlemill.models.analysis.table_order import Order
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.schema import open_database
 from puzzlemill.models.queries.batches import newest_batches
 from puzzlemill.models.queries.history import find_run, record_of
-from puzzlemill.models.tables import Batch
+from puzzlemill.models.tables import BatchRow
 from puzzlemill.scheduler.cancel import cancel
-from puzzlemill.scheduler.prune import delete_batches
+from puzzlemill.scheduler.running.sweep import sweep
 from puzzlemill.scheduler.settings import Settings
-from puzzlemill.scheduler.sweep import sweep
+from puzzlemill.scheduler.upkeep.prune import delete_batches
 from tests.support.known_history import give_results, made_up, solved
 from tests.support.samples import ONE_MOVE, easy_boards
 from tests.support.scheduling import store
@@ -172,7 +172,7 @@ def test_batch_of_the_page_is_bounded_in_time_and_memory_and_can_be_cancelled(st
     client = visitor(stored)
     client.post("/solve", data=FORM)
     with stored.read() as connection:
-        batch = connection.execute(Batch.__table__.select()).one()
+        batch = connection.execute(BatchRow.__table__.select()).one()
     assert batch.time_limit == 60
     assert batch.memory_limit <= MOST_MEMORY
     assert (batch.stop_at - batch.submitted_at).total_seconds() == pytest.approx(BUDGET_SECONDS)

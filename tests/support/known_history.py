@@ -9,7 +9,7 @@ from sqlalchemy import bindparam, insert, select, update
 
 from puzzlemill.models.clock import now
 from puzzlemill.models.db.bulk import insert_row
-from puzzlemill.models.tables import Batch, Run, Solver, Source, Worker
+from puzzlemill.models.tables import BatchRow, RunRow, SolverRow, SourceRow, WorkerRow
 from tests.support.samples import easy_boards
 from tests.support.scheduling import store
 
@@ -24,12 +24,12 @@ def add_worker(database, host, version="1.0"):
     row = {"name": f"{host}-1", "host": host, "processor": "cpu", "version": version, "slots": 1}
     times = {"started_at": now(), "alive_until": now()}
     with database.write() as connection:
-        return insert_row(connection, insert(Worker).values(**row, **times, queues=[], plugins=[]))
+        return insert_row(connection, insert(WorkerRow).values(**row, **times, queues=[], plugins=[]))
 
 
 def set_result(database, run, **values):
     with database.write() as connection:
-        connection.execute(update(Run).where(Run.id == run).values(**values))
+        connection.execute(update(RunRow).where(RunRow.id == run).values(**values))
 
 
 def solved(length, seconds=1.0, **more):
@@ -38,15 +38,17 @@ def solved(length, seconds=1.0, **more):
 
 def give_results(database, batch, result_of):
     """`result_of` turns a run's `id`, `spec`, `params`, `seed` and puzzle `number` into its columns."""
-    query = select(Run.id, Run.seed, Solver.spec, Solver.params, Source.number).where(Run.batch_id == batch)
-    query = query.join(Solver, Solver.id == Run.solver_id).join(Source, Source.id == Run.source_id)
+    query = select(RunRow.id, RunRow.seed, SolverRow.spec, SolverRow.params, SourceRow.number).where(
+        RunRow.batch_id == batch
+    )
+    query = query.join(SolverRow, SolverRow.id == RunRow.solver_id).join(SourceRow, SourceRow.id == RunRow.source_id)
     alike = defaultdict(list)
     with database.write() as connection:
         for run in connection.execute(query).all():
             values = result_of(SimpleNamespace(**run._asdict() | {"params": json.loads(run.params)}))
             alike[tuple(values)].append({"run": run.id, **values})
         for rows in alike.values():
-            connection.execute(update(Run).where(Run.id == bindparam("run")), rows)
+            connection.execute(update(RunRow).where(RunRow.id == bindparam("run")), rows)
 
 
 def grouped(runs, *names):
@@ -69,14 +71,14 @@ def made_up(database):
     store(database, easy_boards(3), "bfs", path="c.txt")
     store(database, easy_boards(9), "bfs", path="draft.txt")
     query = (
-        select(Run.id, Run.batch_id.label("batch"), Run.puzzle_id.label("puzzle"), Run.seed)
-        .add_columns(Solver.spec.label("solver"), Solver.family, Source.path.label("source"), Source.number)
-        .join(Solver, Solver.id == Run.solver_id)
-        .join(Source, Source.id == Run.source_id)
+        select(RunRow.id, RunRow.batch_id.label("batch"), RunRow.puzzle_id.label("puzzle"), RunRow.seed)
+        .add_columns(SolverRow.spec.label("solver"), SolverRow.family, SourceRow.path.label("source"), SourceRow.number)
+        .join(SolverRow, SolverRow.id == RunRow.solver_id)
+        .join(SourceRow, SourceRow.id == RunRow.source_id)
     )
     runs, done = [], {}
     with database.write() as connection:
-        for row in connection.execute(query.order_by(Run.id)).all():
+        for row in connection.execute(query.order_by(RunRow.id)).all():
             original = done.get((row.puzzle, row.solver, row.seed))
             if row.batch == DRAFT:
                 values = {**_result(rng, workers), "status": "solved", "length": 1, "reused_from": None}
@@ -84,11 +86,11 @@ def made_up(database):
                 values = {**{name: getattr(original, name) for name in RESULT}, "reused_from": original.id}
             else:
                 values = {**_result(rng, workers), "reused_from": None}
-            connection.execute(update(Run).where(Run.id == row.id).values(**values))
+            connection.execute(update(RunRow).where(RunRow.id == row.id).values(**values))
             runs.append(run := SimpleNamespace(**row._asdict(), **values, work=values["reused_from"] or row.id))
             done.setdefault((row.puzzle, row.solver, row.seed), run)
-        connection.execute(update(Batch).values(finished_at=now()))
-        connection.execute(update(Batch).where(Batch.id == DRAFT).values(submitted_at=None))
+        connection.execute(update(BatchRow).values(finished_at=now()))
+        connection.execute(update(BatchRow).where(BatchRow.id == DRAFT).values(submitted_at=None))
     return [run for run in runs if run.batch != DRAFT]
 
 

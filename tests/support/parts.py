@@ -4,8 +4,8 @@ import json
 from functools import partial
 
 from puzzlemill.core import registry
-from puzzlemill.core.parts import Split
-from puzzlemill.core.tracker import Tracker
+from puzzlemill.core.solving.parts import Split
+from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.search.runner import in_parts, run, take_head_start
 
 

@@ -6,10 +6,10 @@ from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.models.queries.filters import Filters
 from puzzlemill.models.queries.history import records
 from puzzlemill.reading import read_data
-from puzzlemill.scheduler.leases import claim
-from puzzlemill.scheduler.offers import Offers
-from puzzlemill.scheduler.plan import Plan
-from puzzlemill.scheduler.submit import submit
+from puzzlemill.scheduler.running.leases import claim
+from puzzlemill.scheduler.running.offers import Offers
+from puzzlemill.scheduler.submitting.request import Plan
+from puzzlemill.scheduler.submitting.submit import submit
 from puzzlemill.worker.config import WorkerConfig
 
 EXPIRED = -1

@@ -5,8 +5,8 @@ from itertools import count
 
 import puzzlemill
 from puzzlemill.core import addons
-from puzzlemill.core.limits import Limits
-from puzzlemill.scheduler.run_spec import RunSpec
+from puzzlemill.core.solving.limits import Limits
+from puzzlemill.scheduler.running.run_spec import RunSpec
 from puzzlemill.worker.process.plugin_probe import catalogue_with
 from puzzlemill.worker.process.supervisor import Supervisor
 from tests.support.samples import ONE_MOVE

@@ -7,7 +7,7 @@ import pytest
 
 from puzzlemill import load, solve, verify
 from puzzlemill.core import registry
-from puzzlemill.core.tracker import Tracker
+from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.puzzles.rushhour import patterns, plan, strategy
 from puzzlemill.puzzles.rushhour.detours import take_detours
 from puzzlemill.puzzles.rushhour.rules import RushHour

@@ -14,9 +14,9 @@ import pytest
 
 from puzzlemill.core import registry
 from puzzlemill.core.errors import PuzzlemillError
-from puzzlemill.core.limits import Limits
-from puzzlemill.core.result import Status
-from puzzlemill.core.tracker import Stopped, Tracker
+from puzzlemill.core.solving.limits import Limits
+from puzzlemill.core.solving.result import Status
+from puzzlemill.core.solving.tracker import Stopped, Tracker
 from puzzlemill.plugins.heuristics import ZERO
 from puzzlemill.search.callback_space import MAX_BRANCHING, MAX_ESTIMATE, callback_space
 from tests.support import boards

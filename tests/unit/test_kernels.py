@@ -5,7 +5,7 @@ import pytest
 
 from puzzlemill import solve
 from puzzlemill.core import registry
-from puzzlemill.core.tracker import Tracker
+from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.search.jit import numba
 from puzzlemill.search.machine import at
 from puzzlemill.search.space import DEAD_END, NO_MOVE, estimate, is_goal, prepare, successors

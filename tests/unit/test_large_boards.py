@@ -4,8 +4,8 @@ import pytest
 
 from puzzlemill import solve, verify
 from puzzlemill.core.catalogue import Catalogue
-from puzzlemill.core.limits import Limits
-from puzzlemill.core.tracker import Tracker
+from puzzlemill.core.solving.limits import Limits
+from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.puzzles.tiles.heuristics import manhattan_distance
 from puzzlemill.search.runner import run
 from tests.support import boards

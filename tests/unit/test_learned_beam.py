@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from puzzlemill import solve
-from puzzlemill.core.tracker import Tracker
+from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.puzzles.tiles.rules import Tiles
 from puzzlemill.search.beam import beam as hand_made_beam
 from tests.support import boards

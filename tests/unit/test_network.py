@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from puzzlemill.core.tracker import Tracker
+from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.puzzles.tiles import network as net
 from puzzlemill.puzzles.tiles import training
 from puzzlemill.puzzles.tiles.network_beam import Beam
@@ -59,7 +59,7 @@ def test_training_improves_the_ranking_and_resumes_to_the_same_weights(tmp_path)
         beam = Beam(network, Tracker(), 30)
         return sum(len(beam.search(network, np.array(shuffled(seed, 5, 5).tiles), 0, 999)[1]) for seed in range(30))
 
-    stage = training.Stage(None, ((5, 5),), steps=40, boards=6, width=30, rate=0.01)
+    stage = training.TrainingStage(None, ((5, 5),), steps=40, boards=6, width=30, rate=0.01)
     trained = training.train(stage, training.first_parameters(0), tmp_path / "whole")
     assert total_length(trained) < 0.93 * total_length(training.first_parameters(0))
 

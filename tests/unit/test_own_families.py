@@ -11,7 +11,7 @@ import puzzlemill
 from puzzlemill import InputError, UsageError, load, parse, solve, verify
 from puzzlemill.core import registry
 from puzzlemill.core.catalogue import Catalogue, Description
-from puzzlemill.core.tracker import Tracker
+from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.drawing import animated_svg, player_html, still_svg
 from puzzlemill.drawing.frames import Replay
 from puzzlemill.drawing.text import plain_frames

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from puzzlemill import solve, verify
-from puzzlemill.core.tracker import Tracker
+from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.puzzles.tiles.kernel import neighbours_of
 from puzzlemill.puzzles.tiles.move_pruning import REJECTED, pruning_automaton
 from puzzlemill.puzzles.tiles.pattern_layouts import Layout, drawn, ready_layout
-from puzzlemill.puzzles.tiles.pattern_search import Part, PatternSearch
+from puzzlemill.puzzles.tiles.pattern_search import PatternSearch, Subtrees
 from tests.support import boards
 
 WEAK = Layout(3, 3, "weak", drawn(".AA BBC DDC", "A.B ACB DCD", "AAB C.B CDD"), 6)
@@ -29,7 +29,7 @@ def explore_in_parts(search, whole, tracker, chance, most_nodes):
     """Search an iteration in small parts, in random order, each sent through JSON. Returns its solution and parts."""
     waiting, done = [whole], 0
     while waiting:
-        part = Part(*json.loads(json.dumps(waiting.pop(chance.randrange(len(waiting))))))
+        part = Subtrees(*json.loads(json.dumps(waiting.pop(chance.randrange(len(waiting))))))
         nodes = chance.choice([1, most_nodes // 10, most_nodes])
         moves, rest = search.explore(part, tracker, nodes=nodes, pieces=chance.randint(1, 4))
         if moves is not None:

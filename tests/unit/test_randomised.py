@@ -4,7 +4,7 @@ import pytest
 
 from puzzlemill import load, solve
 from puzzlemill.core.catalogue import Catalogue
-from puzzlemill.core.tracker import Tracker
+from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.puzzles.tiles.rules import Tiles
 from puzzlemill.search.runner import run
 from tests.support import boards

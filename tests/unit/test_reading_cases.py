@@ -8,7 +8,7 @@ import pytest
 import puzzlemill
 from puzzlemill.client.intake import Intake
 from puzzlemill.reading import ReadOptions
-from puzzlemill.scheduler.request import Request
+from puzzlemill.scheduler.submitting.request import Request
 from puzzlemill.solutions.grading import Marking, mark_replay
 from puzzlemill.solutions.solution_files import open_text, replay
 from tests.support.mill import ROOT

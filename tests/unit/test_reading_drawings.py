@@ -6,7 +6,7 @@ import re
 import pytest
 
 from puzzlemill.core.errors import InputError
-from puzzlemill.core.text import CHUNK_BYTES, MAX_LINE_LENGTH
+from puzzlemill.core.puzzle.text import CHUNK_BYTES, MAX_LINE_LENGTH
 from puzzlemill.reading import Source, format_names
 from puzzlemill.reading.lines import HOPELESS_ROWS
 from tests.support.mill import ROOT

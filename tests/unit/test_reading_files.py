@@ -10,7 +10,7 @@ import pytest
 
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import InputError
-from puzzlemill.core.text import CHUNK_BYTES, MAX_FILE_BYTES
+from puzzlemill.core.puzzle.text import CHUNK_BYTES, MAX_FILE_BYTES
 from puzzlemill.reading import ReadOptions, Skipped, Source, read_data, read_paths
 from tests.support.corpus import CORPUS, expected, needs_corpus
 

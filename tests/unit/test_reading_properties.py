@@ -7,7 +7,7 @@ from contextlib import suppress
 import pytest
 
 from puzzlemill.core.errors import InputError, InvalidPuzzleError, UsageError
-from puzzlemill.core.verdict import verify
+from puzzlemill.core.puzzle.rules import verify
 from puzzlemill.puzzles.bloxorz.rules import Bloxorz
 from puzzlemill.puzzles.rushhour.rules import EXITS, Car, RushHour
 from puzzlemill.puzzles.tiles.rules import Tiles

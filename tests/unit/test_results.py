@@ -8,7 +8,7 @@ from contextlib import suppress
 import pytest
 
 import puzzlemill
-from puzzlemill.core.tracker import Tracker
+from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.puzzles.rushhour import strategy
 from puzzlemill.search.runner import conclude
 from tests.support.mill import EXAMPLES

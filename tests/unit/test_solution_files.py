@@ -9,8 +9,8 @@ from pathlib import PurePath
 import pytest
 
 from puzzlemill.core.errors import InputError
-from puzzlemill.core.text import Text
-from puzzlemill.core.verdict import verify
+from puzzlemill.core.puzzle.rules import verify
+from puzzlemill.core.puzzle.text import Text
 from puzzlemill.solutions.explanation import explain
 from puzzlemill.solutions.file_names import Matcher, Place, file_stems
 from puzzlemill.solutions.grading import Pairing

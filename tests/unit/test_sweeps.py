@@ -5,8 +5,8 @@ import pytest
 import puzzlemill
 from puzzlemill.client.options import make_request
 from puzzlemill.core.catalogue import Catalogue
-from puzzlemill.core.solver import matches
-from puzzlemill.scheduler.plan import Plan
+from puzzlemill.core.solving.solver import matches
+from puzzlemill.scheduler.submitting.request import Plan
 
 
 def swept(*specs):

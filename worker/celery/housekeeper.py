@@ -5,9 +5,9 @@ import threading
 import time
 
 from puzzlemill.models.db.database import Database
-from puzzlemill.scheduler.heartbeat import Heartbeat
-from puzzlemill.scheduler.periodic import Periodic
-from puzzlemill.scheduler.sweep import sweep
+from puzzlemill.scheduler.outage import Periodic
+from puzzlemill.scheduler.running.heartbeat import Heartbeat
+from puzzlemill.scheduler.running.sweep import sweep
 from puzzlemill.worker.celery.slices import Inbox, Slices
 from puzzlemill.worker.config import WorkerConfig
 

@@ -4,9 +4,9 @@ import json
 import logging
 from datetime import UTC, datetime
 
+from puzzlemill.core.system import events
 from puzzlemill.models.db.urls import mask
 from puzzlemill.models.queries.record import timestamp
-from puzzlemill.scheduler import events
 
 
 def configure(worker: str, *, as_json: bool) -> None:

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from puzzlemill.core.errors import PuzzlemillError
+from puzzlemill.core.system import events
 from puzzlemill.models.db.database import Database
-from puzzlemill.scheduler import events
 from puzzlemill.scheduler.broker import Broker
 from puzzlemill.worker.celery.slices import EndedSlice, Inbox
 from puzzlemill.worker.config import WorkerConfig

@@ -13,13 +13,13 @@ from celery.worker.control import control_command
 
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import ServiceError, UsageError
-from puzzlemill.core.memory import fair_share
+from puzzlemill.core.system import events
+from puzzlemill.core.system.resources import fair_share
 from puzzlemill.models.db.schema import identity_of, open_database
-from puzzlemill.scheduler import events
 from puzzlemill.scheduler.broker import NEW_RUNS, STOP_RUNS, WORK_TASK, Broker
 from puzzlemill.scheduler.celery_app import CeleryApp, queue_name
-from puzzlemill.scheduler.heartbeat import Heartbeat
-from puzzlemill.scheduler.offers import Offers
+from puzzlemill.scheduler.running.heartbeat import Heartbeat
+from puzzlemill.scheduler.running.offers import Offers
 from puzzlemill.scheduler.settings import Settings
 from puzzlemill.worker.celery import logs
 from puzzlemill.worker.celery.housekeeper import Housekeeper

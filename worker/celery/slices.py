@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from celery.worker import state
 
-from puzzlemill.scheduler import events
+from puzzlemill.core.system import events
 from puzzlemill.scheduler.broker import Broker
-from puzzlemill.scheduler.offers import Offer, Offers
+from puzzlemill.scheduler.running.offers import Offer, Offers
 from puzzlemill.scheduler.settings import table_advice
 
 _DELIVERY_SECONDS = 2

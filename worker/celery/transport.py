@@ -13,7 +13,7 @@ from uuid import UUID, uuid4
 from kombu.transport import redis
 from redis import ResponseError
 
-from puzzlemill.scheduler import events
+from puzzlemill.core.system import events
 from puzzlemill.scheduler.broker import WORK_TASK, try_writing
 from puzzlemill.scheduler.celery_app import queue_name
 

@@ -18,7 +18,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from puzzlemill.core import process_tree
+from puzzlemill.core.system import process_tree
 from puzzlemill.worker.process.server import serve
 
 _LOOK_SECONDS = 0.25

@@ -10,8 +10,7 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from puzzlemill.core import process_tree
-from puzzlemill.scheduler import events
+from puzzlemill.core.system import events, process_tree
 from puzzlemill.worker.process.protocol import Load, Order, Ready, Retire, pack_order
 
 _SECRET_VARIABLES = ("PUZZLEMILL_DATABASE_URL", "PUZZLEMILL_BROKER_URL", "PGPASSWORD")

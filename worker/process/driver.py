@@ -7,18 +7,18 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from puzzlemill.core import process_tree, registry
+from puzzlemill.core import registry
 from puzzlemill.core.catalogue import Catalogue, Description
 from puzzlemill.core.errors import PuzzlemillError, UsageError
-from puzzlemill.core.limits import UNLIMITED
-from puzzlemill.core.parts import Split
-from puzzlemill.core.result import Improvement, Result, Status, StoppedBy
-from puzzlemill.core.verdict import fault_of
-from puzzlemill.scheduler import events
-from puzzlemill.scheduler.run_spec import RunSpec
+from puzzlemill.core.puzzle.rules import fault_of
+from puzzlemill.core.solving.limits import UNLIMITED
+from puzzlemill.core.solving.parts import Split
+from puzzlemill.core.solving.result import Improvement, Result, Status, StoppedBy
+from puzzlemill.core.system import events, process_tree
+from puzzlemill.scheduler.running.run_spec import RunSpec
 from puzzlemill.worker.process.child import Child, ChildDied
 from puzzlemill.worker.process.pool import Pool
-from puzzlemill.worker.process.protocol import Cancel, Chunk, Ending, Kind, Load, Progress, Ready
+from puzzlemill.worker.process.protocol import Cancel, Ending, Kind, Load, Ready, RunProgress, SolveRuns
 from puzzlemill.worker.process.watch import LOOK_SECONDS, Stopwatch, Watch
 
 _START_SECONDS = 120
@@ -51,7 +51,7 @@ class Driver:
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue, self._pool = catalogue, Pool()
         self._families = tuple(dict.fromkeys(each.origin for each in catalogue.families if each.origin))
-        self._chunk = Chunk((), UNLIMITED, None, 0)
+        self._chunk = SolveRuns((), UNLIMITED, None, 0)
         self.runs: deque[RunSpec] = deque()
         """Those that have not ended. The first is the current one."""
         self._child: Child | None = None
@@ -59,7 +59,7 @@ class Driver:
         self.watch: Watch | None = None
         """None until a solver process has been given the current run."""
 
-    def begin(self, chunk: Chunk) -> None:
+    def begin(self, chunk: SolveRuns) -> None:
         """Runs of one plug-in are done together, so that its process serves them all."""
         turns: dict[Load, list[RunSpec]] = {}
         for run in chunk.runs:
@@ -170,7 +170,7 @@ class Driver:
             child.note_retired()
             self._child = self.watch = None
         elif kind == Kind.PROGRESS:
-            watch.hear(Progress(*fields))
+            watch.hear(RunProgress(*fields))
         elif kind == Kind.PAUSE:
             watch.pause()
         elif kind == Kind.RESUME:

@@ -7,12 +7,12 @@ from dataclasses import replace
 from puzzlemill.core.addons import Addons
 from puzzlemill.core.catalogue import Catalogue, Description, Origin
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.memory import fair_share
+from puzzlemill.core.system import events
+from puzzlemill.core.system.resources import fair_share
 from puzzlemill.plugins import origins
 from puzzlemill.plugins.failures import StillLoading
 from puzzlemill.plugins.loading import load_families
 from puzzlemill.plugins.solvers import built_in_solvers
-from puzzlemill.scheduler import events
 from puzzlemill.worker.process.child import Child, ChildDied
 from puzzlemill.worker.process.protocol import Kind, Load, Ready
 from puzzlemill.worker.process.watch import Stopwatch

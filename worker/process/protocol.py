@@ -13,10 +13,10 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from puzzlemill.core.catalogue import Description, Origin
-from puzzlemill.core.limits import Limits
-from puzzlemill.core.parts import Split
-from puzzlemill.core.result import Result, Status, StoppedBy
-from puzzlemill.scheduler.run_spec import RunSpec
+from puzzlemill.core.solving.limits import Limits
+from puzzlemill.core.solving.parts import Split
+from puzzlemill.core.solving.result import Result, Status, StoppedBy
+from puzzlemill.scheduler.running.run_spec import RunSpec
 
 _LENGTH_BYTES = 8
 
@@ -31,7 +31,7 @@ class Load(NamedTuple):
     """How long loading may take."""
 
 
-class Chunk(NamedTuple):
+class SolveRuns(NamedTuple):
     runs: Sequence[RunSpec]
     limits: Limits
     target: int | None
@@ -53,7 +53,7 @@ class Retire(NamedTuple):
     """Ends an idle solver process. Its keeper starts another, which waits for a `Load`."""
 
 
-Order = Load | Chunk | Cancel | Retire
+Order = Load | SolveRuns | Cancel | Retire
 
 
 class Kind(StrEnum):
@@ -89,7 +89,7 @@ class Ready(NamedTuple):
         return [Description(**fields | known) for fields in self.descriptions]
 
 
-class Progress(NamedTuple):
+class RunProgress(NamedTuple):
     seconds: float
     cpu_seconds: float
     peak_memory: int

@@ -3,12 +3,12 @@
 from puzzlemill.core import registry
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import PuzzlemillError
-from puzzlemill.core.limits import Limits
-from puzzlemill.core.memory import fair_share
-from puzzlemill.core.rules import Puzzle
-from puzzlemill.core.solver import Solver
+from puzzlemill.core.puzzle.rules import Puzzle
+from puzzlemill.core.solving.limits import Limits
+from puzzlemill.core.solving.solver import Solver
+from puzzlemill.core.system.resources import fair_share
 from puzzlemill.models.queries.history import RunRecord
-from puzzlemill.scheduler.run_spec import RunSpec
+from puzzlemill.scheduler.running.run_spec import RunSpec
 from puzzlemill.worker.process.supervisor import Supervisor
 
 

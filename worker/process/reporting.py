@@ -8,10 +8,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from puzzlemill.core.limits import Limits
-from puzzlemill.core.result import Improvement
-from puzzlemill.core.tracker import Tracker
-from puzzlemill.worker.process.protocol import Cancel, Kind, Progress, pack, read_order
+from puzzlemill.core.solving.limits import Limits
+from puzzlemill.core.solving.result import Improvement
+from puzzlemill.core.solving.tracker import Tracker
+from puzzlemill.worker.process.protocol import Cancel, Kind, RunProgress, pack, read_order
 from puzzlemill.worker.process.running_time import running_time
 from puzzlemill.worker.process.subprocesses import Subprocesses
 
@@ -49,7 +49,7 @@ class ReportingTracker(Tracker):
     def publish(self) -> None:
         with self._sending:
             best, points = self.best, self.improvements[:]
-            progress = Progress(
+            progress = RunProgress(
                 seconds=self.seconds,
                 cpu_seconds=self.cpu_seconds,
                 peak_memory=self.peak_memory,

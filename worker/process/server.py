@@ -11,16 +11,17 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
 
-from puzzlemill.core import process_tree, registry
+from puzzlemill.core import registry
 from puzzlemill.core.catalogue import Origin
 from puzzlemill.core.errors import PuzzlemillError
-from puzzlemill.core.result import Result, Status
+from puzzlemill.core.solving.result import Result, Status
+from puzzlemill.core.system import process_tree
 from puzzlemill.plugins import loading
 from puzzlemill.plugins.failures import StillLoading
 from puzzlemill.plugins.interrupts import interrupted_by
-from puzzlemill.scheduler.run_spec import RunSpec
+from puzzlemill.scheduler.running.run_spec import RunSpec
 from puzzlemill.search.runner import Search, in_parts, run, take_head_start
-from puzzlemill.worker.process.protocol import Chunk, Ending, Kind, Load, Ready, Retire, pack, read_order
+from puzzlemill.worker.process.protocol import Ending, Kind, Load, Ready, Retire, SolveRuns, pack, read_order
 from puzzlemill.worker.process.reporting import ReportingTracker
 from puzzlemill.worker.process.running_time import running_time
 from puzzlemill.worker.process.subprocesses import Subprocesses, cpu_spent
@@ -47,7 +48,7 @@ def serve(link: socket.socket, scratch_name: str) -> None:
         gc.set_threshold(50_000)
     server = _Server(link, _load(link, load), is_program)
     while not isinstance(order := read_order(link), Retire):
-        if isinstance(order, Chunk) and not server.solve_chunk(order):
+        if isinstance(order, SolveRuns) and not server.solve_chunk(order):
             return
 
 
@@ -88,7 +89,7 @@ class _Server:
         self._maybe_kept = 0
         """The runs' peaks since the process was last measured, which is too slow to do after each."""
 
-    def solve_chunk(self, chunk: Chunk) -> bool:
+    def solve_chunk(self, chunk: SolveRuns) -> bool:
         """False if this process must retire."""
         for number, spec in enumerate(chunk.runs, 1):
             search = self._searches.get(spec.solver.name)

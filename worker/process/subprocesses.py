@@ -5,7 +5,7 @@ import resource
 import sys
 import time
 
-from puzzlemill.core import process_tree
+from puzzlemill.core.system import process_tree
 
 _SAMPLE_SECONDS = 0.02
 _SAMPLE_COST = 0.02

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from copy import copy
 
 from puzzlemill.core.catalogue import Catalogue
-from puzzlemill.core.limits import Limits
-from puzzlemill.scheduler.run_spec import Findings, RunSpec
+from puzzlemill.core.solving.limits import Limits
+from puzzlemill.scheduler.running.run_spec import Findings, RunSpec
 from puzzlemill.worker.process.driver import Driver, Outcome, PluginChangedError
-from puzzlemill.worker.process.protocol import Chunk
+from puzzlemill.worker.process.protocol import SolveRuns
 from puzzlemill.worker.process.watch import LOOK_SECONDS
 
 __all__ = ["Outcome", "PluginChangedError", "Supervisor"]
@@ -45,7 +45,7 @@ class Supervisor:
     def begin(self, runs: Sequence[RunSpec], limits: Limits, *, target: int | None, seconds: float) -> None:
         """Start on the runs. After `seconds`, no further one is started."""
         with self._lock:
-            self._driver.begin(Chunk(runs, limits, target, time.monotonic() + seconds))
+            self._driver.begin(SolveRuns(runs, limits, target, time.monotonic() + seconds))
             self._unwanted = self._told = None
             self._take()
 

@@ -5,15 +5,15 @@ import time
 from dataclasses import replace
 from functools import cached_property
 
-from puzzlemill.core import process_tree, registry
+from puzzlemill.core import registry
 from puzzlemill.core.errors import PuzzlemillError
-from puzzlemill.core.limits import Limits
-from puzzlemill.core.result import Improvement, Result, Status
-from puzzlemill.core.tracker import Tracker
-from puzzlemill.scheduler import events
-from puzzlemill.scheduler.run_spec import RunSpec
+from puzzlemill.core.solving.limits import Limits
+from puzzlemill.core.solving.result import Improvement, Result, Status
+from puzzlemill.core.solving.tracker import Tracker
+from puzzlemill.core.system import events, process_tree
+from puzzlemill.scheduler.running.run_spec import RunSpec
 from puzzlemill.search.runner import conclude
-from puzzlemill.worker.process.protocol import Progress
+from puzzlemill.worker.process.protocol import RunProgress
 
 LOOK_SECONDS = 0.05
 _FIRST_LOOK_SECONDS = 0.15
@@ -60,7 +60,7 @@ class Watch:
         """What the solver has reported."""
         return Tracker()
 
-    def hear(self, progress: Progress) -> None:
+    def hear(self, progress: RunProgress) -> None:
         account = self.account
         account.take_count("expanded", progress.expanded)
         account.take_count("generated", progress.generated)

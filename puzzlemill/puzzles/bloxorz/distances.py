@@ -4,8 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from puzzlemill.core.tracker import Tracker
-from puzzlemill.puzzles.bloxorz.grid import CELL_BITS, CELL_MASK, Grid, after_split, can_rest, is_whole, roll, step_of
+from puzzlemill.core.solving.tracker import Tracker
+from puzzlemill.puzzles.bloxorz.grid import (
+    CELL_BITS,
+    CELL_MASK,
+    CellGrid,
+    after_split,
+    can_rest,
+    is_whole,
+    roll,
+    step_of,
+)
 from puzzlemill.puzzles.bloxorz.rules import GOAL, SPLIT, Bloxorz
 from puzzlemill.search.jit import inline, kernel
 from puzzlemill.search.space import DEAD_END, Array, allocate
@@ -24,7 +33,7 @@ class Distances(NamedTuple):
     moves: Array
 
 
-def measure(stage: Bloxorz, grid: Grid, tracker: Tracker, *, wanted: bool) -> Distances:
+def measure(stage: Bloxorz, grid: CellGrid, tracker: Tracker, *, wanted: bool) -> Distances:
     """The distance from every position to the goal; 0 everywhere if it is not wanted."""
     ranks = np.cumsum(grid.tiles != 0) - 1
     count = int(ranks[-1]) + 1
@@ -40,7 +49,7 @@ def measure(stage: Bloxorz, grid: Grid, tracker: Tracker, *, wanted: bool) -> Di
 
 
 @inline
-def entry(grid: Grid, distances: Distances, first: int, second: int) -> int:
+def entry(grid: CellGrid, distances: Distances, first: int, second: int) -> int:
     low = int(distances.ranks[first])
     if is_whole(grid, first, second):
         return 3 * low + min(second - first, 2)
@@ -49,7 +58,7 @@ def entry(grid: Grid, distances: Distances, first: int, second: int) -> int:
 
 
 @kernel
-def _search_back(grid: Grid, distances: Distances, queue: Array, arrivals: Array, links: Array) -> None:
+def _search_back(grid: CellGrid, distances: Distances, queue: Array, arrivals: Array, links: Array) -> None:
     """Breadth-first search from the goals, against the direction of the moves."""
     _link_arrivals(grid, distances, arrivals, links)
     head = end = 0
@@ -74,7 +83,7 @@ def _search_back(grid: Grid, distances: Distances, queue: Array, arrivals: Array
 
 
 @inline
-def _link_arrivals(grid: Grid, distances: Distances, arrivals: Array, links: Array) -> None:
+def _link_arrivals(grid: CellGrid, distances: Distances, arrivals: Array, links: Array) -> None:
     """For each position, make a linked list of the places that the block rolls onto to end up there."""
     link = 2
     for first in range(len(grid.tiles) - grid.width):
@@ -88,7 +97,7 @@ def _link_arrivals(grid: Grid, distances: Distances, arrivals: Array, links: Arr
 
 
 @inline
-def _reach(grid: Grid, distances: Distances, queue: Array, end: int, first: int, second: int, moves: int) -> int:
+def _reach(grid: CellGrid, distances: Distances, queue: Array, end: int, first: int, second: int, moves: int) -> int:
     if not can_rest(grid, first, second):
         return end
     here = entry(grid, distances, first, second)

@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Sequence
 
-from puzzlemill.core.algorithms import common_algorithms
-from puzzlemill.core.family import Family, ReadingOption
-from puzzlemill.core.format import Format
-from puzzlemill.core.heuristic import Heuristic
-from puzzlemill.core.maker import Maker
-from puzzlemill.core.notation import Notation
-from puzzlemill.core.scene import Scene
-from puzzlemill.core.space import Space
-from puzzlemill.core.tracker import Tracker, loaded_once
+from puzzlemill.core.puzzle.family import Family, ReadingOption
+from puzzlemill.core.puzzle.formats import Format, Notation
+from puzzlemill.core.puzzle.maker import Maker
+from puzzlemill.core.puzzle.scene import Scene
+from puzzlemill.core.solving.algorithms import common_algorithms
+from puzzlemill.core.solving.heuristic import Heuristic
+from puzzlemill.core.solving.space import Space
+from puzzlemill.core.solving.tracker import Tracker, loaded_once
 from puzzlemill.puzzles.bloxorz.rules import Bloxorz
 
 _CELL = r"[\[(]\s*+-?\d++\s*+,\s*+-?\d++\s*+[\])]"

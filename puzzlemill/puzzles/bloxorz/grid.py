@@ -17,7 +17,7 @@ CELL_MASK = (1 << CELL_BITS) - 1
 TOGGLE, OPEN, CLOSE = range(3)
 
 
-class Grid(NamedTuple):
+class CellGrid(NamedTuple):
     width: int
     tiles: Array
     """What each cell is whenever it is present."""
@@ -29,7 +29,7 @@ class Grid(NamedTuple):
     """For each button: its kind, how many targets, then each as cell << 2 | action."""
 
 
-def lay_out(stage: Bloxorz) -> tuple[Grid, Array]:
+def lay_out(stage: Bloxorz) -> tuple[CellGrid, Array]:
     """The grid and the start. A state has the two cubes' cells, smaller first, then a bit for each bridge."""
     rows, cols = stage.extent
     width, cells = len(cols) + 4, (len(rows) + 4) * (len(cols) + 4)
@@ -51,17 +51,17 @@ def lay_out(stage: Bloxorz) -> tuple[Grid, Array]:
             wiring += chain((kind, len(targets)), (number(aim) << 2 | ACTIONS.index(act) for aim, act in targets))
     size = (2 * CELL_BITS + len(stage.bridges) + 63) // 64 * 8
     state = np.frombuffer(start.to_bytes(size, "little"), "<i8").astype(np.int64)
-    return Grid(width, tiles, bridges, buttons, np.array(wiring)), state
+    return CellGrid(width, tiles, bridges, buttons, np.array(wiring)), state
 
 
 @inline
-def step_of(grid: Grid, direction: int) -> int:
+def step_of(grid: CellGrid, direction: int) -> int:
     """Directions are up, down, left, right."""
     return (grid.width if direction < 2 else 1) * (1 if direction & 1 else -1)
 
 
 @inline
-def is_whole(grid: Grid, first: int, second: int) -> bool:
+def is_whole(grid: CellGrid, first: int, second: int) -> bool:
     return second - first <= 1 or second - first == grid.width
 
 
@@ -76,13 +76,13 @@ def roll(first: int, second: int, step: int) -> tuple[int, int]:
 
 
 @inline
-def can_rest(grid: Grid, first: int, second: int) -> bool:
+def can_rest(grid: CellGrid, first: int, second: int) -> bool:
     """Whether the cubes are supported when every bridge is present."""
     return bool(grid.tiles[first] and grid.tiles[second] and (first != second or grid.tiles[first] != FRAGILE))
 
 
 @inline
-def after_split(grid: Grid, first: int, second: int) -> tuple[int, int]:
+def after_split(grid: CellGrid, first: int, second: int) -> tuple[int, int]:
     """Where the cubes are after the whole block has rolled onto these cells."""
     for cell in (first, second):
         button = grid.buttons[cell]

@@ -3,15 +3,15 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from puzzlemill.core.space import Space
-from puzzlemill.core.tracker import Tracker
+from puzzlemill.core.solving.space import Space
+from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.puzzles.bloxorz.distances import Distances, entry, measure
 from puzzlemill.puzzles.bloxorz.grid import (
     CELL_BITS,
     CELL_MASK,
     OPEN,
     TOGGLE,
-    Grid,
+    CellGrid,
     after_split,
     can_rest,
     is_whole,
@@ -28,7 +28,7 @@ from puzzlemill.search.machine import at, copy
 class Stage(NamedTuple):
     words: int
     branching: int
-    grid: Grid
+    grid: CellGrid
     distances: Distances
 
 
@@ -50,7 +50,7 @@ def _cubes(state: Ints) -> tuple[int, int]:
 
 
 @inline
-def _supported(grid: Grid, state: Ints, first: int, second: int) -> bool:
+def _supported(grid: CellGrid, state: Ints, first: int, second: int) -> bool:
     for cell in (first, second):
         bit = grid.bridges[cell]
         if bit and not state[bit >> 6] >> (bit & 63) & 1:
@@ -59,7 +59,7 @@ def _supported(grid: Grid, state: Ints, first: int, second: int) -> bool:
 
 
 @inline
-def _press(grid: Grid, state: Ints, cell: int, upright: bool) -> None:
+def _press(grid: CellGrid, state: Ints, cell: int, upright: bool) -> None:
     button = at(grid.wiring, grid.buttons[cell])
     if button[0] == LIGHT or (button[0] == HEAVY and upright):
         for target in range(2, 2 + button[1]):

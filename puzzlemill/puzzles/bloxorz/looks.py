@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from puzzlemill.core.scene import ACCENT, GROUND, Box, Circle, Line, Look, Shape, Text, mix, slab
+from puzzlemill.core.puzzle.scene import ACCENT, GROUND, Box, Caption, Circle, Look, Polyline, Shape, mix, slab
 from puzzlemill.puzzles.bloxorz.rules import FRAGILE, GOAL, HEAVY, LIGHT, NORMAL, SPLIT, UPRIGHT_SPLIT
 
 Links = tuple[int, ...]
@@ -14,13 +14,17 @@ _CORNERS = ((0.23, 0.22), (0.77, 0.22), (0.77, 0.72))
 _DOUBLE_RING = (Circle(0.5, 0.465, 0.28, _INK, 0.07), Circle(0.5, 0.465, 0.13, _INK, 0.07))
 _SYMBOLS: dict[int, tuple[tuple[Shape, ...], str, str]] = {
     LIGHT: ((Circle(0.5, 0.465, 0.22, _INK),), "●", "o"),
-    HEAVY: ((Line(((0.3, 0.265), (0.7, 0.665)), _INK, 0.12), Line(((0.7, 0.265), (0.3, 0.665)), _INK, 0.12)), "X", "x"),
+    HEAVY: (
+        (Polyline(((0.3, 0.265), (0.7, 0.665)), _INK, 0.12), Polyline(((0.7, 0.265), (0.3, 0.665)), _INK, 0.12)),
+        "X",
+        "x",
+    ),
     SPLIT: (_DOUBLE_RING, "◎", "@"),
     UPRIGHT_SPLIT: (_DOUBLE_RING, "◎", "@"),
 }
 _CRACKS = (
-    Line(((0.22, 0.16), (0.42, 0.4), (0.36, 0.56), (0.56, 0.78)), "#b9772a", 0.04),
-    Line(((0.42, 0.4), (0.64, 0.36), (0.8, 0.48)), "#b9772a", 0.04),
+    Polyline(((0.22, 0.16), (0.42, 0.4), (0.36, 0.56), (0.56, 0.78)), "#b9772a", 0.04),
+    Polyline(((0.42, 0.4), (0.64, 0.36), (0.8, 0.48)), "#b9772a", 0.04),
 )
 _HOLE = (Box(0.2, 0.17, 0.6, 0.59, GROUND, 0.06),)
 _LANDING = (Circle(0.5, 0.465, 0.28, "#77839a", 0.05),)
@@ -56,7 +60,7 @@ def _linked(shapes: tuple[Shape, ...], colour: str, plain: str, sign: str, ink: 
     texts = list(map(str, links)) if len(links) <= len(_CORNERS) else [*map(str, links[: len(_CORNERS) - 1]), "+"]
     for number, text, (x, y) in zip(links, texts, _CORNERS, strict=False):
         badge = Circle(x, y, 0.22, _LINK_COLOURS[(number - 1) % len(_LINK_COLOURS)])
-        shapes += (badge, Text(x, y, text, "#ffffff", min(0.36, 0.56 / len(text))))
+        shapes += (badge, Caption(x, y, text, "#ffffff", min(0.36, 0.56 / len(text))))
     tag = ",".join(texts)
     return Look(shapes=shapes, colour=colour, plain=plain + tag, sign=sign[:1] + tag if tag else sign, ink=ink)
 

@@ -6,9 +6,8 @@ from operator import index
 from typing import Any
 
 from puzzlemill.core.errors import IllegalMoveError, WrongSolutionError
-from puzzlemill.core.format import Refusal
-from puzzlemill.core.notation import Notation, Step
-from puzzlemill.core.text import Line
+from puzzlemill.core.puzzle.formats import Notation, Refusal, Step
+from puzzlemill.core.puzzle.text import Line
 from puzzlemill.puzzles.bloxorz.rules import MOVES, Bloxorz, Cell, Position, arrival
 from puzzlemill.reading.lines import is_decoration, quoted, without_comment, words_in
 from puzzlemill.solutions.move_lists import direction_notation, states_figure

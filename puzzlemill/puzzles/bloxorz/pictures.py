@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
-from puzzlemill.core.scene import Look, Piece, Place, Places, Scene, Shot
+from puzzlemill.core.puzzle.scene import Look, Piece, Placement, Places, Scene, Shot
 from puzzlemill.puzzles.bloxorz import looks
 from puzzlemill.puzzles.bloxorz.looks import CUBES, WHOLE
 from puzzlemill.puzzles.bloxorz.rules import (
@@ -32,9 +32,10 @@ def scene(puzzle: Bloxorz) -> Scene:
     stage, (rows, cols) = _Stage(puzzle), puzzle.extent
     bridges = sorted(puzzle.bridges)
     pieces: dict[Hashable, Piece] = {
-        cell: Piece(stage.tile(cell), Place(*stage.spot(cell), cell in puzzle.tiles), glides=False) for cell in bridges
+        cell: Piece(stage.tile(cell), Placement(*stage.spot(cell), cell in puzzle.tiles), glides=False)
+        for cell in bridges
     }
-    pieces.update({name: Piece(look, Place(0, 0, False)) for name, look in (CUBES | WHOLE).items()})
+    pieces.update({name: Piece(look, Placement(0, 0, False)) for name, look in (CUBES | WHOLE).items()})
     return Scene(
         title=f"Bloxorz, {len(rows)} by {len(cols)}",
         width=len(cols),
@@ -70,22 +71,22 @@ class _Stage:
             landing=cell in self._landings,
         )
 
-    def places(self, state: Position, cubes: tuple[Cell, Cell]) -> dict[Hashable, Place]:
+    def places(self, state: Position, cubes: tuple[Cell, Cell]) -> dict[Hashable, Placement]:
         """`cubes` are the cells of P and Q.
 
         Hidden forms travel with the block, so that one turns into the next as it rolls, and cubes fly out of it.
         """
         (left, top), (right, bottom) = self.spot(state.first), self.spot(state.second)
         x, y, whole = (left + right) / 2, (top + bottom) / 2, state.whole
-        places: dict[Hashable, Place] = {
-            "upright": Place(x, y, state.upright),
-            "across": Place(x - 0.5, y, whole and left != right),
-            "along": Place(x, y - 0.5, whole and top != bottom),
+        places: dict[Hashable, Placement] = {
+            "upright": Placement(x, y, state.upright),
+            "across": Placement(x - 0.5, y, whole and left != right),
+            "along": Placement(x, y - 0.5, whole and top != bottom),
         }
         if self._has_cubes:
-            places |= {name: Place(*self.spot(cell), not whole) for name, cell in zip(CUBES, cubes, strict=True)}
+            places |= {name: Placement(*self.spot(cell), not whole) for name, cell in zip(CUBES, cubes, strict=True)}
         return places | {
-            cell: Place(*self.spot(cell), cell not in self._puzzle.tiles) for cell in sorted(state.flipped)
+            cell: Placement(*self.spot(cell), cell not in self._puzzle.tiles) for cell in sorted(state.flipped)
         }
 
     def shots(self, before: Position, move: str, after: Position, shown: Places) -> list[Shot]:

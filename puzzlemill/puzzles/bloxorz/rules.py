@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 from puzzlemill.core.errors import IllegalMoveError, InvalidPuzzleError
-from puzzlemill.core.rules import Rules
+from puzzlemill.core.puzzle.rules import Rules
 
 MAX_SIDE = 500
 VOID, FRAGILE, NORMAL, GOAL = range(4)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from puzzlemill.core.space import Space
+from puzzlemill.core.solving.space import Space
 from puzzlemill.puzzles.rushhour import kernel as rush
 from puzzlemill.puzzles.rushhour.kernel import COLUMNS, Lot, lay_out, name_moves, position, slide_range
 from puzzlemill.puzzles.rushhour.rules import RushHour

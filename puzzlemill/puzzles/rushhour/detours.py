@@ -6,8 +6,8 @@ drifts among equals.
 
 import numpy as np
 
-from puzzlemill.core.space import Space
-from puzzlemill.core.tracker import Tracker
+from puzzlemill.core.solving.space import Space
+from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.puzzles.rushhour.kernel import move_codes, undoing
 from puzzlemill.puzzles.rushhour.rules import RushHour
 from puzzlemill.puzzles.rushhour.shorten import shorten_path

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from puzzlemill.core.algorithms import common_algorithms
-from puzzlemill.core.family import Family, ReadingOption
-from puzzlemill.core.format import Format
-from puzzlemill.core.maker import Maker
-from puzzlemill.core.notation import Notation
-from puzzlemill.core.scene import Scene
-from puzzlemill.core.solver import Algorithm, Parameter
+from puzzlemill.core.puzzle.family import Family, ReadingOption
+from puzzlemill.core.puzzle.formats import Format, Notation
+from puzzlemill.core.puzzle.maker import Maker
+from puzzlemill.core.puzzle.scene import Scene
+from puzzlemill.core.solving.algorithms import common_algorithms
+from puzzlemill.core.solving.solver import Algorithm, Parameter
 from puzzlemill.puzzles.rushhour.heuristics import BLOCKING, CHAINS, PATTERNS
 from puzzlemill.puzzles.rushhour.rules import RushHour
 
@@ -17,7 +16,7 @@ _ALGORITHMS = common_algorithms(BLOCKING.name, CHAINS.name, PATTERNS.name)
 _ALGORITHMS["auto"] = replace(
     _ALGORITHMS["auto"],
     entry="puzzlemill.puzzles.rushhour.strategy:auto",
-    splitter="puzzlemill.puzzles.rushhour.parts:AutoInParts",
+    splitter="puzzlemill.puzzles.rushhour.parts:RushHourSplitter",
     version="2",
 )
 _ALGORITHMS["shorten"] = Algorithm(

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from puzzlemill.core.heuristic import Heuristic
-from puzzlemill.core.space import Space
-from puzzlemill.core.tracker import Tracker, loaded_once
+from puzzlemill.core.solving.heuristic import Heuristic
+from puzzlemill.core.solving.space import Space
+from puzzlemill.core.solving.tracker import Tracker, loaded_once
 from puzzlemill.puzzles.rushhour.rules import RushHour
 
 

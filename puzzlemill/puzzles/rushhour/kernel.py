@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from puzzlemill.core.space import Space
+from puzzlemill.core.solving.space import Space
 from puzzlemill.puzzles.rushhour.rules import RushHour, parse_move
 from puzzlemill.search import space
 from puzzlemill.search.jit import Ints, implements, inline, kernel

@@ -6,10 +6,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from puzzlemill.core.format import Refusal
-from puzzlemill.core.notation import Notation, Step
+from puzzlemill.core.puzzle.formats import Notation, Refusal, Step
+from puzzlemill.core.puzzle.text import Line
 from puzzlemill.core.safe_text import as_text
-from puzzlemill.core.text import Line
 from puzzlemill.puzzles.rushhour.rules import RushHour, parse_move
 from puzzlemill.reading.lines import SEPARATORS, is_decoration, is_remark, quoted, split_fields, whole_number, words_in
 from puzzlemill.solutions.move_lists import BOUNDARY, listed_steps, states_figure

@@ -6,16 +6,16 @@ Each part is a name and its arguments. A prover's part is one turn, and what is 
 import time
 from collections.abc import Sequence
 
-from puzzlemill.core.parts import Part, Split, Work
-from puzzlemill.core.result import Status
-from puzzlemill.core.tracker import Stopped, Tracker
+from puzzlemill.core.solving.parts import Part, Split, Work
+from puzzlemill.core.solving.result import Status
+from puzzlemill.core.solving.tracker import Stopped, Tracker
 from puzzlemill.puzzles.rushhour import strategy
 from puzzlemill.puzzles.rushhour.rules import RushHour
 
 _RESTART_PARTS = 2
 
 
-class AutoInParts:
+class RushHourSplitter:
     def __init__(self, puzzle: RushHour, tracker: Tracker) -> None:
         self._puzzle, self._tracker = puzzle, tracker
 

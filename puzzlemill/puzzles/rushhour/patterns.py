@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from puzzlemill.core.space import Space
-from puzzlemill.core.tracker import Tracker, as_memory_allows
+from puzzlemill.core.solving.space import Space
+from puzzlemill.core.solving.tracker import Tracker, as_memory_allows
 from puzzlemill.puzzles.rushhour import chains
 from puzzlemill.puzzles.rushhour.chains import Chained
 from puzzlemill.puzzles.rushhour.kernel import Lot, lay_out, position

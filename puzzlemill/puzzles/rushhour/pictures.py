@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from itertools import product
 
-from puzzlemill.core.scene import ACCENT, Box, Line, Look, Piece, Place, Places, Scene, Shot, mix, slab
+from puzzlemill.core.puzzle.scene import ACCENT, Box, Look, Piece, Placement, Places, Polyline, Scene, Shot, mix, slab
 from puzzlemill.puzzles.rushhour.rules import Car, RushHour, parse_move
 
 _RED = "#e5383b"
@@ -18,7 +18,7 @@ _MORTAR = (
     *(((x, top), (x, top + 0.24)) for x, top in ((0.5, 0.09), (0.3, 0.35), (0.7, 0.35), (0.5, 0.61))),
 )
 _WALL = Look(
-    shapes=(*slab("#697386", radius=0.05), *(Line(joint, "#454e60", 0.04) for joint in _MORTAR)),
+    shapes=(*slab("#697386", radius=0.05), *(Polyline(joint, "#454e60", 0.04) for joint in _MORTAR)),
     colour="#697386",
     plain="#",
     sign="###",
@@ -35,8 +35,8 @@ def scene(puzzle: RushHour) -> Scene:
     row, col = puzzle.exit_cell
     floor[left + col + across, top + row + down] = _exit(across, down, arrow)
 
-    def places(state: bytes) -> dict[Hashable, Place]:
-        return {name: Place(left + car.col, top + car.row) for name, car in puzzle.cars_in(state).items()}
+    def places(state: bytes) -> dict[Hashable, Placement]:
+        return {name: Placement(left + car.col, top + car.row) for name, car in puzzle.cars_in(state).items()}
 
     def shots(before: bytes, move: str, after: bytes, _: Places) -> list[Shot]:
         name, distance = parse_move(move)
@@ -83,12 +83,12 @@ def _car(name: str, car: Car, paint: str) -> Look:
 
 
 def _exit(across: int, down: int, arrow: str) -> Look:
-    def chevron(tip: float) -> Line:
+    def chevron(tip: float) -> Polyline:
         corners = ((tip - 0.18, -0.2), (tip, 0), (tip - 0.18, 0.2))
         points = (
             (0.5 + ahead * across + aside * down, 0.5 + ahead * down + aside * across) for ahead, aside in corners
         )
-        return Line(tuple(points), ACCENT, 0.08)
+        return Polyline(tuple(points), ACCENT, 0.08)
 
     road = mix(_ASPHALT, ACCENT, 0.14)
     shapes = (Box(0.03, 0.03, 0.94, 0.94, road), chevron(-0.04), chevron(0.22))

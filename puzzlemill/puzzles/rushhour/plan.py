@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 from ortools.sat.python import cp_model
 
-from puzzlemill.core.peak_memory import measured
-from puzzlemill.core.tracker import Tracker
+from puzzlemill.core.solving.peak_memory import measured
+from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.puzzles.rushhour.plan_model import PlanModel
 from puzzlemill.puzzles.rushhour.rules import RushHour
 

@@ -10,7 +10,7 @@ from string import ascii_uppercase
 from typing import NamedTuple, Self
 
 from puzzlemill.core.errors import IllegalMoveError, InvalidPuzzleError
-from puzzlemill.core.rules import Rules
+from puzzlemill.core.puzzle.rules import Rules
 
 MAX_SIDE = 16
 EXITS = ("right", "left", "down", "up")

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from puzzlemill.core.space import Space
-from puzzlemill.core.tracker import Tracker
+from puzzlemill.core.solving.space import Space
+from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.puzzles.rushhour.kernel import Lot, footprint, load_view, position, slide_range, survey
 from puzzlemill.puzzles.rushhour.rules import RushHour
 from puzzlemill.search.chance import below

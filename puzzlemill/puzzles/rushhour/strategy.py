@@ -5,8 +5,8 @@ from itertools import count
 from types import ModuleType
 
 from puzzlemill.core.errors import PuzzlemillError
-from puzzlemill.core.result import Status
-from puzzlemill.core.tracker import Stopped, Tracker, as_memory_allows, loaded_once
+from puzzlemill.core.solving.result import Status
+from puzzlemill.core.solving.tracker import Stopped, Tracker, as_memory_allows, loaded_once
 from puzzlemill.puzzles.rushhour.detours import take_detours
 from puzzlemill.puzzles.rushhour.heuristics import CHAINS, PATTERNS
 from puzzlemill.puzzles.rushhour.rules import RushHour

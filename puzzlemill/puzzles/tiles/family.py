@@ -3,16 +3,15 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from puzzlemill.core.algorithms import common_algorithms
-from puzzlemill.core.family import Family, ReadingOption
-from puzzlemill.core.format import Format
-from puzzlemill.core.heuristic import Heuristic
-from puzzlemill.core.maker import Maker
-from puzzlemill.core.notation import Notation
-from puzzlemill.core.scene import Scene
-from puzzlemill.core.solver import heuristic_parameter
-from puzzlemill.core.space import Space
-from puzzlemill.core.tracker import loaded_once
+from puzzlemill.core.puzzle.family import Family, ReadingOption
+from puzzlemill.core.puzzle.formats import Format, Notation
+from puzzlemill.core.puzzle.maker import Maker
+from puzzlemill.core.puzzle.scene import Scene
+from puzzlemill.core.solving.algorithms import common_algorithms
+from puzzlemill.core.solving.heuristic import Heuristic
+from puzzlemill.core.solving.solver import heuristic_parameter
+from puzzlemill.core.solving.space import Space
+from puzzlemill.core.solving.tracker import loaded_once
 from puzzlemill.puzzles.tiles.heuristics import CONFLICT_COSTS, MANHATTAN_COSTS, MISPLACED_COSTS, Costs, beam_costs
 from puzzlemill.puzzles.tiles.parity import explain
 from puzzlemill.puzzles.tiles.rules import Tiles
@@ -45,7 +44,7 @@ _ALGORITHMS = common_algorithms(LINEAR_CONFLICT.name, MANHATTAN.name, MISPLACED.
 _ALGORITHMS["auto"] = replace(
     _ALGORITHMS["auto"],
     entry="puzzlemill.puzzles.tiles.strategy:auto",
-    splitter="puzzlemill.puzzles.tiles.parts:AutoInParts",
+    splitter="puzzlemill.puzzles.tiles.parts:AutoSplitter",
     version="2",
 )
 _ALGORITHMS["beam"] = replace(_ALGORITHMS["beam"], entry="puzzlemill.puzzles.tiles.learned_beam:beam", version="2")
@@ -57,7 +56,7 @@ _ALGORITHMS["ida"] = replace(
     _ALGORITHMS["ida"],
     summary="Iterative-deepening A* with pattern databases",
     entry="puzzlemill.puzzles.tiles.strategy:ida",
-    splitter="puzzlemill.puzzles.tiles.parts:IdaInParts",
+    splitter="puzzlemill.puzzles.tiles.parts:IdaSplitter",
     version="2",
     parameters={"heuristic": heuristic_parameter(PATTERNS.name, LINEAR_CONFLICT.name, MANHATTAN.name, MISPLACED.name)},
 )

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from puzzlemill.core.space import Board, Space
+from puzzlemill.core.solving.space import Board, Space
 from puzzlemill.puzzles.tiles.heuristics import Costs
 from puzzlemill.puzzles.tiles.rules import Layout, Tiles
 from puzzlemill.search import space

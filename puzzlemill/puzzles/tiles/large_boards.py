@@ -9,7 +9,7 @@ import math
 from itertools import count
 from random import Random
 
-from puzzlemill.core.tracker import Tracker, as_memory_allows
+from puzzlemill.core.solving.tracker import Tracker, as_memory_allows
 from puzzlemill.puzzles.tiles.family import LINEAR_CONFLICT
 from puzzlemill.puzzles.tiles.kernel import estimate_of
 from puzzlemill.puzzles.tiles.learned_beam import Rest, learned_beam

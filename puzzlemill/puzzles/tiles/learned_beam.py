@@ -7,8 +7,8 @@ from functools import reduce
 
 import numpy as np
 
-from puzzlemill.core.heuristic import Heuristic
-from puzzlemill.core.tracker import SubTracker, Tracker
+from puzzlemill.core.solving.heuristic import Heuristic
+from puzzlemill.core.solving.tracker import SubTracker, Tracker
 from puzzlemill.puzzles.tiles.kernel import DIRECTIONS, by_goal_cell
 from puzzlemill.puzzles.tiles.network import shipped_network
 from puzzlemill.puzzles.tiles.network_beam import Beam

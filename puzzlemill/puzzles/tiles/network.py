@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from puzzlemill.core.tracker import one_time
+from puzzlemill.core.solving.tracker import one_time
 from puzzlemill.puzzles.tiles.kernel import neighbours_of
 from puzzlemill.puzzles.tiles.rules import MAX_SIDE
 from puzzlemill.search.space import Array

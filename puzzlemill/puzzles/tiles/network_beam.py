@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from puzzlemill.core.tracker import Tracker
+from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.puzzles.tiles.network import Network
 from puzzlemill.puzzles.tiles.network_kernel import (
     AHEAD,

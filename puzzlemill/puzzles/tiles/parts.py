@@ -5,9 +5,9 @@ An iteration is one of IDA*, and its parts are those of `pattern_search`. The wi
 
 from collections.abc import Sequence
 
-from puzzlemill.core.heuristic import Heuristic
-from puzzlemill.core.parts import Part, PartKind, Split, Work
-from puzzlemill.core.tracker import Tracker, as_memory_allows
+from puzzlemill.core.solving.heuristic import Heuristic
+from puzzlemill.core.solving.parts import Part, PartKind, Split, Work
+from puzzlemill.core.solving.tracker import Tracker, as_memory_allows
 from puzzlemill.puzzles.tiles import pattern_search, strategy
 from puzzlemill.puzzles.tiles.family import PATTERNS
 from puzzlemill.puzzles.tiles.heuristics import manhattan_distance
@@ -21,7 +21,7 @@ SOLO_BEAMS = 2
 """How many beams `auto` runs before it splits, each with its turn of the search."""
 
 
-class IdaInParts:
+class IdaSplitter:
     def __init__(self, puzzle: Tiles, tracker: Tracker, *, heuristic: Heuristic = PATTERNS) -> None:
         self._puzzle, self._tracker, self._heuristic = puzzle, tracker, heuristic
 
@@ -38,7 +38,7 @@ class IdaInParts:
         layout = ready_layout(self._puzzle, lambda name: name == part.table)
         assert layout
         moves, rest = PatternSearch(self._puzzle, layout).explore(
-            pattern_search.Part(*part.work), self._tracker, seconds=part.seconds, pieces=part.pieces
+            pattern_search.Subtrees(*part.work), self._tracker, seconds=part.seconds, pieces=part.pieces
         )
         if moves is not None:
             self._tracker.offer(moves)
@@ -47,7 +47,7 @@ class IdaInParts:
     def combine(self, part: Part) -> Split:
         bound, sizes, widths = part.work
         self._tracker.raise_bound(bound + 2)  # All solutions of a board have the same parity.
-        return _iteration(pattern_search.Part(bound + 2, [""]), [*sizes, part.nodes], widths, part.table)
+        return _iteration(pattern_search.Subtrees(bound + 2, [""]), [*sizes, part.nodes], widths, part.table)
 
     def _for_others(self, shared_tables: Sequence[str], widths: Sequence[int]) -> Split | None:
         """The first iteration, if only other workers have tables for the puzzle."""
@@ -58,7 +58,7 @@ class IdaInParts:
             bound += 2
         self._tracker.raise_bound(bound)
         self._tracker.details["tables"] = layout.name
-        return _iteration(pattern_search.Part(bound, [""]), [], widths, layout.name)
+        return _iteration(pattern_search.Subtrees(bound, [""]), [], widths, layout.name)
 
     def _rest_of(self, search: PatternSearch, widths: Sequence[int]) -> Split | None:
         if self._tracker.proved:
@@ -67,7 +67,7 @@ class IdaInParts:
         return _iteration(search.unfinished, sizes, widths, required_table(search.layout))._replace(nodes=nodes)
 
 
-class AutoInParts(IdaInParts):
+class AutoSplitter(IdaSplitter):
     def split(self, shared_tables: Sequence[str]) -> Split | None:
         if whole := self._for_others(shared_tables, strategy.WIDTHS):
             return whole
@@ -87,7 +87,7 @@ class AutoInParts(IdaInParts):
         return []
 
 
-def _iteration(whole: pattern_search.Part, sizes: Sequence[int], widths: Sequence[int], table: str | None) -> Split:
+def _iteration(whole: pattern_search.Subtrees, sizes: Sequence[int], widths: Sequence[int], table: str | None) -> Split:
     """`sizes` are the nodes of the iterations before it. It gets the beams that one slot would run before its end."""
     # Each iteration is larger than the one before by about the same factor.
     expected = sizes[-1] ** 2 // sizes[-2] if len(sizes) > 1 and sizes[-2] else None

@@ -5,7 +5,7 @@ from math import factorial
 
 import numpy as np
 
-from puzzlemill.core.tracker import one_time
+from puzzlemill.core.solving.tracker import one_time
 from puzzlemill.puzzles.tiles.kernel import neighbours_of
 from puzzlemill.puzzles.tiles.pattern_index import first_order
 from puzzlemill.puzzles.tiles.pattern_kernel import GROUPS, MOST_PARTITIONS, PROBE, Guide

@@ -28,7 +28,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from puzzlemill.core.tracker import Tracker
+from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.puzzles.tiles import pattern_kernel as wave
 from puzzlemill.puzzles.tiles.kernel import by_goal_cell
 from puzzlemill.puzzles.tiles.pattern_guide import guide_for
@@ -41,15 +41,15 @@ _MOST_MOVES = 32 * (wave.GROUPS - wave.PATH)
 _SHIFTS = np.arange(0, 8, 2, dtype=np.uint8)
 
 
-class Part(NamedTuple):
+class Subtrees(NamedTuple):
     bound: int
     prefixes: list[str]
     """Moves from the start, such as "ULLD". The whole iteration has one prefix, which is empty."""
 
 
-class Outcome(NamedTuple):
+class SubtreeOutcome(NamedTuple):
     moves: list[str] | None
-    rest: list[Part]
+    rest: list[Subtrees]
 
 
 class PatternSearch:
@@ -94,20 +94,20 @@ class PatternSearch:
                 self.sizes.append(0)
                 tracker.raise_bound(self.unfinished.bound)
 
-    def iteration(self, lower_bound: int | None) -> Part:
+    def iteration(self, lower_bound: int | None) -> Subtrees:
         """The whole search for a solution of the least length that this bound and the estimate leave possible."""
         bound = max(self.estimate, lower_bound or 0)
-        return Part(bound + (bound - self.estimate) % 2, [""])
+        return Subtrees(bound + (bound - self.estimate) % 2, [""])
 
     def explore(
-        self, part: Part, tracker: Tracker, *, nodes: float = math.inf, seconds: float = math.inf, pieces: int = 2
-    ) -> Outcome:
+        self, part: Subtrees, tracker: Tracker, *, nodes: float = math.inf, seconds: float = math.inf, pieces: int = 2
+    ) -> SubtreeOutcome:
         """Search the part until about `nodes` nodes are generated, or `seconds` have passed; it always gets further.
 
         What is left comes back as up to `pieces` parts, which share its large and its small prefixes evenly.
         """
         if part.bound < self.estimate or not self.estimate:
-            return Outcome(None if self.estimate else [], [])
+            return SubtreeOutcome(None if self.estimate else [], [])
         bound = part.bound - (part.bound - self.estimate) % 2
         frontier = self._frontier(bound, part.prefixes, tracker)
         last_node, deadline = tracker.generated + nodes, time.perf_counter() + seconds
@@ -119,9 +119,11 @@ class PatternSearch:
             if reason != PAUSED or tracker.generated >= last_node or time.perf_counter() >= deadline:
                 break
         if reason == FOUND:
-            return Outcome(list(self._paths(frontier, 1)[0]), [])
+            return SubtreeOutcome(list(self._paths(frontier, 1)[0]), [])
         left = sorted(self._paths(frontier, frontier.sizes[0]), key=len) if reason == PAUSED else []
-        return Outcome(None, [Part(part.bound, left[first::pieces]) for first in range(min(pieces, len(left)))])
+        return SubtreeOutcome(
+            None, [Subtrees(part.bound, left[first::pieces]) for first in range(min(pieces, len(left)))]
+        )
 
     def _frontier(self, bound: int, prefixes: list[str], tracker: Tracker) -> wave.Frontier:
         """A copy of the start for each prefix, with that as its given moves."""

@@ -30,7 +30,7 @@ from puzzlemill.search.space import Array
 from puzzlemill.search.table_cache import Progress, build_pieces, load_table
 
 
-class Database(NamedTuple):
+class PatternDatabase(NamedTuple):
     """Says which pattern database is meant."""
 
     size: int
@@ -42,7 +42,7 @@ class Patterns(NamedTuple):
     automaton: Array
     bits: Array
     """All the databases, one after another. Each has, for each order, a bit for each row, padded to whole words."""
-    spans: dict[Database, tuple[int, int]]
+    spans: dict[PatternDatabase, tuple[int, int]]
     """The words of `bits` where each begins and ends."""
 
 
@@ -71,19 +71,21 @@ def load_patterns(layout: Layout, progress: Progress = lambda _: None) -> Patter
     )
 
 
-def database_for(layout: Layout, index: Index, group: Group, blank: int) -> tuple[Database, list[int]]:
+def database_for(layout: Layout, index: Index, group: Group, blank: int) -> tuple[PatternDatabase, list[int]]:
     """The group's database, and the reflection of the board that it is looked up in."""
     return min(
         (
-            Database(len(group), int(rows_of(index, np.array(set_of(cells[tile] for tile in group)), cells[blank]))),
+            PatternDatabase(
+                len(group), int(rows_of(index, np.array(set_of(cells[tile] for tile in group)), cells[blank]))
+            ),
             cells,
         )
         for cells in symmetries(layout.rows, layout.cols)
     )
 
 
-def _databases(layout: Layout, index: Index) -> list[Database]:
-    found: set[Database] = set()
+def _databases(layout: Layout, index: Index) -> list[PatternDatabase]:
+    found: set[PatternDatabase] = set()
     for partition in layout.partitions:
         (blank,) = set(range(layout.rows * layout.cols)).difference(*partition)
         found.update(database_for(layout, index, group, blank)[0] for group in partition)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from puzzlemill.core.space import Space
-from puzzlemill.core.tracker import SubTracker, Tracker
+from puzzlemill.core.solving.space import Space
+from puzzlemill.core.solving.tracker import SubTracker, Tracker
 from puzzlemill.puzzles.tiles.kernel import DIRECTIONS, name_moves, neighbours_of
 from puzzlemill.puzzles.tiles.rules import Tiles
 from puzzlemill.search import space

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from itertools import product
 
-from puzzlemill.core.scene import Box, Look, Piece, Place, Places, Scene, Shot, mix, slab
+from puzzlemill.core.puzzle.scene import Box, Look, Piece, Placement, Places, Scene, Shot, mix, slab
 from puzzlemill.puzzles.tiles.rules import Layout, Tiles
 
 _SHADES = ("#f8d477", "#a5dd9b", "#7fd0e0", "#a9b0f7")
@@ -13,9 +13,9 @@ _TRAY = Look(shapes=(Box(0.07, 0.07, 0.86, 0.86, "#232b3a", 0.1),), colour="#232
 
 
 def scene(puzzle: Tiles) -> Scene:
-    cells = [Place(x, y) for y, x in product(range(puzzle.rows), range(puzzle.cols))]
+    cells = [Placement(x, y) for y, x in product(range(puzzle.rows), range(puzzle.cols))]
 
-    def places(state: Layout) -> dict[Hashable, Place]:
+    def places(state: Layout) -> dict[Hashable, Placement]:
         return {tile: place for tile, place in zip(state, cells, strict=True) if tile}
 
     def shots(before: Layout, move: str, after: Layout, _: Places) -> list[Shot]:

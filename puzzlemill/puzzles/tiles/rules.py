@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple, Self
 
 from puzzlemill.core.errors import IllegalMoveError, InvalidPuzzleError
-from puzzlemill.core.rules import Rules
+from puzzlemill.core.puzzle.rules import Rules
 
 MAX_SIDE = 16
 STEPS = {"U": (-1, 0), "D": (1, 0), "L": (0, -1), "R": (0, 1)}

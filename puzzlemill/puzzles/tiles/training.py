@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from puzzlemill.core.tracker import Tracker
+from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.puzzles.tiles import network as net
 from puzzlemill.puzzles.tiles.gradients import Gradient, Scratch, adam_step, add_gradient, scramble
 from puzzlemill.puzzles.tiles.network import UNITS, Weights, build_network, feature_matrix, one_hot
@@ -25,7 +25,7 @@ from puzzlemill.search.chance import random_state
 from puzzlemill.search.space import Array
 
 
-class Stage(NamedTuple):
+class TrainingStage(NamedTuple):
     start: str | None
     """The stage whose weights this one starts from."""
     sizes: Sequence[tuple[int, int]]
@@ -48,11 +48,11 @@ class Stage(NamedTuple):
 
 _LARGE = [(8, 8), (4, 10), (10, 10), (13, 13), (3, 12), (10, 10), (16, 16), (6, 15), (9, 9), (11, 11)]
 STAGES = {
-    "5x5": Stage(None, [(5, 5)], steps=3500, boards=5, width=200, rate=0.004, seed=1),
-    "6x6": Stage("5x5", [(6, 6)], steps=1000, boards=4, width=200, rate=0.003, cooling=2500, seed=2),
-    "7x7-warm": Stage("6x6", [(7, 7)], steps=4000, boards=5, width=200, rate=0.002, cooling=math.inf, seed=3),
-    "7x7": Stage("7x7-warm", [(7, 7)], steps=3000, boards=8, width=400, rate=0.002, stride=3, seed=4),
-    "16x16": Stage("7x7-warm", _LARGE * 6, steps=600, boards=3, width=100, rate=0.003, stride=3, seed=5),
+    "5x5": TrainingStage(None, [(5, 5)], steps=3500, boards=5, width=200, rate=0.004, seed=1),
+    "6x6": TrainingStage("5x5", [(6, 6)], steps=1000, boards=4, width=200, rate=0.003, cooling=2500, seed=2),
+    "7x7-warm": TrainingStage("6x6", [(7, 7)], steps=4000, boards=5, width=200, rate=0.002, cooling=math.inf, seed=3),
+    "7x7": TrainingStage("7x7-warm", [(7, 7)], steps=3000, boards=8, width=400, rate=0.002, stride=3, seed=4),
+    "16x16": TrainingStage("7x7-warm", _LARGE * 6, steps=600, boards=3, width=100, rate=0.003, stride=3, seed=5),
 }
 
 
@@ -86,7 +86,9 @@ def _used_features(side: int) -> Array:
     return used
 
 
-def train(stage: Stage, parameters: Parameters, checkpoint: Path, say: Callable[[str], None] = print) -> Parameters:
+def train(
+    stage: TrainingStage, parameters: Parameters, checkpoint: Path, say: Callable[[str], None] = print
+) -> Parameters:
     """Changes the parameters in place, unless it resumes from the checkpoint."""
     first, averages = 0, [np.zeros((2, array.size), np.float32) for array in parameters]
     if checkpoint.exists():
@@ -114,7 +116,7 @@ def train(stage: Stage, parameters: Parameters, checkpoint: Path, say: Callable[
 class _Lesson:
     """Gathers gradients on boards of one size."""
 
-    def __init__(self, stage: Stage, size: tuple[int, int], parameters: Parameters) -> None:
+    def __init__(self, stage: TrainingStage, size: tuple[int, int], parameters: Parameters) -> None:
         self.size, self._stage, cells = size, stage, math.prod(size)
         network, self._most_moves = build_network(parameters.rounded(), *size), cells * sum(size)
         self._beam = Beam(network, Tracker(), stage.width, kept=self._most_moves + 1)

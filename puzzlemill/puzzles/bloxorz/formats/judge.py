@@ -6,9 +6,8 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from puzzlemill.core.format import Entry, Format, Item, Refusal
-from puzzlemill.core.read_options import ReadOptions
-from puzzlemill.core.text import Line, Text
+from puzzlemill.core.puzzle.formats import Entry, Format, Item, ReadOptions, Refusal
+from puzzlemill.core.puzzle.text import Line, Text
 from puzzlemill.puzzles.bloxorz.formats.legend import Legend
 from puzzlemill.puzzles.bloxorz.rules import FRAGILE, GOAL, MAX_SIDE, NORMAL, VOID
 from puzzlemill.puzzles.bloxorz.writer import write_judge

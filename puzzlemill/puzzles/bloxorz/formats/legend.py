@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from puzzlemill.core.format import Refusal
+from puzzlemill.core.puzzle.formats import Refusal
 from puzzlemill.puzzles.bloxorz.rules import GOAL, MAX_SIDE, Bloxorz, Cell, Position
 from puzzlemill.reading.grid_rows import Row
 from puzzlemill.reading.grids import check_cells, fills_the_width

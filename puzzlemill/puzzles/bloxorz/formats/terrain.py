@@ -8,9 +8,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from puzzlemill.core.errors import InvalidPuzzleError
-from puzzlemill.core.format import Advice, Entry, Format, Item, Refusal
-from puzzlemill.core.read_options import ReadOptions
-from puzzlemill.core.text import Line, Text
+from puzzlemill.core.puzzle.formats import Advice, Entry, Format, Item, ReadOptions, Refusal
+from puzzlemill.core.puzzle.text import Line, Text
 from puzzlemill.puzzles.bloxorz.formats.legend import Legend
 from puzzlemill.puzzles.bloxorz.formats.lookalikes import draws_stage
 from puzzlemill.puzzles.bloxorz.rules import FRAGILE, GOAL, MAX_SIDE, NORMAL, VOID

@@ -8,9 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from puzzlemill.core.errors import InvalidPuzzleError
-from puzzlemill.core.format import Entry, Format, Item, Refusal, attempt
-from puzzlemill.core.read_options import ReadOptions
-from puzzlemill.core.text import MAX_LINE_LENGTH, Line, Text
+from puzzlemill.core.puzzle.formats import Entry, Format, Item, ReadOptions, Refusal, attempt
+from puzzlemill.core.puzzle.text import MAX_LINE_LENGTH, Line, Text
 from puzzlemill.puzzles.bloxorz.rules import MAX_SIDE, SPLIT, UPRIGHT_SPLIT, Bloxorz, Button, Cell, Target
 from puzzlemill.puzzles.bloxorz.writer import write_testcase
 from puzzlemill.reading.lines import given_up, without_comment

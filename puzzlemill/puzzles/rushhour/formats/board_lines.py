@@ -8,9 +8,8 @@ from collections.abc import Iterator, Sequence
 from math import isqrt
 
 from puzzlemill.core.errors import InvalidPuzzleError
-from puzzlemill.core.format import Entry, Format, Item, Refusal, attempt
-from puzzlemill.core.read_options import ReadOptions
-from puzzlemill.core.text import Line, Text
+from puzzlemill.core.puzzle.formats import Entry, Format, Item, ReadOptions, Refusal, attempt
+from puzzlemill.core.puzzle.text import Line, Text
 from puzzlemill.puzzles.rushhour.formats.letters import find_cars
 from puzzlemill.puzzles.rushhour.rules import MAX_SIDE, RushHour
 from puzzlemill.puzzles.rushhour.writer import write_line

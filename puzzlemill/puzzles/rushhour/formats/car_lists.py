@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from puzzlemill.core.errors import InvalidPuzzleError
-from puzzlemill.core.format import Entry, Item, Refusal
-from puzzlemill.core.read_options import ReadOptions
+from puzzlemill.core.puzzle.formats import Entry, Item, ReadOptions, Refusal
 from puzzlemill.puzzles.rushhour.formats.car_rows import CarRow
 from puzzlemill.puzzles.rushhour.rules import MAX_SIDE, Car, RushHour
 from puzzlemill.reading.lines import size_in_name

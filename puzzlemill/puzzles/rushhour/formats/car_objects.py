@@ -8,10 +8,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from puzzlemill.core.format import Entry, Format, Item, Refusal
-from puzzlemill.core.read_options import ReadOptions
+from puzzlemill.core.puzzle.formats import Entry, Format, Item, ReadOptions, Refusal
+from puzzlemill.core.puzzle.text import Line, Text
 from puzzlemill.core.safe_text import storable
-from puzzlemill.core.text import Line, Text
 from puzzlemill.puzzles.rushhour.formats.car_lists import MOST_CARS, TOO_MANY, judge_cars
 from puzzlemill.puzzles.rushhour.formats.car_rows import CarRow, car_columns, column_of, parse_board_size, parse_car
 from puzzlemill.puzzles.rushhour.writer import write_json

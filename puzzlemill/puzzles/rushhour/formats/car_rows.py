@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from puzzlemill.core.format import Refusal
+from puzzlemill.core.puzzle.formats import Refusal
 from puzzlemill.reading.lines import quoted, whole_number
 
 _NAMES = {

@@ -10,9 +10,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Self
 
-from puzzlemill.core.format import Advice, Format, Item, Refusal
-from puzzlemill.core.read_options import ReadOptions
-from puzzlemill.core.text import Line, Text
+from puzzlemill.core.puzzle.formats import Advice, Format, Item, ReadOptions, Refusal
+from puzzlemill.core.puzzle.text import Line, Text
 from puzzlemill.puzzles.rushhour.formats.car_lists import MOST_CARS, TOO_MANY, judge_cars
 from puzzlemill.puzzles.rushhour.formats.car_rows import CarRow, car_columns, parse_car, resembles_car
 from puzzlemill.puzzles.rushhour.formats.lookalikes import lists_cars

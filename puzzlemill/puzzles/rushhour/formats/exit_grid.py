@@ -8,9 +8,8 @@ from functools import partial
 from typing import NamedTuple
 
 from puzzlemill.core.errors import InvalidPuzzleError
-from puzzlemill.core.format import Entry, Format, Item, Refusal
-from puzzlemill.core.read_options import ReadOptions
-from puzzlemill.core.text import Line, Text
+from puzzlemill.core.puzzle.formats import Entry, Format, Item, ReadOptions, Refusal
+from puzzlemill.core.puzzle.text import Line, Text
 from puzzlemill.puzzles.rushhour.formats.letters import STYLE, board_of_rows, likeness
 from puzzlemill.puzzles.rushhour.rules import MAX_SIDE
 from puzzlemill.puzzles.rushhour.writer import write_exit_grid

@@ -7,9 +7,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from puzzlemill.core.errors import InvalidPuzzleError
-from puzzlemill.core.format import Entry, Format, Item, Refusal, attempt
-from puzzlemill.core.read_options import ReadOptions
-from puzzlemill.core.text import Line, Text
+from puzzlemill.core.puzzle.formats import Entry, Format, Item, ReadOptions, Refusal, attempt
+from puzzlemill.core.puzzle.text import Line, Text
 from puzzlemill.puzzles.rushhour.formats.car_lists import MOST_CARS, TOO_MANY
 from puzzlemill.puzzles.rushhour.rules import CANONICAL_NAMES, Car, RushHour
 from puzzlemill.puzzles.rushhour.writer import write_jam

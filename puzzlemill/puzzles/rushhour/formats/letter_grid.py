@@ -9,9 +9,8 @@ from functools import partial
 from string import ascii_uppercase
 
 from puzzlemill.core.errors import InvalidPuzzleError
-from puzzlemill.core.format import Advice, Entry, Format, Item
-from puzzlemill.core.read_options import ReadOptions
-from puzzlemill.core.text import Line, Text
+from puzzlemill.core.puzzle.formats import Advice, Entry, Format, Item, ReadOptions
+from puzzlemill.core.puzzle.text import Line, Text
 from puzzlemill.puzzles.rushhour.formats.letters import STYLE, board_of_rows, likeness
 from puzzlemill.puzzles.rushhour.formats.lookalikes import draws_cars
 from puzzlemill.puzzles.rushhour.rules import MAX_SIDE, RushHour

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from puzzlemill.core.errors import InvalidPuzzleError
-from puzzlemill.core.format import Refusal
+from puzzlemill.core.puzzle.formats import Refusal
 from puzzlemill.puzzles.rushhour.rules import MAX_SIDE, Car, RushHour
 from puzzlemill.reading.grid_rows import Row
 from puzzlemill.reading.grids import Grid, GridStyle, check_cells, fills_the_width

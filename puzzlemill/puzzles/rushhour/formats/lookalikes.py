@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from puzzlemill.core.text import Line
+from puzzlemill.core.puzzle.text import Line
 from puzzlemill.reading.lines import content_of, holds_objects, share_of_rows
 
 _WORDS = re.compile(r"\b(?:cars?|vehicles?|trucks?|orientation|horizontal)\b", re.IGNORECASE)

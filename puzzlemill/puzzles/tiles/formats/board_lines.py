@@ -8,15 +8,14 @@ import re
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from puzzlemill.core.format import Entry, Format, Item, Refusal, attempt
-from puzzlemill.core.read_options import ReadOptions
-from puzzlemill.core.text import Line, Text
+from puzzlemill.core.puzzle.formats import Entry, Format, Item, ReadOptions, Refusal, attempt
+from puzzlemill.core.puzzle.text import Line, Text
 from puzzlemill.puzzles.tiles.formats.boards import IN_FILE, board_of_rows, board_of_run, is_complete
 from puzzlemill.puzzles.tiles.formats.goals import with_goals
 from puzzlemill.puzzles.tiles.formats.json_lists import is_json
 from puzzlemill.puzzles.tiles.formats.rows import (
     Cell,
-    Row,
+    TileRow,
     is_column_header,
     is_row,
     other_line,
@@ -60,14 +59,14 @@ def read(text: Text, options: ReadOptions) -> Iterator[Item]:
         begun = True
 
 
-def _split(line: Line) -> tuple[str | None, list[Row]]:
+def _split(line: Line) -> tuple[str | None, list[TileRow]]:
     """The name and the rows of a line that resembles a board."""
     name, board = _split_label(line.text)
     parts = board.strip().strip("/").split("/", MAX_SIDE**2) if "/" in board else [board]
     return name, [split_row(Line(line.number, part)) for part in parts]
 
 
-def _start_and_goal(rows: list[Row]) -> list[list[Row]]:
+def _start_and_goal(rows: list[TileRow]) -> list[list[TileRow]]:
     """The rows of each board, if the line holds two. A side or an index may come first, and an arrow between."""
     fields = re.findall(r"[^\s,;|>\u2192()\[\]]+", " ".join(row.text for row in rows).replace("->", " "))
     cells = split_row(Line(0, " ".join(fields))).filled[len(fields) % 2 :]
@@ -93,12 +92,12 @@ def _split_label(text: str) -> tuple[str | None, str]:
     return ((label[1] or label[2]).strip(), text[label.end() :]) if label else (None, text)
 
 
-def _size_line(rows: list[Row]) -> tuple[int, int] | None:
+def _size_line(rows: list[TileRow]) -> tuple[int, int] | None:
     size = stated_size(rows[0]) if len(rows) == 1 else None
     return size if size and 2 <= min(size) <= max(size) <= MAX_SIDE else None
 
 
-def _parse(name: str | None, rows: list[Row], size: tuple[int, int] | None, indexed: bool) -> Entry:
+def _parse(name: str | None, rows: list[TileRow], size: tuple[int, int] | None, indexed: bool) -> Entry:
     first, *others = rows
     if not others:
         return board_of_run(name, first, size, indexed=indexed)
@@ -112,7 +111,7 @@ def _is_plainly_indexed(cells: list[Cell]) -> bool:
     return is_complete(cells[1:]) and not is_complete(cells)
 
 
-def _likeness(rows: list[Row]) -> float:
+def _likeness(rows: list[TileRow]) -> float:
     """A whole board has each number up to its count of cells, whereas a row of a grid has higher ones."""
     cells = [cell for row in rows for cell in row.filled]
     tiles = {cell for cell in cells if isinstance(cell, int)}

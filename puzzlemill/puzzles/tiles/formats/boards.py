@@ -6,10 +6,10 @@ from math import isqrt
 from typing import NamedTuple
 
 from puzzlemill.core.errors import InvalidPuzzleError, UsageError
-from puzzlemill.core.format import Entry, Refusal
-from puzzlemill.core.text import Line
+from puzzlemill.core.puzzle.formats import Entry, Refusal
+from puzzlemill.core.puzzle.text import Line
 from puzzlemill.puzzles.tiles.formats.gaps import find_gap
-from puzzlemill.puzzles.tiles.formats.rows import Cell, Row, split_row
+from puzzlemill.puzzles.tiles.formats.rows import Cell, TileRow, split_row
 from puzzlemill.puzzles.tiles.rules import MAX_SIDE, Layout, Tiles, named_goals
 from puzzlemill.reading.lines import quoted
 
@@ -44,7 +44,7 @@ def is_complete(cells: Sequence[Cell]) -> bool:
     return set(cells) in (set(range(len(cells))), set(range(1, len(cells) + 1)))
 
 
-def board_of_rows(rows: Sequence[Row]) -> Entry:
+def board_of_rows(rows: Sequence[TileRow]) -> Entry:
     """The board with these rows. One of them may leave the blank open."""
     if len(rows) > 2 * MAX_SIDE:
         raise Refusal(rows[0].line, TOO_TALL)
@@ -75,7 +75,7 @@ def board_of_rows(rows: Sequence[Row]) -> Entry:
         raise Refusal(rows[error.part // width if isinstance(error.part, int) else 0].line, str(error)) from None
 
 
-def board_of_run(name: str | None, row: Row, size: tuple[int, int] | None, *, indexed: bool = False) -> Entry:
+def board_of_run(name: str | None, row: TileRow, size: tuple[int, int] | None, *, indexed: bool = False) -> Entry:
     """The board with all its tiles in one row, perhaps after an index. `indexed` says that its neighbours have one."""
     check_cells(row)
     cells = _with_blank(row, size)
@@ -93,7 +93,7 @@ def board_of_run(name: str | None, row: Row, size: tuple[int, int] | None, *, in
     return Entry(Tiles.build(rows, cols, _tiles(cells)), name, (), row.line)
 
 
-def check_cells(row: Row) -> None:
+def check_cells(row: TileRow) -> None:
     """Refuse a row that is too long, or holds anything but tiles."""
     if len(row.filled) > MAX_SIDE**2 + 1:
         raise Refusal(row.line, f"the line has more tiles than the limit of {MAX_SIDE}x{MAX_SIDE}")
@@ -102,7 +102,7 @@ def check_cells(row: Row) -> None:
             raise Refusal(row.line, f"{quoted(cell)} is not a tile; write a number, and 0 for the blank")
 
 
-def _with_blank(row: Row, size: tuple[int, int] | None) -> list[Cell]:
+def _with_blank(row: TileRow, size: tuple[int, int] | None) -> list[Cell]:
     """The cells. An empty field is the blank if there is no other, and it lies between tiles or completes the board."""
     filled = row.filled
     if len(filled) == len(row.cells) or 0 in filled or not filled:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from puzzlemill.puzzles.tiles.formats.rows import Row
+from puzzlemill.puzzles.tiles.formats.rows import TileRow
 
 Span = tuple[int, int]
 """Where a cell starts and ends in its row: in characters if the row is spaced, else in fields."""
 
 
-def find_gap(short: Row, others: Sequence[Row]) -> int | None:
+def find_gap(short: TileRow, others: Sequence[TileRow]) -> int | None:
     """The column that `short` leaves open, if its layout shows that; the other rows have one cell more."""
     if any(row.spaced != short.spaced for row in others):
         return None
@@ -28,7 +28,7 @@ def find_gap(short: Row, others: Sequence[Row]) -> int | None:
     return gaps[0] if extent > columns[gaps[0]][0] else None
 
 
-def _spans(row: Row) -> list[Span]:
+def _spans(row: TileRow) -> list[Span]:
     if row.spaced:
         return [cell.span() for cell in re.finditer(r"\S+", row.text)]
     return [(place, place + 1) for place, cell in enumerate(row.cells) if cell != ""]
@@ -38,7 +38,7 @@ def _line_up(spans: list[Span], columns: list[Span]) -> bool:
     return all(start < right and left < end for (start, end), (left, right) in zip(spans, columns, strict=True))
 
 
-def _only_wide_space(row: Row) -> int | None:
+def _only_wide_space(row: TileRow) -> int | None:
     spaces = re.split(r"\S+", f" {row.text} ")
     wide = [place for place, space in enumerate(spaces) if len(space) > 1]
     return wide[0] if len(wide) == 1 and len(spaces[wide[0]]) > 2 else None

@@ -6,9 +6,8 @@ from dataclasses import replace
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple, cast
 
-from puzzlemill.core.format import Entry, Item, Refusal
-from puzzlemill.core.read_options import ReadOptions
-from puzzlemill.core.text import Line, Text
+from puzzlemill.core.puzzle.formats import Entry, Item, ReadOptions, Refusal
+from puzzlemill.core.puzzle.text import Line, Text
 from puzzlemill.puzzles.tiles.formats.boards import IN_FILE, parse_goal
 from puzzlemill.puzzles.tiles.formats.rows import is_goal_label
 from puzzlemill.puzzles.tiles.rules import Tiles, named_goals

@@ -9,15 +9,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from puzzlemill.core.format import Advice, Entry, Format, Item, Refusal, attempt
-from puzzlemill.core.read_options import ReadOptions
-from puzzlemill.core.text import Line, Text
+from puzzlemill.core.puzzle.formats import Advice, Entry, Format, Item, ReadOptions, Refusal, attempt
+from puzzlemill.core.puzzle.text import Line, Text
 from puzzlemill.puzzles.tiles.formats.boards import TOO_TALL, board_of_rows, board_of_run, is_complete
 from puzzlemill.puzzles.tiles.formats.goals import with_goals
 from puzzlemill.puzzles.tiles.formats.json_lists import is_json
 from puzzlemill.puzzles.tiles.formats.rows import (
     Cell,
-    Row,
+    TileRow,
     is_column_header,
     is_row,
     other_line,
@@ -36,7 +35,7 @@ _LABELLED = re.compile(r"\s*+[^\W\d_][^:#]{0,40}+:(?=\W*+\w++\W++\w)")
 class _Block:
     others: list[Line] = field(default_factory=list)
     """The lines before its rows, or between them."""
-    rows: list[Row] = field(default_factory=list)
+    rows: list[TileRow] = field(default_factory=list)
 
 
 def fit(head: Sequence[Line]) -> float:
@@ -57,7 +56,7 @@ def read(text: Text, options: ReadOptions) -> Iterator[Item]:
             yield attempt(grid.rows[0].line, _parse, grid.rows)
 
 
-def _parse(grid: list[Row]) -> Entry:
+def _parse(grid: list[TileRow]) -> Entry:
     body = _body(grid)
     if not body:
         raise Refusal(grid[0].line, "no grid follows this size line")
@@ -69,12 +68,12 @@ def _parse(grid: list[Row]) -> Entry:
     return entry
 
 
-def _is_run(rows: list[Row]) -> bool:
+def _is_run(rows: list[TileRow]) -> bool:
     """Whether a whole board is on one line, as a goal under a grid may be."""
     return len(rows) == 1 and len(rows[0].filled) > 8 and is_complete(rows[0].filled)
 
 
-def _body(grid: list[Row]) -> list[Row]:
+def _body(grid: list[TileRow]) -> list[TileRow]:
     """The rows after the size line. Unlike the first row of a grid, that has numbers which come again as tiles."""
     size, rest = stated_size(grid[0]), grid[1:]
     if size is None:
@@ -94,7 +93,7 @@ def _grids(lines: Iterable[Line]) -> Iterator[_Block]:
     yield grid
 
 
-def _starts_anew(grid: list[Row], block: list[Row]) -> bool:
+def _starts_anew(grid: list[TileRow], block: list[TileRow]) -> bool:
     """A new board repeats at least the tiles 1, 2 and 3, whereas a slip of the pen repeats one."""
     if len(grid) == 1 and stated_size(grid[0]):
         return False
@@ -105,7 +104,7 @@ def _starts_anew(grid: list[Row], block: list[Row]) -> bool:
     return sum(cell in seen for cell in cells) >= min(3, len(cells)) or not any(map(_is_numeric, block))
 
 
-def _is_size_after(size: tuple[int, int], grid: list[Row]) -> bool:
+def _is_size_after(size: tuple[int, int], grid: list[TileRow]) -> bool:
     """Whether the grid is whole, and these numbers could not be the tiles of one more row."""
     cells = _cells(_body(grid[: MAX_SIDE + 1]))
     following = range(len(cells), len(cells) + len(grid[-1].filled) + 1)
@@ -135,7 +134,7 @@ def _labels_apart(lines: Iterable[Line]) -> Iterator[Line]:
             yield Line(number, text)
 
 
-def _has_missing_tiles(line: Line, rows: list[Row]) -> bool:
+def _has_missing_tiles(line: Line, rows: list[TileRow]) -> bool:
     """Whether a line of text holds the tiles that would come next, and so is a damaged last row."""
     if not rows or len(rows) >= len(rows[0].filled) > 2 or "#" in line.text[:2]:
         return False
@@ -144,19 +143,19 @@ def _has_missing_tiles(line: Line, rows: list[Row]) -> bool:
     return len(numbers & set(range(count, count + len(rows[-1].filled) + 1))) > 1
 
 
-def _may_end(block: list[Row], following: Row) -> bool:
+def _may_end(block: list[TileRow], following: TileRow) -> bool:
     """Whether the block is a square by now, or what follows may be a size line."""
     width = len(block[-1].filled)
     height = len(block) - bool(stated_size(block[0]))
     return 2 < width == height or _is_hopeless(block) or len(following.filled) < min(3, width)
 
 
-def _is_hopeless(rows: list[Row]) -> bool:
+def _is_hopeless(rows: list[TileRow]) -> bool:
     """Wide rows are slow to split, so fewer of them are followed."""
     return len(rows) * max(len(rows[-1].cells), 2 * MAX_SIDE) > HOPELESS_ROWS * 2 * MAX_SIDE
 
 
-def _likeness(rows: list[Row]) -> float:
+def _likeness(rows: list[TileRow]) -> float:
     """In a grid no number comes twice. Squaring forgives one slip, but not a table of something else."""
     cells = _cells(rows)
     if len(rows) < 2 or len(cells) < 3:
@@ -164,11 +163,11 @@ def _likeness(rows: list[Row]) -> float:
     return (len({cell for cell in cells if isinstance(cell, int)}) / len(cells)) ** 2
 
 
-def _is_numeric(row: Row) -> bool:
+def _is_numeric(row: TileRow) -> bool:
     return 2 * sum(isinstance(cell, int) for cell in row.cells) > len(row.filled)
 
 
-def _cells(rows: Iterable[Row]) -> list[Cell]:
+def _cells(rows: Iterable[TileRow]) -> list[Cell]:
     return [cell for row in rows for cell in row.cells if cell != ""]
 
 

@@ -10,12 +10,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from puzzlemill.core.format import Entry, Format, Item, Refusal, attempt
-from puzzlemill.core.read_options import ReadOptions
-from puzzlemill.core.text import Line, Text
+from puzzlemill.core.puzzle.formats import Entry, Format, Item, ReadOptions, Refusal, attempt
+from puzzlemill.core.puzzle.text import Line, Text
 from puzzlemill.puzzles.tiles.formats.boards import TOO_TALL, board_of_rows, board_of_run, is_complete
 from puzzlemill.puzzles.tiles.formats.goals import with_goals
-from puzzlemill.puzzles.tiles.formats.rows import Row, is_row, other_line, split_row
+from puzzlemill.puzzles.tiles.formats.rows import TileRow, is_row, other_line, split_row
 from puzzlemill.puzzles.tiles.rules import MAX_SIDE
 from puzzlemill.puzzles.tiles.writer import write_json
 from puzzlemill.reading.lines import (
@@ -39,8 +38,8 @@ _LONGEST_LIST = 2**16
 
 
 @dataclass
-class _Board:
-    rows: list[Row]
+class _ListedBoard:
+    rows: list[TileRow]
 
 
 def is_json(head: Sequence[Line]) -> bool:
@@ -54,7 +53,7 @@ def fit(head: Sequence[Line]) -> float:
     if not is_json(head) or ("{" in content and not _GOAL_KEY.search(content)) or not re.search("[0-9]", content):
         return 0
     try:
-        boards = [board for board in islice(_boards(head, head), 20) if isinstance(board, _Board)][:3]
+        boards = [board for board in islice(_boards(head, head), 20) if isinstance(board, _ListedBoard)][:3]
     except Refusal:
         return 1
     cells = [[cell for row in board.rows for cell in row.filled] for board in boards]
@@ -66,16 +65,16 @@ def fit(head: Sequence[Line]) -> float:
 @with_goals
 def read(text: Text, options: ReadOptions) -> Iterator[Item]:
     for board in _boards(text.lines(cut_after="[]"), text.head):
-        yield attempt(board.rows[0].line, _parse, board, options) if isinstance(board, _Board) else board
+        yield attempt(board.rows[0].line, _parse, board, options) if isinstance(board, _ListedBoard) else board
 
 
-def _parse(board: _Board, options: ReadOptions) -> Entry:
+def _parse(board: _ListedBoard, options: ReadOptions) -> Entry:
     if len(board.rows) == 1:
         return board_of_run(None, board.rows[0], options.size)
     return board_of_rows(board.rows)
 
 
-def _boards(lines: Iterable[Line], head: Sequence[Line]) -> Iterator[_Board | Refusal | Line]:
+def _boards(lines: Iterable[Line], head: Sequence[Line]) -> Iterator[_ListedBoard | Refusal | Line]:
     lists, tuples = _Lists(), _TUPLES.search(content_of(head))
     for number, text in map(other_line, lines):
         has_tuples = tuples and ("," in text or not could_be_title(text))
@@ -93,13 +92,13 @@ class _Lists:
     """The line of the outermost."""
     tiles: Line | None = None
     """The text of the innermost list so far, unless it holds lists."""
-    rows: list[Row] = field(default_factory=list)
+    rows: list[TileRow] = field(default_factory=list)
     flat: bool = False
     """Whether the innermost lists have turned out to be whole boards."""
     spoiled: int = 0
     """A line whose rest is passed over."""
 
-    def feed(self, line: Line) -> Iterator[_Board | Refusal | Line]:
+    def feed(self, line: Line) -> Iterator[_ListedBoard | Refusal | Line]:
         if line.number == self.spoiled:
             return
         for part in _PART.finditer(line.text):
@@ -130,7 +129,7 @@ class _Lists:
         if self.depth > MAX_NESTING:
             raise Refusal(line, TOO_DEEP)
 
-    def _close(self, line: int) -> Iterator[_Board]:
+    def _close(self, line: int) -> Iterator[_ListedBoard]:
         if not self.depth:
             raise Refusal(line, "this ] closes no list")
         if self.tiles:
@@ -139,7 +138,7 @@ class _Lists:
         if len(self.rows) > HOPELESS_ROWS:
             raise Refusal(line, TOO_TALL)
         if self.rows and (self.flat or not self.tiles or self.depth == 1):
-            yield from [_Board([row]) for row in self.rows] if self.flat else [_Board(self.rows)]
+            yield from [_ListedBoard([row]) for row in self.rows] if self.flat else [_ListedBoard(self.rows)]
             self.rows = []
         self.flat = self.flat and bool(self.tiles)
         self.depth, self.tiles = self.depth - 1, None
@@ -157,7 +156,7 @@ class _Lists:
             raise Refusal(text.number, f"expected a list, not {quoted(text.text)}")
 
 
-def _are_boards(first: Row, second: Row) -> bool:
+def _are_boards(first: TileRow, second: TileRow) -> bool:
     """Two boards share the tiles 1, 2 and 3 at least, whereas two rows share none."""
     return len(first.filled) > 3 and len(set(first.filled) & set(second.filled)) >= 3
 

@@ -4,7 +4,7 @@ import re
 from string import ascii_uppercase
 from typing import NamedTuple
 
-from puzzlemill.core.text import Line
+from puzzlemill.core.puzzle.text import Line
 from puzzlemill.reading.lines import (
     MAX_ROW_LENGTH,
     SEPARATORS,
@@ -33,7 +33,7 @@ _GOAL_LABEL = re.compile(
 _OPENING = re.compile(r"\s*+[\[({][\[({\s]*+")
 
 
-class Row(NamedTuple):
+class TileRow(NamedTuple):
     line: int
     cells: list[Cell]
     text: str
@@ -78,10 +78,10 @@ def is_column_header(text: str) -> bool:
     return names in (list(ascii_uppercase[: len(names)]), [f"{letter}{first + at}" for at in range(len(names))])
 
 
-def split_row(line: Line) -> Row:
+def split_row(line: Line) -> TileRow:
     """The cells of a line. Of one that is far too long, only enough to show that."""
     if _PLAIN_ROW.fullmatch(line.text):
-        return Row(line.number, [_cell(field) for field in line.text.split()], line.text, spaced=True)
+        return TileRow(line.number, [_cell(field) for field in line.text.split()], line.text, spaced=True)
     text = without_comment(line.text)
     if len(text) > MAX_ROW_LENGTH:
         text = text.strip(" " + SEPARATORS)[:MAX_ROW_LENGTH]
@@ -89,10 +89,10 @@ def split_row(line: Line) -> Row:
     separator = next((mark for mark in ",;|" if mark in text), None)
     if not separator and "\t" in text and not re.search(r"\S +\S", text):
         separator = "\t"
-    return Row(line.number, [_cell(field.strip()) for field in text.split(separator)], text, not separator)
+    return TileRow(line.number, [_cell(field.strip()) for field in text.split(separator)], text, not separator)
 
 
-def stated_size(row: Row) -> tuple[int, int] | None:
+def stated_size(row: TileRow) -> tuple[int, int] | None:
     """The rows and columns, if this can be a size line: `N` or `rows cols`."""
     match row.filled:
         case [int(side)]:

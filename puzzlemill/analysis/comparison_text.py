@@ -1,0 +1,104 @@
+"""The verdict, the table and the notes of `compare`."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from puzzlemill.analysis.comparison_record import Comparison
+from puzzlemill.analysis.comparison_samples import Samples
+from puzzlemill.analysis.inference import LEVEL
+from puzzlemill.analysis.measures import MEASURES, Measure
+from puzzlemill.analysis.text_table import NO_ANSWER, TextColumn, TextTable, range_text
+from puzzlemill.core.units import count_text, plural
+
+
+def verdict(a: str, b: str, samples: Samples, measure: Measure) -> str:
+    test, values = samples.test, np.concatenate([samples.a, samples.b])
+    if not len(values):
+        return f"There is nothing to test: {a} and {b} have no {measure.noun} of their own on the same puzzle."
+    if np.isinf(values).all():
+        return f"Neither {a} nor {b} usually has an answer, so they can't be ranked."
+    if np.array_equal(samples.a, samples.b) if samples.unit == "puzzle" else np.all(values == values[0]):
+        return f"{a} and {b} do not differ in {measure.noun} here."
+    if test is None:
+        return "One run of each on one puzzle can't be tested; add puzzles, or restarts."
+    evidence = f"{test.name} test, {_p_text(test.p_value)}"
+    if test.p_value < LEVEL:
+        (better, ours), (worse, theirs) = ((a, samples.a), (b, samples.b))[:: 1 if test.effect > 0 else -1]
+        claim = f"{better} {measure.better} than {worse}"
+        if np.isinf(theirs).mean() > np.isinf(ours).mean():
+            claim = f"{better} beats {worse} on {measure.noun}, with runs that have no answer ranked last"
+        return f"{claim}. That is unlikely to be chance ({evidence})."
+    doubt = f"The difference in {measure.noun} between {a} and {b} could be chance ({evidence})."
+    if test.least_p_value < LEVEL:
+        return doubt
+    if samples.unit == "run":
+        return f"{doubt} So few runs can't show a difference; add restarts."
+    differing = plural(int(np.sum(samples.a != samples.b)), "puzzle")
+    return f"{doubt} They differ on {differing}, and it takes 6; add puzzles, or test one's restarts with --puzzle."
+
+
+def _p_text(p_value: float) -> str:
+    """Never rounded up to the level that it is below."""
+    if p_value < 0.001:
+        return "p < 0.001"
+    return f"p = {min(p_value, 0.049) if p_value < LEVEL else p_value:.2g}"
+
+
+def comparison_table(found: Comparison) -> TextTable:
+    """The two distributions. Its notes are what follows from them, after the verdict."""
+    measure = MEASURES[found.measure]
+    sides = [side for side in "ab" if found[f"{side}_samples"]]
+    columns = [
+        TextColumn("Side", [found[side] for side in sides], False),
+        TextColumn(f"{found.unit.capitalize()}s", [count_text(found[f"{side}_samples"]) for side in sides]),
+        TextColumn("No answer", [count_text(found[f"{side}_unanswered"] or None) for side in sides]),
+        TextColumn(f"Median {measure.noun}", [measure.text(found[f"{side}_median"]) or NO_ANSWER for side in sides]),
+        TextColumn(
+            "95% interval", [range_text(measure.text, found[f"{side}_low"], found[f"{side}_high"]) for side in sides]
+        ),
+    ]
+    return TextTable([each for each in columns if any(each.cells)], [*_effect(found), *_speed(found), *_tally(found)])
+
+
+def _factor(found: Comparison, name: str) -> tuple[str, str]:
+    """A ratio and its interval, turned so that the ratio is at least 1."""
+    ratio, low, high = found[name], found[f"{name}_low"], found[f"{name}_high"]
+    if ratio < 1:
+        ratio, low, high = 1 / ratio, high and 1 / high, low and 1 / low
+    if low and high and high > 1000 * low:
+        return f"{ratio:,.2f} times", " (from too few to say by how much)"
+    return f"{ratio:,.2f} times", f" (95% interval {low:,.2f} to {high:,.2f})" if low and high else ""
+
+
+def _effect(found: Comparison) -> Iterator[str]:
+    if found.effect:
+        yield f"Effect size: {found.effect:+.2f}, where +1 is {found.a} always ahead and -1 always behind."
+    if found.effect and found.ratio:
+        more, less = (found.a, found.b) if found.ratio < 1 else (found.b, found.a)
+        times, interval = _factor(found, "ratio")
+        yield f"On the median puzzle, {more} has {times} the {MEASURES[found.measure].noun} of {less}{interval}."
+    if found.spare_restarts:
+        yield f"Left out: {plural(found.spare_restarts, 'restart')}, so that both sides have as many on each puzzle."
+
+
+def _speed(found: Comparison) -> Iterator[str]:
+    if found.speedup is not None:
+        ahead, count = (found.a, found.a_faster) if found.speedup >= 1 else (found.b, found.b_faster)
+        times, interval = _factor(found, "speedup")
+        share = f", and faster on {count:,} of {plural(found.timed, 'puzzle')}" if found.puzzles > 1 else ""
+        yield f"Counting only solved runs, {ahead} is {times} as fast on average{interval}{share}."
+    if shared := found.both_solved - found.timed:
+        yield f"Not timed: {plural(shared, 'puzzle')} where one side reused the other's runs; see --rerun."
+
+
+def _tally(found: Comparison) -> Iterator[str]:
+    losses = f"{found.losses:,} {'loss' if found.losses == 1 else 'losses'}"
+    tally = f"{plural(found.wins, 'win')}, {losses}, {plural(found.ties, 'tie')}"
+    if found.puzzles:
+        yield f"By best solution alone, {found.a} against {found.b} on {plural(found.puzzles, 'puzzle')}: {tally}."
+    else:
+        yield f"No puzzle was run by both {found.a} and {found.b}."
+    for side, count in ((found.a, found.only_a), (found.b, found.only_b)):
+        if count:
+            yield f"Left out: {plural(count, 'puzzle')} that only {side} ran."

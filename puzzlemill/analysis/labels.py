@@ -1,0 +1,124 @@
+"""What the ids in `RunColumns` stand for."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from sqlalchemy import Text, func, select
+from sqlalchemy.orm import InstrumentedAttribute
+
+from puzzlemill.analysis.group_by import Array, Groups
+from puzzlemill.analysis.run_columns import RunColumns
+from puzzlemill.core.errors import UsageError
+from puzzlemill.core.solving.solver import Value, split_spec
+from puzzlemill.core.units import puzzle_label
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.tables import SolverRow, SourceRow
+
+_IDS_A_QUERY = 10_000
+
+
+class SourceLabel(NamedTuple):
+    """Where a puzzle was read from."""
+
+    source: str
+    number: int
+    name: str | None
+
+    @property
+    def label(self) -> str:
+        return puzzle_label(*self)
+
+    def is_called(self, text: str) -> bool:
+        """By its name, or by the end of its path with or without `#NUMBER`."""
+        names = (self.label, self.source, f"{self.source} #{self.number}", f"{self.source}#{self.number}")
+        return text in (self.name, f"#{self.number}") or any(f"/{name}".endswith(f"/{text}") for name in names)
+
+
+class StoredSolver(NamedTuple):
+    name: str
+    spec: str
+    params: dict[str, Value]
+    randomised: bool
+
+
+class Categorical(NamedTuple):
+    """A column whose values are numbered in their order: `values[codes[row]]`."""
+
+    codes: Array
+    values: list[Any]
+
+
+def categorical(ids: Array, value_of: Mapping[int, Any]) -> Categorical:
+    """Numbers come in numeric order, then text, then None, which is the value of an id that is not in the mapping."""
+    values = sorted({*value_of.values(), None}, key=lambda value: (value is None, isinstance(value, str), value))
+    code_of = {value: code for code, value in enumerate(values)}
+    table = np.full(max(int(ids.max(initial=0)), max(value_of, default=0)) + 1, code_of[None])
+    table[list(value_of)] = [code_of[value] for value in value_of.values()]
+    return Categorical(table[ids], values)
+
+
+def looked_up(database: Database, ids: Array, column: InstrumentedAttribute[Any]) -> Categorical:
+    """A column of the table that the ids belong to."""
+    key = column.class_.id
+    wanted = key.between(int(ids.min(initial=2**62)), int(ids.max(initial=0)))
+    # A row for each value: fetching one for each of many puzzles would take seconds.
+    query = select(column, func.aggregate_strings(key.cast(Text), ",")).where(wanted).group_by(column)
+    with database.read() as connection:
+        rows = connection.execute(query).all()
+    return categorical(ids, {int(id): value for value, own in rows for id in own.split(",")})
+
+
+def stored_solvers(database: Database) -> dict[int, StoredSolver]:
+    with database.read() as connection:
+        rows = connection.execute(
+            select(SolverRow.id, SolverRow.name, SolverRow.spec, SolverRow.params, SolverRow.randomised)
+        )
+        return {
+            id: StoredSolver(name, spec, json.loads(params), randomised) for id, name, spec, params, randomised in rows
+        }
+
+
+def varied_parameters(own: Sequence[StoredSolver]) -> list[str]:
+    """Most values first. A default that differs between families was not swept."""
+    written = dict.fromkeys(key for each in own for key in split_spec(each.spec)[1])
+    counts = {key: len({each.params.get(key) for each in own}) for key in written}
+    return sorted((key for key in counts if counts[key] > 1), key=lambda key: -counts[key])
+
+
+def spelled_out(shown: Sequence[StoredSolver]) -> dict[str, str]:
+    """By spec, a name with the defaults that tell it from the others: `cut:divider=10` beside `cut:divider=2`."""
+    names = {}
+    for algorithm in {each.name for each in shown}:
+        own = [each for each in shown if each.name == algorithm]
+        varied = varied_parameters(own)
+        for each in own:
+            written = split_spec(each.spec)[1]
+            keys = sorted({*written, *varied} & each.params.keys())
+            full = ",".join(f"{key}={each.params[key]}" for key in keys)
+            names[each.spec] = f"{algorithm}:{full}" if varied and keys else each.spec
+    return names
+
+
+def places(database: Database, sources: Iterable[Any]) -> list[SourceLabel]:
+    ids, found = list(map(int, sources)), {}
+    query = select(SourceRow.id, SourceRow.path, SourceRow.number, SourceRow.name)
+    with database.read() as connection:
+        for start in range(0, len(ids), _IDS_A_QUERY):
+            rows = connection.execute(query.where(SourceRow.id.in_(ids[start : start + _IDS_A_QUERY])))
+            found.update({id: SourceLabel(path, number, name) for id, path, number, name in rows})
+    return [found[id] for id in ids]
+
+
+def puzzle_called(database: Database, runs: RunColumns, text: str) -> int:
+    """The id of the one puzzle among the runs that a user means."""
+    rows = Groups(runs["source_id"]).first
+    known = list(zip(runs["puzzle_id"][rows].tolist(), places(database, runs["source_id"][rows]), strict=True))
+    fitting = [(puzzle, place) for puzzle, place in known if f"/{place.label}".endswith(f"/{text}")]
+    fitting = fitting or [(puzzle, place) for puzzle, place in known if place.is_called(text)]
+    if len({puzzle for puzzle, _ in fitting}) == 1:
+        return int(fitting[0][0])
+    examples = " or ".join(f"'{place.source} #{place.number}'" for _, place in (fitting or known)[:2])
+    problem = "several puzzles are" if fitting else "no puzzle of these runs is"
+    raise UsageError(f"{problem} called {text!r}" + (f"; name one as in {examples}" if examples else ""))

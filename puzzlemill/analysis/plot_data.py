@@ -1,0 +1,125 @@
+"""The figures that plots are drawn from. Infinity stands for no answer."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+from sqlalchemy import select
+
+from puzzlemill.analysis.group_by import Array, Groups
+from puzzlemill.analysis.labels import SourceLabel, places
+from puzzlemill.analysis.measures import EXPANDED, LENGTH, Measure
+from puzzlemill.analysis.run_columns import RunColumns
+from puzzlemill.core.solving.result import Status
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.improvements import improvements_of
+from puzzlemill.models.tables import BatchRow, ImprovementRow, RunRow
+
+MOST_CURVES = 200
+
+
+class MedianCurve(NamedTuple):
+    """The median over a solver's runs of what they had after so many seconds."""
+
+    seconds: Array
+    lengths: Array
+    bounds: Array
+
+
+class Growth(NamedTuple):
+    """A value for each puzzle whose optimal length is known."""
+
+    depths: Array
+    nodes: Array
+    reached: Array
+    """The nodes that had been expanded when a run without an answer stopped."""
+
+    @property
+    def branching_factor(self) -> float:
+        """The median of each puzzle's b, for which b + b² + ... + b^depth is the nodes expanded."""
+        low, high = np.zeros(len(self.nodes)), np.log(np.maximum(self.reached, 2)) / self.depths + 1
+        for _ in range(40):  # Bisects the logarithm of b; no search has a b below 1.
+            middle = (low + high) / 2
+            enough = np.expm1(middle * self.depths) / -np.expm1(-middle) >= self.nodes
+            low, high = np.where(enough, low, middle), np.where(enough, middle, high)
+        return float(np.median(np.where(np.isinf(self.nodes), np.inf, np.exp(high))))
+
+
+def trials_of(runs: RunColumns, measure: Measure) -> RunColumns:
+    """A run for each series, puzzle and seed, in that order, with the median of its repeats as `value`."""
+    trials = Groups(runs["series"], runs["puzzle_id"], runs["seed"])
+    found = runs.take(trials.first).adding(value=trials.median(runs.measured(measure)))
+    return found.take(~np.isnan(found["value"]))
+
+
+def with_limits(database: Database, runs: RunColumns) -> RunColumns:
+    """Adds the time `limit` of the runs that timed out."""
+    limit, timed_out = np.full(len(runs), np.nan), runs.has_status(Status.TIMEOUT)
+    batches = np.unique(runs["batch_id"][timed_out]).tolist()
+    with database.read() as connection:
+        for batch, seconds in connection.execute(
+            select(BatchRow.id, BatchRow.time_limit).where(BatchRow.id.in_(batches))
+        ):
+            limit[timed_out & (runs["batch_id"] == batch)] = seconds
+    return runs.adding(limit=limit)
+
+
+def by_puzzle(database: Database, runs: RunColumns, measure: Measure) -> RunColumns:
+    """A run for each series and puzzle, with the median `value` and, if it has none for lack of time, the `limit`."""
+    trials = with_limits(database, trials_of(runs, measure))
+    cells, limit = Groups(trials["series"], trials["puzzle_id"]), trials["limit"]
+    values = cells.median(trials["value"])
+    return trials.take(cells.first).adding(value=values, limit=np.where(np.isinf(values), cells.max(limit), np.nan))
+
+
+def puzzles_among(database: Database, runs: RunColumns, most: int) -> tuple[dict[int, SourceLabel], int]:
+    """The first puzzles in the order of submission, and how many there are."""
+    puzzles = Groups(runs["puzzle_id"])
+    sources = puzzles.min(runs["source_id"])
+    first = np.argsort(sources)[:most]
+    ids = runs["puzzle_id"][puzzles.first[first]].tolist()
+    return dict(zip(ids, places(database, sources[first]), strict=True)), len(puzzles)
+
+
+def restarts_of(runs: RunColumns) -> RunColumns:
+    """The trials, by length, of each solver that had several seeds on a puzzle and solved it."""
+    trials = trials_of(runs, LENGTH)
+    cells = Groups(trials["series"], trials["puzzle_id"])
+    return trials.take(((cells.sizes > 1) & (cells.min(trials["value"]) < np.inf))[cells.of_row])
+
+
+def improved_runs(database: Database, runs: RunColumns, batches: Collection[int]) -> RunColumns:
+    """Those that stored a longer solution on the way to their last."""
+    longer = (
+        select(ImprovementRow.id)
+        .where(ImprovementRow.run_id == RunRow.id, ImprovementRow.length > RunRow.length)
+        .exists()
+    )
+    reused = runs["work"][runs["work"] != runs["id"]]
+    wanted = RunRow.batch_id.in_(batches) | RunRow.id.between(
+        int(reused.min(initial=2**62)), int(reused.max(initial=0))
+    )
+    with database.read() as connection:
+        query = select(RunRow.id).where(RunRow.id.in_(select(ImprovementRow.run_id)), wanted, longer)
+        return runs.take(np.isin(runs["work"], connection.scalars(query).all()))
+
+
+def median_curve(database: Database, runs: RunColumns) -> MedianCurve:
+    """Of the first `MOST_CURVES` runs, which are one solver's on one puzzle."""
+    runs = runs.take(np.argsort(runs["id"])[:MOST_CURVES])
+    curves = [np.array(each, float).reshape(-1, 3) for each in improvements_of(database, runs["id"].tolist()).values()]
+    ends = runs["solve_seconds"][runs["solve_seconds"] >= 0]
+    seconds = np.unique(np.concatenate([ends, *(curve[:, 0] for curve in curves)]))
+    lengths, bounds = [], []
+    for curve in curves:
+        known = np.searchsorted(curve[:, 0], seconds, side="right")
+        lengths.append(np.fmin.accumulate([np.inf, *curve[:, 1]])[known])
+        bounds.append(np.fmax.accumulate([0, *curve[:, 2]])[known])
+    return MedianCurve(seconds, np.median(lengths, axis=0), np.median(bounds, axis=0))
+
+
+def growth_of(runs: RunColumns) -> Growth:
+    """The runs are one solver's."""
+    runs = runs.take(runs["proved"] & (runs["best"] > 0) & (runs["expanded"] > 0))
+    puzzles = Groups(runs["puzzle_id"])
+    return Growth(runs["best"][puzzles.first], *map(puzzles.median, (runs.measured(EXPANDED), runs["expanded"])))

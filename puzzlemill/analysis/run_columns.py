@@ -1,0 +1,132 @@
+"""Runs as NumPy arrays, one for each column: what `stats`, `compare` and the plots work on."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Self
+
+import numpy as np
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Connection,
+    Integer,
+    Text,
+    and_,
+    case,
+    func,
+    literal_column,
+    select,
+    true,
+)
+
+from puzzlemill.analysis.group_by import Array, Groups
+from puzzlemill.analysis.measures import LENGTH, MEASURES, TIME, Measure
+from puzzlemill.core.solving.result import ANSWERS, UNFINISHED, Status
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.tables import RunRow
+
+NO_VERDICT = (*UNFINISHED, Status.CANCELLED)
+"""These say nothing about their solver."""
+_CODES = {status: code for code, status in enumerate(sorted(Status, key=lambda each: each != Status.SOLVED))}
+_PICOSECONDS = 10**12
+_IDS_A_QUERY = 125_000
+_WHOLE: dict[str, Any] = {
+    **{name: getattr(RunRow, name) for name in ("id", "batch_id", "source_id", "puzzle_id", "solver_id", "seed")},
+    "worker_id": func.coalesce(RunRow.worker_id, 0),
+    "work": func.coalesce(RunRow.reused_from, RunRow.id),
+    "status": case({status.value: code for status, code in _CODES.items()}, value=RunRow.status),
+    "cut_short": case((RunRow.stopped_by.is_(None), 0), else_=1),
+    "optimal": case((RunRow.optimal == true(), 1), else_=0),
+}
+"""`work` is the run that did the work. Any other column is a result: a float, and NaN if there is none."""
+
+
+class RunColumns:
+    """`runs["length"]` is an array with a value for each run."""
+
+    def __init__(self, columns: Mapping[str, Array]) -> None:
+        self._columns = dict(columns)
+
+    def __getitem__(self, name: str) -> Array:
+        return self._columns[name]
+
+    def __len__(self) -> int:
+        return len(self["status"])
+
+    def take(self, rows: Array) -> Self:
+        """By a condition, or by their places."""
+        if rows.dtype == bool and rows.all():
+            return self
+        return type(self)({name: column[rows] for name, column in self._columns.items()})
+
+    def adding(self, **columns: Array) -> Self:
+        return type(self)(self._columns | columns)
+
+    def has_status(self, *statuses: Status) -> Array:
+        wanted: Array = np.array([status in statuses for status in _CODES])[self["status"]]
+        return wanted
+
+    def counted_once(self, *within: Array) -> Self:
+        """If batch 2 reused a run of batch 1, that work counts once; but once in each, `within` the batches."""
+        kept = np.zeros(len(self), bool)
+        kept[Groups(self["work"], *within).first] = True
+        return self.take(kept)
+
+    def measured(self, measure: Measure) -> Array:
+        """A run that ended without an answer is infinite: worse than any other, however soon it gave up."""
+        failed = ~self.has_status(*ANSWERS, *NO_VERDICT)
+        return np.where(failed, np.inf, np.where(self.has_status(*ANSWERS), self[measure.column], np.nan))
+
+    def measure_named(self, name: str | None) -> Measure:
+        """Without a name: length if the solutions of at least a tenth of the puzzles differ in it, or else time."""
+        if name:
+            return MEASURES[name]
+        puzzles, lengths = Groups(self["puzzle_id"]), self["length"]
+        differing = np.sum(puzzles.min(lengths) < puzzles.max(lengths))
+        return LENGTH if differing and 10 * differing >= np.sum(puzzles.count(lengths >= 0) > 1) else TIME
+
+
+def read_runs(
+    database: Database, where: Sequence[ColumnElement[bool]], names: Iterable[str], *, so_far: bool = False
+) -> RunColumns:
+    """These columns and `status`. An unfinished run has no results, unless those `so_far` are asked for.
+
+    A column travels as one text of whole numbers, which is several times as fast as fetching rows. Two ranges of
+    ids are read at a time.
+    """
+    names = list(dict.fromkeys(["status", *names]))
+    with database.read() as connection:
+        last = connection.scalar(select(func.max(RunRow.id))) or 0
+        query = select(*(_joined(connection, name) for name in names))
+    wanted = and_(true(), *where)
+    # The cast hides the conditions from SQLite's planner, which would walk a batch's whole index for each range.
+    query = query.where(wanted.cast(Integer) == 1 if database.is_sqlite else wanted)
+
+    def read_range(first: int) -> list[Array]:
+        with database.read() as connection:
+            if not database.is_sqlite:
+                connection.exec_driver_sql("SET LOCAL jit = off; SET LOCAL max_parallel_workers_per_gather = 0")
+            texts = connection.execute(query.where(RunRow.id.between(first, first + _IDS_A_QUERY - 1))).one()
+        return [np.fromstring(text or "", np.int64, sep=",") for text in texts]
+
+    with ThreadPoolExecutor(2) as pool:
+        ranges = list(pool.map(read_range, range(0, last + 1, _IDS_A_QUERY)))
+    runs = RunColumns(dict(zip(names, map(np.concatenate, zip(*ranges, strict=True)), strict=True)))
+    hidden = runs.has_status(*(() if so_far else UNFINISHED))
+    results = {name: runs[name] / _scale(name) for name in names if name not in _WHOLE}
+    return runs.adding(**{name: np.where(hidden | (each < 0), np.nan, each) for name, each in results.items()})
+
+
+def _scale(name: str) -> int:
+    return _PICOSECONDS if name.endswith("_seconds") else 1
+
+
+def _joined(connection: Connection, name: str) -> ColumnElement[str]:
+    if name in _WHOLE:
+        value = _WHOLE[name]
+    else:
+        column = getattr(RunRow, name)
+        value = func.coalesce(column if _scale(name) == 1 else (column * _scale(name)).cast(BigInteger), -1)
+    if connection.dialect.name == "sqlite":
+        return func.group_concat(value)
+    return func.string_agg(value.cast(Text), literal_column("','"))

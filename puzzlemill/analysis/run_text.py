@@ -1,0 +1,48 @@
+"""One run's figures in words, for `show` and for the run's page."""
+
+from puzzlemill.core.solving.result import UNFINISHED
+from puzzlemill.core.units import bytes_text, count_text, plural, seconds_text
+from puzzlemill.models.queries.history import RunRecord
+from puzzlemill.models.queries.record import timestamp
+
+_STOPPED_BY = {
+    "time": "its time limit",
+    "memory": "its memory limit",
+    "cancel": "a cancel",
+    "budget": "the batch's budget",
+    "target": "another run that reached the target",
+}
+
+
+def run_figures(record: RunRecord) -> dict[str, object]:
+    """By their headings; those that the run lacks are left out."""
+    outcome = [record.status]
+    if record.length is not None:
+        outcome = [
+            f"solved in {plural(record.length, 'move')}",
+            "optimal" if record.optimal else "not proved optimal",
+        ]
+    if record.length is not None and record.status in UNFINISHED:
+        outcome = [record.status, f"{plural(record.length, 'move')} so far"]
+    if record.lower_bound and not record.optimal:
+        outcome.append(f"at least {record.lower_bound} are needed")
+    settings = [record.solver, *(f"{key}={value}" for key, value in record.params.items())]
+    measured = record.cpu_seconds is not None
+    time_limit = seconds_text(record.time_limit) + (" of CPU" if record.clock == "cpu" else "")
+    figures = {
+        "Result": ", ".join(outcome),
+        "Stopped by": _STOPPED_BY.get(record.stopped_by or ""),
+        "Error": record.error,
+        **{key.replace("_", " ").capitalize(): value for key, value in record.details.items()},
+        "Solver": ", ".join(settings + ([] if record.seed is None else [f"seed {record.seed}"])),
+        "States": measured and f"{count_text(record.expanded)} expanded, {count_text(record.generated)} generated",
+        "Time": measured and f"{seconds_text(record.solve_seconds)} ({seconds_text(record.cpu_seconds)} of CPU)",
+        "Memory": bytes_text(record.peak_memory_bytes),
+        "Limits": ", ".join(filter(None, [time_limit, bytes_text(record.memory_limit)])),
+        "Worker": record.worker and f"{record.worker}, version {record.version}",
+        "Earlier workers": ", ".join(name for name in record.workers if name != record.worker),
+        "Attempts": "none: reused from an earlier run" if record.reused else record.attempts,
+        "Submitted": timestamp(record.submitted_at),
+        "Finished": record.finished_at and timestamp(record.finished_at),
+    }
+    return {heading: value for heading, value in figures.items() if value}

@@ -1,0 +1,170 @@
+"""Figures of groups of runs."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from puzzlemill.analysis import best_known
+from puzzlemill.analysis.group_by import Array, Groups, divided, finite, whole
+from puzzlemill.analysis.inference import importing_meanwhile, mean_margin
+from puzzlemill.analysis.labels import looked_up, spelled_out, stored_solvers
+from puzzlemill.analysis.measures import MEASURES, Measure
+from puzzlemill.analysis.run_columns import NO_VERDICT, RunColumns, read_runs
+from puzzlemill.analysis.stats_keys import column_of, grouped_by
+from puzzlemill.core.solving.result import UNFINISHED, Status
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.filters import Filters, conditions
+from puzzlemill.models.queries.record import FlatRecord
+from puzzlemill.models.tables import SolverRow
+
+COLUMNS = (*best_known.COLUMNS, "work", "solver_id", "seed", "solve_seconds", "expanded", "peak_memory_bytes")
+_DIFFER_IN_A_COPY = ("batch", "source")
+_NOT_FIGURES = ("group", "labels", "runs", "counts")
+_WHOLE_FIGURES = ("runs", "optimal", "peak_memory_bytes", "at_best", "best_length", "unproved_gaps", "puzzles")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Stats(FlatRecord):
+    """Time, nodes and memory are those of every run that was measured, solved or not.
+
+    From `median_length` on, the repeats of one seed on one puzzle count as one run.
+    """
+
+    group: dict[str, str | float | None]
+    """A value for each key that was asked for."""
+    labels: dict[str, str | float | None]
+    """The same for a table, where a solver's name has the defaults that tell it from the others."""
+    runs: int
+    counts: dict[Status, int]
+    """Runs by status; every status is there."""
+    optimal: int
+    median_seconds: float | None
+    p90_seconds: float | None
+    median_expanded: float | None
+    p90_expanded: float | None
+    peak_memory_bytes: int | None
+    """The most that any one run needed."""
+    mean_length: float | None
+    mean_gap: float | None
+    """How much longer a solution is than its puzzle's shortest in the whole history: 0.25 is a quarter longer."""
+    at_best: int
+    """Solutions with no gap."""
+    median_length: float | None
+    sd_length: float | None
+    length_low: float | None
+    length_high: float | None
+    """With `length_low`, the 95% interval for the mean."""
+    score: float
+    """The sum over the puzzles of best known length ÷ length, or 0 for no solution, averaged over the restarts."""
+    puzzles: int
+    """Those with a finished run: the highest possible score."""
+    best_length: int | None
+    unproved_gaps: int
+    """Solutions whose gap is to a best known length that is not proved to be the shortest."""
+    measure: str
+    median: float | None
+    """Of the measure. A run without an answer ranks last; a figure that falls among those runs is None."""
+    lower_quartile: float | None
+    upper_quartile: float | None
+
+    @classmethod
+    def field_names(cls) -> list[str]:
+        """Those that follow the keys."""
+        return ["runs", *map(str, Status), *(name for name in super().field_names() if name not in _NOT_FIGURES)]
+
+    def as_dict(self) -> dict[str, Any]:
+        counts = {str(status): count for status, count in self.counts.items()}
+        figures = {name: value for name, value in vars(self).items() if name not in _NOT_FIGURES}
+        return {**self.group, "runs": self.runs, **counts, **figures}
+
+
+def stats(
+    database: Database, filters: Filters, by: Sequence[str] = ("solver",), measure: str | None = None
+) -> list[Stats]:
+    """One for each group, in order. `by` holds names that `check_keys` accepts."""
+    with database.read() as connection:
+        where = conditions(connection, filters)
+    columns = [*COLUMNS, *map(column_of, by), *([MEASURES[measure].column] if measure else [])]
+    with importing_meanwhile("scipy.special"):
+        runs = best_known.with_best_known(database, read_runs(database, where, columns), filters)
+    return stats_of(database, runs, by, measure)
+
+
+def stats_of(database: Database, runs: RunColumns, by: Sequence[str], measure: str | None) -> list[Stats]:
+    """Of runs that have been read, `with_best_known`."""
+    keys = {name: grouped_by(database, runs, name) for name in by}
+    runs = runs.adding(spec=looked_up(database, runs["solver_id"], SolverRow.spec).codes)
+    runs = runs.adding(**{f"by {name}": key.codes for name, key in keys.items()})
+    runs = runs.counted_once(*(keys[name].codes for name in keys if name in _DIFFER_IN_A_COPY))
+    groups = Groups(np.zeros(len(runs), int), *(runs[f"by {name}"] for name in keys))
+    chosen = runs.measure_named(measure)
+    with ThreadPoolExecutor(1) as pool:  # NumPy lets both cores work.
+        of_trials = pool.submit(_trial_figures, runs, groups, chosen)
+        figures = _run_figures(runs, groups)
+        counts = {status: groups.count(runs.has_status(status)).tolist() for status in Status}
+        figures |= of_trials.result()
+    plain = {name: list(map(whole if name in _WHOLE_FIGURES else finite, at.tolist())) for name, at in figures.items()}
+    stored = stored_solvers(database)
+    names = spelled_out([stored[id] for id in np.flatnonzero(np.bincount(runs["solver_id"])).tolist()])
+    return [
+        Stats(
+            group=(group := {name: key.values[runs[f"by {name}"][row]] for name, key in keys.items()}),
+            labels={name: names[value] if name == "solver" else value for name, value in group.items()},
+            counts={status: each[number] for status, each in counts.items()},
+            measure=chosen.name,
+            **_row(plain, number),
+        )
+        for number, row in enumerate(groups.first)
+    ]
+
+
+def _row(columns: dict[str, Any], number: int) -> dict[str, Any]:
+    return {name: column[number] for name, column in columns.items()}
+
+
+def _run_figures(runs: RunColumns, groups: Groups) -> dict[str, Array]:
+    length, best = runs["length"], runs["best"]
+    seconds, expanded = (groups.quantiles(runs[name], [0.5, 0.9]) for name in ("solve_seconds", "expanded"))
+    return {
+        "runs": groups.sizes,
+        "optimal": groups.count((runs["optimal"] == 1) & ~runs.has_status(*UNFINISHED)),
+        "median_seconds": seconds[0],
+        "p90_seconds": seconds[1],
+        "median_expanded": expanded[0],
+        "p90_expanded": expanded[1],
+        "peak_memory_bytes": groups.max(runs["peak_memory_bytes"]),
+        "mean_length": groups.mean(length),
+        "mean_gap": groups.mean(divided(length - best, best)),
+        "at_best": groups.count(length == best),
+        "best_length": groups.min(length),
+        "unproved_gaps": groups.count((length >= 0) & ~runs["proved"]),
+    }
+
+
+def _trial_figures(runs: RunColumns, groups: Groups, measure: Measure) -> dict[str, Array]:
+    """A trial is one solver with one seed on one puzzle, however often it was repeated."""
+    trials = Groups(groups.of_row, runs["puzzle_id"], runs["spec"], runs["seed"])
+    by_group = Groups(groups.of_row[trials.first])
+    lengths = trials.mean(runs["length"])
+    mean, deviation = by_group.mean(lengths), by_group.deviation(lengths)
+    margin = mean_margin(deviation, by_group.count(lengths >= 0))
+    low, median, high = by_group.quantiles(trials.median(runs.measured(measure)), [0.25, 0.5, 0.75])
+
+    quality = np.where(runs["length"] == 0, 1, np.nan_to_num(divided(runs["best"], runs["length"])))
+    puzzles = Groups(by_group.of_row, runs["puzzle_id"][trials.first])
+    scores = puzzles.mean(trials.mean(np.where(runs.has_status(*NO_VERDICT), np.nan, quality)))
+    puzzles_by_group = Groups(by_group.of_row[puzzles.first])
+    return {
+        "median_length": by_group.median(lengths),
+        "sd_length": deviation,
+        "length_low": mean - margin,
+        "length_high": mean + margin,
+        "score": puzzles_by_group.sum(scores),
+        "puzzles": puzzles_by_group.count(scores >= 0),
+        "median": median,
+        "lower_quartile": low,
+        "upper_quartile": high,
+    }

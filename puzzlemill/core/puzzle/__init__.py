@@ -1,0 +1,1 @@
+"""What a puzzle family is: its rules, formats and pictures."""

@@ -1,0 +1,70 @@
+"""What a puzzle family offers to the code that is written once for all of them.
+
+The slow parts are behind functions that import them, so that naming a family loads no reader, picture or kernel.
+"""
+
+import reprlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from puzzlemill.core.errors import UsageError
+from puzzlemill.core.puzzle.formats import Format, Notation
+from puzzlemill.core.puzzle.maker import Maker
+from puzzlemill.core.puzzle.rules import Puzzle
+from puzzlemill.core.puzzle.scene import Scene
+from puzzlemill.core.solving.heuristic import Heuristic
+from puzzlemill.core.solving.solver import Algorithm
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadingOption:
+    """Something that the family's files may leave open: `--name` on the command line, and a field of `ReadOptions`."""
+
+    name: str
+    help: str
+    metavar: str | None = None
+    choices: tuple[str, ...] = ()
+    """Empty if it takes any text."""
+    check: Callable[[str], object] | None = None
+    """Raises `UsageError` if the text is wrong."""
+
+    def validate(self, text: str) -> None:
+        if self.choices and text not in self.choices:
+            raise UsageError(f"--{self.name} is {reprlib.repr(text)}; it must be {' or '.join(self.choices)}")
+        if self.check:
+            self.check(text)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Family:
+    name: str
+    rules: type[Puzzle]
+    plugin: bool = False
+    """Whether it is a user's own."""
+
+    algorithms: Mapping[str, Algorithm]
+    heuristics: tuple[Heuristic, ...]
+    """Those that a solver's `heuristic` parameter can name. The first serves searches that have no such parameter."""
+    blind: Heuristic
+    """The quickest to prepare, for searches that never ask for an estimate."""
+    ranking: Heuristic
+    """What a beam ranks states by. It need not be admissible."""
+
+    formats: Callable[[], Sequence[Format]]
+    options: tuple[ReadingOption, ...] = ()
+    notations: Callable[[], Sequence[Notation]]
+    """The ways of writing a solution, with `moves` last."""
+    solution_pattern: str | None = None
+    """Matches the whole text of a solution file, so that one in a folder of puzzles is skipped."""
+
+    scene: Callable[[Any], Scene] | None = None
+    """Describes a puzzle's pictures. Without it they are made from the puzzle's `sketch`."""
+    maker: Callable[[], type[Maker[Any]]] | None = None
+    """For `generate`."""
+    explain: Callable[[Any], str] | None = None
+    """Says why a puzzle is solvable or not, if the family has a test for that."""
+    build_table: Callable[[str, Callable[[float], None]], str] | None = None
+    """For `tables build`: takes the size and a callback for progress, and returns the table's name."""
+    unused_tables: Callable[[], Sequence[str]] = tuple
+    """The tables that a run on this machine would not use now. A result whose details name one is not reused."""

@@ -1,0 +1,1 @@
+"""What a solver is, and what one run is given and gives back."""

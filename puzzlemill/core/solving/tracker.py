@@ -1,0 +1,237 @@
+"""Tracks one run: its limits, its effort, and the best solution and bound that it has so far."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from typing import Any, TypeVar
+
+from puzzlemill.core.errors import CacheError
+from puzzlemill.core.solving.limits import UNLIMITED, Limits
+from puzzlemill.core.solving.parts import Split
+from puzzlemill.core.solving.result import Improvement, Status
+
+Loaded = TypeVar("Loaded")
+
+_ALL_IMPROVEMENTS, _THINNING = 50, 1.25
+"""A run keeps its first improvements, and then about two each time that its age has grown by this factor."""
+_LARGEST_COUNT = 10**14
+"""More states than a core expands in a week, and few enough that a database can add up many runs."""
+
+
+class Stopped(BaseException):
+    """Ends a solver from outside. It is no `Exception`, so that a solver's own handlers let it pass."""
+
+    def __init__(self, status: Status) -> None:
+        super().__init__(status)
+        self.status = status
+
+
+class Tracker:
+    """A solver reports here, and calls `check` often. Subclasses may pass the news on."""
+
+    def __init__(self, limits: Limits = UNLIMITED) -> None:
+        self.limits = limits
+        self.best: list[str] | None = None
+        self.lower_bound: int | None = None
+        self.unsolvable = False
+        self.details: dict[str, int | str] = {}
+        self.expanded = self.generated = 0
+        self.memory = self.peak_memory = 0
+        self.cancelled = False
+        self.cut_short = False
+        """Set if another run could end otherwise: this one met a limit and went on, or looked at the clock."""
+        self.improvements: list[Improvement] = []
+        """It only grows, but its last item may be replaced."""
+        self.left: Split | None = None
+        """Set when a run is split, or a part is done: the parts that take its place."""
+        self.worker_fault = False
+        """Whether one-time work has failed for a reason that lies with this machine, such as a full disk."""
+        self._began, self._cpu_began = self._wall_clock(), self._cpu_clock()
+        self._pauses = 0
+
+    @property
+    def memory_limit(self) -> float:
+        return math.inf if self.limits.memory_bytes is None else self.limits.memory_bytes
+
+    @property
+    def seconds(self) -> float:
+        return self._wall_clock() - self._began
+
+    @property
+    def cpu_seconds(self) -> float:
+        return self._cpu_clock() - self._cpu_began
+
+    @property
+    def seconds_left(self) -> float:
+        """On the clock that the limit counts. A solver that acts on it must set `cut_short`."""
+        left = self.limits.wall_seconds - self.seconds
+        return min(left, self.limits.seconds - self.cpu_seconds) if self.limits.clock == "cpu" else left
+
+    @property
+    def proved(self) -> bool:
+        """Whether nothing is left to find out."""
+        return self.unsolvable or (self.best is not None and len(self.best) <= (self.lower_bound or 0))
+
+    def check(self) -> None:
+        """Raise `Stopped` if the run is cancelled or out of time."""
+        if self.cancelled:
+            raise Stopped(Status.CANCELLED)
+        if self.seconds_left <= 0 and not self._pauses:
+            raise Stopped(Status.TIMEOUT)
+
+    def check_memory(self) -> None:
+        """Raise `Stopped` if the peak is over the limit: for users' code, which doesn't `reserve` what it takes."""
+        if self.peak_memory > self.memory_limit:
+            raise Stopped(Status.OUT_OF_MEMORY)
+
+    def cancel(self) -> None:
+        """Make the next `check` stop the run."""
+        self.cancelled = True
+
+    def offer(self, moves: list[str]) -> None:
+        """Keep this solution if it is the shortest so far."""
+        if self.best is None or len(moves) < len(self.best):
+            self.best = moves
+            self._improved()
+
+    def raise_bound(self, length: int) -> None:
+        """Note the proof that no solution is shorter than `length`."""
+        if self.lower_bound is None or length > self.lower_bound:
+            self.lower_bound = int(length)
+            self._improved()
+
+    def offer_optimal(self, moves: list[str]) -> None:
+        self.offer(moves)
+        self.raise_bound(len(moves))
+
+    def count(self, expanded: int, generated: int) -> None:
+        self.expanded += expanded
+        self.generated += generated
+
+    def take_count(self, counter: str, claimed: Any) -> None:
+        """Set `expanded` or `generated` to what a user's solver says, if that can be a count."""
+        try:
+            plausible = bool(0 <= claimed <= _LARGEST_COUNT)
+        except (TypeError, ValueError):
+            plausible = False
+        setattr(self, counter, int(claimed) if plausible else 0)
+        if not plausible:
+            note = f"the solver's count `{counter}` is not from 0 to {_LARGEST_COUNT:.0e}, so it is recorded as 0"
+            if counter not in self.details:
+                self.announce(f"In some runs, {note}.")
+            self.details[counter] = "not plausible"
+            self.details["note"] = note
+
+    def reserve(self, size: int) -> None:
+        """Account for `size` more bytes, or raise `Stopped` if they are over the limit."""
+        if self.memory + size > self.memory_limit:
+            raise Stopped(Status.OUT_OF_MEMORY)
+        self.memory += size
+        self.peak_memory = max(self.peak_memory, self.memory)
+
+    def release(self, size: int) -> None:
+        self.memory -= size
+
+    def publish(self) -> None:
+        """Pass on what has been found, before work that may not come back to `check`."""
+
+    def announce(self, note: str) -> None:
+        """Tell the user what a wait is for."""
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Stop the run's clocks."""
+        seconds, cpu_seconds = self.seconds, self.cpu_seconds
+        self._pauses += 1
+        try:
+            yield
+        finally:
+            self._began, self._cpu_began = self._wall_clock() - seconds, self._cpu_clock() - cpu_seconds
+            self._pauses -= 1
+
+    def _wall_clock(self) -> float:
+        return time.perf_counter()
+
+    def _cpu_clock(self) -> float:
+        return time.process_time()
+
+    def _improved(self) -> None:
+        points, seconds = self.improvements, self.seconds
+        point = Improvement(seconds, None if self.best is None else len(self.best), self.lower_bound)
+        if len(points) > _ALL_IMPROVEMENTS and seconds < _THINNING * points[-2].seconds + 0.001:
+            points[-1] = point
+        else:
+            points.append(point)
+
+
+class SubTracker(Tracker):
+    """For a search on the side: its findings are its own, but its cost and its limits are the run's."""
+
+    def __init__(self, run: Tracker) -> None:
+        allowed = run.limits.memory_bytes
+        super().__init__(Limits(memory_bytes=None if allowed is None else allowed - run.memory))
+        self._run = run
+
+    def check(self) -> None:
+        self._run.check()
+
+    def count(self, expanded: int, generated: int) -> None:
+        super().count(expanded, generated)
+        self._run.count(expanded, generated)
+
+    def reserve(self, size: int) -> None:
+        self._run.reserve(size)
+        super().reserve(size)
+
+    def release(self, size: int) -> None:
+        self._run.release(size)
+        super().release(size)
+
+
+class SolutionsOnly(SubTracker):
+    """For a search with a heuristic that may overestimate: the run gets its solutions, but none of its proofs."""
+
+    def offer(self, moves: list[str]) -> None:
+        super().offer(moves)
+        self._run.offer(moves)
+        self._run.publish()
+
+
+@contextmanager
+def as_memory_allows(tracker: Tracker) -> Iterator[None]:
+    """A stage of a solver that may run out of memory without ending the run."""
+    try:
+        yield
+    except Stopped as stop:
+        if stop.status != Status.OUT_OF_MEMORY:
+            raise
+        tracker.cut_short = True
+
+
+current: ContextVar[Tracker | None] = ContextVar("tracker", default=None)
+
+
+@contextmanager
+def one_time() -> Iterator[Tracker]:
+    """Work that later runs won't repeat, such as compiling. It doesn't count toward the current run."""
+    tracker = current.get() or Tracker()
+    try:
+        with tracker.paused():
+            yield tracker
+    except (OSError, ImportError, CacheError):
+        tracker.worker_fault = True
+        raise
+
+
+def loaded_once(load: Callable[[], Loaded]) -> Callable[[], Loaded]:
+    """For a function that imports something slow: only its first call does the work, which no run is charged for."""
+
+    @cache
+    def loaded() -> Loaded:
+        with one_time():
+            return load()
+
+    return loaded

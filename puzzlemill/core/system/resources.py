@@ -1,0 +1,48 @@
+"""How many cores and how much memory there really are for runs."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+
+def usable_cores() -> int:
+    """Within this process's CPU affinity and its container's CPU quota."""
+    from loky import cpu_count
+
+    return int(cpu_count())
+
+
+_CGROUPS, _OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+_USABLE = 0.8
+_LEAST = 64 << 20
+_NO_LIMIT = 1 << 62
+
+
+def fair_share(processes: int) -> int:
+    """The bytes that each of this many solver processes may use at once, within any container's limit."""
+    import psutil
+
+    available = min([psutil.virtual_memory().available, *_container_room()])
+    return max(_LEAST, int(available * _USABLE / processes))
+
+
+def _container_room() -> list[int]:
+    """The limit less the memory that can't be reclaimed, for each control group above this process."""
+    room = []
+    for group in _control_groups():
+        for limit, used in (("memory.max", "anon"), ("memory.limit_in_bytes", "total_rss")):
+            with suppress(OSError, ValueError, KeyError):
+                if (most := int((group / limit).read_text())) < _NO_LIMIT:
+                    figures = dict(line.split() for line in (group / "memory.stat").read_text().splitlines())
+                    room.append(most - int(figures[used]))
+    return room
+
+
+def _control_groups() -> Iterator[Path]:
+    """Version 1 has a tree for each controller, and version 2 one for all. A container sees its group as the root."""
+    with suppress(OSError):
+        for line in _OWN_GROUPS.read_text().splitlines():
+            _, controllers, path = line.split(":", 2)
+            if not controllers or "memory" in controllers.split(","):
+                own = Path(path.lstrip("/"))
+                yield from (_CGROUPS / controllers / group for group in (own, *own.parents))

@@ -1,0 +1,50 @@
+"""Answering new runs with the results of identical earlier ones."""
+
+from sqlalchemy import ColumnElement, Connection, func, select, true, update
+from sqlalchemy.orm import aliased
+
+from puzzlemill.core import registry
+from puzzlemill.core.solving.limits import Limits
+from puzzlemill.core.solving.result import Status
+from puzzlemill.core.system.resources import fair_share, usable_cores
+from puzzlemill.models.clock import now
+from puzzlemill.models.tables import RESULT_COLUMNS, BatchRow, RunRow
+
+_earlier = aliased(RunRow)
+_twin = select(_earlier.id).where(
+    _earlier.puzzle_id == RunRow.puzzle_id,
+    _earlier.solver_id == RunRow.solver_id,
+    _earlier.seed == RunRow.seed,
+    _earlier.complete == true(),
+)
+_copied = {column: getattr(_earlier, column) for column in (*RESULT_COLUMNS, "worker_id", "memory_share")}
+
+
+def reuse_results(connection: Connection, batch: int, first_position: int, limits: Limits) -> None:
+    """Finish each queued run, from this position on, whose twin ran to its own end within these limits."""
+    new = update(RunRow).where(
+        RunRow.batch_id == batch, RunRow.status == Status.QUEUED, RunRow.position >= first_position
+    )
+    twin = _twin.where(*_within(limits), *_same_tables()).limit(1).scalar_subquery()
+    if matched := connection.execute(new.where(twin.is_not(None)).values(reused_from=twin)).rowcount:
+        origin = func.coalesce(_earlier.reused_from, _earlier.id)
+        copying = new.where(_earlier.id == RunRow.reused_from).values(**_copied, reused_from=origin, finished_at=now())
+        if connection.execute(copying).rowcount < matched:  # A twin was pruned between the two statements.
+            connection.execute(new.values(reused_from=None))
+
+
+def _same_tables() -> list[ColumnElement[bool]]:
+    unused = (name for family in registry.families() for name in family.unused_tables())
+    return [~func.coalesce(_earlier.details, "").contains(f'"{name}"', autoescape=True) for name in unused]
+
+
+def _within(limits: Limits) -> list[ColumnElement[bool]]:
+    in_time = [_earlier.solve_seconds <= limits.wall_seconds]
+    if limits.clock == "cpu":
+        in_time.append(_earlier.cpu_seconds <= limits.seconds)
+    if limits.memory_bytes is not None:
+        return [*in_time, _earlier.peak_memory_bytes <= limits.memory_bytes]
+    # The share that a worker will give is not known yet: the twin must have fitted one, or fit this machine's.
+    had_a_share = select(BatchRow.id).where(BatchRow.id == _earlier.batch_id, BatchRow.memory_limit.is_(None))
+    fits = _earlier.peak_memory_bytes <= fair_share(usable_cores())
+    return [*in_time, fits | had_a_share.correlate(_earlier).exists()]

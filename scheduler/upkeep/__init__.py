@@ -1,0 +1,1 @@
+"""What users do to stored batches: retry, copy and prune."""
