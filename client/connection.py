@@ -6,7 +6,6 @@ from contextlib import closing
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
-from puzzlemill.analysis.comparison_record import Comparison
 from puzzlemill.analysis.measures import MEASURES
 from puzzlemill.client import options
 from puzzlemill.client.backends import choose_backend
@@ -35,6 +34,7 @@ from puzzlemill.worker.process.plugin_probe import catalogue_with
 from puzzlemill.worker.process.repeat import NotRepeatableError, moves_of
 
 if TYPE_CHECKING:  # `stats` and `compare` need NumPy, which no other query should wait for.
+    from puzzlemill.analysis.comparison import Comparison
     from puzzlemill.analysis.stats import Stats
 
 
@@ -189,8 +189,7 @@ class Client:
 
     def stats(self, *, by: str | Iterable[str] = (), measure: str | None = None, **filters: Any) -> "Listing[Stats]":
         """Figures for each solver, or for each group of the `by`s, which may be solvers' parameters."""
-        from puzzlemill.analysis.stats import Stats, stats
-        from puzzlemill.analysis.stats_keys import check_keys
+        from puzzlemill.analysis.stats import Stats, check_keys, stats
 
         names = list(dict.fromkeys(options.checked("by", options.one_or_many(options.text), by) or ["solver"]))
         which, fields, chosen = self.filters(**filters), Stats.field_names(), _measure(measure)
@@ -206,7 +205,7 @@ class Client:
         puzzle: str | None = None,
         limit: int | None = None,
         **filters: Any,
-    ) -> Comparison:
+    ) -> "Comparison":
         """Two solvers, or two batches, on the puzzles that both ran. `limit` is the most differences to list."""
         from puzzlemill.analysis.comparison import compare
         from puzzlemill.analysis.comparison_sides import find_sides

@@ -9,7 +9,7 @@ from puzzlemill.core.errors import UsageError
 from puzzlemill.core.system import events
 from puzzlemill.core.units import plural
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.batch_solutions import BestRun, with_puzzles
+from puzzlemill.models.queries.best import BestRun, with_puzzles
 from puzzlemill.solutions.file_names import Place, file_stems
 from puzzlemill.solutions.notation import OUR_NOTATION, notations_of
 from puzzlemill.worker.process.plugin_probe import catalogue_with

@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.batches import Progress
+from puzzlemill.models.queries.batches import Progress, iterations_of
 from puzzlemill.models.queries.history import running_with_findings
-from puzzlemill.models.queries.iterations import iterations_of
-from puzzlemill.models.queries.restarts import best_so_far
+from puzzlemill.models.queries.solver_totals import best_so_far
 
 _SHOWN_BESTS = 7
 

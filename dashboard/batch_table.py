@@ -7,7 +7,7 @@ from puzzlemill import drawing
 from puzzlemill.analysis.labels import spelled_out, stored_solvers
 from puzzlemill.analysis.table_order import Order, sources_in_order
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.batch_solutions import with_puzzles
+from puzzlemill.models.queries.best import with_puzzles
 from puzzlemill.models.queries.history import RunRecord
 from puzzlemill.models.queries.result_table import SourceResults, batch_specs, result_lines
 

@@ -11,9 +11,9 @@ from puzzlemill.analysis import plot_data
 from puzzlemill.analysis.group_by import Groups
 from puzzlemill.analysis.labels import SourceLabel, looked_up
 from puzzlemill.analysis.measures import LENGTH, TIME
+from puzzlemill.analysis.plot_data import Sweep, sweeps_of
 from puzzlemill.analysis.run_columns import RunColumns
 from puzzlemill.analysis.summary import Summary
-from puzzlemill.analysis.sweeps import Sweep, sweeps_of
 from puzzlemill.core.units import plural
 from puzzlemill.dashboard import chart_style, charts, puzzle_charts, sweep_charts
 from puzzlemill.dashboard.chart_style import LOOKS

@@ -11,7 +11,7 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from puzzlemill.analysis.group_by import Array
 from puzzlemill.analysis.measures import Measure
-from puzzlemill.analysis.sweeps import Sweep
+from puzzlemill.analysis.plot_data import Sweep
 from puzzlemill.core.solving.solver import Value
 from puzzlemill.dashboard import chart_style as style
 from puzzlemill.dashboard.chart_style import GREY, LOOKS

@@ -26,7 +26,7 @@ def export(which: str, folder: Path, form: str, force: bool, plugins: tuple[str,
     from puzzlemill.cli.render.output import write_files
     from puzzlemill.cli.render.terminal import note
     from puzzlemill.client.hand_in import solution_files
-    from puzzlemill.models.queries.batch_solutions import best_runs
+    from puzzlemill.models.queries.best import best_runs
 
     if which != "all" and filters["batch"]:
         raise click.UsageError("--batch is for `export all`")

@@ -8,9 +8,8 @@ from puzzlemill.cli.render.run_table import label_of
 from puzzlemill.cli.render.terminal import Cell, note, print_table, status_text
 from puzzlemill.core.units import count_text
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.batches import Progress
+from puzzlemill.models.queries.batches import Progress, iterations_of
 from puzzlemill.models.queries.history import running_with_findings
-from puzzlemill.models.queries.iterations import iterations_of
 
 _SHOWN_RUNS = 10
 

@@ -4,7 +4,7 @@ import sys
 import textwrap
 from collections.abc import Iterable
 
-from puzzlemill.analysis.comparison_record import Comparison, Difference
+from puzzlemill.analysis.comparison import Comparison, Difference
 from puzzlemill.analysis.comparison_text import comparison_table
 from puzzlemill.cli.options import markup
 from puzzlemill.cli.render.output import write_records

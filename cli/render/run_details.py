@@ -9,8 +9,7 @@ from puzzlemill.core.safe_text import printable
 from puzzlemill.core.solving.result import Improvement
 from puzzlemill.core.units import count_text, puzzle_label, seconds_text
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.history import RunRecord, warnings_of
-from puzzlemill.models.queries.improvements import improvements_of
+from puzzlemill.models.queries.history import RunRecord, improvements_of, warnings_of
 from puzzlemill.reading import Source
 from puzzlemill.solutions.explanation import explain
 

@@ -15,8 +15,7 @@ from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import Progress
 from puzzlemill.models.queries.filters import Filters
 from puzzlemill.models.queries.history import RunRecord, records
-from puzzlemill.models.queries.restarts import Spread, spreads
-from puzzlemill.models.queries.solver_totals import by_solver
+from puzzlemill.models.queries.solver_totals import Spread, by_solver, spreads
 
 _MOST_RUNS = 200
 _SHOWN_RESTARTS = 30

@@ -7,8 +7,7 @@ from flask import Blueprint, request
 from puzzlemill.analysis.comparison_text import comparison_table
 from puzzlemill.analysis.labels import stored_solvers
 from puzzlemill.analysis.measures import MEASURES
-from puzzlemill.analysis.stats import Stats
-from puzzlemill.analysis.stats_keys import known_keys
+from puzzlemill.analysis.stats import Stats, known_keys
 from puzzlemill.analysis.stats_text import stats_table
 from puzzlemill.core.errors import UsageError
 from puzzlemill.dashboard.web import fields

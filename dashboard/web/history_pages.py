@@ -16,8 +16,7 @@ from puzzlemill.dashboard.web.context import client
 from puzzlemill.dashboard.web.run_filters import Query, filtered_page, given_filters
 from puzzlemill.drawing import player_html, still_html
 from puzzlemill.models.queries.filters import misspelling
-from puzzlemill.models.queries.history import find_run
-from puzzlemill.models.queries.puzzles import names_of
+from puzzlemill.models.queries.history import find_run, names_of
 
 routes = Blueprint("history", __name__)
 _ROWS_A_PAGE = 50

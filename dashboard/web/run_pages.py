@@ -21,10 +21,8 @@ from puzzlemill.dashboard.web.batch_pages import find_progress, picture_response
 from puzzlemill.dashboard.web.context import client, runner
 from puzzlemill.dashboard.web.solve_form import MOST_SECONDS
 from puzzlemill.drawing.gif import animated_gif
-from puzzlemill.models.queries.history import RunRecord, find_run, warnings_of
-from puzzlemill.models.queries.improvements import improvements_of
-from puzzlemill.models.queries.iterations import iterations_of
-from puzzlemill.models.queries.puzzles import hash_of
+from puzzlemill.models.queries.batches import iterations_of
+from puzzlemill.models.queries.history import RunRecord, find_run, hash_of, improvements_of, warnings_of
 from puzzlemill.solutions.explanation import explain
 from puzzlemill.solutions.file_names import Place, file_stems
 from puzzlemill.solutions.notation import OUR_NOTATION, find_notation, notations_of

@@ -1,1 +1,1 @@
-"""What can be read from the database: one question a file."""
+"""What can be read from the database."""

@@ -1,18 +1,20 @@
-"""How far batches have come."""
+"""How far batches and their split runs have come."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, SQLColumnExpression, and_, bindparam, case, func, or_, select, true
 
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.solving.result import ANSWERS, UNFINISHED, Status, StoppedBy
+from puzzlemill.core.units import plural, seconds_text
 from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.filters import contains, source_contains
 from puzzlemill.models.queries.record import FlatRecord
-from puzzlemill.models.tables import BatchRow, RunRow, SourceRow
+from puzzlemill.models.tables import BatchRow, RunRow, SourceRow, SplitRow
 
 IS_OPEN = and_(BatchRow.finished_at.is_(None), BatchRow.submitted_at.is_not(None))
 IS_STOPPED = and_(BatchRow.stop_at.is_not(None), BatchRow.stop_at <= now())
@@ -234,3 +236,36 @@ def _progress(connection: Connection, which: ColumnElement[bool], limit: int | N
             )
         )
     return found
+
+
+_LEAST_SHARE, _MOST_SHARE = 0.01, 0.99
+
+
+class Iteration(NamedTuple):
+    slots: int
+    """How many work on the run."""
+    share: float | None
+    seconds_left: float | None
+
+    def __str__(self) -> str:
+        """As in `40% of the iteration, 3.5 min left, 2 slots`."""
+        share = [] if self.share is None else [f"{self.share:.0%} of the iteration"]
+        left = [] if self.seconds_left is None else [f"{seconds_text(self.seconds_left)} left"]
+        return ", ".join([*share, *left, plural(self.slots, "slot")])
+
+
+def iterations_of(database: Database, runs: Sequence[int | None]) -> dict[int | None, Iteration]:
+    """For those of the runs that are split."""
+    with database.read() as connection:
+        splits = connection.execute(select(SplitRow).where(SplitRow.run_id.in_(runs)))
+        return {each.run_id: Iteration(each.held, _share_done(each), _seconds_left(each)) for each in splits}
+
+
+def _share_done(split: Any) -> float | None:
+    return min(split.nodes / split.expected_nodes, _MOST_SHARE) if split.expected_nodes else None
+
+
+def _seconds_left(split: Any) -> float | None:
+    """At the pace that the iteration has had so far."""
+    share, passed = _share_done(split) or 0, split.seconds - split.iteration_began
+    return passed * (1 - share) / share if share >= _LEAST_SHARE and passed else None

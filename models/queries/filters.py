@@ -3,6 +3,8 @@
 import json
 import re
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -136,3 +138,22 @@ def _path_matches(connection: Connection, pattern: str) -> ColumnElement[bool]:
     wild = {"*": ".*", "?": "."}
     pieces = (part.replace("[!", "[^") if len(part) > 1 else wild.get(part, re.escape(part)) for part in parts)
     return SourceRow.path.regexp_match(f"^{''.join(pieces)}$")
+
+
+@contextmanager
+def analysing(database: Database) -> Iterator[Connection]:
+    """A connection that is set up for sorting and grouping the whole history."""
+    with database.read() as connection:
+        if not database.is_sqlite:
+            connection.exec_driver_sql("SET LOCAL work_mem = '128MB'; SET LOCAL jit = off")
+            yield connection
+            return
+        # SQLite sorts in pieces as large as its cache. Small ones fit the processor's, and threads can share them.
+        usual = connection.exec_driver_sql("PRAGMA cache_size").scalar_one()
+        connection.exec_driver_sql("PRAGMA threads = 2").close()
+        connection.exec_driver_sql("PRAGMA cache_size = -2000")
+        try:
+            yield connection
+        finally:
+            if not connection.invalidated:
+                connection.exec_driver_sql(f"PRAGMA cache_size = {usual}")

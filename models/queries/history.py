@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
@@ -13,12 +13,13 @@ from sqlalchemy import ColumnElement, Select, SQLColumnExpression, func, select
 from puzzlemill.core import registry
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.puzzle.rules import Puzzle
-from puzzlemill.core.solving.result import Status
+from puzzlemill.core.solving.result import Improvement, Status
 from puzzlemill.core.solving.solver import Value
+from puzzlemill.core.units import puzzle_label
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.filters import Filters, conditions
 from puzzlemill.models.queries.record import Record
-from puzzlemill.models.tables import BatchRow, PuzzleRow, RunRow, SolverRow, SourceRow, WorkerRow
+from puzzlemill.models.tables import BatchRow, ImprovementRow, PuzzleRow, RunRow, SolverRow, SourceRow, WorkerRow
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -183,3 +184,39 @@ def record_of(row: Sequence[Any]) -> RunRecord:
         workers=list(dict.fromkeys(f"{fields['workers'] or ''} {fields['worker'] or ''}".split())),
     )
     return RunRecord(**fields)
+
+
+def improvements_of(database: Database, runs: Collection[int]) -> dict[int, list[Improvement]]:
+    """Each run's curve, oldest point first. It ends with the result, which is the only point of a short run."""
+    curves: dict[int, list[Improvement]] = {run: [] for run in runs}
+    stored = select(RunRow.id, ImprovementRow.seconds, ImprovementRow.length, ImprovementRow.lower_bound)
+    stored = stored.join(ImprovementRow, ImprovementRow.run_id == func.coalesce(RunRow.reused_from, RunRow.id))
+    results = select(RunRow.id, RunRow.solve_seconds, RunRow.length, RunRow.lower_bound).where(
+        RunRow.solve_seconds.is_not(None)
+    )
+    with database.read() as connection:
+        for run, *point in connection.execute(stored.where(RunRow.id.in_(runs)).order_by(ImprovementRow.id)):
+            curves[run].append(Improvement._make(point))
+        for run, seconds, length, bound in connection.execute(results.where(RunRow.id.in_(runs))):
+            last = curves[run][-1] if curves[run] else Improvement(0.0, None, None)
+            if (length, bound) not in ((last.length, last.lower_bound), (None, None)):
+                curves[run].append(Improvement(max(seconds or 0.0, last.seconds), length, bound))
+    return curves
+
+
+def hash_of(database: Database, run: int) -> str | None:
+    """Of the run's puzzle."""
+    with database.read() as connection:
+        return connection.scalar(
+            select(PuzzleRow.digest).join(RunRow, RunRow.puzzle_id == PuzzleRow.id).where(RunRow.id == run)
+        )
+
+
+def names_of(database: Database, puzzle_hash: str, most: int) -> list[str]:
+    """The first places that the puzzle was read from."""
+    place = (SourceRow.path, SourceRow.number, SourceRow.name)
+    puzzle = select(PuzzleRow.id).where(PuzzleRow.digest == puzzle_hash).scalar_subquery()
+    query = select(*place).join(BatchRow).where(SourceRow.puzzle_id == puzzle, BatchRow.submitted_at.is_not(None))
+    with database.read() as connection:
+        rows = connection.execute(query.group_by(*place).order_by(func.min(SourceRow.id)).limit(most))
+        return [puzzle_label(*row) for row in rows]

@@ -9,8 +9,8 @@ from sqlalchemy import Connection, Row, case, func, select, true
 
 from puzzlemill.core.solving.result import ANSWERS, Status
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.restarts import median_of
-from puzzlemill.models.queries.selection import analysing
+from puzzlemill.models.queries.filters import analysing
+from puzzlemill.models.queries.solver_totals import median_of
 from puzzlemill.models.tables import BatchSolverRow, PuzzleRow, RunRow, SolverRow, SourceRow
 
 

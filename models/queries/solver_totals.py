@@ -1,12 +1,16 @@
-"""Many runs in a few rows."""
+"""What many runs of one solver add up to: in all, and on each puzzle."""
 
+import statistics
+from collections import Counter
+from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
-from sqlalchemy import Double, case, cast, func, select, true
+from sqlalchemy import Connection, Double, case, cast, func, select, true
 
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.filters import Filters, conditions
-from puzzlemill.models.tables import RunRow, SolverRow
+from puzzlemill.models.tables import BatchRow, RunRow, SolverRow, SourceRow
 
 
 class SolverTally(NamedTuple):
@@ -34,3 +38,98 @@ def by_solver(database: Database, filters: Filters) -> list[SolverTally]:
             .where(*conditions(connection, filters))
         )
         return list(map(SolverTally._make, connection.execute(query.group_by(*groups).order_by(*groups))))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spread:
+    """The lengths that one solver's runs reached on one source."""
+
+    source_id: int
+    solver_id: int
+    source: str
+    index: int
+    name: str | None
+    spec: str
+    runs: int
+    lengths: dict[int, int]
+    """How many runs ended at each length, shortest first."""
+    best_seed: int | None
+    """The lowest seed that reached the best."""
+    best_run: int | None
+
+    @property
+    def solved(self) -> int:
+        return sum(self.lengths.values())
+
+    @property
+    def best(self) -> int | None:
+        return min(self.lengths, default=None)
+
+    @property
+    def worst(self) -> int | None:
+        return max(self.lengths, default=None)
+
+    @property
+    def median(self) -> float | None:
+        return median_of(self.lengths)
+
+    @property
+    def share_at_best(self) -> float:
+        """Of the solved runs."""
+        return self.lengths[min(self.lengths)] / self.solved
+
+
+def median_of(lengths: dict[int, int]) -> float | None:
+    """From how many runs ended at each length."""
+    return statistics.median(Counter(lengths).elements()) if lengths else None
+
+
+def spreads(database: Database, batch: int) -> list[Spread]:
+    """One for each source and solver; none unless some solver ran more than once on a source."""
+    groups = (RunRow.source_id, RunRow.solver_id, RunRow.length)
+    figures = (func.count().label("runs"), func.min(RunRow.seed).label("seed"), func.min(RunRow.id).label("run"))
+    counted = select(*groups, *figures).where(RunRow.batch_id == batch).group_by(*groups).subquery()
+    query = (
+        select(counted, SourceRow.path, SourceRow.number, SourceRow.name, SolverRow.spec, SolverRow.randomised)
+        .join(SourceRow, SourceRow.id == counted.c.source_id)
+        .join(SolverRow, SolverRow.id == counted.c.solver_id)
+        .order_by(counted.c.source_id, counted.c.solver_id, counted.c.length.nulls_last())
+    )
+    found = []
+    with database.read() as connection:
+        planned = _planned_runs(connection, batch)
+        for _, group in groupby(connection.execute(query), lambda row: (row.source_id, row.solver_id)):
+            best, *others = group
+            found.append(
+                Spread(
+                    source_id=best.source_id,
+                    solver_id=best.solver_id,
+                    source=best.path,
+                    index=best.number,
+                    name=best.name,
+                    spec=best.spec,
+                    runs=max(sum(row.runs for row in (best, *others)), planned[best.randomised]),
+                    lengths={row.length: row.runs for row in (best, *others) if row.length is not None},
+                    best_seed=best.seed if best.randomised and best.length is not None else None,
+                    best_run=None if best.length is None else best.run,
+                )
+            )
+    return found if any(spread.runs > 1 for spread in found) else []
+
+
+def _planned_runs(connection: Connection, batch: int) -> dict[bool, int]:
+    """How many runs a source was to get, by whether the solver takes a seed. A huge batch has no rows for some."""
+    asked = connection.scalar(select(BatchRow.request).where(BatchRow.id == batch))
+    options = asked["options"] if asked and not asked["retry"] else {}
+    repeats = options.get("repeat") or 1
+    return {False: repeats, True: repeats * options.get("restarts", 1)}
+
+
+def best_so_far(database: Database, batch: int, most: int) -> list[int | None]:
+    """The shortest length in the batch for each of its first sources."""
+    own = select(RunRow.length).where(
+        RunRow.puzzle_id == SourceRow.puzzle_id, RunRow.length.is_not(None), RunRow.batch_id + 0 == batch
+    )
+    query = select(own.order_by(RunRow.length).limit(1).scalar_subquery()).where(SourceRow.batch_id == batch)
+    with database.read() as connection:
+        return list(connection.scalars(query.order_by(SourceRow.id).limit(most)))

@@ -2,23 +2,99 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from puzzlemill.analysis import inference
-from puzzlemill.analysis.comparison_record import Comparison, Difference
-from puzzlemill.analysis.comparison_samples import Samples, log_ratios, samples_of
-from puzzlemill.analysis.comparison_sides import Side, caveats
-from puzzlemill.analysis.comparison_text import verdict
+from puzzlemill.analysis.comparison_sides import Samples, Side, caveats, log_ratios, samples_of
 from puzzlemill.analysis.group_by import Array, Groups, finite
 from puzzlemill.analysis.labels import categorical, places, puzzle_called, stored_solvers
 from puzzlemill.analysis.measures import MEASURES, TIME, Measure
 from puzzlemill.analysis.run_columns import NO_VERDICT, RunColumns, read_runs
 from puzzlemill.core.solving.result import Status
+from puzzlemill.core.units import plural
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.filters import Filters, conditions
+from puzzlemill.models.queries.record import Record
 from puzzlemill.models.tables import RunRow
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Difference(Record):
+    """A puzzle that one side wins. A status is `solved`, `unsolvable` or `open`."""
+
+    source: str
+    index: int
+    name: str | None
+    winner: str
+    a_status: str
+    b_status: str
+    a_length: int | None
+    b_length: int | None
+    a_seconds: float | None
+    b_seconds: float | None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Comparison(Record):
+    """From the first side's point of view.
+
+    Up to `differences`, a side is judged on each puzzle by its shortest solution and its solved runs' mean time.
+    From `measure` on it is judged by all its runs. Those without an answer rank last, and a figure that falls among
+    them is None.
+    """
+
+    a: str
+    b: str
+    puzzles: int
+    """Those that both sides ran."""
+    only_a: int
+    only_b: int
+    wins: int
+    """A shorter solution, or an answer where the other side has none."""
+    losses: int
+    ties: int
+    both_solved: int
+    timed: int
+    """Of `both_solved`, those whose times are not of the very same runs, reused."""
+    a_faster: int
+    b_faster: int
+    speedup: float | None
+    """The geometric mean, over `timed`, of the second side's time divided by the first's."""
+    caveats: list[str]
+    differences: list[Difference]
+    """In the order of submission."""
+    measure: str
+    test: str | None
+    p_value: float | None
+    effect: float | None
+    """The rank-biserial correlation: 1 if the first side is always better, -1 if the second is."""
+    speedup_low: float | None
+    speedup_high: float | None
+    """Like every `_low` and `_high`, a 95% interval."""
+    verdict: str
+    """The conclusion, in words."""
+    unit: str
+    """What the samples are: each side's median on a `puzzle`, or a `run` on the only puzzle."""
+    a_samples: int
+    a_unanswered: int
+    a_median: float | None
+    a_low: float | None
+    a_high: float | None
+    b_samples: int
+    b_unanswered: int
+    b_median: float | None
+    b_low: float | None
+    b_high: float | None
+    ratio: float | None
+    """The median, over the puzzles, of the second side's value divided by the first's."""
+    ratio_low: float | None
+    ratio_high: float | None
+    spare_restarts: int
+    """Left out of the samples, so that both sides have equally many on each puzzle."""
+
 
 COLUMNS = (
     "work",
@@ -95,7 +171,7 @@ def comparison_of(
         caveats=list(caveats(database, runs, sides, chosen, timed=speeds["timed"] > 0)),
         differences=list(_differences(database, pairs, sides, limit)),
         measure=chosen.name,
-        verdict=verdict(a.name, b.name, samples, chosen),
+        verdict=_verdict(a.name, b.name, samples, chosen),
         **_distributions(samples, chosen),
     )
 
@@ -188,3 +264,36 @@ def _differences(database: Database, pairs: _Pairs, sides: tuple[Side, Side], mo
             a_seconds=finite(a_seconds),
             b_seconds=finite(b_seconds),
         )
+
+
+def _verdict(a: str, b: str, samples: Samples, measure: Measure) -> str:
+    test, values = samples.test, np.concatenate([samples.a, samples.b])
+    if not len(values):
+        return f"There is nothing to test: {a} and {b} have no {measure.noun} of their own on the same puzzle."
+    if np.isinf(values).all():
+        return f"Neither {a} nor {b} usually has an answer, so they can't be ranked."
+    if np.array_equal(samples.a, samples.b) if samples.unit == "puzzle" else np.all(values == values[0]):
+        return f"{a} and {b} do not differ in {measure.noun} here."
+    if test is None:
+        return "One run of each on one puzzle can't be tested; add puzzles, or restarts."
+    evidence = f"{test.name} test, {_p_text(test.p_value)}"
+    if test.p_value < inference.LEVEL:
+        (better, ours), (worse, theirs) = ((a, samples.a), (b, samples.b))[:: 1 if test.effect > 0 else -1]
+        claim = f"{better} {measure.better} than {worse}"
+        if np.isinf(theirs).mean() > np.isinf(ours).mean():
+            claim = f"{better} beats {worse} on {measure.noun}, with runs that have no answer ranked last"
+        return f"{claim}. That is unlikely to be chance ({evidence})."
+    doubt = f"The difference in {measure.noun} between {a} and {b} could be chance ({evidence})."
+    if test.least_p_value < inference.LEVEL:
+        return doubt
+    if samples.unit == "run":
+        return f"{doubt} So few runs can't show a difference; add restarts."
+    differing = plural(int(np.sum(samples.a != samples.b)), "puzzle")
+    return f"{doubt} They differ on {differing}, and it takes 6; add puzzles, or test one's restarts with --puzzle."
+
+
+def _p_text(p_value: float) -> str:
+    """Never rounded up to the level that it is below."""
+    if p_value < 0.001:
+        return "p < 0.001"
+    return f"p = {min(p_value, 0.049) if p_value < inference.LEVEL else p_value:.2g}"

@@ -1,24 +1,25 @@
 """Figures of groups of runs."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from sqlalchemy.orm import InstrumentedAttribute
 
 from puzzlemill.analysis import best_known
 from puzzlemill.analysis.group_by import Array, Groups, divided, finite, whole
 from puzzlemill.analysis.inference import importing_meanwhile, mean_margin
-from puzzlemill.analysis.labels import looked_up, spelled_out, stored_solvers
+from puzzlemill.analysis.labels import Categorical, categorical, looked_up, places, spelled_out, stored_solvers
 from puzzlemill.analysis.measures import MEASURES, Measure
 from puzzlemill.analysis.run_columns import NO_VERDICT, RunColumns, read_runs
-from puzzlemill.analysis.stats_keys import column_of, grouped_by
+from puzzlemill.core.errors import UsageError
 from puzzlemill.core.solving.result import UNFINISHED, Status
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.filters import Filters, conditions
 from puzzlemill.models.queries.record import FlatRecord
-from puzzlemill.models.tables import SolverRow
+from puzzlemill.models.tables import PuzzleRow, SolverRow, SourceRow, WorkerRow
 
 COLUMNS = (*best_known.COLUMNS, "work", "solver_id", "seed", "solve_seconds", "expanded", "peak_memory_bytes")
 _DIFFER_IN_A_COPY = ("batch", "source")
@@ -168,3 +169,52 @@ def _trial_figures(runs: RunColumns, groups: Groups, measure: Measure) -> dict[s
         "lower_quartile": low,
         "upper_quartile": high,
     }
+
+
+KEYS: dict[str, tuple[str, InstrumentedAttribute[Any] | None]] = {
+    "solver": ("solver_id", SolverRow.spec),
+    "family": ("solver_id", SolverRow.family),
+    "size": ("puzzle_id", PuzzleRow.size),
+    "batch": ("batch_id", None),
+    "source": ("source_id", SourceRow.path),
+    "puzzle": ("source_id", None),
+    "worker": ("worker_id", WorkerRow.name),
+    "host": ("worker_id", WorkerRow.host),
+    "version": ("worker_id", WorkerRow.version),
+    "length": ("length", None),
+}
+"""A column of `runs`, and what to look up in the row that it names. Any other name is a solver's parameter."""
+_PARAMETER = "params."
+"""Goes before a parameter whose name is taken."""
+
+
+def known_keys(database: Database, fields: Collection[str]) -> list[str]:
+    """`fields` are those of the record that the keys are to join."""
+    parameters = sorted({key for setting in stored_solvers(database).values() for key in setting.params})
+    return [*KEYS, *(_PARAMETER + key if key in KEYS or key in fields else key for key in parameters)]
+
+
+def check_keys(database: Database, names: Collection[str], fields: Collection[str]) -> None:
+    known = known_keys(database, fields)
+    for name in names:
+        if name not in known:
+            raise UsageError(f"can't group by {name!r}; choose from {', '.join(known)}")
+
+
+def column_of(name: str) -> str:
+    return KEYS[name][0] if name in KEYS else "solver_id"
+
+
+def grouped_by(database: Database, runs: RunColumns, name: str) -> Categorical:
+    own = runs[column_of(name)]
+    if name not in KEYS:
+        key = name.removeprefix(_PARAMETER)
+        return categorical(own, {id: setting.params.get(key) for id, setting in stored_solvers(database).items()})
+    if (other := KEYS[name][1]) is not None:
+        return looked_up(database, own, other)
+    if name == "puzzle":
+        puzzles = Groups(runs["puzzle_id"])
+        firsts, codes = np.unique(puzzles.min(own), return_inverse=True)
+        return Categorical(codes[puzzles.of_row], [place.label for place in places(database, firsts)])
+    values, codes = np.unique(own, return_inverse=True)
+    return Categorical(codes, [None if np.isnan(value) else int(value) for value in values])

@@ -8,7 +8,7 @@ import numpy as np
 
 from puzzlemill.analysis import comparison, stats
 from puzzlemill.analysis.best_known import with_best_known
-from puzzlemill.analysis.comparison_record import Comparison
+from puzzlemill.analysis.comparison import Comparison
 from puzzlemill.analysis.comparison_sides import Side, solvers_meant
 from puzzlemill.analysis.group_by import Groups
 from puzzlemill.analysis.labels import looked_up, puzzle_called

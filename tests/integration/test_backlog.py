@@ -7,7 +7,7 @@ import pytest
 from puzzlemill import Result, Status
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.models.queries.batches import progress_of
-from puzzlemill.models.queries.restarts import spreads
+from puzzlemill.models.queries.solver_totals import spreads
 from puzzlemill.scheduler.cancel import cancel
 from puzzlemill.scheduler.running.record import record
 from puzzlemill.scheduler.running.sweep import sweep

@@ -8,7 +8,7 @@ from statistics import NormalDist, fmean, median, stdev
 import numpy
 import pytest
 
-from puzzlemill.analysis.comparison_samples import samples_of
+from puzzlemill.analysis.comparison_sides import samples_of
 from puzzlemill.analysis.comparison_text import comparison_table
 from puzzlemill.analysis.measures import LENGTH, TIME
 from puzzlemill.analysis.run_columns import RunColumns

@@ -10,8 +10,7 @@ import pytest
 from sqlalchemy import insert, text, update
 
 import puzzlemill
-from puzzlemill.models.queries.history import warnings_of
-from puzzlemill.models.queries.improvements import improvements_of
+from puzzlemill.models.queries.history import improvements_of, warnings_of
 from puzzlemill.models.tables import ImprovementRow, RunRow, SourceRow
 from puzzlemill.scheduler.upkeep import batch_copy
 from puzzlemill.scheduler.upkeep.prune import delete_batches

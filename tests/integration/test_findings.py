@@ -9,7 +9,7 @@ from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.solving.result import HeadStart, Improvement, StoppedBy
 from puzzlemill.models.queries.best import best
 from puzzlemill.models.queries.filters import Filters
-from puzzlemill.models.queries.improvements import improvements_of
+from puzzlemill.models.queries.history import improvements_of
 from puzzlemill.scheduler.cancel import cancel
 from puzzlemill.scheduler.running.findings import keep
 from puzzlemill.scheduler.running.heartbeat import Heartbeat

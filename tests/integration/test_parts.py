@@ -14,9 +14,8 @@ from puzzlemill.core.errors import UsageError
 from puzzlemill.core.solving.result import StoppedBy
 from puzzlemill.models import tables
 from puzzlemill.models.clock import now
-from puzzlemill.models.queries.batches import progress_of
-from puzzlemill.models.queries.improvements import improvements_of
-from puzzlemill.models.queries.iterations import iterations_of
+from puzzlemill.models.queries.batches import iterations_of, progress_of
+from puzzlemill.models.queries.history import improvements_of
 from puzzlemill.models.queries.workers import activity
 from puzzlemill.puzzles.rushhour.writer import write_exit_grid
 from puzzlemill.puzzles.tiles.pattern_layouts import SMALL

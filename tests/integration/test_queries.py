@@ -9,8 +9,7 @@ from sqlalchemy import text
 
 from puzzlemill.analysis.comparison import compare
 from puzzlemill.analysis.comparison_sides import find_sides
-from puzzlemill.analysis.stats import stats
-from puzzlemill.analysis.stats_keys import KEYS
+from puzzlemill.analysis.stats import KEYS, stats
 from puzzlemill.core.errors import UsageError
 from puzzlemill.models.queries.best import best
 from puzzlemill.models.queries.filters import Filters
