@@ -3,7 +3,7 @@
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.puzzle.family import Family, ReadingOption
 from puzzlemill.core.puzzle.rules import Puzzle
-from puzzlemill.core.solving.heuristic import Heuristic
+from puzzlemill.core.solving.space import Heuristic
 
 _families: dict[str, Family] = {}
 _heuristics: dict[tuple[str | None, str], Heuristic] = {}

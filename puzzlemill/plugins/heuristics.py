@@ -9,9 +9,8 @@ from puzzlemill.core.catalogue import Description
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.puzzle.rules import Puzzle
 from puzzlemill.core.solving.algorithms import NO_HEURISTIC
-from puzzlemill.core.solving.heuristic import Heuristic
 from puzzlemill.core.solving.solver import OWN_RANKING
-from puzzlemill.core.solving.space import Space
+from puzzlemill.core.solving.space import Heuristic, Space
 from puzzlemill.core.solving.tracker import Tracker, loaded_once
 from puzzlemill.plugins.definitions import checked_name, define, known_families, require_brackets, summary_of
 from puzzlemill.plugins.failures import file_of, guarded

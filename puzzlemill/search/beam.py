@@ -12,8 +12,7 @@ import numpy as np
 
 from puzzlemill.core import registry
 from puzzlemill.core.puzzle.rules import Puzzle
-from puzzlemill.core.solving.heuristic import Heuristic
-from puzzlemill.core.solving.space import Board
+from puzzlemill.core.solving.space import Board, Heuristic
 from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.search.chance import below, random_state
 from puzzlemill.search.jit import inline, kernel

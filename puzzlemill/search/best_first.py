@@ -9,11 +9,9 @@ import math
 import numpy as np
 
 from puzzlemill.core.puzzle.rules import Puzzle
-from puzzlemill.core.solving.heuristic import Heuristic
-from puzzlemill.core.solving.space import Board, Space
+from puzzlemill.core.solving.space import Board, Heuristic, Space
 from puzzlemill.core.solving.tracker import Tracker
-from puzzlemill.search.heap import heap_room, pop, push
-from puzzlemill.search.jit import inline, kernel
+from puzzlemill.search.jit import Ints, inline, kernel
 from puzzlemill.search.machine import at, hash_state
 from puzzlemill.search.nodes import Nodes, NodeStore, add, expect, link, locate, room
 from puzzlemill.search.space import (
@@ -82,9 +80,9 @@ def _expand(
     while generated < QUOTA:
         if not heap[0] or (factor == _UNIT and heap[2] >> _DEPTH_BITS >= found[_CEILING] * _UNIT):
             return EXHAUSTED, expanded, generated
-        if min(room(nodes), heap_room(heap)) < board.branching:
+        if min(room(nodes), _heap_room(heap)) < board.branching:
             return FULL, expanded, generated
-        key, node = pop(heap)
+        key, node = _pop(heap)
         state, depth = at(nodes.states, node * words), nodes.depths[node] + 1
         if depth - 1 != _DEEPEST - (key & _DEEPEST):
             continue
@@ -99,7 +97,7 @@ def _expand(
             child, left = _improve(board, nodes, children, index, depth, found[_CEILING])
             if child >= 0:
                 link(nodes, child, node, moves[index], depth)
-                push(heap, (depth * _UNIT + left * factor) << _DEPTH_BITS | _DEEPEST - depth, child)
+                _push(heap, (depth * _UNIT + left * factor) << _DEPTH_BITS | _DEEPEST - depth, child)
                 if bounding and left == 0 and is_goal(board, at(children, index * words)):
                     found[_CEILING], found[_GOAL] = depth, child
         if found[_CEILING] < ceiling:
@@ -119,3 +117,39 @@ def _improve(board: Board, nodes: Nodes, children: Array, index: int, depth: int
     if depth + left >= ceiling:
         return -1, 0
     return (node if node >= 0 else add(nodes, child, board.words, hashed, ~node)), left
+
+
+# The open list is a binary min-heap of (key, item) pairs in one array. Word 0 is its size; pair i, counted from 1, is
+# at words 2i and 2i+1.
+
+
+@inline
+def _heap_room(heap: Ints) -> int:
+    return len(heap) // 2 - 1 - heap[0]
+
+
+@inline
+def _push(heap: Ints, key: int, item: int) -> None:
+    heap[0] += 1
+    _lift(at(heap, 0), heap[0], key, item)
+
+
+@inline
+def _pop(heap: Ints) -> tuple[int, int]:
+    pairs = at(heap, 0)
+    least, size = (pairs[2], pairs[3]), pairs[0] - 1
+    pairs[0], hole = size, 1
+    while 2 * hole <= size:
+        child = 2 * hole + (2 * hole < size and pairs[4 * hole + 2] < pairs[4 * hole])
+        pairs[2 * hole], pairs[2 * hole + 1] = pairs[2 * child], pairs[2 * child + 1]
+        hole = child
+    _lift(pairs, hole, pairs[2 * size + 2], pairs[2 * size + 3])
+    return least
+
+
+@inline
+def _lift(pairs: Ints, hole: int, key: int, item: int) -> None:
+    while hole > 1 and key < pairs[hole & ~1]:
+        pairs[2 * hole], pairs[2 * hole + 1] = pairs[hole & ~1], pairs[hole | 1]
+        hole >>= 1
+    pairs[2 * hole], pairs[2 * hole + 1] = key, item

@@ -10,9 +10,8 @@ from puzzlemill.core.solving.space import Board
 from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.search.jit import kernel
 from puzzlemill.search.machine import at, copy
-from puzzlemill.search.nodes import Nodes
+from puzzlemill.search.nodes import Nodes, last_place, trail_of
 from puzzlemill.search.space import EXHAUSTED, PAUSED, QUOTA, Array, Step, allocate, finish, prepare
-from puzzlemill.search.trail import last_place, trail_of
 from puzzlemill.search.walk import Walker, first_solution, new_walker, states_along, stumble
 
 _TRIES_LEFT, _WALKED, _BEST_LENGTH, _BEST_PLACE = range(4)

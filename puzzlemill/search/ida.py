@@ -9,9 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from puzzlemill.core.puzzle.rules import Puzzle
-from puzzlemill.core.solving.heuristic import Heuristic
 from puzzlemill.core.solving.result import Status
-from puzzlemill.core.solving.space import Board
+from puzzlemill.core.solving.space import Board, Heuristic
 from puzzlemill.core.solving.tracker import Stopped, Tracker
 from puzzlemill.search.jit import Ints, inline, kernel
 from puzzlemill.search.machine import at, hash_state

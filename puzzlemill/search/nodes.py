@@ -1,4 +1,4 @@
-"""The states that a search has seen, numbered in order of arrival, with the way to each."""
+"""The states that a search has seen or that a path visits, numbered in order of arrival, with the way to each."""
 
 import weakref
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from puzzlemill.core.solving.space import Board
 from puzzlemill.core.solving.tracker import Stopped, Tracker
 from puzzlemill.search.jit import Ints, inline, kernel
 from puzzlemill.search.machine import at, copy, equal, hash_state, prefetch
-from puzzlemill.search.space import NO_MOVE, Array, allocate, enlarged
+from puzzlemill.search.space import NO_MOVE, QUOTA, Array, allocate, enlarged
 
 _FIRST_CAPACITY = 16_384
 _OTHER_BYTES = 26
@@ -136,3 +136,47 @@ def _rehash(old: Array, slots: Array) -> None:
             while slots[slot]:
                 slot = slot + 1 if slot + 1 < len(slots) else 0
             slots[slot] = entry
+
+
+def trail_of(board: Board, tracker: Tracker, states: Array) -> Nodes:
+    """The states along a path, as nodes. A node's depth is the last place of its state in `states`."""
+    store, done = NodeStore(tracker, board, states[0]), 0
+    while done < len(states):
+        tracker.check()
+        if len(store) == len(store.nodes.parents):
+            store.grow()
+        done = _mark(store.nodes, states.ravel(), board.words, done)
+    return store.nodes
+
+
+def without_loops(board: Board, tracker: Tracker, states: Array) -> Array:
+    """The places of the moves that are left when every return to an earlier state is cut out."""
+    kept = allocate(tracker, len(states))
+    return kept[: _skip_loops(trail_of(board, tracker, states), states.ravel(), board.words, kept)]
+
+
+@inline
+def last_place(trail: Nodes, state: Ints, words: int) -> int:
+    """-1 for a state that is not on the trail."""
+    node = locate(trail, state, words, hash_state(state, words))
+    return trail.depths[node] if node >= 0 else -1
+
+
+@kernel
+def _mark(trail: Nodes, states: Array, words: int, first: int) -> int:
+    end = min(len(states) // words, first + min(QUOTA, room(trail)))
+    for place in range(first, end):
+        state = at(states, place * words)
+        hashed = hash_state(state, words)
+        node = locate(trail, state, words, hashed)
+        trail.depths[node if node >= 0 else add(trail, state, words, hashed, ~node)] = place
+    return end
+
+
+@kernel
+def _skip_loops(trail: Nodes, states: Array, words: int, kept: Array) -> int:
+    place, count = last_place(trail, at(states, 0), words), 0
+    while place < len(kept) - 1:
+        kept[count] = place
+        place, count = last_place(trail, at(states, (place + 1) * words), words), count + 1
+    return count

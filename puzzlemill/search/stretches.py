@@ -16,8 +16,8 @@ from puzzlemill.core.solving.tracker import SubTracker, Tracker
 from puzzlemill.search.best_first import best_first
 from puzzlemill.search.jit import Ints, implements
 from puzzlemill.search.machine import at, equal
+from puzzlemill.search.nodes import without_loops
 from puzzlemill.search.space import Array, estimate, gap, is_goal, moves_like_its_board, prepare
-from puzzlemill.search.trail import without_loops
 from puzzlemill.search.walk import Walker, first_solution, new_walker, states_along
 
 

@@ -9,8 +9,8 @@ from puzzlemill import load, solve, verify
 from puzzlemill.core import registry
 from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.puzzles.rushhour import patterns, plan, strategy
-from puzzlemill.puzzles.rushhour.detours import take_detours
 from puzzlemill.puzzles.rushhour.rules import RushHour
+from puzzlemill.puzzles.rushhour.shorten import take_detours
 from puzzlemill.puzzles.tiles import strategy as tile_strategy
 from puzzlemill.puzzles.tiles.peeling import peel
 from puzzlemill.reading import ReadOptions, read_data

@@ -13,8 +13,8 @@ from puzzlemill.core.puzzle.formats import Format, Notation
 from puzzlemill.core.puzzle.maker import Maker
 from puzzlemill.core.puzzle.rules import Puzzle
 from puzzlemill.core.puzzle.scene import Scene
-from puzzlemill.core.solving.heuristic import Heuristic
 from puzzlemill.core.solving.solver import Algorithm
+from puzzlemill.core.solving.space import Heuristic
 
 
 @dataclass(frozen=True, kw_only=True)

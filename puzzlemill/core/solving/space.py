@@ -1,7 +1,13 @@
-"""A puzzle in the form that the compiled searches take. `search/space.py` has the operations on a board."""
+"""A puzzle in the form that the compiled searches take, and the heuristics that put it in that form.
+
+`search/space.py` has the operations on a board.
+"""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from puzzlemill.core.solving.tracker import Tracker
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -24,3 +30,16 @@ class Space(NamedTuple):
     """From move codes to the puzzle's notation."""
     reversible: bool = True
     """Whether every move can be undone."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Heuristic:
+    """An estimate of the moves that are left, which a search takes as an argument."""
+
+    name: str
+    """As in `astar:heuristic=name`."""
+    summary: str
+    admissible: bool
+    """Whether it is known never to overestimate. A search proves nothing with one that is not."""
+    prepare: Callable[[Any, Tracker], Space]
+    """Makes a puzzle ready for the compiled searches, with this estimate."""

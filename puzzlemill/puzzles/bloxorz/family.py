@@ -7,8 +7,7 @@ from puzzlemill.core.puzzle.formats import Format, Notation
 from puzzlemill.core.puzzle.maker import Maker
 from puzzlemill.core.puzzle.scene import Scene
 from puzzlemill.core.solving.algorithms import common_algorithms
-from puzzlemill.core.solving.heuristic import Heuristic
-from puzzlemill.core.solving.space import Space
+from puzzlemill.core.solving.space import Heuristic, Space
 from puzzlemill.core.solving.tracker import Tracker, loaded_once
 from puzzlemill.puzzles.bloxorz.rules import Bloxorz
 

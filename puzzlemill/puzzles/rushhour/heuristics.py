@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from puzzlemill.core.solving.heuristic import Heuristic
-from puzzlemill.core.solving.space import Space
+from puzzlemill.core.solving.space import Heuristic, Space
 from puzzlemill.core.solving.tracker import Tracker, loaded_once
 from puzzlemill.puzzles.rushhour.rules import RushHour
 

@@ -11,17 +11,27 @@ import numpy as np
 
 from puzzlemill.core.solving.space import Space
 from puzzlemill.core.solving.tracker import Tracker
-from puzzlemill.puzzles.rushhour.kernel import Lot, footprint, load_view, position, slide_range, survey
+from puzzlemill.puzzles.rushhour.kernel import (
+    Lot,
+    footprint,
+    load_view,
+    move_codes,
+    position,
+    slide_range,
+    survey,
+    undoing,
+)
 from puzzlemill.puzzles.rushhour.rules import RushHour
 from puzzlemill.search.chance import below
 from puzzlemill.search.jit import inline, kernel
 from puzzlemill.search.machine import at
 from puzzlemill.search.space import EXHAUSTED, PAUSED, Array, Step, allocate, finish, prepare
 from puzzlemill.search.vectors import store
-from puzzlemill.search.walk import Walker, new_walker, random_solution
+from puzzlemill.search.walk import Walker, new_walker, random_solution, states_along, stroll
 
 _LENGTH, _WINDOW, _TURN, _FIRST, _LENGTH_BEFORE = range(5)
 _QUOTA = 1_000_000
+_DETOUR_MOVES = 400
 
 
 class _Work(NamedTuple):
@@ -125,3 +135,22 @@ def _replay_without(lot: Lot, work: _Work, deleted: int, first: int, end: int) -
             trial[length], places[car] = car << 8 | places[car] << 4 | target, target
             length += 1
     return int(work.cursor[_LENGTH])
+
+
+def take_detours(puzzle: RushHour, space: Space, tracker: Tracker, walker: Walker, count: int) -> None:
+    """Add a random way out and back to the best solution, at `count` evenly spread places, and shorten it each time.
+
+    Moves of a detour may then stay in place of the old ones. A result of the same length is kept too, so that the
+    search drifts among equally short solutions.
+    """
+    if not tracker.best:
+        return
+    path = move_codes(puzzle, tracker.best)
+    for turn in range(count):
+        if tracker.proved:
+            return
+        place = turn * len(path) // count
+        out = stroll(space, tracker, walker, states_along(space, tracker, walker, path)[place], _DETOUR_MOVES)
+        trial = shorten_path(space, tracker, walker, np.concatenate([path[:place], out, undoing(out), path[place:]]))
+        if len(trial) <= len(path):
+            path = trial

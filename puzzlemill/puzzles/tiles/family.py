@@ -8,9 +8,8 @@ from puzzlemill.core.puzzle.formats import Format, Notation
 from puzzlemill.core.puzzle.maker import Maker
 from puzzlemill.core.puzzle.scene import Scene
 from puzzlemill.core.solving.algorithms import common_algorithms
-from puzzlemill.core.solving.heuristic import Heuristic
 from puzzlemill.core.solving.solver import heuristic_parameter
-from puzzlemill.core.solving.space import Space
+from puzzlemill.core.solving.space import Heuristic, Space
 from puzzlemill.core.solving.tracker import loaded_once
 from puzzlemill.puzzles.tiles.heuristics import CONFLICT_COSTS, MANHATTAN_COSTS, MISPLACED_COSTS, Costs, beam_costs
 from puzzlemill.puzzles.tiles.parity import explain

@@ -7,7 +7,7 @@ from functools import reduce
 
 import numpy as np
 
-from puzzlemill.core.solving.heuristic import Heuristic
+from puzzlemill.core.solving.space import Heuristic
 from puzzlemill.core.solving.tracker import SubTracker, Tracker
 from puzzlemill.puzzles.tiles.kernel import DIRECTIONS, by_goal_cell
 from puzzlemill.puzzles.tiles.network import shipped_network

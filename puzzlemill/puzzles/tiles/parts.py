@@ -5,8 +5,8 @@ An iteration is one of IDA*, and its parts are those of `pattern_search`. The wi
 
 from collections.abc import Sequence
 
-from puzzlemill.core.solving.heuristic import Heuristic
 from puzzlemill.core.solving.parts import Part, PartKind, Split, Work
+from puzzlemill.core.solving.space import Heuristic
 from puzzlemill.core.solving.tracker import Tracker, as_memory_allows
 from puzzlemill.puzzles.tiles import pattern_search, strategy
 from puzzlemill.puzzles.tiles.family import PATTERNS

@@ -1,7 +1,7 @@
 """IDA* on pattern databases, in parts that can be searched anywhere and in any order.
 
-An *iteration* looks for a solution of at most `bound` moves. A `Part` is that bound and some move prefixes, and stands
-for every path that begins with one of them. It is plain data: `Part(*json.loads(json.dumps(part)))` is the same part.
+An *iteration* looks for a solution of at most `bound` moves. A part, `Subtrees`, is that bound and some move prefixes,
+and stands for every path that begins with one of them. It is plain data, which JSON can hold.
 
     search = PatternSearch(puzzle, layout)            # see `pattern_layouts.ready_layout`
     part = search.iteration(tracker.lower_bound)      # the whole of the next iteration
@@ -24,19 +24,23 @@ none prunes the first shortest solution. `solve` is the loop over all this in on
 
 import math
 import time
+from functools import cache
+from math import factorial
 from typing import NamedTuple
 
 import numpy as np
 
-from puzzlemill.core.solving.tracker import Tracker
+from puzzlemill.core.solving.tracker import Tracker, one_time
 from puzzlemill.puzzles.tiles import pattern_kernel as wave
-from puzzlemill.puzzles.tiles.kernel import by_goal_cell
-from puzzlemill.puzzles.tiles.pattern_guide import guide_for
+from puzzlemill.puzzles.tiles.kernel import by_goal_cell, neighbours_of
+from puzzlemill.puzzles.tiles.pattern_index import first_order
 from puzzlemill.puzzles.tiles.pattern_layouts import Layout, standard_reflection
+from puzzlemill.puzzles.tiles.patterns import database_for, load_patterns
 from puzzlemill.puzzles.tiles.rules import Tiles
 from puzzlemill.search.space import FOUND, PAUSED, Array, allocate, steps
 
 _QUOTA = 250_000
+_LARGEST_GROUP = 8
 _MOST_MOVES = 32 * (wave.GROUPS - wave.PATH)
 _SHIFTS = np.arange(0, 8, 2, dtype=np.uint8)
 
@@ -58,7 +62,7 @@ class PatternSearch:
     def __init__(self, puzzle: Tiles, layout: Layout) -> None:
         self.layout, home = layout, puzzle.goal.index(0)
         _, _, reflected, self._directions = standard_reflection(puzzle.rows, puzzle.cols, home)
-        self._guide, groups = guide_for(layout, reflected[home])
+        self._guide, groups = _guide_for(layout, reflected[home])
         board, cells = np.zeros(32, np.uint8), np.zeros(32, np.int64)
         for cell, tile in enumerate(by_goal_cell(puzzle)):
             board[reflected[cell]], cells[reflected[tile]] = reflected[tile] * (tile != home), reflected[cell]
@@ -139,7 +143,7 @@ class PatternSearch:
             nodes[:, wave.FIGURES] |= np.array([len(prefix) for prefix in prefixes]) << wave.GIVEN
             nodes[:, wave.PATH : wave.GROUPS] = self._packed(prefixes)
         stack, free = np.arange(words, capacity * words, words), np.arange((capacity - 1) * words, 0, -words)
-        children, rounds = 4 * wave.WAVE + 1, wave.MOST_PARTITIONS
+        children, rounds = 4 * wave.WAVE + 1, wave.wave.MOST_PARTITIONS
         return wave.Frontier(
             pool=pool,
             stack=stack,
@@ -162,3 +166,51 @@ class PatternSearch:
         codes = nodes[:, 1:].view(np.uint8)[:, :, None] >> _SHIFTS & 3
         text = codes.tobytes().translate(bytes.maketrans(bytes(range(4)), self._directions.encode())).decode()
         return [text[line * _MOST_MOVES : line * _MOST_MOVES + length] for line, length in enumerate(lengths.tolist())]
+
+
+@cache
+def _guide_for(layout: Layout, blank: int) -> tuple[wave.Guide, Array]:
+    """The layout's tables as the kernel needs them for a goal with the blank on this cell, and the groups of tiles."""
+    with one_time():
+        return _arrange(layout, blank)
+
+
+def _arrange(layout: Layout, blank: int) -> tuple[wave.Guide, Array]:
+    patterns, partitions, cells = load_patterns(layout), layout.partitions_for(blank), layout.rows * layout.cols
+    # The groups that count in the most partitions are the likeliest to cut a node off, so they are looked up first.
+    groups = list(dict.fromkeys(group for partition in partitions for group in partition))
+    groups.sort(key=lambda group: -sum(group in partition for partition in partitions))
+    reflections: list[int] = []
+    probes, members = (
+        np.zeros((len(groups), wave.PROBE), np.int64),
+        np.zeros((len(groups), 3 + _LARGEST_GROUP), np.int64),
+    )
+    for number, group in enumerate(groups):
+        database, reflection = database_for(layout, patterns.index, group, blank)
+        counts_in, size = np.zeros(wave.MOST_PARTITIONS, np.uint8), len(group)
+        counts_in[: len(partitions)] = [group in partition for partition in partitions]
+        begin, end = patterns.spans[database]
+        order_bits = 64 * (end - begin) // factorial(size)
+        start = 64 * begin - first_order(size) * order_bits
+        probes[number, :5] = len(reflections), start, order_bits, *counts_in.view("<i8")
+        colour = sum(sum(divmod(reflection[tile], layout.cols)) for tile in group) % 2
+        members[number, : 3 + size] = first_order(size), colour, size, *sorted(group, key=reflection.__getitem__)
+        reflections += reflection
+    of_tile = np.array([sum(1 << n for n, group in enumerate(groups) if tile in group) for tile in range(cells)])
+    of_partitions = np.zeros((2, 256), np.int64)
+    for number, partition in enumerate(partitions):
+        of_partitions[number // 8] |= (np.arange(256) >> number % 8 & 1) * sum(1 << groups.index(g) for g in partition)
+    guide = wave.Guide(
+        index=patterns.index,
+        bits=patterns.bits,
+        automaton=patterns.automaton,
+        neighbours=neighbours_of(layout.rows, layout.cols),
+        reflections=np.array(reflections, np.uint8),
+        probes=probes.ravel(),
+        groups_of_tile=of_tile,
+        groups_of_partitions=of_partitions.ravel(),
+        goal=np.array([cell if blank != cell < cells else 0 for cell in range(32)], np.uint8).view("<i8"),
+        goal_blank=blank,
+        node_words=(wave.GROUPS + len(groups) + 7) // 8 * 8,
+    )
+    return guide, members

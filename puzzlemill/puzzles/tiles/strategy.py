@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from puzzlemill.core.solving.heuristic import Heuristic
+from puzzlemill.core.solving.space import Heuristic
 from puzzlemill.core.solving.tracker import Tracker, as_memory_allows
 from puzzlemill.puzzles.tiles.family import LINEAR_CONFLICT, PATTERNS
 from puzzlemill.puzzles.tiles.large_boards import solve_large
