@@ -48,8 +48,11 @@ class CeleryApp(Celery):  # type: ignore[misc]
             worker_cancel_long_running_tasks_on_connection_loss=False,
         )
 
-    def _connection(self, _: str, *arguments: Any, **options: Any) -> Any:
-        return super()._connection(self._url, *arguments, **options)
+    def connection_for_read(self, url: str | None = None, **options: Any) -> Any:
+        return super().connection_for_read(self._url, **options)
+
+    def connection_for_write(self, url: str | None = None, **options: Any) -> Any:
+        return super().connection_for_write(self._url, **options)
 
 
 class _NoConfigModule(BaseLoader):  # type: ignore[misc]

@@ -37,7 +37,7 @@ class Transport(redis.Transport):  # type: ignore[misc]
 
     def establish_connection(self) -> Any:
         connection = super().establish_connection()
-        try_writing(self._avail_channels[-1])
+        try_writing(self.channels[-1])
         return connection
 
     def _deliver(self, message: Any, queue: str) -> None:
