@@ -15,7 +15,7 @@ from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import IS_OPEN, IS_STOPPED, STOP_REASON
 from puzzlemill.models.tables import BatchRow, RunRow, SolverRow
-from puzzlemill.scheduler.transitions import ended_as, unlocked
+from puzzlemill.scheduler.transitions import ended_as, lock_available
 
 _PAGE = 10_000
 IS_RESTART = RunRow.solver_id.in_(select(SolverRow.id).where(SolverRow.randomised))
@@ -73,4 +73,6 @@ def _cancel(
     connection: Connection, batch: int, reason: str | None, *which: ColumnElement[bool], limit: int | None = None
 ) -> int:
     queued = select(RunRow.id).where(RunRow.batch_id == batch, RunRow.status == Status.QUEUED, *which).limit(limit)
-    return connection.execute(update(RunRow).where(unlocked(queued)).values(**_CANCELLED, stopped_by=reason)).rowcount
+    return connection.execute(
+        update(RunRow).where(lock_available(queued)).values(**_CANCELLED, stopped_by=reason)
+    ).rowcount

@@ -44,7 +44,7 @@ def error_text(error: str) -> str:
     return storable(mask(error))[:_LONGEST_ERROR]
 
 
-def unlocked(runs: Select[int]) -> ColumnElement[bool]:
+def lock_available(runs: Select[int]) -> ColumnElement[bool]:
     """Selects those of the runs that no other transaction has locked, and locks them.
 
     PostgreSQL may run a plain subquery again for each row, and so pass its LIMIT. It runs a CTE once.

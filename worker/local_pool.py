@@ -16,11 +16,10 @@ from puzzlemill.models.queries.batches import IS_OPEN, IS_STOPPED, Progress, pro
 from puzzlemill.models.tables import BatchRow
 from puzzlemill.scheduler.outage import Periodic, patiently
 from puzzlemill.scheduler.running.heartbeat import Heartbeat
-from puzzlemill.scheduler.running.offers import Offers, Scope, in_scope
+from puzzlemill.scheduler.running.offers import ClaimableBatches, Scope, in_scope
 from puzzlemill.scheduler.settings import table_advice
-from puzzlemill.worker.config import WorkerConfig
+from puzzlemill.worker.config import StopSignals, WorkerConfig
 from puzzlemill.worker.slot import Slot
-from puzzlemill.worker.stop_signals import StopSignals
 
 _IDLE_SECONDS = 0.2
 _WATCH_SECONDS = 0.4
@@ -34,7 +33,7 @@ class LocalPool:
     ) -> None:
         self._database, self._stop = database, threading.Event()
         self._heartbeat = Heartbeat(database, catalogue, slots)
-        self._offers = Offers(database, catalogue, scope)
+        self._offers = ClaimableBatches(database, catalogue, scope)
         self._failure: BaseException | None = None
         self._scope, self._signals = scope, StopSignals()
         self._watcher = Periodic(self._signal_stops, pause=_WATCH_SECONDS)

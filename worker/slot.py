@@ -7,12 +7,11 @@ from puzzlemill.core.errors import PuzzlemillError
 from puzzlemill.core.system import events
 from puzzlemill.models.db.database import Database
 from puzzlemill.scheduler.running.leases import Lease, claim
-from puzzlemill.scheduler.running.offers import Offer, Offers
+from puzzlemill.scheduler.running.offers import ClaimableBatch, ClaimableBatches
 from puzzlemill.scheduler.running.parts import claim_part
-from puzzlemill.scheduler.running.sweep import spared
+from puzzlemill.scheduler.running.sweep import exempt_from_sweep
 from puzzlemill.worker.chunk import SLICE_SECONDS, Chunk, chunk_size
-from puzzlemill.worker.config import WorkerConfig
-from puzzlemill.worker.health import REST_SECONDS
+from puzzlemill.worker.config import REST_SECONDS, WorkerConfig
 from puzzlemill.worker.part_chunk import PartChunk
 from puzzlemill.worker.process.supervisor import PluginChangedError, Supervisor
 
@@ -31,7 +30,7 @@ class Slot:
 
     def __init__(self, database: Database, config: WorkerConfig) -> None:
         self._database, self._config = database, config
-        self._offers = Offers(database, config.catalogue, config.scope)
+        self._offers = ClaimableBatches(database, config.catalogue, config.scope)
         self._supervisor = Supervisor(config.catalogue)
         self._chunk_sizes: dict[int, int] = {}
 
@@ -53,17 +52,17 @@ class Slot:
     def close(self) -> None:
         self._supervisor.close()
 
-    def _first_choice(self) -> Offer | None:
+    def _first_choice(self) -> ClaimableBatch | None:
         usable = (each for each in self._offers.in_order() if not each.is_partial or self._offers.free_runs(each, 1))
         return next(usable, None)
 
-    def _serve(self, offers: Iterable[Offer]) -> int:
+    def _serve(self, offers: Iterable[ClaimableBatch]) -> int:
         """Solve a chunk of the first batch that gives one. Returns its size."""
         config = self._config
         for offer in () if config.stopping() or config.health.resting else offers:
             began, signals = time.monotonic(), config.stop_signals.count(offer.batch)
             if lease := self._claim(offer):
-                with spared(lease):
+                with exempt_from_sweep(lease):
                     self._offers.note_served(offer)
                     events.info("claimed", batch=offer.batch, run=lease.runs[0].id, runs=len(lease.runs))
                     kind = PartChunk if lease.is_for_part else Chunk
@@ -71,7 +70,7 @@ class Slot:
                 return len(lease.runs)
         return 0
 
-    def _claim(self, offer: Offer) -> Lease | None:
+    def _claim(self, offer: ClaimableBatch) -> Lease | None:
         """Parts go first, so that a run that has begun is finished before others are split."""
         worker, seconds, size = self._config.worker, self._config.lease_seconds, self._chunk_sizes.pop(offer.batch, 1)
         part = claim_part(self._database, offer, worker, seconds)

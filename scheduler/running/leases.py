@@ -16,7 +16,7 @@ from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import STOP_REASON
 from puzzlemill.models.tables import BatchRow, PartRow, PuzzleRow, RunRow, SourceRow, SplitRow, WorkerRow
 from puzzlemill.scheduler.cancel import IS_RESTART, at_target
-from puzzlemill.scheduler.running.offers import IS_WHOLE, Offer
+from puzzlemill.scheduler.running.offers import IS_WHOLE, ClaimableBatch
 from puzzlemill.scheduler.running.run_spec import RunSpec
 from puzzlemill.scheduler.submitting.backlog import refill
 
@@ -28,7 +28,7 @@ class Lease:
     """The sole right to give these runs their results, or to do one part of one run."""
 
     token: int
-    offer: Offer
+    offer: ClaimableBatch
     runs: list[RunSpec]
     limits: Limits
     """For each run. A part has what its run has left."""
@@ -120,7 +120,7 @@ def _claim_statement(solvers: tuple[int, ...] | None, in_parts: bool, *, returni
     return take.returning(*DETAILS) if returning else take
 
 
-def claim(database: Database, offer: Offer, worker: int, most: int, seconds: float) -> Lease | None:
+def claim(database: Database, offer: ClaimableBatch, worker: int, most: int, seconds: float) -> Lease | None:
     """Take up to `most` runs and count an attempt for each.
 
     A run whose last attempt was lost is taken alone: if it kills its holder again, no other run pays for that.
@@ -145,7 +145,7 @@ def _shared_tables(database: Database, queue: str, worker: int) -> list[str]:
     return sorted(set().union(*serving.values())) if worker in serving else []
 
 
-def spec_of(details: Sequence[Any], offer: Offer, shared_tables: Sequence[str] = ()) -> RunSpec:
+def spec_of(details: Sequence[Any], offer: ClaimableBatch, shared_tables: Sequence[str] = ()) -> RunSpec:
     """From the values of DETAILS."""
     id, attempt, puzzle, solver_id, *rest, moves, bound, _ = details
     solver = offer.solvers[solver_id]

@@ -45,7 +45,7 @@ _SOLVERS = select(tables.SolverRow).join(BatchSolverRow).where(BatchSolverRow.ba
 
 
 @dataclass(frozen=True, kw_only=True)
-class Offer:
+class ClaimableBatch:
     """A batch that has runs to give, as one worker sees it."""
 
     batch: int
@@ -73,7 +73,7 @@ class Offer:
         return [*queued, RunRow.solver_id.in_(self.solvers)] if self.missing else queued
 
 
-class Offers:
+class ClaimableBatches:
     """The work that is open to a worker. A look costs the same however many batches are waiting."""
 
     def __init__(self, database: Database, catalogue: Catalogue, scope: Scope) -> None:
@@ -90,18 +90,18 @@ class Offers:
         self._of_priority = waiting.where(BatchRow.priority == bindparam("priority"), BatchRow.id > bindparam("after"))
         self._of_priority = self._of_priority.order_by(BatchRow.finished_at, BatchRow.priority, BatchRow.id)
         self._named = waiting.where(BatchRow.id == bindparam("batch"))
-        self._known: dict[int, Offer] = {}
+        self._known: dict[int, ClaimableBatch] = {}
         self._served: dict[int, float] = {}
         self._last_served = 0
         self.busy: dict[int, int] = {}
         """How many slots worked on each batch at the last `in_order`, if there was a choice."""
 
-    def in_order(self, most: int = _WINDOW) -> list[Offer]:
+    def in_order(self, most: int = _WINDOW) -> list[ClaimableBatch]:
         """Highest priority first; among equals, the fewest busy slots, then the longest wait for this one.
 
         Batches whose solvers or tables this worker doesn't all have are listed too, but don't count toward `most`.
         """
-        offers: dict[int, Offer] = {}
+        offers: dict[int, ClaimableBatch] = {}
         with self._database.read() as connection:
             for batch in self._waiting(connection):
                 if offer := self._known.get(batch) or self._read(connection, batch):
@@ -112,14 +112,14 @@ class Offers:
         self._known, self._served = offers, {batch: self._served.get(batch, 0) for batch in offers}
         return sorted(offers.values(), key=self._rank)
 
-    def of(self, batch: int) -> Offer | None:
+    def of(self, batch: int) -> ClaimableBatch | None:
         """None unless that batch has runs to give."""
         with self._database.read() as connection:
             if connection.scalar(self._named, {"batch": batch}) is None:
                 return None
             return self._known.get(batch) or self._read(connection, batch)
 
-    def note_served(self, offer: Offer) -> None:
+    def note_served(self, offer: ClaimableBatch) -> None:
         self._served[offer.batch], self._last_served = time.monotonic(), offer.batch
 
     def withdraw(self, solver: str) -> None:
@@ -127,7 +127,7 @@ class Offers:
         self._known.clear()
         self._catalogue = self._catalogue.without(solver)
 
-    def free_runs(self, offer: Offer, most: int) -> int:
+    def free_runs(self, offer: ClaimableBatch, most: int) -> int:
         """How many runs and parts this worker could claim, counting no further than `most`."""
         if not offer.solvers:
             return 0
@@ -138,7 +138,7 @@ class Offers:
             parts = sum(free for free, lacking in _free_parts(connection, offer) if not lacking)
         return min(len(runs) + parts, most)
 
-    def _rank(self, offer: Offer) -> tuple[int, int, float]:
+    def _rank(self, offer: ClaimableBatch) -> tuple[int, int, float]:
         return -offer.request.priority, self.busy.get(offer.batch, 0), self._served[offer.batch]
 
     def _waiting(self, connection: Connection) -> Iterator[int]:
@@ -157,7 +157,7 @@ class Offers:
                 page = list(connection.scalars(self._of_priority, {"priority": priority, "after": page[-1]}))
                 yield from (batch for batch in page if batch <= last)
 
-    def _read(self, connection: Connection, batch: int) -> Offer | None:
+    def _read(self, connection: Connection, batch: int) -> ClaimableBatch | None:
         if (row := connection.execute(_BATCH, {"batch": batch}).first()) is None:
             return None
         usable, missing = {}, []
@@ -166,7 +166,7 @@ class Offers:
                 usable[stored.id] = solver
             else:
                 missing.append(solver)
-        return Offer(
+        return ClaimableBatch(
             batch=batch,
             request=Request.from_row(row),
             solvers=usable,
@@ -177,7 +177,7 @@ class Offers:
         )
 
 
-def _busy_slots(connection: Connection, offers: Sequence[Offer]) -> dict[int, int]:
+def _busy_slots(connection: Connection, offers: Sequence[ClaimableBatch]) -> dict[int, int]:
     busy: dict[int, int] = dict(connection.execute(_BUSY_SLOTS, {"batches": [each.batch for each in offers]}).all())
     if in_parts := [each.batch for each in offers if each.in_parts]:
         for batch, held in connection.execute(_BUSY_WITH_PARTS, {"batches": in_parts}):
@@ -185,7 +185,7 @@ def _busy_slots(connection: Connection, offers: Sequence[Offer]) -> dict[int, in
     return busy
 
 
-def _free_parts(connection: Connection, offer: Offer) -> list[tuple[int, str | None]]:
+def _free_parts(connection: Connection, offer: ClaimableBatch) -> list[tuple[int, str | None]]:
     """For each split run whose solver the worker has: its free parts, and their table if this machine lacks it."""
     if not offer.in_parts:
         return []
@@ -193,7 +193,7 @@ def _free_parts(connection: Connection, offer: Offer) -> list[tuple[int, str | N
     return [(free, None if table in here else table) for free, table, solver in splits if solver in offer.solvers]
 
 
-def _with_missing_table(connection: Connection, offer: Offer) -> Offer:
+def _with_missing_table(connection: Connection, offer: ClaimableBatch) -> ClaimableBatch:
     table = next((lacking for _, lacking in _free_parts(connection, offer) if lacking), None)
     return offer if table == offer.missing_table else replace(offer, missing_table=table)
 

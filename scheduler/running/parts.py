@@ -16,7 +16,7 @@ from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.tables import BatchRow, PartRow, RunRow, SplitRow, WorkerRow
 from puzzlemill.scheduler.running.leases import DETAILS, EXPIRY, HELD_PART, MAX_ATTEMPTS, Lease, spec_of
-from puzzlemill.scheduler.running.offers import Offer
+from puzzlemill.scheduler.running.offers import ClaimableBatch
 from puzzlemill.scheduler.running.record import apply_target
 from puzzlemill.scheduler.running.run_spec import Findings
 from puzzlemill.scheduler.running.splits import LOCKING, SET_RUN, SET_SPLIT, SplitRun, add_parts
@@ -52,7 +52,7 @@ _LOCK = select(PartRow.run_id, PartRow.kind, PartRow.began, PartRow.attempts).wh
 _SET_PART, _DELETE = update(PartRow).where(*HELD_PART), delete(PartRow).where(*HELD_PART)
 
 
-def claim_part(database: Database, offer: Offer, worker: int, seconds: float) -> Lease | None:
+def claim_part(database: Database, offer: ClaimableBatch, worker: int, seconds: float) -> Lease | None:
     """Take the oldest part of the first run that has one to give, if this machine has its table."""
     if not (offer.in_parts and offer.solvers):
         return None

@@ -17,7 +17,7 @@ from puzzlemill.scheduler.running import splits
 from puzzlemill.scheduler.running.findings import no_worse_than, store_findings
 from puzzlemill.scheduler.running.leases import Lease
 from puzzlemill.scheduler.running.run_spec import Findings, RunSpec
-from puzzlemill.scheduler.transitions import INTERRUPTED, QUEUED_AGAIN, RELEASED, error_text, unlocked
+from puzzlemill.scheduler.transitions import INTERRUPTED, QUEUED_AGAIN, RELEASED, error_text, lock_available
 
 LONG_SOLUTION = 1000
 """A longer solution is kept only if its seed would not give it again, or if it is its puzzle's best."""
@@ -112,7 +112,7 @@ def _moves_to_forget(connection: Connection, finished: Sequence[Finished]) -> se
             best[run.puzzle_id] = length
             beaten = select(RunRow.id).where(*same_puzzle, RunRow.length > length, RunRow.solver_id == run.solver_id)
             beaten = beaten.where(RunRow.complete == true(), RunRow.moves.is_not(None))
-            connection.execute(update(RunRow).where(unlocked(beaten)).values(moves=None))
+            connection.execute(update(RunRow).where(lock_available(beaten)).values(moves=None))
     return forgotten
 
 

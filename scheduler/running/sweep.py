@@ -40,7 +40,7 @@ _held_here: set[int] = set()
 
 
 @contextmanager
-def spared(lease: Lease) -> Iterator[None]:
+def exempt_from_sweep(lease: Lease) -> Iterator[None]:
     """This process holds the lease, so it won't take it back: after Ctrl-Z it has expired, but its holder lives."""
     _held_here.add(lease.token)
     try:

@@ -60,7 +60,7 @@ LIMIT_OPTIONS = {"time_limit": "seconds", "memory_limit": "memory_bytes", "clock
 _COLUMNS = ("name", "queue", "priority", "target", "slots")
 """The other options that workers need, and a retry inherits."""
 ALL_SLOTS = "all"
-_NOT_OPTIONS = ("reading", "limits", "puzzles", "read_from_batch")
+_NOT_OPTIONS = ("reading", "limits", "puzzles", "is_retry")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,7 +97,7 @@ class Request:
     queue: str = DEFAULT_QUEUE
     priority: int = 0
     rerun: bool = False
-    read_from_batch: bool = False
+    is_retry: bool = False
     """If so, it names no puzzles or solvers. A batch that is made from it is a retry."""
 
     @property
@@ -123,7 +123,7 @@ class Request:
             "options": self.options(),
             "folder": "" if all(Path(path).is_absolute() for path in self.paths) else str(Path.cwd()),
             "code": file_hashes(self.addons),
-            "retry": self.read_from_batch,
+            "retry": self.is_retry,
         }
         options = self._all_options()
         return {column: options[column] for column in (*_COLUMNS, *LIMIT_OPTIONS)} | {"request": asked}
@@ -132,7 +132,7 @@ class Request:
     def from_row(cls, batch: Any) -> Self:
         """How a stored batch's runs are to be run. It never has add-ons: no code is loaded on a database's word."""
         limits = Limits(**{name: getattr(batch, column) for column, name in LIMIT_OPTIONS.items()})
-        return cls(limits=limits, read_from_batch=True, **{column: getattr(batch, column) for column in _COLUMNS})
+        return cls(limits=limits, is_retry=True, **{column: getattr(batch, column) for column in _COLUMNS})
 
     def _all_options(self) -> dict[str, Any]:
         own = {name: value for name, value in vars(self).items() if name not in _NOT_OPTIONS}

@@ -85,7 +85,7 @@ def test_every_option_comes_back_from_the_batch(client, tmp_path):
 
 
 def test_each_field_of_a_request_is_an_option():
-    own = {each.name for each in fields(Request)} - {"reading", "limits", "read_from_batch"}
+    own = {each.name for each in fields(Request)} - {"reading", "limits", "is_retry"}
     assert own | set(LIMIT_OPTIONS) == set(REQUEST_OPTIONS)
 
 

@@ -15,7 +15,7 @@ from puzzlemill.scheduler.running.findings import keep
 from puzzlemill.scheduler.running.heartbeat import Heartbeat
 from puzzlemill.scheduler.running.record import record
 from puzzlemill.scheduler.running.run_spec import Findings
-from puzzlemill.scheduler.running.sweep import spared, sweep
+from puzzlemill.scheduler.running.sweep import exempt_from_sweep, sweep
 from puzzlemill.scheduler.upkeep.prune import delete_batches
 from puzzlemill.scheduler.upkeep.retry import request_of, retry
 from puzzlemill.worker.slot import Slot
@@ -133,7 +133,7 @@ def test_only_a_run_that_went_on_from_stored_findings_is_not_reused(database, so
 
 def test_a_process_does_not_take_back_a_lease_that_it_holds(database):
     lease = take(database, store(database, ONE_MOVE), seconds=EXPIRED)
-    with spared(lease):
+    with exempt_from_sweep(lease):
         sweep(database)
         assert state(database)[0] == "running"
     sweep(database)

@@ -22,7 +22,7 @@ from puzzlemill.puzzles.tiles.pattern_layouts import SMALL
 from puzzlemill.scheduler.cancel import cancel
 from puzzlemill.scheduler.running.heartbeat import Heartbeat
 from puzzlemill.scheduler.running.leases import claim, renew, unwanted_runs
-from puzzlemill.scheduler.running.offers import Offers
+from puzzlemill.scheduler.running.offers import ClaimableBatches
 from puzzlemill.scheduler.running.parts import claim_part, keep_part, record_part
 from puzzlemill.scheduler.running.record import record
 from puzzlemill.scheduler.running.run_spec import Findings
@@ -66,7 +66,7 @@ def workers(database):
 
 def take(database, scope=("default",), worker=1):
     """What a slot would claim."""
-    for offer in Offers(database, Catalogue(), scope).in_order():
+    for offer in ClaimableBatches(database, Catalogue(), scope).in_order():
         if lease := claim_part(database, offer, worker, 30) or claim(database, offer, worker, 1, 30):
             return lease
     return None

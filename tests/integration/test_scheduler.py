@@ -19,7 +19,7 @@ from puzzlemill.models.queries.batches import newest_batches, progress_of
 from puzzlemill.models.tables import Base, RunRow
 from puzzlemill.reading import ReadOptions, read_data
 from puzzlemill.scheduler.running.leases import claim, renew, renew_if_wanted, unwanted_runs
-from puzzlemill.scheduler.running.offers import Offers
+from puzzlemill.scheduler.running.offers import ClaimableBatches
 from puzzlemill.scheduler.running.record import record
 from puzzlemill.scheduler.running.sweep import sweep
 from puzzlemill.scheduler.submitting.request import Plan, Request
@@ -113,8 +113,8 @@ def test_a_batch_that_was_not_finished_storing_is_never_seen(database):
 
 def test_only_a_complete_run_of_the_same_solver_is_reused(database):
     lease = take(database, store(database, easy_boards(2), "astar"), 2)
-    cut_short = Result(status=Status.SOLVED, moves=["U"])
-    record(database, lease, list(zip(lease.runs, [GAVE_UP, cut_short], strict=True)))
+    stopped_early = Result(status=Status.SOLVED, moves=["U"])
+    record(database, lease, list(zip(lease.runs, [GAVE_UP, stopped_early], strict=True)))
     for spec, reused in [("astar:weight=1.0", [True, False]), ("astar:weight=2", [False, False])]:
         batch = store(database, easy_boards(2), spec)
         assert [run["reused"] for run in runs(database, batches=(batch,))] == reused
@@ -156,7 +156,7 @@ def test_a_count_that_no_column_holds_is_kept_as_a_detail(database):
 
 def test_many_batches_are_served_by_priority_and_then_in_turn(database):
     batches = [store(database, ONE_MOVE, repeat=2, priority=int(number % 10 == 9)) for number in range(40)]
-    urgent, offers, served = batches[9::10], Offers(database, Catalogue(), ["default"]), []
+    urgent, offers, served = batches[9::10], ClaimableBatches(database, Catalogue(), ["default"]), []
     while found := offers.in_order():
         assert len(found) <= 16
         record(database, lease := claim(database, found[0], 1, 1, 30), [(lease.runs[0], GAVE_UP)])

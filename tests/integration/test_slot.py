@@ -108,6 +108,6 @@ def test_a_worker_that_keeps_failing_hands_back_its_runs_and_stops_claiming(data
         assert not slot.work_once()
         assert [(run.status, run.attempts) for run in runs(database)] == [("queued", 0)] * 2
         monkeypatch.undo()
-        monkeypatch.setattr("puzzlemill.worker.health.REST_SECONDS", 0)
+        monkeypatch.setattr("puzzlemill.worker.config.REST_SECONDS", 0)
         slot.work(batch, time.monotonic() + NEVER)
     assert [run.status for run in runs(database)] == ["solved"] * 2

@@ -14,7 +14,7 @@ from puzzlemill.core import registry
 from puzzlemill.core.solving.limits import Limits
 from puzzlemill.core.solving.result import HeadStart
 from puzzlemill.plugins import definitions, loading
-from puzzlemill.worker.process.pool import MOST_CHILDREN
+from puzzlemill.worker.process.child import MOST_CHILDREN
 from tests.support.mill import EXAMPLES
 from tests.support.plugins import detour
 from tests.support.samples import ENDLESS, PLUGINS, WITH_PLUGINS

@@ -7,7 +7,7 @@ from puzzlemill.models.queries.filters import Filters
 from puzzlemill.models.queries.history import records
 from puzzlemill.reading import read_data
 from puzzlemill.scheduler.running.leases import claim
-from puzzlemill.scheduler.running.offers import Offers
+from puzzlemill.scheduler.running.offers import ClaimableBatches
 from puzzlemill.scheduler.submitting.request import Plan
 from puzzlemill.scheduler.submitting.submit import submit
 from puzzlemill.worker.config import WorkerConfig
@@ -23,7 +23,7 @@ def store(database, text, *specs, path="boards.txt", **options):
 
 
 def take(database, scope, most=1, seconds=30, worker=1):
-    offers = Offers(database, Catalogue(), scope).in_order()
+    offers = ClaimableBatches(database, Catalogue(), scope).in_order()
     return claim(database, offers[0], worker, most, seconds) if offers else None
 
 

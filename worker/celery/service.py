@@ -19,14 +19,13 @@ from puzzlemill.models.db.schema import identity_of, open_database
 from puzzlemill.scheduler.broker import NEW_RUNS, STOP_RUNS, WORK_TASK, Broker
 from puzzlemill.scheduler.celery_app import CeleryApp, queue_name
 from puzzlemill.scheduler.running.heartbeat import Heartbeat
-from puzzlemill.scheduler.running.offers import Offers
+from puzzlemill.scheduler.running.offers import ClaimableBatches
 from puzzlemill.scheduler.settings import Settings
 from puzzlemill.worker.celery import logs
 from puzzlemill.worker.celery.housekeeper import Housekeeper
 from puzzlemill.worker.celery.pool_process import PoolProcess
 from puzzlemill.worker.celery.slices import Inbox, Slices
-from puzzlemill.worker.config import WorkerConfig
-from puzzlemill.worker.stop_signals import StopSignals
+from puzzlemill.worker.config import StopSignals, WorkerConfig
 
 _LONGEST_CALL_SECONDS = 30
 """None of a worker's statements takes this long, unless its server process is frozen."""
@@ -69,7 +68,7 @@ def run_worker(
         stop_signals=StopSignals(broker.announce_stop),
         announce_parts=announce_parts,
     )
-    slices = Slices(broker, Offers(database, catalogue, queues), heartbeat.name, slots)
+    slices = Slices(broker, ClaimableBatches(database, catalogue, queues), heartbeat.name, slots)
     housekeeper = Housekeeper(database, config, heartbeat, slices, inbox)
 
     def on_ready(**_: object) -> None:

@@ -11,7 +11,7 @@ from celery.worker import state
 
 from puzzlemill.core.system import events
 from puzzlemill.scheduler.broker import Broker
-from puzzlemill.scheduler.running.offers import Offer, Offers
+from puzzlemill.scheduler.running.offers import ClaimableBatch, ClaimableBatches
 from puzzlemill.scheduler.settings import table_advice
 
 _DELIVERY_SECONDS = 2
@@ -46,7 +46,7 @@ class Inbox:
 class Slices:
     """Sends a worker as many tasks as it has idle slots, so that none waits in Redis while priorities change."""
 
-    def __init__(self, broker: Broker, offers: Offers, worker: str, slots: int) -> None:
+    def __init__(self, broker: Broker, offers: ClaimableBatches, worker: str, slots: int) -> None:
         self._broker, self._offers, self._worker, self._slots = broker, offers, worker, slots
         self._sent: dict[str, float] = {}
         self._ended: set[str] = set()
@@ -81,10 +81,10 @@ class Slices:
         busy = max(len(known), len(state.active_requests)) - len(self._ended)
         return self._slots - len(self._sent) - busy
 
-    def _share_out(self, slots: int) -> list[Offer]:
+    def _share_out(self, slots: int) -> list[ClaimableBatch]:
         """Each slot in turn gets the batch that it would choose itself, once those before it are at work."""
         offers = [offer for offer in self._offers.in_order() if offer.batch not in self._fruitless]
-        free, given, chosen = dict[int, int](), Counter[int](), list[Offer]()
+        free, given, chosen = dict[int, int](), Counter[int](), list[ClaimableBatch]()
         while offers and len(chosen) < slots:
             offer = min(offers, key=lambda each: self._rank(each, given[each.batch]))
             if offer.batch not in free:
@@ -97,10 +97,10 @@ class Slices:
                 offers.remove(offer)
         return chosen
 
-    def _rank(self, offer: Offer, given: int) -> tuple[int, int]:
+    def _rank(self, offer: ClaimableBatch, given: int) -> tuple[int, int]:
         return -offer.request.priority, self._offers.busy.get(offer.batch, 0) + given
 
-    def _explain_missing(self, offer: Offer) -> None:
+    def _explain_missing(self, offer: ClaimableBatch) -> None:
         if not offer.is_partial or (offer.batch, offer.missing_table) in self._explained:
             return
         self._explained.add((offer.batch, offer.missing_table))

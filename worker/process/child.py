@@ -1,4 +1,4 @@
-"""The parent's end of one keeper and its solver process: starts them, reads messages and output, and kills them."""
+"""The parent's end of a slot's solver processes: starts them, reads their messages and output, and kills them."""
 
 import json
 import os
@@ -29,11 +29,11 @@ class Child:
 
     def __init__(self) -> None:
         self.load: Load | None = None
-        """None while the solver process waits for one."""
+        """The code that the solver process was told to load; None while it waits to be told."""
         self.ready: Ready | None = None
         """Its answer to `load`. Whoever receives that sets it."""
         self.cpu_spent = 0.0
-        """By the solver process, when it was last idle."""
+        """The CPU seconds that the solver process had used when it was last idle."""
         self._link, theirs = socket.socketpair()
         theirs.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 20)  # Room for the results of a moment.
         self._link.settimeout(_SEND_SECONDS)
@@ -63,7 +63,7 @@ class Child:
         return self._process.poll() is None
 
     def begin_loading(self, load: Load) -> None:
-        """Have a fresh solver process load this. The one that there is must be idle."""
+        """Have a fresh solver process load this code. The current one must be idle."""
         if self.load is not None:
             self.send(Retire())
         self.load, self.ready, self._tail = load, None, b""
@@ -147,3 +147,49 @@ class Child:
         cause = process_tree.ending_of(code)
         last_words = self._tail.decode(errors="replace").strip().rpartition("\n")[2]
         return ChildDied(f"the solver process {cause}" + (f"; its last output: {last_words}" if last_words else ""))
+
+
+MOST_CHILDREN = 3
+_QUICK_LOAD_SECONDS = 0.1
+"""A process that loaded in less CPU time than this is replaced, which is cheaper than starting another keeper."""
+
+
+class Pool:
+    """A slot's solver processes. Each is for one plug-in, or for the built-in solvers, and only a few are kept."""
+
+    def __init__(self) -> None:
+        self._children = [Child()]
+        """The most recently used comes last."""
+        self._compiled: set[Load] = set()
+
+    def child_for(self, load: Load, *, compiled: bool) -> Child:
+        """The process that has loaded this code, or else the one that is cheapest to replace.
+
+        `compiled` says that its runs use kernels, which are slow to load again.
+        """
+        for dead in [child for child in self._children if not child.alive]:
+            self._drop(dead)
+        if compiled:
+            self._compiled.add(load)
+        child = next((each for each in self._children if each.load == load), None) or self._spare()
+        self._children = [*(each for each in self._children if each is not child), child]
+        return child
+
+    def close(self) -> None:
+        for child in self._children[:]:
+            self._drop(child)
+
+    def _spare(self) -> Child:
+        if cheap := [child for child in self._children if self._is_cheap(child)]:
+            return cheap[0]
+        if len(self._children) >= MOST_CHILDREN:
+            self._drop(self._children[0])
+        return Child()
+
+    def _is_cheap(self, child: Child) -> bool:
+        quick = child.ready is not None and child.ready.cpu_seconds < _QUICK_LOAD_SECONDS
+        return child.load is None or (quick and child.load not in self._compiled)
+
+    def _drop(self, child: Child) -> None:
+        child.kill()
+        self._children.remove(child)

@@ -16,8 +16,7 @@ from puzzlemill.core.solving.parts import Split
 from puzzlemill.core.solving.result import Improvement, Result, Status, StoppedBy
 from puzzlemill.core.system import events, process_tree
 from puzzlemill.scheduler.running.run_spec import RunSpec
-from puzzlemill.worker.process.child import Child, ChildDied
-from puzzlemill.worker.process.pool import Pool
+from puzzlemill.worker.process.child import Child, ChildDied, Pool
 from puzzlemill.worker.process.protocol import Cancel, Ending, Kind, Load, Ready, RunProgress, SolveRuns
 from puzzlemill.worker.process.watch import LOOK_SECONDS, Stopwatch, Watch
 

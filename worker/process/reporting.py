@@ -1,8 +1,12 @@
-"""A solver process's tracker: it keeps the parent informed, so that killing the process loses little."""
+"""How a solver process measures a run and reports to its parent, so that killing the process loses little."""
 
 import gc
+import os
+import resource
 import select
+import signal
 import socket
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -11,9 +15,109 @@ from contextlib import contextmanager
 from puzzlemill.core.solving.limits import Limits
 from puzzlemill.core.solving.result import Improvement
 from puzzlemill.core.solving.tracker import Tracker
+from puzzlemill.core.system import process_tree
 from puzzlemill.worker.process.protocol import Cancel, Kind, RunProgress, pack, read_order
-from puzzlemill.worker.process.running_time import running_time
-from puzzlemill.worker.process.subprocesses import Subprocesses
+
+_GAP_SECONDS = 0.02
+"""After this long without a reading, the clock asks whether the process was suspended."""
+
+
+class RunningTime:
+    """A clock that stands still while the process is suspended.
+
+    SIGCONT must be blocked, so that it stays pending and shows that there was a suspension.
+    """
+
+    def __init__(self) -> None:
+        self._read_at, self._cpu_then, self._suspended = time.perf_counter(), time.process_time(), 0.0
+        self._reading = threading.Lock()
+
+    def __call__(self) -> float:
+        moment = time.perf_counter()
+        if moment - self._read_at <= _GAP_SECONDS:
+            return moment - self._suspended
+        if not self._reading.acquire(blocking=False):  # By another thread, or by the code that a signal interrupted.
+            return self._read_at - self._suspended
+        try:
+            return self._read_after_gap(moment)
+        finally:
+            self._reading.release()
+
+    def _read_after_gap(self, moment: float) -> float:
+        continued = signal.SIGCONT in signal.sigpending() and signal.sigwait([signal.SIGCONT])
+        cpu = time.process_time()
+        if continued:
+            moment = time.perf_counter()  # The suspension may have come after the first reading.
+            self._suspended += max(0.0, moment - self._read_at - (cpu - self._cpu_then))
+        self._read_at, self._cpu_then = moment, cpu
+        return moment - self._suspended
+
+
+running_time = RunningTime()
+
+
+_SAMPLE_SECONDS = 0.02
+_SAMPLE_COST = 0.02
+"""The share of a core that measuring memory may take."""
+_MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
+
+
+class Subprocesses:
+    """The CPU time and memory of the processes that one run starts."""
+
+    def __init__(self, baseline: int, *, alone: bool) -> None:
+        """`baseline` is this process's memory between runs. A program is `alone`: this process adds nothing to it."""
+        self._baseline, self._alone = baseline, alone
+        self._before = _ended()
+        self._sample_at = time.monotonic() + _SAMPLE_SECONDS
+
+    @property
+    def left_traces(self) -> bool:
+        """Whether the next run needs a fresh process: the system never lowers its figure for the largest child."""
+        return process_tree.has_children() or (self._largest() > 0 if self._alone else _ended() != self._before)
+
+    def cpu_clock(self) -> float:
+        living = process_tree.cpu_seconds_of(_living(fresh=True))
+        return living + cpu_spent() - (time.process_time() if self._alone else 0)
+
+    def memory(self, *, final: bool = False) -> int:
+        """A sample of the bytes that the run holds; 0 if it is too soon for another, or it has started no process."""
+        if (began := time.monotonic()) < self._sample_at and not final:
+            return 0
+        if not (living := _living(fresh=final)):
+            return self._largest()
+        cpu_began, held = time.thread_time(), process_tree.memory_of(living)
+        if not self._alone:
+            held += process_tree.memory_of([os.getpid()]) - self._baseline
+        self._sample_at = began + max(_SAMPLE_SECONDS, (time.thread_time() - cpu_began) / _SAMPLE_COST)
+        return max(held, self._largest())
+
+    def _largest(self) -> int:
+        """The peak of the largest child that has ended, which catches what falls between two samples.
+
+        A child begins as a copy of this process, so a figure up to this one's own says nothing.
+        """
+        if not (largest := _ended().ru_maxrss):
+            return 0
+        own = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        if largest * _MAXRSS_UNIT <= own * _MAXRSS_UNIT + (1 << 20):
+            return 0
+        return _MAXRSS_UNIT * (largest if self._alone else largest - own)
+
+
+def cpu_spent() -> float:
+    """The CPU seconds of this process and of the children that it has waited for."""
+    ended = _ended()
+    return time.process_time() + ended.ru_utime + ended.ru_stime
+
+
+def _ended() -> resource.struct_rusage:
+    return resource.getrusage(resource.RUSAGE_CHILDREN)
+
+
+def _living(*, fresh: bool) -> list[int]:
+    return process_tree.descendants(os.getpid(), fresh=fresh) if process_tree.has_children() else []
+
 
 _REPORT_SECONDS = 0.2
 _LISTEN_SECONDS = 0.03

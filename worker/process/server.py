@@ -22,9 +22,7 @@ from puzzlemill.plugins.interrupts import interrupted_by
 from puzzlemill.scheduler.running.run_spec import RunSpec
 from puzzlemill.search.runner import Search, in_parts, run, take_head_start
 from puzzlemill.worker.process.protocol import Ending, Kind, Load, Ready, Retire, SolveRuns, pack, read_order
-from puzzlemill.worker.process.reporting import ReportingTracker
-from puzzlemill.worker.process.running_time import running_time
-from puzzlemill.worker.process.subprocesses import Subprocesses, cpu_spent
+from puzzlemill.worker.process.reporting import ReportingTracker, Subprocesses, cpu_spent, running_time
 
 _SHORT_RUN_SECONDS = 0.2
 """A shorter run's improvements are not worth their storage."""
@@ -100,7 +98,7 @@ class _Server:
             tracker = ReportingTracker(self._link, spec.id, chunk.limits, subprocesses)
             result = _solve(spec, tracker, search)
             spoiled = subprocesses is not None and (
-                subprocesses.left_traces or bool(search and self._is_changed(result))
+                subprocesses.left_traces or bool(search and self._leaked_memory_or_threads(result))
             )
             retiring = spoiled or tracker.worker_fault
             going_on = number < len(chunk.runs) and not retiring and not chunk.ends_with(result)
@@ -113,7 +111,7 @@ class _Server:
                 return not retiring
         return True
 
-    def _is_changed(self, result: Result) -> bool:
+    def _leaked_memory_or_threads(self, result: Result) -> bool:
         """Whether the last run has kept memory or threads, which would change the next one's figures."""
         self._maybe_kept += result.peak_memory_bytes or _UNSEEN_BYTES
         if threading.active_count() > self._threads:
