@@ -1,20 +1,21 @@
 """A solution as a stream of changes, seen through a window that follows the action on a large board."""
 
 from collections.abc import Hashable, Iterator, Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from puzzlemill.core import registry
-from puzzlemill.core.puzzle.rules import Puzzle
-from puzzlemill.core.puzzle.scene import Look, Placement, Places, Point, Shot
+from puzzlemill.core.puzzle.rules import Puzzle, sketch_cells
+from puzzlemill.core.puzzle.scene import Look, Piece, Placement, Places, Point, Scene, Shot, slab
 from puzzlemill.core.safe_text import printable
 from puzzlemill.core.units import plural
-from puzzlemill.drawing.sketches import sketched_scene
 
 LARGEST_WINDOW = (40, 28)
 MOVE_SECONDS = 0.5
 """At speed 1."""
 
 Corner = tuple[int, int]
+_COLOURS = ("#f8d477", "#a5dd9b", "#7fd0e0", "#a9b0f7", "#f5a9c5", "#f6b38a", "#c9d1de")
 
 
 class Frame(NamedTuple):
@@ -36,7 +37,7 @@ class Replay:
         self.puzzle, self.moves = puzzle, moves
         self._start = puzzle.start if state is None else state
         own = registry.family(puzzle.family).scene
-        self.scene = own(puzzle) if own else sketched_scene(puzzle, self._start, moves)
+        self.scene = own(puzzle) if own else _sketched_scene(puzzle, self._start, moves)
         self.width, self.height = min(self.scene.width, window[0]), min(self.scene.height, window[1])
 
     def __iter__(self) -> Iterator[Frame]:
@@ -87,3 +88,33 @@ def _scrolled(first: int, focus: float, shown: int, whole: int) -> int:
     if first + edge <= focus < first + shown - edge - 1:
         return first
     return max(0, min(int(focus) - shown // 2, whole - shown))
+
+
+def _sketched_scene(puzzle: Puzzle, start: Any, moves: Sequence[str]) -> Scene:
+    """Pictures for a family that describes none: each word or character of its sketch becomes a labelled square.
+
+    There is a piece for each text that a cell shows during these moves, and it is hidden at other times.
+    """
+
+    def squares(state: Any) -> list[tuple[int, int, str]]:
+        rows = sketch_cells(puzzle.sketch(state))
+        return [(x, y, text) for y, row in enumerate(rows) for x, text in enumerate(row)]
+
+    def places(state: Any) -> dict[Hashable, Placement]:
+        return {(x, y, text): Placement(x, y) for x, y, text in squares(state)}
+
+    seen = sorted({square for state in accumulate(moves, puzzle.apply, initial=start) for square in squares(state)})
+    looks = {text: _look(text, number) for number, text in enumerate(sorted({text for _, _, text in seen}))}
+    return Scene(
+        title=puzzle.family,
+        width=max(x for x, _, _ in seen) + 1,
+        height=max(y for _, y, _ in seen) + 1,
+        floor={},
+        pieces={(x, y, text): Piece(looks[text], Placement(x, y, shown=False), glides=False) for x, y, text in seen},
+        places=places,
+    )
+
+
+def _look(text: str, number: int) -> Look:
+    colour = _COLOURS[number % len(_COLOURS)]
+    return Look(shapes=slab(colour), colour=colour, plain=text, label=text)

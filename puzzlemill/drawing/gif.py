@@ -2,14 +2,29 @@
 
 import math
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import cache
 
-from PIL import GifImagePlugin, Image, ImageDraw
+from PIL import GifImagePlugin, Image, ImageDraw, ImageFont
 
 from puzzlemill.core.puzzle.rules import Puzzle
-from puzzlemill.core.puzzle.scene import ACCENT, CAPTION, GROUND, MARGIN, Placement, mix
+from puzzlemill.core.puzzle.scene import (
+    ACCENT,
+    CAPTION,
+    GROUND,
+    MARGIN,
+    Box,
+    Caption,
+    Circle,
+    Look,
+    Placement,
+    Polyline,
+    Shape,
+    mix,
+)
+from puzzlemill.core.safe_text import printable
 from puzzlemill.drawing.frames import MOVE_SECONDS, Corner, Replay
-from puzzlemill.drawing.sprites import Sprites, font
 
+_OVERSAMPLING = 3
 _FOOTER = 40
 _KEY_ENTRY = (200, 26)
 """Its width and height in pixels."""
@@ -20,6 +35,7 @@ _GLIDE_FRAMES = 5
 
 Region = tuple[int, int, int, int]
 """Left, top, right and bottom, in pixels."""
+Font = ImageFont.FreeTypeFont | ImageFont.ImageFont
 
 
 def animated_gif(puzzle: Puzzle, moves: Sequence[str], speed: float = 1) -> Iterator[bytes]:
@@ -66,7 +82,7 @@ class _Canvas:
     def __init__(self, replay: Replay) -> None:
         self._replay, self.pieces, self.places = replay, replay.scene.pieces, replay.homes()
         self._cell = max(22, min(80, 720 // replay.width, 400 // replay.height))
-        self._sprites = Sprites(self._cell)
+        self._sprites = _Sprites(self._cell)
         self._width = max(420 if replay.scene.key else 280, round((replay.width + 2 * MARGIN) * self._cell))
         self._height = round((replay.height + 2 * MARGIN) * self._cell)
         self._left = (self._width - replay.width * self._cell) // 2
@@ -131,7 +147,7 @@ class _Canvas:
 
     def _painted_key(self) -> Image.Image:
         entries, (across, down) = self._replay.scene.key, _KEY_ENTRY
-        columns, sprites = self._width // across, Sprites(down - 4)
+        columns, sprites = self._width // across, _Sprites(down - 4)
         picture = Image.new("RGB", (self._width, math.ceil(len(entries) / columns) * down + 8 * bool(entries)), GROUND)
         for number, (look, meaning) in enumerate(entries):
             left, top = (self._width % across) // 2 + number % columns * across + 4, number // columns * down + 2
@@ -164,3 +180,77 @@ class _Canvas:
         encoded = b"".join(parts)
         parts.clear()  # Pillow keeps the list on a class, which only the cycle collector frees.
         return encoded
+
+
+@cache
+def font(size: int) -> Font:
+    """Pillow's own, so that a picture is the same on every machine."""
+    return ImageFont.load_default(max(size, 1))
+
+
+class _Sprites:
+    """Looks as pixels. Each is drawn once, and pasted from then on."""
+
+    def __init__(self, cell: int) -> None:
+        """`cell` is in pixels."""
+        self._cell = cell
+        self._drawn: dict[Look, tuple[Image.Image, int, int]] = {}
+        self._letters: dict[tuple[str, Font], tuple[Image.Image, int]] = {}
+
+    def paste(self, picture: Image.Image, look: Look, x: int, y: int) -> None:
+        sprite, left, top = self._sprite(look)
+        picture.paste(sprite, (x + left, y + top), sprite)
+
+    def bounds(self, look: Look, x: int, y: int) -> tuple[int, int, int, int]:
+        sprite, left, top = self._sprite(look)
+        return x + left, y + top, x + left + sprite.width, y + top + sprite.height
+
+    def write(self, picture: Image.Image, text: str, face: Font, colour: str, at: tuple[int, int]) -> None:
+        """`at` is the middle of the baseline. Laying out every caption afresh would take most of a GIF's time."""
+        letters = [self._letter(letter, face) for letter in text]
+        x = at[0] - sum(advance for _, advance in letters) // 2
+        for mask, advance in letters:
+            picture.paste(colour, (x - 2, at[1] - 20), mask)
+            x += advance
+
+    def _letter(self, letter: str, face: Font) -> tuple[Image.Image, int]:
+        if (letter, face) not in self._letters:
+            mask = Image.new("L", (24, 28))
+            ImageDraw.Draw(mask).text((2, 20), letter, 255, face, anchor="ls")
+            self._letters[letter, face] = mask, round(face.getlength(letter)) + 2 * (letter == " ")
+        return self._letters[letter, face]
+
+    def _sprite(self, look: Look) -> tuple[Image.Image, int, int]:
+        """The picture, and its offset from the look's top left cell."""
+        if look not in self._drawn:
+            scale = self._cell * _OVERSAMPLING
+            large = Image.new("RGBA", ((look.width + 2) * scale, (look.height + 2) * scale), GROUND + "00")
+            pen = ImageDraw.Draw(large)
+            for shape in (*look.shapes, look.label_text):
+                _draw(pen, shape, scale)
+            small = large.reduce(_OVERSAMPLING)
+            box = small.getbbox() or (0, 0, 1, 1)
+            self._drawn[look] = small.crop(box), box[0] - self._cell, box[1] - self._cell
+        return self._drawn[look]
+
+
+def _draw(pen: ImageDraw.ImageDraw, shape: Shape, scale: int) -> None:
+    def pixels(*lengths: float) -> list[int]:
+        return [round((length + 1) * scale) for length in lengths]
+
+    match shape:
+        case Box(x, y, width, height, colour, radius):
+            pen.rounded_rectangle(pixels(x, y, x + width, y + height), round(radius * scale), colour)
+        case Circle(x, y, radius, colour, stroke):
+            outer = radius + stroke / 2
+            box = pixels(x - outer, y - outer, x + outer, y + outer)
+            pen.ellipse(box, None if stroke else colour, colour, round(stroke * scale))
+        case Polyline(points, colour, stroke):
+            pen.line(pixels(*(length for point in points for length in point)), colour, round(stroke * scale))
+            for x, y in points:
+                _draw(pen, Circle(x, y, stroke / 2, colour), scale)
+        case Caption(x, y, text, colour, size):
+            (across, down), height = pixels(x, y), size * scale
+            pen.text(
+                (across, down), printable(text), colour, font(round(height)), "mm", stroke_width=round(height / 50)
+            )

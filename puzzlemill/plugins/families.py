@@ -1,19 +1,18 @@
 """`@puzzlemill.family`: a user's class of plain rules as a puzzle family."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from puzzlemill.core import registry
 from puzzlemill.core.catalogue import Description
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.puzzle.family import Family
-from puzzlemill.core.puzzle.formats import Format, Notation
 from puzzlemill.core.solving.algorithms import common_algorithms
 from puzzlemill.plugins.definitions import checked_name, define, require_brackets, summary_of
 from puzzlemill.plugins.failures import file_of, guarded
 from puzzlemill.plugins.heuristics import ZERO
-from puzzlemill.plugins.plain_rules import PlainRules, initialise
+from puzzlemill.plugins.plain_rules import WORDS, PlainRules, format_of, initialise
 
 Class = TypeVar("Class", bound=type)
 
@@ -74,16 +73,6 @@ def _as_rules(own_class: type[Any], name: str) -> type[PlainRules]:
 
 
 def _family_of(rules: type[PlainRules]) -> Family:
-    def formats() -> Sequence[Format]:
-        from puzzlemill.plugins.plain_files import format_of
-
-        return (format_of(rules),)
-
-    def notations() -> Sequence[Notation]:
-        from puzzlemill.plugins.plain_files import WORDS
-
-        return (WORDS,)
-
     return Family(
         name=rules.family,
         rules=rules,
@@ -92,6 +81,6 @@ def _family_of(rules: type[PlainRules]) -> Family:
         heuristics=(ZERO,),
         blind=ZERO,
         ranking=ZERO,
-        formats=formats,
-        notations=notations,
+        formats=lambda: (format_of(rules),),
+        notations=lambda: (WORDS,),
     )

@@ -13,7 +13,7 @@ from puzzlemill.core.errors import InputError
 from puzzlemill.core.puzzle.formats import Refusal
 from puzzlemill.core.puzzle.text import MAX_FILE_BYTES, Text
 from puzzlemill.core.safe_text import storable
-from puzzlemill.reading.other_files import judge_name
+from puzzlemill.reading.detection import judge_name
 from puzzlemill.reading.paths import natural_order
 from puzzlemill.reading.source import Skipped
 

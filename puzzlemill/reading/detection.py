@@ -1,20 +1,68 @@
-"""Choosing the format of a text: the best fit wins, and a tie goes to the reading that is a legal puzzle."""
+"""Telling what a file holds: puzzles in one of the families' formats, or something else, such as source code.
+
+The format that fits best wins. In a tie, the one that reads a legal puzzle does.
+"""
 
 import re
 from collections.abc import Sequence
 from functools import partial
 from itertools import accumulate
+from pathlib import PurePath
 
 from puzzlemill.core import registry
-from puzzlemill.core.puzzle.formats import Entry, Format, ReadOptions, Refusal
-from puzzlemill.core.puzzle.text import Line, Text
-from puzzlemill.reading.known_formats import all_formats
-from puzzlemill.reading.lines import MAX_NESTING, TOO_DEEP, holds_objects
+from puzzlemill.core.errors import UsageError
+from puzzlemill.core.puzzle.formats import MIN_FIT, Entry, Format, ReadOptions, Refusal
+from puzzlemill.core.puzzle.text import CHUNK_BYTES, Line, Text
+from puzzlemill.reading.lines import MAX_NESTING, TOO_DEEP, holds_objects, words_in
 from puzzlemill.reading.readings import Reading, judge, until_refused
 
-MIN_FIT = 0.3
 _FIRST_LINES = 64
 """If just one format fits so many lines perfectly, the rest of the head is not judged, which is slower than reading."""
+_NAMES = {
+    "hidden": r"\..*|__MACOSX|__pycache__|~\$.*|.*~",
+    "documentation": r"(readme|licen[cs]e|copying|changelog)(\..*)?",
+    "source code": r"makefile|dockerfile|.*\.(py[ci]?|ipynb|[ch](pp)?|cc|cs|java|kt|scala|[jt]sx?|go|rs|rb|hs|sh|bat)",
+    "a settings file": r"requirements.*\.txt|.*\.(toml|ini|cfg|lock|ya?ml)",
+    "a document or a picture": r".*\.(html?|css|tex|pdf|svg|png|jpe?g|gif|bmp|ico|docx?|pptx?|odt)",
+    "a sound or a film": r".*\.(wav|mp[34]|ogg|flac|midi?|avi|mov|webm)",
+    "a build file": r"cmake.*\.txt|.*\.(cmake|make|gradle|iml|sln|vcxproj|o|obj|class|jar|whl|exe|dll|so)",
+}
+_UNPRINTABLE = re.compile(r"[\x01-\x08\x0e-\x1f\ufffd]")
+
+
+def all_formats(family: str | None = None) -> list[Format]:
+    """The formats of one family, or of all."""
+    families = registry.families() if family is None else [registry.family(family)]
+    return [format for each in families for format in each.formats()]
+
+
+def format_names() -> list[str]:
+    """The names that `--input-format` takes."""
+    return [format.name for format in all_formats()]
+
+
+def allowed_formats(options: ReadOptions) -> list[Format]:
+    """The formats that the options leave open. Raises `UsageError` if an option is wrong."""
+    for option in registry.reading_options():
+        if (text := vars(options)[option.name]) is not None:
+            option.validate(text)
+    formats = all_formats(options.family)
+    if options.input_format is None:
+        return formats
+    if chosen := [format for format in formats if format.name == options.input_format]:
+        return chosen
+    owner = f"the family {options.family}" if options.family else "this version"
+    names = ", ".join(format.name for format in formats)
+    raise UsageError(f"unknown input format {options.input_format!r}; {owner} knows {names}")
+
+
+def is_solution(content: str) -> bool:
+    """Whether the text is a list of moves of some family."""
+    return any(re.fullmatch(each.solution_pattern, content) for each in registry.families() if each.solution_pattern)
+
+
+def family_of(format: Format) -> str:
+    return next(each.name for each in registry.families() if format.name in (own.name for own in each.formats()))
 
 
 def choose_format(text: Text, formats: Sequence[Format], options: ReadOptions) -> Format | None:
@@ -77,3 +125,35 @@ def _legal(first: Entry | Refusal) -> Entry:
 
 def _first_line(text: Text) -> int:
     return next((line.number for line in text.head if line.text.strip()), 1)
+
+
+def judge_name(path: str) -> str | None:
+    """What kind of file this is, if its name shows that it is no puzzle."""
+    name = PurePath(path).name
+    return next((kind for kind, names in _NAMES.items() if re.fullmatch(names, name, re.IGNORECASE | re.DOTALL)), None)
+
+
+def is_puzzle(text: Text) -> bool:
+    """Whether some format fits, even if the puzzle is damaged."""
+    return any(format.fit(text.head) > MIN_FIT for format in all_formats())
+
+
+def is_binary(text: Text) -> bool:
+    content = "\n".join(line.text for line in text.head).strip()
+    return len(_UNPRINTABLE.findall(content)) > len(content) / 50
+
+
+def judge_content(text: Text) -> str | None:
+    """What the text is, if it is plainly no puzzle. A puzzle that only the options rule out is still a puzzle."""
+    if is_puzzle(text):
+        return None
+    content = "\n".join(line.text for line in text.head).strip()
+    if not content and text.size <= CHUNK_BYTES:
+        return "empty"
+    if is_binary(text):
+        return "not text"
+    if is_solution(content):
+        return "a solution"
+    if sum(map(len, words_in(content))) > 0.4 * len("".join(content.split())) and not advised_format(text):
+        return "text without a board"
+    return None

@@ -13,7 +13,7 @@ from typing import IO, NamedTuple
 from puzzlemill.core.errors import InputError
 from puzzlemill.core.puzzle.text import CHUNK_BYTES, MAX_FILE_BYTES
 from puzzlemill.core.safe_text import storable
-from puzzlemill.reading.other_files import judge_name
+from puzzlemill.reading.detection import judge_name
 from puzzlemill.reading.source import Skipped
 
 STANDARD_INPUT = "-"

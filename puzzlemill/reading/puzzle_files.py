@@ -8,7 +8,7 @@ from puzzlemill.core.errors import UsageError
 from puzzlemill.core.puzzle.formats import Entry, Format, ReadOptions, Refusal
 from puzzlemill.core.puzzle.rules import Puzzle
 from puzzlemill.core.puzzle.text import Text
-from puzzlemill.reading.known_formats import all_formats
+from puzzlemill.reading.detection import all_formats
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,7 +10,7 @@ from puzzlemill.core.errors import InputError
 from puzzlemill.core.puzzle.text import Text
 from puzzlemill.core.safe_text import storable
 from puzzlemill.reading import Skipped, Source
-from puzzlemill.reading.other_files import is_puzzle, judge_content, judge_name
+from puzzlemill.reading.detection import is_puzzle, judge_content, judge_name
 from puzzlemill.reading.paths import File, find_files
 from puzzlemill.solutions.file_names import Matcher, Place
 from puzzlemill.solutions.solution_files import CheckedSolution, open_text, replay

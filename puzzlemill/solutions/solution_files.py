@@ -11,7 +11,7 @@ from puzzlemill.core.puzzle.rules import Puzzle, Verdict, verify
 from puzzlemill.core.puzzle.text import Line, Text
 from puzzlemill.core.safe_text import storable
 from puzzlemill.reading.archives import texts_in
-from puzzlemill.reading.other_files import is_binary
+from puzzlemill.reading.detection import is_binary
 from puzzlemill.reading.paths import open_seekable, unreadable
 from puzzlemill.solutions.notation import notations_of
 

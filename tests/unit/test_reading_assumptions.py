@@ -7,7 +7,7 @@ import pytest
 
 from puzzlemill.core.errors import InputError
 from puzzlemill.reading import Source
-from puzzlemill.reading.accounting import MOST_MESSAGES, PATIENCE
+from puzzlemill.reading.reader import MOST_MESSAGES, PATIENCE
 from tests.unit.test_reading_drawings import EXIT, JAM, JUDGE, LETTERS, ROWS, TERRAIN
 from tests.unit.test_reading_formats import CARS, COURSE, EIGHT, LINE, STAGE, cars_of, read, refusal, source
 

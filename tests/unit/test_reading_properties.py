@@ -12,7 +12,7 @@ from puzzlemill.puzzles.bloxorz.rules import Bloxorz
 from puzzlemill.puzzles.rushhour.rules import EXITS, Car, RushHour
 from puzzlemill.puzzles.tiles.rules import Tiles
 from puzzlemill.reading import ReadOptions, Source, puzzle_file, read_data, read_paths
-from puzzlemill.reading.known_formats import all_formats, family_of
+from puzzlemill.reading.detection import all_formats, family_of
 from tests.support import boards
 from tests.support.corpus import CORPUS, needs_corpus
 

@@ -12,6 +12,9 @@ from puzzlemill.core.puzzle.rules import Puzzle
 from puzzlemill.core.puzzle.text import Line, Text
 from puzzlemill.core.units import parse_size
 
+MIN_FIT = 0.3
+"""A format that fits a text no better than this is used only if it is asked for by name."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:

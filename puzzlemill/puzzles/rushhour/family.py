@@ -1,16 +1,58 @@
 """What the Rush Hour family offers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from puzzlemill.core.puzzle.family import Family, ReadingOption
+from puzzlemill.core.puzzle.family import Family, Maker, ReadingOption
 from puzzlemill.core.puzzle.formats import Format, Notation
-from puzzlemill.core.puzzle.maker import Maker
 from puzzlemill.core.puzzle.scene import Scene
 from puzzlemill.core.solving.algorithms import common_algorithms
 from puzzlemill.core.solving.solver import Algorithm, Parameter
-from puzzlemill.puzzles.rushhour.heuristics import BLOCKING, CHAINS, PATTERNS
+from puzzlemill.core.solving.space import Heuristic, Space
+from puzzlemill.core.solving.tracker import Tracker, loaded_once
 from puzzlemill.puzzles.rushhour.rules import RushHour
+
+
+@loaded_once
+def _blocking() -> Callable[[RushHour], Space]:
+    from puzzlemill.puzzles.rushhour.kernel import prepare
+
+    return prepare
+
+
+@loaded_once
+def _chains() -> Callable[[RushHour], Space]:
+    from puzzlemill.puzzles.rushhour.chains import guided
+
+    return guided
+
+
+@loaded_once
+def _patterns() -> Callable[[RushHour, Tracker], Space]:
+    from puzzlemill.puzzles.rushhour.patterns import guided
+
+    return guided
+
+
+BLOCKING = Heuristic(
+    name="blocking",
+    summary="The red car's move, and one for each car in its way",
+    admissible=True,
+    prepare=lambda board, _: _blocking()(board),
+)
+CHAINS = Heuristic(
+    name="chains",
+    summary="Also the cars that those must move, and so on",
+    admissible=True,
+    prepare=lambda board, _: _chains()(board),
+)
+PATTERNS = Heuristic(
+    name="patterns",
+    summary="Also the exact distance on the board with only some of the cars",
+    admissible=True,
+    prepare=lambda board, tracker: _patterns()(board, tracker),  # noqa: PLW0108 - it must not load yet
+)
+
 
 _ALGORITHMS = common_algorithms(BLOCKING.name, CHAINS.name, PATTERNS.name)
 _ALGORITHMS["auto"] = replace(
@@ -37,9 +79,18 @@ _ALGORITHMS["plan"] = Algorithm(
 
 
 def _formats() -> Sequence[Format]:
-    from puzzlemill.puzzles.rushhour.formats.known import FORMATS
+    """A board is written in the first that can hold it."""
+    from puzzlemill.puzzles.rushhour.formats import board_lines, car_objects, car_table, exit_grid, jams, letter_grid
 
-    return FORMATS
+    return (
+        board_lines.FORMAT,
+        car_table.COURSE,
+        car_table.COURSE_XY,
+        car_objects.FORMAT,
+        jams.FORMAT,
+        letter_grid.FORMAT,
+        exit_grid.FORMAT,
+    )
 
 
 def _notations() -> Sequence[Notation]:

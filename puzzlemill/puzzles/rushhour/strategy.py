@@ -7,7 +7,7 @@ from types import ModuleType
 from puzzlemill.core.errors import PuzzlemillError
 from puzzlemill.core.solving.result import Status
 from puzzlemill.core.solving.tracker import Stopped, Tracker, as_memory_allows, loaded_once
-from puzzlemill.puzzles.rushhour.heuristics import CHAINS, PATTERNS
+from puzzlemill.puzzles.rushhour.family import CHAINS, PATTERNS
 from puzzlemill.puzzles.rushhour.rules import RushHour
 from puzzlemill.puzzles.rushhour.shorten import shorten_path, take_detours
 from puzzlemill.search.bfs import any_within, breadth_first

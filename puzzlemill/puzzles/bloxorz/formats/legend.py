@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 from puzzlemill.core.puzzle.formats import Refusal
 from puzzlemill.puzzles.bloxorz.rules import GOAL, MAX_SIDE, Bloxorz, Cell, Position
-from puzzlemill.reading.grid_rows import Row
-from puzzlemill.reading.grids import check_cells, fills_the_width
+from puzzlemill.reading.grids import Row, check_cells, fills_the_width
 from puzzlemill.reading.lines import words_in
 
 

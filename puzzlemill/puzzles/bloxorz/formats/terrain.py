@@ -4,6 +4,7 @@ Rows may end early. `# ` starts a comment.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -11,11 +12,10 @@ from puzzlemill.core.errors import InvalidPuzzleError
 from puzzlemill.core.puzzle.formats import Advice, Entry, Format, Item, ReadOptions, Refusal
 from puzzlemill.core.puzzle.text import Line, Text
 from puzzlemill.puzzles.bloxorz.formats.legend import Legend
-from puzzlemill.puzzles.bloxorz.formats.lookalikes import draws_stage
 from puzzlemill.puzzles.bloxorz.rules import FRAGILE, GOAL, MAX_SIDE, NORMAL, VOID
 from puzzlemill.puzzles.bloxorz.writer import write_terrain
-from puzzlemill.reading.grid_rows import Row, with_empty_rows
-from puzzlemill.reading.grids import Grid, GridStyle
+from puzzlemill.reading.grids import Grid, GridStyle, Row, with_empty_rows
+from puzzlemill.reading.lines import content_of, holds_objects, words_in
 from puzzlemill.reading.readings import Reading
 
 _LONG_DASH = "\N{EM DASH}"
@@ -25,6 +25,8 @@ _LEGEND = Legend(
     start="S",
     description="o for a tile, . for a fragile one, - for void, S for the start and T for the goal",
 )
+_WORDS = re.compile(r"bloxorz|switch|bridge|fragile|teleport", re.IGNORECASE)
+_CELL = re.compile(r"[^\s,;|\[\](){}\"']+")
 
 
 def fit(head: Sequence[Line]) -> float:
@@ -78,12 +80,27 @@ def _continues(grid: Grid, block: Grid) -> bool:
     return drawn and not any(mark in block.cells.upper() and mark in grid.cells.upper() for mark in "ST")
 
 
+def _draws_stage(head: Sequence[Line]) -> bool:
+    """Whether two marks fill most of a grid, as floor and void do, and a rare one could be the goal."""
+    if holds_objects(head) and _WORDS.search(content_of(head)):
+        return True
+    lines = [_CELL.findall(line.text) for line in head if not words_in(line.text)]
+    rows = [cells if len(cells) > 3 else list("".join(cells)) for cells in lines]
+    rows = [row for row in rows if len(row) > 4]
+    counts = Counter(cell for row in rows for cell in row)
+    if len(rows) < 3 or not 3 <= len(counts) <= 16 or {"@", "$"} <= counts.keys():  # Those two mark Sokoban.
+        return False
+    common = sum(count for _, count in counts.most_common(2))
+    rare = sum(count in (2, 3) for count in counts.values()) < 4 and min(counts.values()) <= len(rows) / 3
+    return rare and common > 0.7 * counts.total()
+
+
 _STYLE = GridStyle(resembles_row=_LEGEND.resembles_row, continues=_continues, empty=_DASHES, side=MAX_SIDE)
 FORMAT = Format(
     name="terrain",
     fit=fit,
     read=read,
     titled=True,
-    advice=Advice(draws_stage, "a Bloxorz stage", "ooo---\noSoooo\n--ooTo"),
+    advice=Advice(_draws_stage, "a Bloxorz stage", "ooo---\noSoooo\n--ooTo"),
     write=write_terrain,
 )

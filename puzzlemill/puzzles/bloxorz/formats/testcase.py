@@ -12,8 +12,7 @@ from puzzlemill.core.puzzle.formats import Entry, Format, Item, ReadOptions, Ref
 from puzzlemill.core.puzzle.text import MAX_LINE_LENGTH, Line, Text
 from puzzlemill.puzzles.bloxorz.rules import MAX_SIDE, SPLIT, UPRIGHT_SPLIT, Bloxorz, Button, Cell, Target
 from puzzlemill.puzzles.bloxorz.writer import write_testcase
-from puzzlemill.reading.lines import given_up, without_comment
-from puzzlemill.reading.scanner import Scanner
+from puzzlemill.reading.lines import given_up, quoted, without_comment
 
 _NUMBER = r"\s*+([+-]?[0-9]{1,9})\s*+"
 _CELL = re.compile(rf"[(\[]{_NUMBER},{_NUMBER}[)\]]")
@@ -26,6 +25,7 @@ _OPENING = re.compile(r"\s*+(testcase(?![a-z]{1,2}\s+\w)[^\[]{0,200}+)", re.IGNO
 _MOST_COLONS = 2 * MAX_SIDE**2
 """One for each tile and each button."""
 _TOO_MANY_TILES = f"the stage has more rows or columns than the limit of {MAX_SIDE}x{MAX_SIDE}"
+_VISIBLE = re.compile(r"\S")
 
 
 @dataclass
@@ -86,12 +86,70 @@ def _parse(case: _Case, options: ReadOptions) -> Entry:
         raise Refusal(case.line, "a TESTCASE line must come before the stage")
     if not case.ended:
         raise Refusal(case.line, f"{case.name} has no END line")
-    stage = _StageParser(Scanner("\n".join(case.body), case.line), options)
+    stage = _StageParser(_Scanner("\n".join(case.body), case.line), options)
     return Entry(stage.parse(), case.name, tuple(stage.warnings))
 
 
+class _Scanner:
+    """A place in a text that starts at line `first_line` of its file. Spaces between the parts are passed over.
+
+    Nothing is evaluated, and nothing recurses.
+    """
+
+    def __init__(self, text: str, first_line: int) -> None:
+        self._text, self._first_line = text, first_line
+        self._move_to(0)
+
+    def accept(self, mark: str) -> bool:
+        """Pass the mark if it comes next."""
+        if found := self._text.startswith(mark, self.offset):
+            self._move_to(self.offset + len(mark))
+        return found
+
+    def expect(self, mark: str) -> None:
+        """Pass the mark, or refuse."""
+        if not self.accept(mark):
+            raise self._unexpected(repr(mark))
+
+    def take(self, pattern: re.Pattern[str], description: str) -> re.Match[str]:
+        """Pass a match of the pattern, or refuse."""
+        if not (match := pattern.match(self._text, self.offset)):
+            raise self._unexpected(description)
+        self._move_to(match.end())
+        return match
+
+    def items(self, *brackets: str) -> Iterator[None]:
+        """Stop before each item of a list in one of these pairs of brackets, for the caller to take it."""
+        closing = next((closing for opening, closing in map(tuple, brackets) if self.accept(opening)), None)
+        if closing is None:
+            raise self._unexpected(repr(brackets[0][0]))
+        while not self.accept(closing):
+            yield
+            if not self.accept(",") and not self._text.startswith(closing, self.offset):
+                raise self._unexpected(f"',' or {closing!r}")
+
+    def expect_end(self, description: str) -> None:
+        """Refuse if anything is left."""
+        if self.offset < len(self._text):
+            raise self._unexpected(description)
+
+    def line_at(self, offset: int) -> int:
+        """The file's line at an offset into the text."""
+        return self._first_line + self._text.count("\n", 0, offset)
+
+    def _move_to(self, offset: int) -> None:
+        visible = _VISIBLE.search(self._text, offset)
+        self.offset = visible.start() if visible else len(self._text)
+
+    def _unexpected(self, wanted: str) -> Refusal:
+        found = self._text[self.offset : self.offset + 40].partition("\n")[0]
+        return Refusal(
+            self.line_at(self.offset), f"expected {wanted}, but found {quoted(found) if found else 'no more'}"
+        )
+
+
 class _StageParser:
-    def __init__(self, scanner: Scanner, options: ReadOptions) -> None:
+    def __init__(self, scanner: _Scanner, options: ReadOptions) -> None:
         self._scanner = scanner
         self._kinds = {SPLIT: UPRIGHT_SPLIT} if options.split == "upright" else {}
         self._offsets: dict[object, int] = {}

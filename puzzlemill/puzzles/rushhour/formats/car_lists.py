@@ -1,17 +1,24 @@
 """From a list of cars to a board: which car is red, how large the board is, and where counting starts."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 
 from puzzlemill.core.errors import InvalidPuzzleError
 from puzzlemill.core.puzzle.formats import Entry, Item, ReadOptions, Refusal
+from puzzlemill.core.puzzle.text import Line
 from puzzlemill.puzzles.rushhour.formats.car_rows import CarRow
 from puzzlemill.puzzles.rushhour.rules import MAX_SIDE, Car, RushHour
-from puzzlemill.reading.lines import size_in_name
+from puzzlemill.reading.lines import content_of, holds_objects, share_of_rows, size_in_name
 from puzzlemill.reading.readings import Reading, judge
 
 MOST_CARS = MAX_SIDE**2
 TOO_MANY = f"there are more cars than fit the limit of {MAX_SIDE}x{MAX_SIDE}"
+_CAR_WORDS = re.compile(r"\b(?:cars?|vehicles?|trucks?|orientation|horizontal)\b", re.IGNORECASE)
+_GAP = r"""[\s,;:|"'()\[\]]"""
+_CAR_FIELDS = re.compile(rf"{_GAP}*+(?:(?:[A-Za-z#*]\w{{0,9}}+|1?[0-9]){_GAP}++){{4,7}}")
+_PACKED_CAR = re.compile(r"\s*+[A-Za-z](?:[0-9]{2,3}[HVhv][0-9]?|[HVhv][0-9]{3})\s*+")
+"""Such as `X12H2`."""
 
 
 def judge_cars(
@@ -91,3 +98,16 @@ def _guessed_size(listed: Sequence[CarRow], path: str, warnings: list[str]) -> t
     side = max(max(row.reach) for row in listed)
     warnings.append(f"no size is given, so the board is {side}x{side}, the smallest that fits; --size sets another")
     return side, side
+
+
+def lists_cars(head: Sequence[Line]) -> bool:
+    """Whether most lines have a name or an axis and a few small numbers, or JSON speaks of cars."""
+    if holds_objects(head):
+        return bool(_CAR_WORDS.search(content_of(head)))
+    return share_of_rows(head, _is_car) > 0.6
+
+
+def _is_car(text: str) -> bool:
+    numbers = len(re.findall(r"\b[0-9]+\b", text))
+    lettered = numbers >= 2 and bool(re.search(r"[A-Za-z]", text))
+    return bool(_PACKED_CAR.fullmatch(text) or (lettered and _CAR_FIELDS.fullmatch(text + " ")))

@@ -12,9 +12,8 @@ from typing import Self
 
 from puzzlemill.core.puzzle.formats import Advice, Format, Item, ReadOptions, Refusal
 from puzzlemill.core.puzzle.text import Line, Text
-from puzzlemill.puzzles.rushhour.formats.car_lists import MOST_CARS, TOO_MANY, judge_cars
+from puzzlemill.puzzles.rushhour.formats.car_lists import MOST_CARS, TOO_MANY, judge_cars, lists_cars
 from puzzlemill.puzzles.rushhour.formats.car_rows import CarRow, car_columns, parse_car, resembles_car
-from puzzlemill.puzzles.rushhour.formats.lookalikes import lists_cars
 from puzzlemill.puzzles.rushhour.writer import write_course, write_course_xy
 from puzzlemill.reading.lines import (
     HOPELESS_ROWS,

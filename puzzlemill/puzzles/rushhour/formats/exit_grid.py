@@ -13,8 +13,7 @@ from puzzlemill.core.puzzle.text import Line, Text
 from puzzlemill.puzzles.rushhour.formats.letters import STYLE, board_of_rows, likeness
 from puzzlemill.puzzles.rushhour.rules import MAX_SIDE
 from puzzlemill.puzzles.rushhour.writer import write_exit_grid
-from puzzlemill.reading.grid_rows import Row
-from puzzlemill.reading.grids import Grid, check_shape
+from puzzlemill.reading.grids import Grid, Row, check_shape
 from puzzlemill.reading.readings import Reading
 
 

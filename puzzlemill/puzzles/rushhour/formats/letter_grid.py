@@ -4,6 +4,7 @@ A board line that is cut into rows has `o` for an empty cell and `x` for a wall.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 from string import ascii_uppercase
@@ -12,11 +13,9 @@ from puzzlemill.core.errors import InvalidPuzzleError
 from puzzlemill.core.puzzle.formats import Advice, Entry, Format, Item, ReadOptions
 from puzzlemill.core.puzzle.text import Line, Text
 from puzzlemill.puzzles.rushhour.formats.letters import STYLE, board_of_rows, likeness
-from puzzlemill.puzzles.rushhour.formats.lookalikes import draws_cars
 from puzzlemill.puzzles.rushhour.rules import MAX_SIDE, RushHour
 from puzzlemill.puzzles.rushhour.writer import write_letter_grid
-from puzzlemill.reading.grid_rows import Row, with_empty_rows
-from puzzlemill.reading.grids import Grid, check_shape
+from puzzlemill.reading.grids import Grid, Row, check_shape, with_empty_rows
 from puzzlemill.reading.lines import size_in_name
 from puzzlemill.reading.readings import Reading
 
@@ -113,11 +112,20 @@ def _is_list_of_boards(grid: Grid) -> bool:
     return sum("AA" in row.cells and len(row.cells) >= MAX_SIDE for row in grid.rows) > 1
 
 
+def _draws_cars(head: Sequence[Line]) -> bool:
+    """Whether one mark is common, and several others come two or three times each, as a car's letter or number does."""
+    content = "\n".join(line.text for line in head)
+    cells = re.findall(r"[^\s,;|\[\]()\"']+", content)
+    counts = Counter(cells if len(cells) > 2 * len(content.split("\n")) else "".join(cells))
+    cars = sum(count in (2, 3) for count in counts.values())
+    return 16 <= counts.total() <= 400 and cars >= max(4, len(counts) - 4) and max(counts.values()) > 3
+
+
 FORMAT = Format(
     name="letter-grid",
     fit=fit,
     read=read,
     titled=True,
-    advice=Advice(draws_cars, "a Rush Hour board", "..A.\nXXA.\n....\n.BB."),
+    advice=Advice(_draws_cars, "a Rush Hour board", "..A.\nXXA.\n....\n.BB."),
     write=write_letter_grid,
 )

@@ -8,8 +8,7 @@ from functools import lru_cache
 from puzzlemill.core.errors import InvalidPuzzleError
 from puzzlemill.core.puzzle.formats import Refusal
 from puzzlemill.puzzles.rushhour.rules import MAX_SIDE, Car, RushHour
-from puzzlemill.reading.grid_rows import Row
-from puzzlemill.reading.grids import Grid, GridStyle, check_cells, fills_the_width
+from puzzlemill.reading.grids import Grid, GridStyle, Row, check_cells, fills_the_width
 from puzzlemill.reading.lines import words_in
 
 _STRANGER = re.compile(r"[^\w.]|_")

@@ -1,20 +1,23 @@
 """From rows of cells to a board with the usual goal, and the value of `--goal`."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from math import isqrt
 from typing import NamedTuple
 
 from puzzlemill.core.errors import InvalidPuzzleError, UsageError
 from puzzlemill.core.puzzle.formats import Entry, Refusal
 from puzzlemill.core.puzzle.text import Line
-from puzzlemill.puzzles.tiles.formats.gaps import find_gap
 from puzzlemill.puzzles.tiles.formats.rows import Cell, TileRow, split_row
 from puzzlemill.puzzles.tiles.rules import MAX_SIDE, Layout, Tiles, named_goals
 from puzzlemill.reading.lines import quoted
 
 IN_FILE = "in-file"
 TOO_TALL = f"the grid has more rows than the limit of {MAX_SIDE}x{MAX_SIDE}"
+Span = tuple[int, int]
+"""Where a cell starts and ends in its row: in characters if the row is spaced, else in fields."""
 
 
 class Goal(NamedTuple):
@@ -59,7 +62,7 @@ def board_of_rows(rows: Sequence[TileRow]) -> Entry:
         place, row = odd[0], rows[odd[0]]
         if len(odd) > 1 or widths[place] != width - 1 or any(0 in cells for cells in grid):
             raise Refusal(row.line, f"row {place + 1} has {widths[place]} cells, but others have {width}")
-        gap = find_gap(row, [*rows[:place], *rows[place + 1 :]])
+        gap = _find_gap(row, [*rows[:place], *rows[place + 1 :]])
         if gap is None and place < len(rows) - 1:
             raise Refusal(row.line, f"row {place + 1} is one cell short; if the blank is in it, write it as 0")
         if gap is None:
@@ -124,3 +127,37 @@ def _tiles(cells: Sequence[Cell]) -> list[int]:
     """Where nothing else is the blank, the highest number is."""
     blank = 0 if 0 in cells else len(cells)
     return [0 if cell == blank else int(cell) for cell in cells]
+
+
+def _find_gap(short: TileRow, others: Sequence[TileRow]) -> int | None:
+    """The column of a blank that `short` writes as an empty field or a gap. The other rows have one cell more."""
+    if any(row.spaced != short.spaced for row in others):
+        return None
+    spans = _spans(short)
+    columns = [
+        (min(start for start, _ in column), max(end for _, end in column))
+        for column in zip(*map(_spans, others), strict=True)
+    ]
+    aligned = not short.spaced or all(left[1] < right[0] for left, right in pairwise(columns))
+    gaps = [gap for gap in range(len(columns)) if aligned and _line_up(spans, columns[:gap] + columns[gap + 1 :])]
+    if len(gaps) != 1:
+        return _only_wide_space(short) if short.spaced else None
+    # A row that merely ends early may as well have lost its gap anywhere.
+    extent = len(short.text) if short.spaced else len(short.cells)
+    return gaps[0] if extent > columns[gaps[0]][0] else None
+
+
+def _spans(row: TileRow) -> list[Span]:
+    if row.spaced:
+        return [cell.span() for cell in re.finditer(r"\S+", row.text)]
+    return [(place, place + 1) for place, cell in enumerate(row.cells) if cell != ""]
+
+
+def _line_up(spans: list[Span], columns: list[Span]) -> bool:
+    return all(start < right and left < end for (start, end), (left, right) in zip(spans, columns, strict=True))
+
+
+def _only_wide_space(row: TileRow) -> int | None:
+    spaces = re.split(r"\S+", f" {row.text} ")
+    wide = [place for place, space in enumerate(spaces) if len(space) > 1]
+    return wide[0] if len(wide) == 1 and len(spaces[wide[0]]) > 2 else None
