@@ -10,14 +10,12 @@ from puzzlemill.core.catalogue import Origin
 from puzzlemill.core.errors import UsageError
 from puzzlemill.plugins.versions import command_version, file_version
 
-_GROUPS = ("puzzlemill.solvers", "puzzlemill.plugins")
 ENTRANT_FILE = "solver.py"
 
 
 def installed() -> dict[str, EntryPoint]:
-    """By their values, which are their origins' locations."""
-    everything = entry_points()
-    return {entry.value: entry for group in _GROUPS for entry in everything.select(group=group)}
+    """The plug-ins that packages register, each under its `module:object`, which is its origin's location."""
+    return {entry.value: entry for entry in entry_points(group="puzzlemill.plugins")}
 
 
 def named_origins(addons: Addons) -> list[Origin]:
@@ -28,7 +26,7 @@ def named_origins(addons: Addons) -> list[Origin]:
 
 
 def entrants(addons: Addons) -> list[Origin]:
-    """One for each subfolder or Python file of the folders. One that has no file to load keeps its subfolder."""
+    """An origin for each subfolder or Python file of the folders. A subfolder with no file to load is its own."""
     found = []
     for folder in map(Path, dict.fromkeys(addons.plugins_from)):
         try:

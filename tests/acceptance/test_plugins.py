@@ -48,7 +48,7 @@ def test_a_change_to_a_plugin_or_what_it_imports_ends_reuse(local):
 def test_an_installed_plugin_is_found_and_a_broken_one_only_noted(local):
     local.write("site/course.py", OWN.replace("from models import MOVES", "MOVES = ['R']"))
     local.write("site/course-1.dist-info/METADATA", "Name: course\nVersion: 1\n")
-    local.write("site/course-1.dist-info/entry_points.txt", "[puzzlemill.solvers]\nmine = course:mine\nbad = gone:x\n")
+    local.write("site/course-1.dist-info/entry_points.txt", "[puzzlemill.plugins]\nmine = course:mine\nbad = gone:x\n")
     local.environment["PYTHONPATH"] = str(local.folder / "site")
     done = local.run("solve", "--board", ONE_MOVE, "--solver", "mine")
     assert "solved" in done.stdout
