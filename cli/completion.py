@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Callable, Iterable
-from contextlib import closing, suppress
+from contextlib import suppress
 from functools import partial
+from typing import Literal
 
 import click
 from click.shell_completion import CompletionItem
 
 from puzzlemill.cli import options
+from puzzlemill.client.services import stored_names
 from puzzlemill.core import registry
 from puzzlemill.core.errors import PuzzlemillError
 from puzzlemill.core.solving.result import Status
 
-_NEWEST_BATCHES = 50
 _FILES = re.compile(r"FILE|FOLDER|PATH|PUZZLE|SOLUTION|SOURCE|GLOB")
 _PLAIN_WORD = re.compile(r"[\w.+-]+")
 """Any other name would need quotes, and each shell adds those in its own way."""
@@ -46,25 +47,17 @@ def _matching(words: Words, context: click.Context, typed: str) -> list[Completi
 def _solvers(context: click.Context) -> list[str]:
     """The built-in ones, and users' own that have run."""
     built_in = [name for family in registry.families() for name in family.algorithms]
-    return built_in + _stored(context, "SELECT DISTINCT name FROM solvers")
+    return built_in + _stored(context, "solvers")
 
 
 def _batches(context: click.Context) -> list[str]:
-    newest = f"FROM batches WHERE submitted_at IS NOT NULL ORDER BY id DESC LIMIT {_NEWEST_BATCHES}"
-    return ["last", *_stored(context, f"SELECT name, id {newest}")]
+    return ["last", *_stored(context, "batches")]
 
 
-def _stored(context: click.Context, query: str) -> list[str]:
-    """Pressing a key must not create or upgrade a database, nor print an error."""
-    from puzzlemill.models.db.foreign import ForeignDatabase
-
-    with (
-        suppress(PuzzlemillError),
-        context.scope(cleanup=False),
-        closing(ForeignDatabase(options.settings().database_url)) as database,
-        database.snapshot() as connection,
-    ):
-        return [str(value) for row in connection.exec_driver_sql(query) for value in row if value]
+def _stored(context: click.Context, of: Literal["solvers", "batches"]) -> list[str]:
+    """Pressing a key must not print an error, even about a wrong setting."""
+    with suppress(PuzzlemillError), context.scope(cleanup=False):
+        return stored_names(options.settings(), of)
     return []
 
 

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any, NoReturn, Protocol, TypeVar
 import click
 
 from puzzlemill.client import options as parsers
+from puzzlemill.client.services import Settings
 from puzzlemill.core import registry
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.solving.limits import CLOCKS
 from puzzlemill.core.solving.result import Status
 from puzzlemill.core.units import parse_size
-from puzzlemill.scheduler.settings import Settings
 
 if TYPE_CHECKING:
     from puzzlemill.client.connection import Client

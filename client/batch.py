@@ -12,11 +12,13 @@ from puzzlemill.client.progress_bar import progress_bar
 from puzzlemill.core.addons import Addons
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import InputError
+from puzzlemill.core.solving.result import Status
 from puzzlemill.core.system.resources import usable_cores
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.batches import Progress, is_finished, progress_of, require_batch
+from puzzlemill.models.queries.batches import Progress, is_finished, progress_of, require_batch, unanswered_puzzles
 from puzzlemill.models.queries.filters import Filters
 from puzzlemill.models.queries.history import ORDERS, RunRecord, records
+from puzzlemill.models.queries.solver_totals import SolverTally, Spread, by_solver, spreads
 from puzzlemill.scheduler.cancel import cancel
 from puzzlemill.scheduler.outage import patiently
 from puzzlemill.scheduler.running.sweep import sweep
@@ -43,6 +45,16 @@ class Batch:
     jobs: int | None = field(default=None, repr=False, compare=False)
     refused: Sequence[InputError] = field(default=(), repr=False, compare=False)
     """The files and puzzles that `submit` could not read."""
+
+    @property
+    def is_kept(self) -> bool:
+        """False if its history ends with this process, as that of `puzzlemill solve` does."""
+        return not self.database.in_memory
+
+    @property
+    def is_local(self) -> bool:
+        """Whether it runs only while this machine waits for it, for lack of a broker."""
+        return self.backend.is_local
 
     def status(self) -> Progress:
         return progress_of(self.database, self.id)
@@ -89,16 +101,32 @@ class Batch:
         self.backend.start(new)
         return replace(self, id=new, catalogue=catalogue, refused=())
 
-    def runs(self, *, sort: str = "oldest") -> Listing[RunRecord]:
+    def runs(self, *, sort: str = "oldest", status: str | None = None, limit: int | None = None) -> Listing[RunRecord]:
         order = options.checked("sort", options.one_of(ORDERS), sort)
+        statuses = () if status is None else (options.checked("status", options.one_of(list(Status)), status),)
+        which, most = Filters(batches=(self.id,), statuses=statuses), options.limit(limit)
 
         def read() -> Iterator[RunRecord]:
-            found = records(self.database, Filters(batches=(self.id,)), sort=order)
+            found = records(self.database, which, sort=order, limit=most)
             # Ids in a database that is thrown away would name nothing.
-            yield from (replace(run, batch=None, run=None) for run in found) if self.database.in_memory else found
+            yield from found if self.is_kept else (replace(run, batch=None, run=None) for run in found)
             require_batch(self.database, self.id)
 
         return Listing(RunRecord.field_names(), read)
+
+    def solver_totals(self) -> list[SolverTally]:
+        """A row for each family, solver and status."""
+        return by_solver(self.database, Filters(batches=(self.id,)))
+
+    def spreads(self) -> list[Spread]:
+        """How the lengths of its restarts spread, by puzzle and solver."""
+        return spreads(self.database, self.id)
+
+    def is_answered(self, status: Progress) -> bool:
+        """Whether each of its puzzles has been solved, or proved unsolvable."""
+        unanswered = unanswered_puzzles(self.database, status)
+        require_batch(self.database, self.id)
+        return not unanswered
 
     def _catalogue(self, addons: Addons) -> Catalogue:
         return self.catalogue if self.catalogue and addons == Addons() else catalogue_with(addons)

@@ -98,6 +98,11 @@ def slots(value: Any) -> int | str:
         raise UsageError(f"{error}; give a number of slots, or {ALL_SLOTS}") from None
 
 
+def limit(value: Any) -> int | None:
+    """How many records to list. None and 0 mean all."""
+    return None if value is None else checked("limit", whole(0), value) or None
+
+
 jobs = whole(1, 1024)
 
 ADDON_PARSERS = {"plugins": addons.plugin_file, "plugins_from": addons.plugin_folder, "programs": addons.program}

@@ -28,6 +28,11 @@ class QueueRunner:
         self.queue = queue or (OWN_QUEUE if client.backend.is_local else DEFAULT_QUEUE)
         self._thread = Periodic(self._serve, pause=2 * _ROUND_SECONDS)
 
+    @property
+    def is_local(self) -> bool:
+        """Whether the queue's runs take this machine's cores and memory."""
+        return self.client.backend.is_local
+
     @contextmanager
     def running(self) -> Iterator[None]:
         """Leaving hands back the pool's unfinished runs."""
@@ -39,9 +44,8 @@ class QueueRunner:
 
     def missing_command(self, progress: Progress) -> str | None:
         """The command that a waiting batch needs someone to run, if any."""
-        backend = self.client.backend
-        ours = backend.is_local and progress.queue == self.queue
-        return None if progress.state != "queued" or ours else backend.missing_command(progress)
+        ours = self.is_local and progress.queue == self.queue
+        return None if progress.state != "queued" or ours else self.client.backend.missing_command(progress)
 
     def _serve(self) -> None:
         database, stopping = self.client.database, self._thread.stopping

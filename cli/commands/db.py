@@ -6,6 +6,7 @@ import click
 
 from puzzlemill.cli import options
 from puzzlemill.client import options as parsers
+from puzzlemill.client.services import upgrade_database
 
 
 @click.group()
@@ -22,11 +23,9 @@ def upgrade() -> None:
     Stop older workers first.
     """
     from puzzlemill.cli.render.terminal import note
-    from puzzlemill.models.db.schema import REVISION, open_database
 
-    database = open_database(options.settings().database_url, upgrade=True)
-    database.close()
-    note(f"The database {database} is at schema {REVISION}.")
+    location, schema = upgrade_database(options.settings())
+    note(f"The database {location} is at schema {schema}.")
 
 
 @db.command()
@@ -70,10 +69,9 @@ def prune(batches: tuple[str, ...], older_than: datetime | None, dry_run: bool, 
     """
     from puzzlemill.cli.render.terminal import note
     from puzzlemill.core.units import plural
-    from puzzlemill.scheduler.upkeep.prune import choose_batches, delete_batches
 
     client = options.client()
-    chosen = choose_batches(client.database, [client.batch(batch).id for batch in batches], older_than)
+    chosen = client.prunable(batches, older_than)
     described = f"{plural(sum(chosen.values()), 'run')} of {plural(len(chosen), 'batch')}"
     if batches:
         described += f" ({', '.join(map(str, sorted(chosen)))})"
@@ -82,5 +80,5 @@ def prune(batches: tuple[str, ...], older_than: datetime | None, dry_run: bool, 
         return
     if chosen and not yes and not click.confirm(f"Delete {described} for good?", err=True):
         raise click.Abort
-    drafts = delete_batches(client.database, list(chosen))
+    drafts = client.prune(chosen)
     note(f"Deleted {described}, and {plural(drafts, 'interrupted submission')}.")

@@ -25,8 +25,6 @@ def export(which: str, folder: Path, form: str, force: bool, plugins: tuple[str,
     """
     from puzzlemill.cli.render.output import write_files
     from puzzlemill.cli.render.terminal import note
-    from puzzlemill.client.hand_in import solution_files
-    from puzzlemill.models.queries.best import best_runs
 
     if which != "all" and filters["batch"]:
         raise click.UsageError("--batch is for `export all`")
@@ -34,10 +32,8 @@ def export(which: str, folder: Path, form: str, force: bool, plugins: tuple[str,
         raise UsageError(f"{folder} is a file; name a folder")
     client = options.client()
     batch = None if which == "all" else client.batch(which).id
-    found = best_runs(
-        client.database, client.filters(**filters | {"batch": batch or filters["batch"]}), by_source=bool(batch)
-    )
-    files = solution_files(client.database, found, form, plugins)
+    filters["batch"] = batch or filters["batch"]
+    files = client.solution_files(form, by_source=bool(batch), plugins=plugins, **filters)
     write_files({folder / name: text for name, text in files.texts.items()}, force)
     unsolved = f"; no solution for {plural(files.unsolved, 'puzzle')}" if files.unsolved else ""
     note(f"Wrote {plural(len(files.texts), 'solution')}{f' of batch {batch}' if batch else ''} to {folder}{unsolved}.")

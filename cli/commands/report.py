@@ -7,6 +7,7 @@ import click
 
 from puzzlemill.cli import options
 from puzzlemill.cli.options import measure_option
+from puzzlemill.client.services import load_addons
 
 
 @click.command()
@@ -49,13 +50,12 @@ def report(
     from puzzlemill.core.units import plural
     from puzzlemill.dashboard.plots import gallery_of
     from puzzlemill.dashboard.report import report_html
-    from puzzlemill.worker.process.plugin_probe import catalogue_with
 
     if kinds and not folder:
         raise click.UsageError("--plot-format is for saved plots; name their folder with --plots")
     if not output and not folder and sys.stdout.isatty():
         raise click.UsageError("name the report's file, as in -o report.html")
-    catalogue_with(plugins)  # A user's family can only be replayed if it is loaded.
+    load_addons(plugins=plugins)  # A user's family can only be replayed if it is loaded.
     client = options.client()
     found = {batch.id: batch for batch in map(client.batch, batches)}
     for batch in found.values():

@@ -48,4 +48,4 @@ def serve(
 
     access, client = Access(address=host, token=token or None, names=names), options.client()
     runner = QueueRunner(client, queue, jobs=jobs, plugins=parsers.make_request(**addons).addons)
-    serve(runner, access, port, lambda url: note(f"Serving {client.database} at {url} (Ctrl-C stops it)"))
+    serve(runner, access, port, lambda url: note(f"Serving {client.location} at {url} (Ctrl-C stops it)"))

@@ -5,7 +5,6 @@ from typing import Any
 import click
 
 from puzzlemill.cli import options
-from puzzlemill.client.options import make_request
 
 
 @click.command()
@@ -17,11 +16,16 @@ def solve(style: str, explain: bool, **asked: Any) -> None:
 
     A PATH is a file, a folder, a glob, or - for standard input.
     """
-    from puzzlemill.cli.render.outcome import submit_and_print
-    from puzzlemill.client.connection import Client, make_plan
-    from puzzlemill.client.experiment_file import with_experiment
+    from puzzlemill.cli.render.outcome import wait_and_print
+    from puzzlemill.cli.render.run_details import explained
+    from puzzlemill.cli.render.terminal import errors
+    from puzzlemill.client.connection import Client, prepare
+    from puzzlemill.client.intake import Intake
 
-    asked = with_experiment(asked | {"rerun": True})
-    jobs = asked.pop("jobs", None)
-    plan = make_plan(make_request(**asked))
-    options.finish(submit_and_print(Client.without_storage(options.settings()), plan, style, jobs, explain=explain))
+    plan, _, jobs = prepare(asked | {"rerun": True})
+    client, intake = Client.without_storage(options.settings()), Intake(plan.request)
+    sources = explained(list(intake), style) if explain else intake
+    with errors.status("Reading"):
+        batch = client.start(plan, sources)
+    whole = intake.close(plan)
+    options.finish(batch is not None and wait_and_print(batch, style, jobs) and whole)

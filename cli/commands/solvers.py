@@ -6,6 +6,7 @@ import click
 
 from puzzlemill.cli import options
 from puzzlemill.client import options as parsers
+from puzzlemill.client.services import load_addons
 
 
 @click.command()
@@ -17,9 +18,8 @@ from puzzlemill.client import options as parsers
 def solvers(names: tuple[str, ...], family: str | None, style: str, **addons: Any) -> None:
     """List the solvers, or describe a SOLVER's parameters."""
     from puzzlemill.cli.render.solver_list import print_solvers
-    from puzzlemill.worker.process.plugin_probe import catalogue_with
 
-    known = catalogue_with(parsers.make_request(**addons).addons).algorithms
+    known = load_addons(**addons).algorithms
     if family:
         known = {family: known[parsers.checked("--family", parsers.one_of(known), family)]}
     every_name = dict.fromkeys(name for algorithms in known.values() for name in algorithms)

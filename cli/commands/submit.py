@@ -5,7 +5,6 @@ from typing import Any
 import click
 
 from puzzlemill.cli import options
-from puzzlemill.client.options import make_request
 
 
 @click.command()
@@ -22,14 +21,20 @@ def submit(style: str, detach: bool, dry_run: bool, **asked: Any) -> None:
 
     A PATH is a file, a folder, a glob, or - for standard input.
     """
-    from puzzlemill.cli.render.outcome import submit_and_print
+    from puzzlemill.cli.render.outcome import print_detached, wait_and_print
     from puzzlemill.cli.render.preview_table import print_dry_run
-    from puzzlemill.client.connection import make_plan
-    from puzzlemill.client.experiment_file import with_experiment
+    from puzzlemill.cli.render.terminal import errors
+    from puzzlemill.client.connection import prepare
+    from puzzlemill.client.intake import Intake
 
-    asked = with_experiment(asked)
-    jobs = asked.pop("jobs", None)
-    plan = make_plan(make_request(**asked))
+    plan, _, jobs = prepare(asked)
     if dry_run:
         options.finish(print_dry_run(plan, style))
-    options.finish(submit_and_print(options.client(), plan, style, jobs, detach=detach))
+    client, intake = options.client(), Intake(plan.request)
+    with errors.status("Reading"):
+        batch = client.start(plan, intake)
+    whole = intake.close(plan)
+    if batch and detach:
+        print_detached(batch)
+        options.finish(whole)
+    options.finish(batch is not None and wait_and_print(batch, style, jobs) and whole)

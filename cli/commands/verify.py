@@ -6,7 +6,6 @@ from typing import Any
 import click
 
 from puzzlemill.cli import options
-from puzzlemill.client.options import make_request
 
 
 @click.command()
@@ -26,12 +25,13 @@ def verify(puzzle: str, solution: str, index: int | None, style: str, **reading:
     a student.
     """
     from puzzlemill.cli.render.verdicts import check_file, check_folder
-    from puzzlemill.client.connection import make_plan
+    from puzzlemill.client.connection import prepare
     from puzzlemill.client.intake import Intake
 
     if puzzle == solution == "-":
         raise click.UsageError("only one of PUZZLE and SOLUTION can be standard input")
-    intake = Intake(make_plan(make_request(paths=puzzle, **reading)).request)
+    plan, _, _ = prepare(reading, puzzle)
+    intake = Intake(plan.request)
     sources = list(intake) if index is None else intake.numbered(index)
     whole = intake.close()
     if not sources:

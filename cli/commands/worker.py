@@ -6,9 +6,8 @@ import click
 
 from puzzlemill.cli import options
 from puzzlemill.client import options as parsers
-from puzzlemill.core.addons import Addons
+from puzzlemill.client.services import run_worker
 from puzzlemill.core.system.resources import usable_cores
-from puzzlemill.scheduler.settings import DEFAULT_QUEUE
 
 
 def _queues(text: str) -> list[str]:
@@ -44,14 +43,10 @@ def worker(
     concurrency: int | None,
     autoscale: tuple[int, int] | None,
     queues: tuple[list[str], ...],
-    plugins: tuple[str, ...],
-    plugins_from: tuple[str, ...],
-    programs: tuple[str, ...],
     log_format: str,
+    **addons: tuple[str, ...],
 ) -> None:
     """Run a Celery worker until it is told to stop."""
-    from puzzlemill.worker.celery.service import run_worker
-    from puzzlemill.worker.process.plugin_probe import catalogue_with
 
     if autoscale and concurrency:
         raise click.UsageError("give --concurrency or --autoscale, not both")
@@ -60,8 +55,8 @@ def worker(
         options.settings(),
         slots=most,
         fewest_slots=fewest,
-        queues=sorted({name for names in queues for name in names}) or [DEFAULT_QUEUE],
-        catalogue=catalogue_with(Addons(plugins=plugins, plugins_from=plugins_from, programs=programs)),
+        queues=[name for names in queues for name in names],
         json_logs=log_format == "json",
+        **addons,
     )
     click.get_current_context().exit(code)

@@ -11,13 +11,9 @@ from puzzlemill.cli import options
 @options.service_options
 def workers(check: bool, style: str) -> None:
     """List the workers that are alive, what each runs, and how fast."""
-    import socket
-
     from puzzlemill.cli.render.worker_list import print_workers
-    from puzzlemill.models.queries.workers import activity, live_workers
 
-    database = options.client().database
+    client = options.client()
     if check:
-        here = any(each.queues and each.host == socket.gethostname() for each in live_workers(database))
-        options.finish(here)
-    print_workers(activity(database), style)
+        options.finish(client.has_worker_here())
+    print_workers(client.workers(), style)

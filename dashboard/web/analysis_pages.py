@@ -5,9 +5,7 @@ from typing import Any
 from flask import Blueprint, request
 
 from puzzlemill.analysis.comparison_text import comparison_table
-from puzzlemill.analysis.labels import stored_solvers
 from puzzlemill.analysis.measures import MEASURES
-from puzzlemill.analysis.stats import Stats, known_keys
 from puzzlemill.analysis.stats_text import stats_table
 from puzzlemill.core.errors import UsageError
 from puzzlemill.dashboard.web import fields
@@ -32,7 +30,7 @@ def stats() -> tuple[str, int]:
 
         return find
 
-    return filtered_page("stats.html", read_query, by=by, keys=known_keys(client().database, Stats.field_names()))
+    return filtered_page("stats.html", read_query, by=by, keys=client().stats_keys())
 
 
 @routes.get("/compare")
@@ -51,5 +49,4 @@ def compare() -> tuple[str, int]:
 
         return find
 
-    specs = sorted({each.spec for each in stored_solvers(client().database).values()})
-    return filtered_page("compare.html", read_query, specs=specs)
+    return filtered_page("compare.html", read_query, specs=client().solver_specs())

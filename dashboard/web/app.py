@@ -9,6 +9,8 @@ from werkzeug.routing import IntegerConverter
 
 from puzzlemill.analysis.measures import MEASURES
 from puzzlemill.client.queue_runner import QueueRunner
+from puzzlemill.client.records import PrunedError
+from puzzlemill.client.services import mask
 from puzzlemill.core.errors import PuzzlemillError, ServiceError
 from puzzlemill.core.system import events
 from puzzlemill.core.units import bytes_text
@@ -19,9 +21,6 @@ from puzzlemill.dashboard.web.background import PATIENCE_SECONDS, start_clock
 from puzzlemill.dashboard.web.field_names import with_field_names
 from puzzlemill.dashboard.web.fields import url_with
 from puzzlemill.dashboard.web.solve_form import MOST_BYTES
-from puzzlemill.models.db.schema import identity_of
-from puzzlemill.models.db.urls import mask
-from puzzlemill.models.queries.batches import PrunedError
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -81,7 +80,7 @@ def create_app(runner: QueueRunner, access: Access) -> Flask:
     @app.get("/health")
     def health() -> ResponseReturnValue:
         try:
-            identity_of(runner.client.database)
+            runner.client.check_database()
         except ServiceError:
             return Response("the database is away\n", 503, mimetype="text/plain")
         return Response("ok\n", mimetype="text/plain")

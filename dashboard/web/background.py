@@ -10,7 +10,6 @@ from typing import Generic, TypeVar
 from flask import current_app, g
 
 from puzzlemill.dashboard.web.context import client
-from puzzlemill.models.queries.batches import history_mark
 
 Answer = TypeVar("Answer")
 
@@ -66,11 +65,11 @@ class Background(Generic[Answer]):
         return self._answer(self._query(key, work))
 
     def _query(self, key: Hashable, work: Callable[[], Answer]) -> _Query[Answer]:
-        database = client().database
-        mark = history_mark(database)
+        mill = client()
+        mark = mill.mark()
         with self._lock:
-            query = self._queries.pop((database, key), None)
-            self._queries[database, key] = query = query if query and query.is_current(mark) else _Query(work, mark)
+            query = self._queries.pop((mill, key), None)
+            self._queries[mill, key] = query = query if query and query.is_current(mark) else _Query(work, mark)
             if len(self._queries) > self._most:
                 del self._queries[next(iter(self._queries))]
         return query

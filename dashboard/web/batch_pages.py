@@ -4,11 +4,12 @@ from typing import Any
 
 from flask import Blueprint, Response, abort, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
-from werkzeug.exceptions import NotFound
 
 from puzzlemill.analysis.measures import MEASURES
 from puzzlemill.analysis.summary import Selection, Summary, summary_of
 from puzzlemill.analysis.table_order import Order
+from puzzlemill.client.batch import Batch
+from puzzlemill.client.records import Progress, PrunedError
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.units import puzzle_label
 from puzzlemill.dashboard.batch_table import replays_of, solver_names, table_of
@@ -17,9 +18,7 @@ from puzzlemill.dashboard.report import report_html, summary_tables
 from puzzlemill.dashboard.web import fields
 from puzzlemill.dashboard.web.background import Background
 from puzzlemill.dashboard.web.context import client, runner
-from puzzlemill.models.queries.batches import Progress, PrunedError, count_batches, newest_batches, was_pruned
 from puzzlemill.models.queries.result_table import first_places, reused_runs
-from puzzlemill.models.queries.workers import activity
 
 routes = Blueprint("batches", __name__)
 _BATCHES_A_PAGE = 25
@@ -39,15 +38,15 @@ def home() -> ResponseReturnValue:
 
 @routes.get("/batches")
 def listing() -> str:
-    database, search = client().database, fields.text("q")
-    found = newest_batches(database, _BATCHES_A_PAGE + 1, fields.number("before"), search)
-    more, count = len(found) > _BATCHES_A_PAGE, count_batches(database, search)
+    search = fields.text("q")
+    found = list(client().batches(limit=_BATCHES_A_PAGE + 1, before=fields.number("before"), search=search))
+    more, count = len(found) > _BATCHES_A_PAGE, client().count_batches(search)
     return render_template("batches.html", batches=found[:_BATCHES_A_PAGE], more=more, count=count)
 
 
 @routes.get("/batches/<id:batch>")
 def page(batch: int) -> tuple[str, int]:
-    database, progress = client().database, find_progress(batch)
+    database, progress = client().database, find_batch(batch).status()
     results, summary, gallery, problem = _results_soon(progress), None, None, None
     try:
         if progress.state == "finished":
@@ -74,13 +73,13 @@ def page(batch: int) -> tuple[str, int]:
 @routes.get("/batches/<id:batch>/progress")
 def progress(batch: int) -> str:
     """The part of a batch's page that changes while it runs."""
-    found = find_progress(batch)
+    found = find_batch(batch).status()
     return render_template("progress.html", progress=found, command=runner().missing_command(found))
 
 
 @routes.get("/batches/<id:batch>/plots/<name>.<any(svg, png):kind>")
 def plot(batch: int, name: str, kind: str) -> Response:
-    plots = {each.name: each for each in _findings(find_progress(batch))[1].plots}
+    plots = {each.name: each for each in _findings(find_batch(batch).status())[1].plots}
     if name not in plots:
         abort(404, f"Batch {batch} has no such plot.")
     return picture_response(plots[name].render(kind), kind)
@@ -88,13 +87,13 @@ def plot(batch: int, name: str, kind: str) -> Response:
 
 @routes.get("/batches/<id:batch>/report.html")
 def report(batch: int) -> Response:
-    html = report_html(client().database, *_findings(find_progress(batch)))
+    html = report_html(client().database, *_findings(find_batch(batch).status()))
     return Response(html, headers={"Content-Disposition": f"attachment; filename=batch-{batch}.html"})
 
 
 @routes.get("/batches/<id:batch>/cancel")
 def confirm_cancel(batch: int) -> ResponseReturnValue:
-    found = find_progress(batch)
+    found = find_batch(batch).status()
     if found.state == "finished":
         return redirect(url_for(".page", batch=batch), 303)
     return render_template("cancel.html", progress=found)
@@ -102,20 +101,17 @@ def confirm_cancel(batch: int) -> ResponseReturnValue:
 
 @routes.post("/batches/<id:batch>/cancel")
 def cancel(batch: int) -> ResponseReturnValue:
-    client().batch(find_progress(batch).batch).cancel()
+    find_batch(batch).cancel()
     return redirect(url_for(".page", batch=batch), 303)
 
 
 @routes.get("/workers")
 def workers() -> str:
-    return render_template("workers.html", workers=activity(client().database))
+    return render_template("workers.html", workers=client().workers())
 
 
-def find_progress(batch: int) -> Progress:
-    found = newest_batches(client().database, 1, before=batch + 1)
-    if not found or found[0].batch != batch:
-        raise PrunedError(batch) if was_pruned(client().database, batch) else NotFound(f"There is no batch {batch}.")
-    return found[0]
+def find_batch(batch: int) -> Batch:
+    return client().find_batch(batch) or abort(404, f"There is no batch {batch}.")
 
 
 def picture_response(picture: bytes, kind: str) -> Response:

@@ -7,7 +7,6 @@ from flask.typing import ResponseReturnValue
 
 from puzzlemill.dashboard.web.access import Access, is_cross_site
 from puzzlemill.dashboard.web.context import client
-from puzzlemill.models.queries import sign_ins
 
 routes = Blueprint("guard", __name__)
 _OPEN_TO_ALL = ("asset", "health", "guard.sign_in")
@@ -38,7 +37,7 @@ def sign_in() -> ResponseReturnValue:
         return _sign_in_page(target, wrong=request.method == "POST")
     _end_sign_in()
     session.permanent = True
-    session["secret"] = sign_ins.sign_in(client().database, current_app.permanent_session_lifetime)
+    session["secret"] = client().sign_ins.sign_in(current_app.permanent_session_lifetime)
     return redirect(target if _OWN_PATH.fullmatch(target) else "/", 303)
 
 
@@ -54,12 +53,12 @@ def _access() -> Access:
 
 
 def _is_signed_in() -> bool:
-    return "secret" in session and sign_ins.is_signed_in(client().database, session["secret"])
+    return "secret" in session and client().sign_ins.is_signed_in(session["secret"])
 
 
 def _end_sign_in() -> None:
     if "secret" in session:
-        sign_ins.sign_out(client().database, session["secret"])
+        client().sign_ins.sign_out(session["secret"])
     session.clear()
 
 

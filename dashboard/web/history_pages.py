@@ -15,8 +15,6 @@ from puzzlemill.dashboard.web import fields
 from puzzlemill.dashboard.web.context import client
 from puzzlemill.dashboard.web.run_filters import Query, filtered_page, given_filters
 from puzzlemill.drawing import player_html, still_html
-from puzzlemill.models.queries.filters import misspelling
-from puzzlemill.models.queries.history import find_run, names_of
 
 routes = Blueprint("history", __name__)
 _ROWS_A_PAGE = 50
@@ -61,7 +59,7 @@ def best() -> tuple[str, int]:
 
 @routes.get("/puzzles/<puzzle_hash>")
 def puzzle(puzzle_hash: str) -> tuple[str, int]:
-    names = names_of(client().database, puzzle_hash, _MOST_NAMES + 1) if puzzle_hash.isprintable() else []
+    names = client().puzzle_names(puzzle_hash, _MOST_NAMES + 1)
     if not names:
         abort(404, "The history has no such puzzle. Its batches may have been deleted by `puzzlemill db prune`.")
 
@@ -80,7 +78,7 @@ def _runs_query(filters: dict[str, Any]) -> Query:
     def find() -> dict[str, Any]:
         found = _paged([replace(record, moves=None) for record in listing], page)
         count = mill.count(**filters) if found["more"] or page > 1 else len(found["rows"])
-        doubt = misspelling(mill.database, filters["solver"]) if filters.get("solver") else None
+        doubt = mill.misspelling(filters["solver"]) if filters.get("solver") else None
         return found | {"count": count, "doubt": doubt}
 
     return find
@@ -88,7 +86,8 @@ def _runs_query(filters: dict[str, Any]) -> Query:
 
 def _about_puzzle(mill: Client, puzzle_hash: str) -> dict[str, Any]:
     (known,), (first,) = mill.best(puzzle_hash=puzzle_hash), mill.history(limit=1, puzzle_hash=puzzle_hash)
-    record, rules = find_run(mill.database, known.run or first.run or 0)
+    run = mill.stored_run(known.run or first.run or 0)
+    record, rules = run.record, run.puzzle
     playable = record.moves is not None and len(record.moves) <= LONGEST_REPLAY
     return {
         "known": known,

@@ -9,14 +9,14 @@ from typing import TypeVar
 from flask import request
 
 from puzzlemill.client.options import make_request
+from puzzlemill.client.records import Plan
 from puzzlemill.core.errors import InputError, UsageError
 from puzzlemill.core.registry import family_names, reading_options
 from puzzlemill.core.system.resources import fair_share
 from puzzlemill.dashboard.markup import clipped
 from puzzlemill.dashboard.web import fields, tile_grid
-from puzzlemill.dashboard.web.context import client, runner
+from puzzlemill.dashboard.web.context import runner
 from puzzlemill.reading import ReadOptions, Source, format_names, read_data
-from puzzlemill.scheduler.submitting.request import Plan
 
 Value = TypeVar("Value")
 
@@ -86,7 +86,7 @@ class SolveForm:
         catalogue, slots = runner().catalogue, runner().slots
         asked = make_request(
             time_limit=self._field("time_limit", fields.number, 1, MOST_SECONDS) or MOST_SECONDS,
-            memory_limit=min(MOST_MEMORY, fair_share(slots)) if client().backend.is_local else MOST_MEMORY,
+            memory_limit=min(MOST_MEMORY, fair_share(slots)) if runner().is_local else MOST_MEMORY,
             budget=BUDGET_SECONDS,
             queue=runner().queue,
             restarts=self._field("restarts", fields.number, 1, MOST_RUNS) or 1,

@@ -14,6 +14,7 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import MultiDict
 
+from puzzlemill.client.records import Plan
 from puzzlemill.core.errors import InputError, ServiceError, UsageError
 from puzzlemill.core.registry import family_names
 from puzzlemill.core.units import plural, puzzle_label
@@ -23,10 +24,8 @@ from puzzlemill.dashboard.web.context import client, runner
 from puzzlemill.dashboard.web.field_names import with_field_names
 from puzzlemill.dashboard.web.run_pages import find_loaded_run
 from puzzlemill.dashboard.web.solve_form import SolveForm
-from puzzlemill.models.queries.history import find_run
 from puzzlemill.puzzles.tiles.rules import Tiles
 from puzzlemill.reading import ReadOptions, Source, format_names, puzzle_file, read_data
-from puzzlemill.scheduler.submitting.request import Plan
 
 routes = Blueprint("solving", __name__)
 _SHOWN_WARNINGS = 3
@@ -105,7 +104,8 @@ def _form_page(
 
 
 def _fields_of_run(run: int) -> dict[str, Any]:
-    record, puzzle = find_loaded_run(run)
+    found, puzzle = find_loaded_run(run)
+    record = found.record
     name, _, parameters = record.spec.partition(":")
     seconds = math.ceil(record.time_limit or solve_form.MOST_SECONDS)
     return (tile_grid.grid_fields(puzzle) or {"input": "text", "text": puzzle_file(puzzle).text}) | {
@@ -120,7 +120,8 @@ def _as_first_read(sources: list[Source]) -> list[Source]:
     """A run's puzzle that comes back unchanged keeps the name of its file, and that file's names for its cars."""
     with suppress(UsageError):
         if len(sources) == 1 and (run := fields.number("run")):
-            (record, puzzle), (source,) = find_run(client().database, run), sources
+            found, (source,) = client().stored_run(run), sources
+            record, puzzle = found.record, found.puzzle
             if puzzle and puzzle == source.puzzle and puzzle_file(puzzle).puzzle.labels == source.puzzle.labels:
                 return [replace(source, puzzle=puzzle, path=record.source, index=record.index, name=record.name)]
     return sources

@@ -11,24 +11,28 @@ from puzzlemill.models.db.database import Database
 from puzzlemill.models.tables import SignInRow
 
 
-def sign_in(database: Database, lasting: timedelta) -> str:
-    """Returns the secret for the browser's cookie."""
-    secret = secrets.token_hex(16)
-    with database.write() as connection:
-        connection.execute(delete(SignInRow).where(SignInRow.expires_at <= now()))
-        connection.execute(insert(SignInRow).values(digest=_digest(secret), expires_at=now(lasting.total_seconds())))
-    return secret
+class SignIns:
+    def __init__(self, database: Database) -> None:
+        self._database = database
 
+    def sign_in(self, lasting: timedelta) -> str:
+        """Returns the secret for the browser's cookie."""
+        secret = secrets.token_hex(16)
+        with self._database.write() as connection:
+            connection.execute(delete(SignInRow).where(SignInRow.expires_at <= now()))
+            connection.execute(
+                insert(SignInRow).values(digest=_digest(secret), expires_at=now(lasting.total_seconds()))
+            )
+        return secret
 
-def is_signed_in(database: Database, secret: str) -> bool:
-    valid = select(SignInRow.digest).where(SignInRow.digest == _digest(secret), SignInRow.expires_at > now())
-    with database.read() as connection:
-        return connection.scalar(valid) is not None
+    def is_signed_in(self, secret: str) -> bool:
+        valid = select(SignInRow.digest).where(SignInRow.digest == _digest(secret), SignInRow.expires_at > now())
+        with self._database.read() as connection:
+            return connection.scalar(valid) is not None
 
-
-def sign_out(database: Database, secret: str) -> None:
-    with database.write() as connection:
-        connection.execute(delete(SignInRow).where(SignInRow.digest == _digest(secret)))
+    def sign_out(self, secret: str) -> None:
+        with self._database.write() as connection:
+            connection.execute(delete(SignInRow).where(SignInRow.digest == _digest(secret)))
 
 
 def _digest(secret: str) -> str:

@@ -286,7 +286,7 @@ def test_database_that_is_away_gives_a_page_without_its_password(postgresql):
 
 
 def test_fault_shows_no_traceback(stored, monkeypatch):
-    monkeypatch.setattr("puzzlemill.dashboard.web.batch_pages.activity", lambda _: 1 / 0)
+    monkeypatch.setattr("puzzlemill.client.connection.activity", lambda _: 1 / 0)
     answer = visitor(stored).get("/workers")
     assert answer.status_code == 500
     assert "fault in Puzzlemill" in answer.text

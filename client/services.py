@@ -1,0 +1,62 @@
+"""What a user can ask without an open client. `--help` loads this file, so its slow imports are made late."""
+
+from collections.abc import Collection
+from contextlib import closing, suppress
+from typing import Any, Literal
+
+from puzzlemill.client.options import make_request
+from puzzlemill.core.catalogue import Catalogue
+from puzzlemill.core.errors import PuzzlemillError
+from puzzlemill.models.db.urls import mask
+from puzzlemill.scheduler.settings import DEFAULT_QUEUE, Settings
+
+__all__ = ["Settings", "load_addons", "mask", "run_worker", "stored_names", "upgrade_database"]
+
+_NAME_QUERIES = {
+    "solvers": "SELECT DISTINCT name FROM solvers",
+    "batches": "SELECT name, id FROM batches WHERE submitted_at IS NOT NULL ORDER BY id DESC LIMIT 50",
+}
+
+
+def load_addons(**addons: Any) -> Catalogue:
+    """Load `plugins`, `plugins_from` and `programs`. Returns their solvers with the built-in ones."""
+    from puzzlemill.worker.process.plugin_probe import catalogue_with
+
+    return catalogue_with(make_request(**addons).addons)
+
+
+def run_worker(
+    settings: Settings, *, slots: int, fewest_slots: int | None, queues: Collection[str], json_logs: bool, **addons: Any
+) -> int:
+    """Be a Celery worker until told to stop. Returns the exit code."""
+    from puzzlemill.worker.celery import service
+
+    return service.run_worker(
+        settings,
+        slots=slots,
+        fewest_slots=fewest_slots,
+        queues=sorted(set(queues)) or [DEFAULT_QUEUE],
+        catalogue=load_addons(**addons),
+        json_logs=json_logs,
+    )
+
+
+def upgrade_database(settings: Settings) -> tuple[str, str]:
+    """Bring the schema up to this program's. Returns where the database is, and the schema's number."""
+    from puzzlemill.models.db.schema import REVISION, open_database
+
+    with closing(open_database(settings.database_url, upgrade=True)) as database:
+        return str(database), REVISION
+
+
+def stored_names(settings: Settings, of: Literal["solvers", "batches"]) -> list[str]:
+    """Words to complete what a user types. No database is created or upgraded, and one that fails gives none."""
+    from puzzlemill.models.db.foreign import ForeignDatabase
+
+    with (
+        suppress(PuzzlemillError),
+        closing(ForeignDatabase(settings.database_url)) as database,
+        database.snapshot() as connection,
+    ):
+        return [str(value) for row in connection.exec_driver_sql(_NAME_QUERIES[of]) for value in row if value]
+    return []
