@@ -100,7 +100,7 @@ class _Unpacker:
 
 
 def _unpacked(archive: ZipFile, member: ZipInfo) -> bytes:
-    """No more than the stated size. `zipfile` can't hold the rarer compression methods to that."""
+    """The member, up to its stated size. Rare compression methods are refused: `zipfile` can't limit their output."""
     if member.flag_bits & _ENCRYPTED or member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
         raise Refusal(None, "it is packed with a password or an unusual method; unpack it first")
     try:

@@ -17,7 +17,7 @@ from puzzlemill.reading.lines import MAX_NESTING, TOO_DEEP, holds_objects, words
 from puzzlemill.reading.readings import Reading, judge, until_refused
 
 _FIRST_LINES = 64
-"""If just one format fits so many lines perfectly, the rest of the head is not judged, which is slower than reading."""
+"""Judging is slower than reading, so it stops here if just one format fits this many lines perfectly."""
 _NAMES = {
     "hidden": r"\..*|__MACOSX|__pycache__|~\$.*|.*~",
     "documentation": r"(readme|licen[cs]e|copying|changelog)(\..*)?",
@@ -66,7 +66,7 @@ def family_of(format: Format) -> str:
 
 
 def choose_format(text: Text, formats: Sequence[Format], options: ReadOptions) -> Format | None:
-    """None if all fit poorly. One that is asked for by name needs only a trace. Raises `Refusal` if two disagree."""
+    """The best format, or None if all fit poorly. Raises `Refusal` if two fit equally and read different puzzles."""
     for format in formats:
         if format.suffix and (len(formats) == 1 or text.path.endswith(format.suffix)):
             return format

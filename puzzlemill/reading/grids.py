@@ -70,7 +70,7 @@ def rows_of(lines: Iterable[Line], sheet_width: int, empty: str) -> Iterator[Row
 
 
 def sheet_width(head: Sequence[Line], empty_marks: str) -> int:
-    """The width of a grid in a spreadsheet that has none of these marks; 0 for any other text."""
+    """The grid's width, if it is from a spreadsheet that leaves empty cells blank instead of marking them; else 0."""
     rows = [fields for _, text in _undrawn(head) if len(fields := _fields(text)) > 1]
     return 0 if any(mark in row for row in rows for mark in empty_marks) else max(map(len, rows), default=0)
 
@@ -158,7 +158,7 @@ class GridStyle:
     def share(self, head: Sequence[Line]) -> float:
         """How much of the text is rows, from 0 to 1. A title counts a little against it."""
         rows, others = 0, 0.0
-        for row, is_row in self._sorted(head[:_JUDGED_LINES], head):
+        for row, is_row in self._classified(head[:_JUDGED_LINES], head):
             rows += is_row
             others += 0 if is_row or row.numbers else 1 / 4 if words_in(row.text) else 1
         return rows and rows / (rows + others)
@@ -182,10 +182,10 @@ class GridStyle:
         yield from [grid, Grid()] if grid else []
 
     def _blocks(self, lines: Iterable[Line], head: Sequence[Line]) -> Iterator[Grid]:
-        pairs = pairwise(self._sorted(head[:_JUDGED_LINES], head))
+        pairs = pairwise(self._classified(head[:_JUDGED_LINES], head))
         spacing = min((below.gap for (_, is_row), (below, follows) in pairs if is_row and follows), default=0)
         block = Grid()
-        for row, is_row in self._sorted(lines, head):
+        for row, is_row in self._classified(lines, head):
             ended = block.rows and (not is_row or row.gap > spacing)
             if ended or len(block.titles) > _MOST_TITLES or (row.numbers and len(block.figures) == 3):
                 yield block
@@ -194,7 +194,7 @@ class GridStyle:
             self._check_height(block)
         yield block
 
-    def _sorted(self, lines: Iterable[Line], head: Sequence[Line]) -> Iterator[tuple[Row, bool]]:
+    def _classified(self, lines: Iterable[Line], head: Sequence[Line]) -> Iterator[tuple[Row, bool]]:
         """Each line that holds something, and whether it resembles a row."""
         rows = rows_of(lines, sheet_width(head[:_JUDGED_LINES], self.empty), self.empty[0])
         above, row = None, next(rows, None)

@@ -32,8 +32,8 @@ _GOOD_FIT = 0.6
 Numbered = tuple[int, Entry | Refusal]
 """A puzzle or its refusal, after its place in the file."""
 MOST_MESSAGES = 8
-PATIENCE = 100
-"""A file that begins with so many refusals is given up."""
+MOST_LEADING_REFUSALS = 100
+"""Reading stops if a file begins with this many refused puzzles."""
 _QUOTED_LINES = 3
 _LONGEST_NAME = 100
 
@@ -94,7 +94,7 @@ class _Reader:
     def _sources(self, text: Text, format: Format) -> Iterator[Source | InputError]:
         items = with_lines_noted(until_refused(format.read(text, self.options)), titled=format.titled)
         try:
-            puzzles = require_puzzle(enumerate(items, 1), patient=bool(self.options.input_format))
+            puzzles = require_puzzle(enumerate(items, 1), format_was_named=bool(self.options.input_format))
         except Refusal:
             nearest = len(self.formats) > 1 and format.fit(text.head) < _GOOD_FIT and advised_format(text)
             if nearest and family_of(nearest) != family_of(format):
@@ -112,7 +112,7 @@ class _Reader:
 
 
 def with_lines_noted(items: Iterable[Item], *, titled: bool) -> Iterator[Entry | Refusal]:
-    """The puzzles. A line between them becomes the next one's name or a warning; after the last, a warning of that."""
+    """The puzzles. Any other line becomes a name or a warning of the next puzzle, or a warning of the last one."""
     held: Entry | Refusal | None = None
     unread = _Unread()
     for item in items:
@@ -128,14 +128,14 @@ def with_lines_noted(items: Iterable[Item], *, titled: bool) -> Iterator[Entry |
         yield unread.noted_on(held, titled=False)
 
 
-def require_puzzle(puzzles: Iterator[Numbered], *, patient: bool) -> Iterator[Numbered]:
+def require_puzzle(puzzles: Iterator[Numbered], *, format_was_named: bool) -> Iterator[Numbered]:
     """The same puzzles. If none is legal, or none of the first ones, this raises one refusal for them all."""
     refused: list[tuple[int, Refusal]] = []
     for index, item in puzzles:
         if isinstance(item, Entry):
             return chain(refused, [(index, item)], puzzles)
         refused.append((index, item))
-        if index == PATIENCE * (100 if patient else 1):
+        if index == MOST_LEADING_REFUSALS * (100 if format_was_named else 1):
             break
     if not refused:
         raise Refusal(None, "there is no puzzle")
@@ -146,7 +146,7 @@ def require_puzzle(puzzles: Iterator[Numbered], *, patient: bool) -> Iterator[Nu
 
 
 def with_few_refusals(puzzles: Iterable[Numbered]) -> Iterator[Numbered]:
-    """The first refusals as they are, and at the end the last one with a count of those that were left out."""
+    """Pass on every puzzle, but only the first few refusals and the last, which says how many were left out."""
     count, last = 0, None
     for index, item in puzzles:
         if isinstance(item, Refusal) and (count := count + 1) > MOST_MESSAGES:

@@ -68,7 +68,7 @@ class Matcher:
             (end > len(words) - len(own), end - start, words[start:end])
             for end in range(1, len(words) + 1)
             for start in range(max(0, end - _LONGEST_KEY), end)
-            if words[start:end] in self._by_words and not _is_counted_on(words, end)
+            if words[start:end] in self._by_words and not _is_followed_by_index(words, end)
         ]
         if runs:
             best = max(runs)[:2]
@@ -98,7 +98,7 @@ def _keys(place: Place) -> Iterator[Words]:
         yield name
 
 
-def _is_counted_on(words: Words, end: int) -> bool:
+def _is_followed_by_index(words: Words, end: int) -> bool:
     """Whether a small number follows: `board` does not name `board-7`, but it names `board-20481234`."""
     return end < len(words) and words[end].isdecimal() and len(words[end]) < 4
 

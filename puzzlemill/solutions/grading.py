@@ -72,9 +72,10 @@ class Pairing:
         self.matcher = Matcher([Place(source.path, source.index, source.name) for source in sources])
 
     def mark(self, path: PurePath, text: Text, done: Container[int | None] = ()) -> tuple[int | None, Mark]:
-        """The puzzle's position, and the mark. A puzzle that is `done` already comes last among equals.
+        """The position of the file's puzzle, and its mark. Puzzles that are not yet `done` are tried first.
 
-        A file that names its puzzle is held to that. Another goes to one that it solves, or else has the number of.
+        A file that names a puzzle is marked on that puzzle. Any other is marked on a puzzle that it solves, or else
+        on one whose number is in its name.
         """
         named = self.matcher.matches(path)
         likely = sorted(named or self.matcher.numbered_like(path), key=done.__contains__)

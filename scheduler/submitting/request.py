@@ -18,7 +18,7 @@ from puzzlemill.reading import ReadOptions, Source
 from puzzlemill.scheduler.settings import DEFAULT_QUEUE
 
 FORMAT = "experiment"
-"""That of a source which came from such a puzzle."""
+"""The format of a source whose puzzle an experiment file holds itself."""
 _CHECK_DIGITS = 8
 
 
@@ -113,7 +113,7 @@ class Request:
         return Addons(**{each.name: getattr(self, each.name) for each in fields(Addons)})
 
     def options(self) -> dict[str, Any]:
-        """The keywords that make this request again, but for its `puzzles`. Of the defaults, only the time limit."""
+        """The keywords that make this request again. `puzzles` and defaults are left out, but never the time limit."""
         defaults = Request()._all_options() | {"time_limit": None}
         return {name: value for name, value in self._all_options().items() if value != defaults[name]}
 
@@ -130,7 +130,7 @@ class Request:
 
     @classmethod
     def from_row(cls, batch: Any) -> Self:
-        """How a stored batch's runs are to be run. It never has add-ons: no code is loaded on a database's word."""
+        """How a stored batch's runs are to be run. It has no add-ons: a database can't make a worker load code."""
         limits = Limits(**{name: getattr(batch, column) for column, name in LIMIT_OPTIONS.items()})
         return cls(limits=limits, is_retry=True, **{column: getattr(batch, column) for column in _COLUMNS})
 

@@ -7,7 +7,7 @@ import pytest
 
 from puzzlemill.core.errors import InputError
 from puzzlemill.reading import Source
-from puzzlemill.reading.reader import MOST_MESSAGES, PATIENCE
+from puzzlemill.reading.reader import MOST_LEADING_REFUSALS, MOST_MESSAGES
 from tests.unit.test_reading_drawings import EXIT, JAM, JUDGE, LETTERS, ROWS, TERRAIN
 from tests.unit.test_reading_formats import CARS, COURSE, EIGHT, LINE, STAGE, cars_of, read, refusal, source
 
@@ -231,9 +231,11 @@ def test_unsupported_form_is_shown_an_example_that_is_read(text, family):
 
 def test_log_costs_one_message_and_is_not_read_to_its_end():
     rng = random.Random(0)
-    log = "".join(f"{number},{rng.randrange(900)},{rng.randrange(900)}\n\n" * 2 for number in range(20 * PATIENCE))
+    log = "".join(
+        f"{number},{rng.randrange(900)},{rng.randrange(900)}\n\n" * 2 for number in range(20 * MOST_LEADING_REFUSALS)
+    )
     assert refusal(log, family="tiles").startswith("board.txt:1: ")
-    assert refusal("1 2/2 0\n" * 2 * PATIENCE).endswith("so the rest of the file is not read")
+    assert refusal("1 2/2 0\n" * 2 * MOST_LEADING_REFUSALS).endswith("so the rest of the file is not read")
 
 
 def test_many_bad_puzzles_cost_a_few_messages_and_no_good_one():

@@ -89,7 +89,7 @@ def memory_of(pids: list[int]) -> int:
 
 
 def cpu_seconds_of(pids: list[int]) -> float:
-    """Theirs, and that of the children that they have waited for."""
+    """The CPU time of these processes, and of the children that they have waited for."""
     total = 0.0
     for pid in pids:
         with suppress(psutil.Error):
@@ -106,7 +106,7 @@ def is_stopped(pid: int) -> bool:
 
 
 def ending_of(code: int) -> str:
-    """An exit code of `subprocess`, as the rest of a sentence."""
+    """An exit code of `subprocess` in words, such as `exited with code 3`."""
     return f"was ended by signal {-code} ({signal.strsignal(-code)})" if code < 0 else f"exited with code {code}"
 
 

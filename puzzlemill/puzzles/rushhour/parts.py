@@ -33,7 +33,7 @@ class RushHourSplitter:
         return self._search(argument) if name == "search" else self._restart(argument)
 
     def combine(self, part: Part) -> Split:
-        """A prover ends without a proof only for want of memory, or of OR-Tools."""
+        """Reached only if both provers gave up, which they do when memory runs out or OR-Tools is missing."""
         raise Stopped(Status.OUT_OF_MEMORY)
 
     def _restart(self, seed: int) -> Sequence[Work]:

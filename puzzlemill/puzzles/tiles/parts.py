@@ -88,7 +88,7 @@ class AutoSplitter(IdaSplitter):
 
 
 def _iteration(whole: pattern_search.Subtrees, sizes: Sequence[int], widths: Sequence[int], table: str | None) -> Split:
-    """`sizes` are the nodes of the iterations before it. It gets the beams that one slot would run before its end."""
+    """An iteration, with the beams that an unsplit run would do during it. `sizes` are earlier iterations' nodes."""
     # Each iteration is larger than the one before by about the same factor.
     expected = sizes[-1] ** 2 // sizes[-2] if len(sizes) > 1 and sizes[-2] else None
     due = [width for width in widths if strategy.nodes_before(width) <= sum(sizes) + (expected or 0)]

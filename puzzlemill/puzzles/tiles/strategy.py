@@ -53,7 +53,7 @@ def pattern_search(puzzle: Tiles, tracker: Tracker) -> PatternSearch | None:
 
 
 def take_turns(puzzle: Tiles, tracker: Tracker, search: PatternSearch, widths: Sequence[int]) -> None:
-    """Ever wider beams take turns with the search. One that finds an optimum spares it its last, largest iteration."""
+    """Ever wider beams take turns with IDA*. If a beam finds an optimum, IDA* can skip its last, largest iteration."""
     search.solve(tracker, _SHORT_SEARCH)
     if not tracker.proved:
         peel(puzzle, tracker)

@@ -60,7 +60,7 @@ def column_of(name: str) -> str:
 
 
 def car_columns(names: Sequence[str]) -> list[str] | None:
-    """Our names for the columns, if they are those of cars. Of two for one thing, the one with our name counts."""
+    """Our names for the columns; None unless they describe cars. Given both `car` and `id`, we read `car`."""
     plain = [name.strip(_PADDING + "#").lower() for name in names]
     columns = [column_of(name) for name in plain]
     columns = ["" if ours != name and ours in plain else ours for name, ours in zip(plain, columns, strict=True)]

@@ -78,7 +78,7 @@ class _Header:
 
 
 def _fit(head: Sequence[Line], *, y_up: bool) -> float:
-    """Full with a header of this convention. Cars under any other header fit enough to be told what it lacks."""
+    """About 1 under this format's header. Under another, cars score enough for a message that says what it lacks."""
     header = next(filter(None, map(_Header.find, head)), None)
     if header and (axes := header.axes(y_up)):
         return 0.99 if axes == ("x", "y") and y_up != header.of_course else 1

@@ -83,7 +83,7 @@ def _exits(rows: list[Row], height: int, width: int) -> Iterator[_Exit]:
 
 
 def _cut(row: Row, width: int, end: int) -> Row:
-    """Without a cell too many at this end: the `K`, or in a spreadsheet an empty cell above or below it."""
+    """The row without its extra cell at this end: the exit `K`, or a spreadsheet's empty cell in the exit's column."""
     if len(row.cells) <= width or row.cells[end] not in ("K." if row.in_sheet else "K"):
         return row
     return row._replace(cells=(row.cells[:-1] if end else row.cells[1:]).strip())

@@ -27,7 +27,7 @@ def fit(head: Sequence[Line]) -> float:
 
 
 def read(text: Text, options: ReadOptions) -> Iterator[Item]:
-    """A block runs from a side, or else from a car, to the dot or the next side."""
+    """A jam starts at the line with the board's side, or else at a car. It ends at a dot or at the next jam's side."""
     block: list[Line] = []
     for line in (Line(line.number, content) for line in text.lines() if (content := _content(line))):
         if line.text == "." or _SIDE.fullmatch(line.text):

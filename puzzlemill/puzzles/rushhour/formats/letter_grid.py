@@ -64,12 +64,12 @@ def _parse(grid: Grid, red: str | None, size: tuple[int, int] | None, empty: str
 
 
 def _is_size_line(figure: Row, rows: list[Row]) -> bool:
-    """One number that is not the width numbers the board."""
+    """Whether the line gives the size. A lone number is the board's index, unless it equals the width."""
     return len(figure.numbers) == 2 or figure.numbers[0] == len(rows[0].cells)
 
 
 def _likelier_red(board: RushHour) -> str | None:
-    """A car that has a way to go and could get there, and that the board suggests more than its present red car."""
+    """Another car that is more likely to be meant as the red one, such as an oddly named car in the exit's row."""
     cars, exit_row = board.cars_in(board.start), (board.rows - 1) // 2
     central = board.cars[0].row in (exit_row, board.rows // 2)
     hopeless = not _is_playable(board)

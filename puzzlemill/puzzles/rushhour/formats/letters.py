@@ -114,7 +114,7 @@ def _explained(cells: str, above: str, below: str) -> int:
 
 
 def _continues(grid: Grid, block: Grid) -> bool:
-    """Up to a stated size, or while neither part is a whole square and no car comes again."""
+    """Whether the block belongs to the grid above: it fills a stated size, or else adds new cars to a part board."""
     if sizes := [figure.numbers for figure in grid.figures]:
         exits = sum(row.cells == "K" for row in grid.rows)
         return len(grid.rows) - exits < sizes[0][0] or block.cells == "K"

@@ -124,7 +124,7 @@ def _rectangle(cells: int) -> str | None:
 
 
 def _tiles(cells: Sequence[Cell]) -> list[int]:
-    """Where nothing else is the blank, the highest number is."""
+    """The tiles, with 0 for the blank. On a board with no blank, the highest number stands for it."""
     blank = 0 if 0 in cells else len(cells)
     return [0 if cell == blank else int(cell) for cell in cells]
 

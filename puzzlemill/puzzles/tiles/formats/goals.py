@@ -39,7 +39,7 @@ class _Board(NamedTuple):
 
 
 def with_goals(read: Read) -> Read:
-    """The reader of a format, from one that gives every board of a text with the usual goal."""
+    """Wrap a format's reader, which gives every board the usual goal, so that goals in the file or `--goal` apply."""
 
     def read_with_goals(text: Text, options: ReadOptions) -> Iterator[Item]:
         closing: list[Line] = []
@@ -111,7 +111,7 @@ def _in_pairs(boards: Iterator[_Board], *warnings: str) -> Iterator[Item]:
 
 
 def _by_labels(boards: Iterable[_Board], option: str | None, *, goal_first: bool) -> Iterator[Item]:
-    """A goal serves the boards since the last goal; in a file that begins with one, those up to the next."""
+    """A labelled goal is for the boards above it or, if the file begins with a goal, for the boards below it."""
 
     def served(starts: list[_Board], goal: _Board | None) -> Iterator[Item]:
         for start in starts:
@@ -140,7 +140,7 @@ def _is_known_goal(board: _Board) -> bool:
 
 
 def _alternate_with_known_goals(boards: list[_Board]) -> bool:
-    """Whether every second board has no name, and is a goal that has one."""
+    """Whether every second board is untitled and is a standard goal, such as `blank-first`."""
     pairs = list(zip(boards[::2], boards[1::2], strict=False))
     alike = all(start.tiles.size == goal.tiles.size for start, goal in pairs if start.tiles and goal.tiles)
     return alike and len(boards) % 2 == 0 and all(_is_known_goal(goal) and not goal.label for _, goal in pairs)

@@ -74,7 +74,7 @@ def _is_run(rows: list[TileRow]) -> bool:
 
 
 def _body(grid: list[TileRow]) -> list[TileRow]:
-    """The rows after the size line. Unlike the first row of a grid, that has numbers which come again as tiles."""
+    """The rows without any size line. `3 3` or `2 4` is a size, not a row, if its numbers come again as tiles."""
     size, rest = stated_size(grid[0]), grid[1:]
     if size is None:
         return grid
@@ -151,7 +151,7 @@ def _may_end(block: list[TileRow], following: TileRow) -> bool:
 
 
 def _is_hopeless(rows: list[TileRow]) -> bool:
-    """Wide rows are slow to split, so fewer of them are followed."""
+    """Whether the grid is too large to look for its end. Wide rows are slow to split, so they count for more."""
     return len(rows) * max(len(rows[-1].cells), 2 * MAX_SIDE) > HOPELESS_ROWS * 2 * MAX_SIDE
 
 
@@ -172,7 +172,7 @@ def _cells(rows: Iterable[TileRow]) -> list[Cell]:
 
 
 def _holds_tiles(head: Sequence[Line]) -> bool:
-    """Whether the numbers 1 to 8 all come among the first ones of the text, and few that no board has."""
+    """Whether the text's first numbers include 1 to 8, and few of them are too high to be tiles."""
     numbers = [int(number) for number in re.findall(r"[0-9]{1,9}", "\n".join(line.text for line in head))[:60]]
     most = len(set(numbers))
     return set(range(1, 9)) <= set(numbers) and 10 * sum(number > most for number in numbers) < len(numbers)

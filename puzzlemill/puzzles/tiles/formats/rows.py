@@ -65,7 +65,7 @@ def is_goal_label(text: str) -> bool:
 
 
 def other_line(line: Line) -> Line:
-    """What is to be reported of a line that is no row. Of comments, only the label of a goal is."""
+    """A line that is no row, without its comment, unless the comment labels a goal."""
     return line if is_goal_label(line.text) else Line(line.number, without_comment(line.text))
 
 
@@ -79,7 +79,7 @@ def is_column_header(text: str) -> bool:
 
 
 def split_row(line: Line) -> TileRow:
-    """The cells of a line. Of one that is far too long, only enough to show that."""
+    """The cells of a line. A very long line is cut first, and is still too long to be a row."""
     if _PLAIN_ROW.fullmatch(line.text):
         return TileRow(line.number, [_cell(field) for field in line.text.split()], line.text, spaced=True)
     text = without_comment(line.text)
