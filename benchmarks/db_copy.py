@@ -7,13 +7,10 @@ import time
 from collections.abc import Iterator
 from functools import partial
 
-from alembic import command
-from alembic.config import Config
-
 from benchmarks.harness import cluster, local, main, report
 from puzzlemill.core.puzzle.rules import digest_of
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.db.schema import MIGRATIONS, REVISION
+from puzzlemill.models.db.schema import REVISION, migrate_to
 from puzzlemill.puzzles.tiles.rules import Tiles
 from tests.support.mill import Mill
 
@@ -69,15 +66,13 @@ def fill(mill: Mill, revision: str) -> None:
     """Writes the first release's schema, and migrates that to the revision."""
     database = Database(mill.database_url)
     with database.write() as connection:
-        config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", str(MIGRATIONS))
-        command.upgrade(config, "0001")
+        migrate_to(connection, "0001")
         cursor = connection.connection.cursor()
         cursor.execute("CREATE TEMPORARY TABLE boards (digest, content, moves)")
         cursor.executemany("INSERT INTO boards VALUES (?, ?, ?)", _boards())
         for statement in _STATEMENTS:
             cursor.execute(statement)
-        command.upgrade(config, revision)
+        migrate_to(connection, revision)
     database.close()
 
 

@@ -102,7 +102,7 @@ class BatchRow(Base):
     uid: Mapped[str | None] = mapped_column(default=lambda: secrets.token_hex(16))
     """The same in every database that the batch is copied to."""
     request: Mapped[dict[str, Any] | None]
-    """What was asked, as `Request.to_row` gives it. Schema 0001 did not keep that."""
+    """What was asked, as `Request.to_row` gives it. Every batch has one."""
     clock: Mapped[str] = mapped_column(server_default="wall")
     """What `time_limit` counts: `wall` or `cpu`."""
     stopped_by: Mapped[str | None]

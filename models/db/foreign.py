@@ -24,7 +24,7 @@ from sqlalchemy import (
 
 from puzzlemill.core.errors import UsageError
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.db.schema import MIGRATIONS, REVISION, revision_of
+from puzzlemill.models.db.schema import REVISION, migrate_to, revision_of
 
 _PAGE = 2000
 
@@ -66,9 +66,9 @@ def at_current_schema(database: ForeignDatabase) -> Iterator[Connection]:
             return
         with TemporaryDirectory() as folder, closing(Database(f"sqlite:///{folder}/copy.db")) as copy:
             with copy.write() as writing:
-                _migrate(writing, revision)
+                migrate_to(writing, revision)
                 _copy_tables(connection, writing)
-                _migrate(writing, REVISION)
+                migrate_to(writing, REVISION)
             with copy.read() as reading:
                 yield reading
 
@@ -91,15 +91,6 @@ def _traceless_mode(file: Path) -> str:
     if file.with_name(f"{file.name}-wal").exists():
         return "mode=ro"
     return "mode=rw" if os.access(file, os.W_OK) and os.access(file.parent, os.W_OK) else "immutable=1"
-
-
-def _migrate(connection: Connection, revision: str) -> None:
-    from alembic import command
-    from alembic.config import Config
-
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    command.upgrade(config, revision)
 
 
 def _copy_tables(source: Connection, sqlite: Connection) -> None:

@@ -12,7 +12,7 @@ from puzzlemill.core.errors import ServiceError, UsageError
 from puzzlemill.models.db.database import IN_MEMORY, Database
 from puzzlemill.models.tables import Base, IdentityRow
 
-REVISION = "0002"
+REVISION = "0003"
 """The newest migration; they are numbered in order. Knowing it here saves loading Alembic at every start."""
 MIGRATIONS = Path(__file__).parents[1] / "migrations"
 _LOCK_KEY = 0x70757A7A6C65
@@ -53,11 +53,17 @@ def revision_of(connection: Connection) -> str | None:
     return revision
 
 
-def _migrate(database: Database) -> str:
-    """Apply the missing migrations in one transaction, one process at a time. Returns the revision reached."""
+def migrate_to(connection: Connection, revision: str) -> None:
     from alembic import command
     from alembic.config import Config
 
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(config, revision)
+
+
+def _migrate(database: Database) -> str:
+    """Apply the missing migrations in one transaction, one process at a time. Returns the revision reached."""
     with database.write() as connection:
         if not database.is_sqlite:
             connection.execute(select(func.pg_advisory_xact_lock(_LOCK_KEY)))
@@ -68,9 +74,7 @@ def _migrate(database: Database) -> str:
             raise ServiceError(f"the database {database} has another program's table {min(taken)}; use an empty one")
         if found is not None and database.file:
             _save_copy(database.file, found)
-        config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-        command.upgrade(config, "head")
+        migrate_to(connection, REVISION)
     return REVISION
 
 

@@ -73,4 +73,4 @@ def _published(connection: Connection) -> list[Row[*tuple[Any, ...]]]:
 
 def _identity(batch: Any) -> tuple[str, datetime]:
     """The same for a batch in every database that has it."""
-    return (batch.uid or "").partition("@")[0], batch.created_at
+    return batch.uid.partition("@")[0], batch.created_at

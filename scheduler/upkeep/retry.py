@@ -26,7 +26,7 @@ _BUILT_IN = select(SolverRow.id).where(~SolverRow.plugin)
 _UNPROVED = (RunRow.optimal == false()) & or_(
     RunRow.stopped_by.is_not(None), RunRow.complete.is_(None), RunRow.solver_id.in_(_BUILT_IN) & ~RunRow.complete
 )
-"""Stopped by a limit, or by the loss of its workers. Schema 0001 kept only that a run was not complete."""
+"""Stopped by a limit or by the loss of its workers; or ours, and held back by something such as a missing table."""
 
 
 def request_of(database: Database, batch: int) -> Request:
