@@ -5,7 +5,7 @@ from dataclasses import fields
 from datetime import datetime
 from typing import Any, ClassVar
 
-from sqlalchemy import JSON, BigInteger, Double, ForeignKey, Index, Integer, MetaData, Text, text
+from sqlalchemy import JSON, BigInteger, Double, ForeignKey, Index, Integer, MetaData, Text, false, text
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 from puzzlemill.core.solving.result import Result
@@ -70,6 +70,11 @@ class SolverRow(Base):
     """For a plug-in, the hash of its code."""
     randomised: Mapped[bool]
     plugin: Mapped[bool]
+    """Whether any of the next three is set. Each is `name@version` if a user wrote that part."""
+    algorithm_plugin: Mapped[str | None]
+    family_plugin: Mapped[str | None]
+    heuristic_plugin: Mapped[str | None]
+    resumes: Mapped[bool] = mapped_column(server_default=false())
 
 
 class BatchRow(Base):

@@ -11,6 +11,7 @@ from typing import Any
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import InputError, UsageError
 from puzzlemill.core.puzzle.rules import Puzzle, require_puzzle
+from puzzlemill.core.solving.algorithms import DEFAULT_SOLVER
 from puzzlemill.core.solving.limits import DEFAULT_SECONDS, Limits
 from puzzlemill.core.solving.result import Result
 from puzzlemill.core.solving.tracker import Tracker
@@ -43,7 +44,7 @@ def parse(text: str, **options: Any) -> list[Puzzle]:
 
 def solve(
     puzzle: Puzzle,
-    solver: str | SolverPlugin = "auto",
+    solver: str | SolverPlugin = DEFAULT_SOLVER,
     *,
     seed: int = 0,
     time_limit: float | str | None = DEFAULT_SECONDS,

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Self
 
 from puzzlemill.core import registry
 from puzzlemill.core.errors import UsageError, suggestion
-from puzzlemill.core.solving.algorithms import NO_HEURISTIC, common_algorithms
+from puzzlemill.core.solving.algorithms import DEFAULT_SOLVER, NO_HEURISTIC, common_algorithms
 from puzzlemill.core.solving.solver import Algorithm, Parameter, Solver, Value, settle, split_spec
 
 
@@ -63,7 +63,7 @@ class Catalogue:
     def default_solvers(self) -> list[str]:
         """What runs when no solver is asked for: those that the command line has added, or else `auto`."""
         solvers = (each for each in self._described.values() if each.kind == "solver")
-        return [each.name for each in solvers if each.origin and each.origin.kind != "installed"] or ["auto"]
+        return [each.name for each in solvers if each.origin and each.origin.kind != "installed"] or [DEFAULT_SOLVER]
 
     @property
     def families(self) -> list[Description]:
@@ -122,7 +122,12 @@ class Catalogue:
         return [each for each in of_kind if not each.families or family in each.families]
 
     def _versioned(self, family: str, algorithm: Algorithm, solver: Solver) -> Solver:
-        """The solver with the version that it has here, which covers a user's family and heuristic."""
-        used = [each for each in self.used_by(family, solver) if each.kind != "solver"]
-        version = "+".join([algorithm.version, *(each.label for each in used)])
-        return replace(solver, version=version, plugin=algorithm.plugin or bool(used))
+        """The solver with the versions that its algorithm, family and heuristic have here."""
+        labels = {each.kind: each.label for each in self.used_by(family, solver)}
+        return replace(
+            solver,
+            version="+".join([algorithm.version, *(label for kind, label in labels.items() if kind != "solver")]),
+            algorithm_plugin=labels.get("solver"),
+            family_plugin=labels.get("family"),
+            heuristic_plugin=labels.get("heuristic"),
+        )

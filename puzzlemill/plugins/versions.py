@@ -11,7 +11,8 @@ from importlib.metadata import EntryPoint
 from pathlib import Path
 
 from puzzlemill.core.addons import split_option
-from puzzlemill.core.solving.solver import CODE_HASH_LENGTH
+
+_HASH_DIGITS = 16
 
 
 def file_version(file: Path) -> str:
@@ -24,7 +25,7 @@ def package_version(entry: EntryPoint) -> str:
 
 def command_version(command: str) -> str:
     """Covers the words, and the content of the files that they name, but not where those files are."""
-    digest = hashlib.blake2b(digest_size=CODE_HASH_LENGTH // 2)
+    digest = hashlib.blake2b(digest_size=_HASH_DIGITS // 2)
     for option, value in map(split_option, shlex.split(command)):
         digest.update(f"{option}{_fingerprint(value)}\0".encode(errors="surrogateescape"))
     return digest.hexdigest()
@@ -32,7 +33,7 @@ def command_version(command: str) -> str:
 
 def content_hash(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "blake2b").hexdigest()[:CODE_HASH_LENGTH]
+        return hashlib.file_digest(file, "blake2b").hexdigest()[:_HASH_DIGITS]
 
 
 def named_paths(command: str) -> list[Path]:
@@ -56,7 +57,7 @@ def _fingerprint(word: str) -> str:
 
 def _hash(files: Iterable[Path]) -> str:
     contents = sorted(path.read_bytes().replace(b"\r\n", b"\n") for path in files)
-    return hashlib.blake2b(b"\0".join(contents), digest_size=CODE_HASH_LENGTH // 2).hexdigest()
+    return hashlib.blake2b(b"\0".join(contents), digest_size=_HASH_DIGITS // 2).hexdigest()
 
 
 def _with_imports(file: Path) -> list[Path]:

@@ -18,7 +18,6 @@ from puzzlemill.scheduler.submitting.drafts import Draft, NewSource
 from puzzlemill.scheduler.submitting.request import Plan
 
 _PAGE_BYTES = 8 << 20
-_SOLVER_COLUMNS = ("digest", "family", "name", "params", "spec", "version", "randomised", "plugin")
 
 
 class _PuzzleRow(NamedTuple):
@@ -100,6 +99,6 @@ def _pages(sources: Iterable[Source]) -> Iterator[_Page]:
 def store_solver(database: Database, family: str, solver: Solver) -> int:
     params = json.dumps(solver.params, sort_keys=True)
     digest = digest_of(family, json.dumps([solver.name, params, solver.version, solver.plugin]))
-    row = (digest, family, solver.name, params, solver.spec, solver.version, solver.randomised, solver.plugin)
+    row = {"digest": digest, "family": family, **vars(solver), "params": params, "plugin": solver.plugin}
     with database.write() as connection:
-        return intern_rows(connection, tables.SolverRow, _SOLVER_COLUMNS, [row])[digest]
+        return intern_rows(connection, tables.SolverRow, list(row), [list(row.values())])[digest]

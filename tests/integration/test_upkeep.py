@@ -1,21 +1,25 @@
 """Upgrading, pruning, logs and passwords."""
 
+import json
 import shutil
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
 
 import pytest
+from sqlalchemy import select, text
 
 import puzzlemill
-from puzzlemill.core.catalogue import Catalogue
+from puzzlemill.core.catalogue import Catalogue, Description
 from puzzlemill.core.errors import ServiceError, UsageError
 from puzzlemill.models.db import schema
 from puzzlemill.models.db.urls import check_url, mask
 from puzzlemill.models.queries.batches import newest_batches
 from puzzlemill.models.queries.history import warnings_of
+from puzzlemill.models.tables import SolverRow
 from puzzlemill.reading import ReadOptions, read_data
 from puzzlemill.scheduler.cancel import cancel
+from puzzlemill.scheduler.running.offers import stored_solver
 from puzzlemill.scheduler.submitting.drafts import Draft
 from puzzlemill.scheduler.submitting.request import Plan, Request
 from puzzlemill.scheduler.submitting.submit import submit
@@ -70,6 +74,41 @@ def test_a_failed_upgrade_changes_nothing(database, database_url, monkeypatch, t
     with database.read() as connection:
         assert "colour" not in connection.exec_driver_sql("SELECT * FROM batches").one()._fields
     assert [batch.runs for batch in newest_batches(database, None)] == [3]
+
+
+def test_an_upgrade_tells_which_parts_of_old_solvers_are_a_users(database_url, monkeypatch, tmp_path):
+    rules, guess, mine = "a" * 16, "b" * 16, "c" * 16
+    catalogue = Catalogue(
+        [
+            Description(kind="family", name="flips", summary="", version=rules),
+            Description(kind="heuristic", name="flips", summary="", version=guess),
+            Description(kind="solver", name="mine", summary="", version=mine),
+        ]
+    )
+    old = [
+        ("tiles", "auto", "2"),
+        ("tiles", "bfs", "1"),
+        ("tiles", "mine", mine),
+        ("tiles", "astar:heuristic=flips", f"1+flips@{guess}"),
+        ("flips", "auto", f"1+flips@{rules}"),
+        ("flips", "mine", f"{mine}+flips@{rules}"),
+        ("flips", "astar:heuristic=flips", f"1+flips@{rules}+flips@{guess}"),
+    ]
+    today = [replace(catalogue.resolve(spec)[family], version=version) for family, spec, version in old]
+    with monkeypatch.context() as patch:
+        shutil.copytree(schema.MIGRATIONS, tmp_path / "old", ignore=shutil.ignore_patterns("000[3-9]*"))
+        patch.setattr(schema, "MIGRATIONS", tmp_path / "old")
+        patch.setattr(schema, "REVISION", "0002")
+        with closing(schema.open_database(database_url)) as database, database.write() as connection:
+            insert = text(
+                "INSERT INTO solvers (id, digest, family, name, params, spec, version, randomised, plugin) "
+                "VALUES (:id, :digest, :family, :name, :params, :spec, :version, false, :plugin)"
+            )
+            for id, ((family, _, version), solver) in enumerate(zip(old, today, strict=True)):
+                row = {"id": id, "digest": str(id), "family": family, "plugin": len(version) > 1}
+                connection.execute(insert, vars(solver) | row | {"params": json.dumps(solver.params)})
+    with closing(schema.open_database(database_url, upgrade=True)) as database, database.read() as connection:
+        assert [stored_solver(row) for row in connection.execute(select(SolverRow).order_by(SolverRow.id))] == today
 
 
 def test_prune_deletes_only_what_it_is_told_to(mill):

@@ -100,6 +100,8 @@ def test_version_covers_the_family_and_the_heuristic_that_a_solver_uses():
     catalogue = Catalogue([family, guess])
     guided = catalogue.resolve("beam:heuristic=guess")
     assert (guided["counter"].plugins, guided["tiles"].plugins) == (["counter@f", "guess@h"], ["guess@h"])
+    own = guided["counter"]
+    assert (own.algorithm_plugin, own.family_plugin, own.heuristic_plugin) == (None, "counter@f", "guess@h")
     assert catalogue.resolve("beam")["tiles"] == Catalogue().resolve("beam")["tiles"]
     assert catalogue.can_run("counter", guided["counter"])
     assert not catalogue.without("guess").can_run("tiles", guided["tiles"])

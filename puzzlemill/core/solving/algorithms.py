@@ -2,6 +2,7 @@
 
 from puzzlemill.core.solving.solver import Algorithm, Parameter, heuristic_parameter
 
+DEFAULT_SOLVER = "auto"
 NO_HEURISTIC = "none"
 """The only built-in heuristic of a user's family: always 0."""
 
@@ -15,6 +16,7 @@ def common_algorithms(*heuristics: str) -> dict[str, Algorithm]:
             summary="The best known strategy for the puzzle",
             entry="puzzlemill.search.auto:auto",
             optimal="when it says so",
+            resumes=True,
         ),
         "bfs": Algorithm(summary="Breadth-first search", entry="puzzlemill.search.bfs:bfs", optimal="yes"),
         "astar": Algorithm(

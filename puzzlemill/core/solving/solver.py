@@ -69,10 +69,8 @@ def _too_many(count: int) -> str:
 
 
 Value = int | float | str
-CODE_HASH_LENGTH = 16
-"""A plug-in's version is a hash of this many digits; a built-in algorithm's is a short number."""
 _HUGE = 100_000
-"""A bound from here on only guards the program, so users hear of it only if they pass it."""
+"""An upper bound this large is only a safeguard, so messages mention it only when a value exceeds it."""
 OWN_RANKING = "default"
 """The `heuristic` that stands for the family's own ranking."""
 
@@ -139,8 +137,11 @@ class Algorithm:
     version: str = "1"
     """Changed whenever results can change, so that old ones are not reused."""
     plugin: bool = False
+    """Whether it is a user's function or program."""
+    resumes: bool = False
+    """Whether it goes on from what an earlier attempt found. Others start again, to give what their seed gives."""
     ranks: bool = False
-    """Whether it uses the family's ranking, in whose place a user's heuristic can stand."""
+    """Whether it ranks states by the family's `ranking`, which a user's heuristic can replace."""
 
     def with_heuristics(self, names: Sequence[str]) -> Self:
         """The algorithm with these further choices for its `heuristic`, if it can use one."""
@@ -159,16 +160,24 @@ class Solver:
     spec: str
     """As users write it, with the parameters that are not at their defaults."""
     version: str
-    """The algorithm's, then `+name@version` for a user's family and for a user's heuristic."""
+    """As users see it: the algorithm's version, then `+name@version` for a user's family and a user's heuristic."""
     randomised: bool = False
-    plugin: bool = False
-    """Whether it runs any code of a user's: a solver, a heuristic or a family."""
+    resumes: bool = False
+
+    # Each is `name@version` if a user wrote that part, and None if it is built in.
+    algorithm_plugin: str | None = None
+    family_plugin: str | None = None
+    heuristic_plugin: str | None = None
 
     @property
     def plugins(self) -> list[str]:
         """`name@version` for each plug-in that it needs."""
-        own, *used = self.version.split("+")
-        return [f"{self.name}@{own}", *used] if len(own) == CODE_HASH_LENGTH else used
+        return [label for label in (self.algorithm_plugin, self.family_plugin, self.heuristic_plugin) if label]
+
+    @property
+    def plugin(self) -> bool:
+        """Whether any part of it is a user's code."""
+        return bool(self.algorithm_plugin or self.family_plugin or self.heuristic_plugin)
 
 
 def heuristic_parameter(*names: str) -> Parameter:
@@ -216,5 +225,5 @@ def settle(name: str, algorithm: Algorithm, settings: Mapping[str, str]) -> Solv
         spec=f"{name}:{changed}" if changed else name,
         version=algorithm.version,
         randomised=algorithm.randomised,
-        plugin=algorithm.plugin,
+        resumes=algorithm.resumes,
     )
