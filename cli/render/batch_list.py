@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from puzzlemill.cli.render.output import write_records
+from puzzlemill.analysis.text_table import Badge, Filename, Number, Phrase, TextTable, Word
+from puzzlemill.cli.render.output import print_records
 from puzzlemill.cli.render.run_table import label_of
-from puzzlemill.cli.render.terminal import Cell, note, print_table, status_text
+from puzzlemill.cli.render.terminal import note, print_table
 from puzzlemill.core.units import count_text
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import Progress, iterations_of
@@ -15,38 +16,45 @@ _SHOWN_RUNS = 10
 
 
 def print_batches(database: Database, batches: Sequence[Progress], style: str) -> None:
-    if style != "table":
-        write_records(style, Progress.field_names(), (batch.as_dict() for batch in batches))
-        return
-    rows: list[list[Cell]] = [
+    print_records(style, Progress.field_names(), batches, _batch_table, most=None)
+    if style == "table":
+        _print_findings(database, [batch.batch for batch in batches if batch.state == "running"])
+        note(f"Database: {database}" if batches else f"There is no batch yet in {database}.", "dim")
+
+
+def _batch_table(batches: Sequence[Progress]) -> TextTable:
+    rows = [
         [
-            str(batch.batch),
-            batch.name or "",
-            local_time(batch.submitted_at),
-            status_text(batch.condition),
-            count_text(batch.puzzles),
-            f"{batch.completed:,}/{batch.runs:,}",
-            batch.tally,
+            Number("Batch", batch.batch),
+            Phrase("Name", batch.name),
+            Word("Submitted", _local_time(batch.submitted_at)),
+            Badge("State", batch.condition),
+            Number("Puzzles", count_text(batch.puzzles)),
+            Number("Runs done", f"{batch.completed:,}/{batch.runs:,}"),
+            Phrase("Runs by status", batch.tally),
         ]
         for batch in batches
     ]
-    if rows:
-        print_table([">Batch", "*Name", "Submitted", "State", ">Puzzles", ">Runs done", "*Runs by status"], rows)
-    _print_findings(database, [batch.batch for batch in batches if batch.state == "running"])
-    note(f"Database: {database}" if rows else f"There is no batch yet in {database}.", "dim")
+    return TextTable(rows)
 
 
 def _print_findings(database: Database, batches: Sequence[int]) -> None:
     runs = running_with_findings(database, batches, _SHOWN_RUNS)
-    rows: list[list[Cell]] = [
-        [str(run.batch), str(run.run), label_of(run), run.spec, count_text(run.length), count_text(run.lower_bound)]
+    rows = [
+        [
+            Number("Batch", run.batch),
+            Number("Running", run.run),
+            Filename("Puzzle", label_of(run)),
+            Phrase("Solver", run.spec),
+            Number("Best so far", count_text(run.length)),
+            Number("At least", count_text(run.lower_bound)),
+        ]
         for run in runs
     ]
-    if rows:
-        print_table([">Batch", ">Running", "*Puzzle", "*Solver", ">Best so far", ">At least"], rows)
+    print_table(TextTable(rows))
     for run, iteration in iterations_of(database, [run.run for run in runs]).items():
         note(f"Run {run}: {iteration}")
 
 
-def local_time(moment: datetime) -> str:
+def _local_time(moment: datetime) -> str:
     return f"{moment.astimezone():%Y-%m-%d %H:%M}"

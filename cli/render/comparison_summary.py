@@ -5,21 +5,20 @@ import textwrap
 from collections.abc import Iterable
 
 from puzzlemill.analysis.comparison import Comparison, Difference
-from puzzlemill.analysis.comparison_text import comparison_table
+from puzzlemill.analysis.comparison_text import comparison_table, differences_table
+from puzzlemill.analysis.text_table import TextTable
 from puzzlemill.cli.options import markup
 from puzzlemill.cli.render.output import write_records
-from puzzlemill.cli.render.stats_table import print_text_table
 from puzzlemill.cli.render.terminal import LONGEST_TABLE, note, note_more, print_table, results, say
 from puzzlemill.core.safe_text import printable
-from puzzlemill.core.units import count_text, puzzle_label, seconds_text
 
 
 def print_comparison(found: Comparison, style: str) -> None:
     """JSON is one record that holds the differences. CSV has the differences, and the rest on standard error."""
     table = comparison_table(found)
     if style == "table":
-        if table.columns:
-            print_text_table(table)
+        if table.rows:
+            print_table(TextTable(table.rows))
             say("")
         _say_wrapped([found.verdict, *table.notes])
         _print_differences(found)
@@ -41,25 +40,9 @@ def _say_wrapped(sentences: Iterable[str]) -> None:
 
 
 def _print_differences(found: Comparison) -> None:
-    shown = found.differences[:LONGEST_TABLE]
-    if not shown or found.puzzles == 1:
-        return
-    rows = (
-        [
-            puzzle_label(each.source, each.index, each.name),
-            count_text(each.a_length) or _outcome(each.a_status),
-            seconds_text(each.a_seconds),
-            count_text(each.b_length) or _outcome(each.b_status),
-            seconds_text(each.b_seconds),
-            each.winner,
-        ]
-        for each in shown
-    )
-    say("")
-    print_table(["*Puzzle", f">{printable(found.a)}", ">Time", f">{printable(found.b)}", ">Time", "*Winner"], rows)
-    if len(shown) < found.wins + found.losses:
-        note_more(len(shown))
-
-
-def _outcome(status: str) -> str:
-    return "no answer" if status == "open" else status
+    table = differences_table(found, LONGEST_TABLE)
+    if table.rows:
+        say("")
+        print_table(table)
+        if len(table.rows) < found.wins + found.losses:
+            note_more(len(table.rows))

@@ -1,22 +1,48 @@
-"""Writing for programs and to files: JSON, JSON lines and CSV, streamed; and files that appear whole or not at all."""
+"""Writing records in any `--format`, streamed, and files that appear whole or not at all."""
 
 import filecmp
 import json
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from datetime import datetime
 from functools import cache
+from itertools import islice
+from operator import methodcaller
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, TypeVar
 
+from puzzlemill.analysis.text_table import TextTable
+from puzzlemill.cli.render.terminal import LONGEST_TABLE, note, note_more, print_table
 from puzzlemill.client.csv_lines import csv_lines
 from puzzlemill.client.listing import Listing
 from puzzlemill.core.errors import UsageError
 from puzzlemill.models.queries.record import Record, timestamp
 
 Content = str | bytes | Iterable[bytes]
+R = TypeVar("R")
+
+
+def print_records(
+    style: str,
+    fields: Sequence[str],
+    found: Iterable[R],
+    describe: Callable[[list[R]], TextTable],
+    *,
+    empty: str = "",
+    most: int | None = LONGEST_TABLE,
+    as_dict: Callable[[R], Mapping[str, object]] = methodcaller("as_dict"),
+) -> None:
+    """Every record for programs; for people, the table that `describe` makes of the first `most`, or else `empty`."""
+    if style != "table":
+        write_records(style, fields, map(as_dict, found))
+    elif first := list(islice(found, most and most + 1)):
+        print_table(describe(first[:most]))
+        if most and len(first) > most:
+            note_more(most)
+    elif empty:
+        note(empty)
 
 
 def write_listing(style: str, listing: Listing[Record]) -> None:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import chain, islice
 
+from puzzlemill.analysis.text_table import Filename, Number, Phrase, TextCell, TextTable, Word
 from puzzlemill.cli.render.output import write_records
 from puzzlemill.cli.render.terminal import note, print_table, say
 from puzzlemill.client.dry_run import Recognised, recognise
@@ -11,7 +12,7 @@ from puzzlemill.client.intake import Intake
 from puzzlemill.core.units import count_text, plural, puzzle_label
 from puzzlemill.scheduler.submitting.request import Plan
 
-_LONGEST_TABLE = 200
+_MOST_PUZZLES = 200
 
 
 def print_dry_run(plan: Plan, style: str) -> bool:
@@ -24,11 +25,10 @@ def print_dry_run(plan: Plan, style: str) -> bool:
         )
     elif style != "table":
         write_records(style, Recognised.field_names(), map(Recognised.as_dict, found))
-    elif len(first := list(islice(found, _LONGEST_TABLE + 1))) > _LONGEST_TABLE:
+    elif len(first := list(islice(found, _MOST_PUZZLES + 1))) > _MOST_PUZZLES:
         _print_summary(chain(first, found))
     elif first:
-        headers = ["*Puzzle", "Family", "Format", "Size", "*Goal", ">Runs", "*Warnings"]
-        print_table(headers, map(_row, first))
+        print_table(TextTable([_puzzle_row(each) for each in first]))
     whole = intake.close(plan)
     runs = sum(count * plan.runs_for(family) for family, count in intake.families.items())
     total = f"{plural(intake.families.total(), 'puzzle')} would give {plural(runs, 'run')}. Nothing was stored."
@@ -36,21 +36,35 @@ def print_dry_run(plan: Plan, style: str) -> bool:
     return whole
 
 
-def _row(found: Recognised) -> list[str]:
-    label = puzzle_label(found.source, found.index, found.name)
-    kind = found.family, found.format, found.size, found.goal
-    return [label, *kind, count_text(found.runs), "; ".join(found.warnings)]
+def _puzzle_row(found: Recognised) -> list[TextCell]:
+    return [
+        Filename("Puzzle", puzzle_label(found.source, found.index, found.name)),
+        *_kind_cells(found),
+        Number("Runs", count_text(found.runs)),
+        Phrase("Warnings", "; ".join(found.warnings)),
+    ]
+
+
+def _kind_cells(found: Recognised) -> tuple[TextCell, ...]:
+    return (
+        Word("Family", found.family),
+        Word("Format", found.format),
+        Word("Size", found.size),
+        Phrase("Goal", found.goal),
+    )
 
 
 def _print_summary(found: Iterable[Recognised]) -> None:
     """A row for each kind of puzzle; then every warning."""
-    puzzles, runs = Counter[tuple[str, ...]](), Counter[tuple[str, ...]]()
+    puzzles, runs = Counter[tuple[TextCell, ...]](), Counter[tuple[TextCell, ...]]()
     for each in found:
-        kind = each.family, each.format, each.size, each.goal
+        kind = _kind_cells(each)
         puzzles[kind] += 1
         runs[kind] += each.runs
         for warning in each.warnings:
             note(f"{puzzle_label(each.source, each.index, each.name)}: {warning}", "yellow")
-    rows = ([*kind, count_text(count), count_text(runs[kind])] for kind, count in puzzles.items())
-    print_table(["Family", "Format", "Size", "*Goal", ">Puzzles", ">Runs"], rows)
-    note("This is a summary; --format jsonl, json or csv gives every puzzle.", "dim")
+    rows = [
+        [*kind, Number("Puzzles", count_text(puzzles[kind])), Number("Runs", count_text(runs[kind]))]
+        for kind in puzzles
+    ]
+    print_table(TextTable(rows, ["This is a summary; --format jsonl, json or csv gives every puzzle."]))

@@ -1,9 +1,10 @@
 """Printing one run in full."""
 
 from puzzlemill.analysis.run_text import run_figures
+from puzzlemill.analysis.text_table import Number, TextTable
 from puzzlemill.cli.render.output import write_records
 from puzzlemill.cli.render.run_table import label_of
-from puzzlemill.cli.render.terminal import Cell, note, print_table, say
+from puzzlemill.cli.render.terminal import note, print_table, say
 from puzzlemill.core.puzzle.rules import Puzzle
 from puzzlemill.core.safe_text import printable
 from puzzlemill.core.solving.result import Improvement
@@ -76,10 +77,14 @@ def _print_steps(moves: list[str]) -> None:
 
 def _print_improvements(improvements: list[Improvement]) -> None:
     say("")
-    rows: list[list[Cell]] = [
-        [seconds_text(seconds), count_text(length), count_text(bound)]
+    rows = [
+        [
+            Number("After", seconds_text(seconds)),
+            Number("Length", count_text(length)),
+            Number("At least", count_text(bound)),
+        ]
         for seconds, length, bound in improvements[-_SHOWN_IMPROVEMENTS:]
     ]
-    print_table([">After", ">Length", ">At least"], rows)
+    print_table(TextTable(rows))
     if len(improvements) > len(rows):
         note(f"The last {len(rows)} of {len(improvements)} improvements; --format json has them all.", "dim")

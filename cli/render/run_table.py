@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from rich.text import Text
-
+from puzzlemill.analysis.run_text import goal_cell
+from puzzlemill.analysis.text_table import Aside, Badge, Filename, Number, Phrase, TextCell, TextTable, Word
 from puzzlemill.cli.options import TABLE_ROWS
 from puzzlemill.cli.render.output import write_listing
-from puzzlemill.cli.render.terminal import LONGEST_TABLE, Cell, note, print_table, say, status_text
+from puzzlemill.cli.render.terminal import LONGEST_TABLE, note, print_table, say
 from puzzlemill.client.batch import Batch
 from puzzlemill.client.connection import Client
 from puzzlemill.core.units import count_text, puzzle_label, seconds_text
@@ -56,80 +56,62 @@ def print_batch(batch: Batch, progress: Progress, style: str) -> None:
 
 
 def _print_runs(found: Iterable[RunRecord], *, with_batch: bool = False) -> None:
-    headers = [
-        ">Run",
-        ">Batch",
-        "*Puzzle",
-        "*Solver",
-        ">Seed",
-        "Status",
-        ">Length",
-        "Proof",
-        ">Time",
-        "~Goal",
-        "~Moves",
-    ]
-    print_table(headers, (_row(record, with_batch) for record in found))
+    print_table(TextTable([_run_row(record, with_batch) for record in found]))
 
 
 def _print_summary(database: Database, filters: Filters) -> None:
-    rows: list[list[Cell]] = [
+    rows = [
         [
-            row.family,
-            row.spec,
-            status_text(row.status),
-            *map(count_text, (row.runs, row.optimal, row.mean_length)),
-            seconds_text(row.seconds),
+            Word("Family", row.family),
+            Phrase("Solver", row.spec),
+            Badge("Status", row.status),
+            Number("Runs", count_text(row.runs)),
+            Number("Optimal", count_text(row.optimal)),
+            Number("Mean length", count_text(row.mean_length)),
+            Number("Total time", seconds_text(row.seconds)),
         ]
         for row in by_solver(database, filters)
     ]
-    print_table(["Family", "*Solver", "Status", ">Runs", ">Optimal", ">Mean length", ">Total time"], rows)
-    note("This is a summary; --format jsonl, json or csv gives every run.", "dim")
+    print_table(TextTable(rows, ["This is a summary; --format jsonl, json or csv gives every run."]))
 
 
 def _print_spreads(found: Sequence[Spread], *, with_runs: bool) -> None:
     rows = [
         [
-            puzzle_label(each.source, each.index, each.name),
-            each.spec,
-            f"{each.solved:,}/{each.runs:,}",
-            *map(count_text, (each.best, each.median, each.worst)),
-            f"{each.share_at_best:.1%}" if each.solved else "",
-            _plain(each.best_seed),
-            _plain(each.best_run if with_runs else None),
+            Filename("Puzzle", puzzle_label(each.source, each.index, each.name)),
+            Phrase("Solver", each.spec),
+            Number("Solved", f"{each.solved:,}/{each.runs:,}"),
+            Number("Best", count_text(each.best)),
+            Number("Median", count_text(each.median)),
+            Number("Worst", count_text(each.worst)),
+            Number("At best", f"{each.share_at_best:.1%}" if each.solved else ""),
+            Number("Best seed", each.best_seed),
+            Number("Run", each.best_run if with_runs else None),
         ]
         for each in found
     ]
-    print_table(["*Puzzle", "*Solver", ">Solved", ">Best", ">Median", ">Worst", ">At best", ">Best seed", ">Run"], rows)
+    print_table(TextTable(rows))
 
 
 def label_of(record: RunRecord) -> str:
     return puzzle_label(record.source, record.index, record.name)
 
 
-def proof_text(optimal: bool, lower_bound: int | None) -> str:
-    return "optimal" if optimal else f"≥ {lower_bound}" if lower_bound else ""
-
-
-def _row(record: RunRecord, with_batch: bool) -> list[Cell]:
+def _run_row(record: RunRecord, with_batch: bool) -> list[TextCell]:
     moves = record.moves or []
     return [
-        _plain(record.run),
-        _plain(record.batch if with_batch else None),
-        label_of(record),
-        record.spec,
-        _plain(record.seed),
-        status_text(record.status),
-        count_text(record.length),
-        proof_text(record.optimal, record.lower_bound),
-        Text("reused", "dim") if record.reused else seconds_text(record.solve_seconds),
-        record.goal if len(record.goal) < 20 else "custom",
-        " ".join(moves[:_SHOWN_MOVES]) + (" …" if len(moves) > _SHOWN_MOVES else ""),
+        Number("Run", record.run),
+        Number("Batch", record.batch if with_batch else None),
+        Filename("Puzzle", label_of(record)),
+        Phrase("Solver", record.spec),
+        Number("Seed", record.seed),
+        Badge("Status", record.status),
+        Number("Length", count_text(record.length)),
+        Word("Proof", "optimal" if record.optimal else f"≥ {record.lower_bound}" if record.lower_bound else ""),
+        Number("Time", "reused" if record.reused else seconds_text(record.solve_seconds)),
+        goal_cell(record.goal),
+        Aside("Moves", " ".join(moves[:_SHOWN_MOVES]) + (" …" if len(moves) > _SHOWN_MOVES else "")),
     ]
-
-
-def _plain(value: Any) -> str:
-    return "" if value is None else str(value)
 
 
 def _print_remarks(database: Database, progress: Progress) -> None:

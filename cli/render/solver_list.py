@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
+from puzzlemill.analysis.text_table import Phrase, TextCell, TextTable, Word
 from puzzlemill.cli.render.output import write_records
-from puzzlemill.cli.render.terminal import note, print_table, say
+from puzzlemill.cli.render.terminal import print_table, say
 from puzzlemill.core.solving.solver import Algorithm, Parameter
 
-Texts = tuple[str, ...]
+Cells = tuple[TextCell, ...]
 _FIELDS = ("name", "family", "summary", "optimal", "randomised", "version", "plugin", "parameters")
 
 
@@ -25,45 +26,53 @@ def print_solvers(catalogue: Mapping[str, Mapping[str, Algorithm]], names: Seque
                 say("")
             _print_solver(name, on, len(catalogue))
     else:
-        rows = (
-            [name, families, *rest]
+        rows = [
+            [Word("Solver", name), Phrase("Families", families), *rest]
             for name, on in chosen.items()
-            for families, rest in _merged(
-                on, len(catalogue), lambda each: [(*_traits(each), ", ".join(each.parameters))]
-            )
-        )
-        print_table(["Solver", "*Families", "*What it does", "*Optimal", "Seeded", "*Parameters"], rows)
-        note("`puzzlemill solvers astar` describes a solver's parameters.", "dim")
+            for families, rest in _merged(on, len(catalogue), _in_brief)
+        ]
+        print_table(TextTable(rows, ["`puzzlemill solvers astar` describes a solver's parameters."]))
 
 
 def _print_solver(name: str, on: Mapping[str, Algorithm], family_count: int) -> None:
-    def settings(algorithm: Algorithm) -> list[Texts]:
-        return [(key, str(each.default), each.accepts, each.help) for key, each in algorithm.parameters.items()]
-
     traits = _merged(on, family_count, lambda each: [_traits(each)])
-    print_table(
-        ["Solver", "*Families", "*What it does", "*Optimal", "Seeded"], ([name, its, *rest] for its, rest in traits)
-    )
-    if found := sorted(_merged(on, family_count, settings), key=lambda pair: pair[1][0]):
+    print_table(TextTable([[Word("Solver", name), Phrase("Families", its), *rest] for its, rest in traits]))
+    if found := sorted(_merged(on, family_count, _settings), key=lambda pair: pair[1][0].text):
         say("")
         alike = len({families for families, _ in found}) == 1
-        rows = ([key, "" if alike else families, *rest] for families, (key, *rest) in found)
-        print_table(["Parameter", "*Families", "Default", "*Values", "*Meaning"], rows)
+        print_table(TextTable([[key, Phrase("Families", "" if alike else its), *rest] for its, (key, *rest) in found]))
 
 
-def _traits(algorithm: Algorithm) -> Texts:
-    return algorithm.summary, algorithm.optimal, "yes" if algorithm.randomised else "no"
+def _traits(algorithm: Algorithm) -> Cells:
+    seeded = "yes" if algorithm.randomised else "no"
+    return Phrase("What it does", algorithm.summary), Phrase("Optimal", algorithm.optimal), Word("Seeded", seeded)
+
+
+def _in_brief(algorithm: Algorithm) -> list[Cells]:
+    return [(*_traits(algorithm), Phrase("Parameters", ", ".join(algorithm.parameters)))]
+
+
+def _settings(algorithm: Algorithm) -> list[Cells]:
+    return [
+        (
+            Word("Parameter", key),
+            Word("Default", str(each.default)),
+            Phrase("Values", each.accepts),
+            Phrase("Meaning", each.help),
+        )
+        for key, each in algorithm.parameters.items()
+    ]
 
 
 def _merged(
-    on: Mapping[str, Algorithm], family_count: int, describe: Callable[[Algorithm], list[Texts]]
-) -> list[tuple[str, Texts]]:
+    on: Mapping[str, Algorithm], family_count: int, describe: Callable[[Algorithm], list[Cells]]
+) -> list[tuple[str, Cells]]:
     """Each description once, after the families that it holds for."""
-    found: dict[Texts, list[str]] = {}
+    found: dict[Cells, list[str]] = {}
     for family, algorithm in on.items():
-        for texts in describe(algorithm):
-            found.setdefault(texts, []).append(family)
-    return [("all" if len(its) == family_count > 1 else ", ".join(its), texts) for texts, its in found.items()]
+        for cells in describe(algorithm):
+            found.setdefault(cells, []).append(family)
+    return [("all" if len(its) == family_count > 1 else ", ".join(its), cells) for cells, its in found.items()]
 
 
 def _record(name: str, family: str, algorithm: Algorithm) -> dict[str, object]:

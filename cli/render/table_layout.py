@@ -4,14 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
-from typing import Self
 
 from rich.cells import cell_len, chop_cells
 from rich.text import Text
 
 GAP = 2
 _NARROWEST_CUT = 10
-_PATH_TITLES = ("Puzzle", "Source", "Solution")
 _BREAKS = (re.compile(r"(?<= )(?![ %]|(?:m?s|min|h|[KMG]B)\b)"), re.compile(r"(?<=[ /])|(?<=[,:])(?=[^\d ])"))
 """Where a line may end: between words, but not before a unit; or else also between folders and between parameters."""
 
@@ -20,18 +18,17 @@ _BREAKS = (re.compile(r"(?<= )(?![ %]|(?:m?s|min|h|[KMG]B)\b)"), re.compile(r"(?
 class Column:
     title: str
     cells: list[Text]
-    right: bool
-    optional: bool
-    """It may be cut short or left out."""
-    wraps: bool
+    kind: str
+    """That of its `TextCell`s."""
     width: int = 0
 
-    @classmethod
-    def of(cls, header: str, cells: list[Text]) -> Self:
-        """From a header as `print_table` takes it."""
-        mark = header[:1]
-        title = header[1:] if mark in (">", "~", "*") else header
-        return cls(title=title, cells=cells, right=mark == ">", optional=mark == "~", wraps=mark == "*")
+    @property
+    def right(self) -> bool:
+        return self.kind == "number"
+
+    @property
+    def optional(self) -> bool:
+        return self.kind == "aside"
 
     @property
     def full_width(self) -> int:
@@ -40,12 +37,13 @@ class Column:
     def least_width(self, breaks: re.Pattern[str]) -> int:
         """That of its longest word. A title may wrap even if the cells may not."""
         texts = {cell.plain for cell in self.cells}
-        words = [word for text in texts for word in breaks.split(text)] if self.wraps else texts
+        wraps = self.kind in ("phrase", "filename")
+        words = [word for text in texts for word in breaks.split(text)] if wraps else texts
         return max(cell_len(word.rstrip()) for word in (*breaks.split(self.title), *words))
 
     def drop_common_folder(self) -> str:
         """If this is a column of paths, take off the folder that they all begin with, and return it."""
-        if self.title not in _PATH_TITLES:
+        if self.kind != "filename":
             return ""
         paths = [re.split(r" #\d", cell.plain)[0].split("/")[:-1] for cell in self.cells if cell.plain]
         shared = takewhile(lambda names: len(set(names)) == 1, zip(*paths, strict=False))

@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from puzzlemill.analysis.text_table import Badge, Number, TextCell, TextTable
 from puzzlemill.cli.options import markup
 from puzzlemill.cli.render.document_tables import MARKUPS
 from puzzlemill.cli.render.table_layout import Column, fit, wrap
@@ -19,8 +20,7 @@ from puzzlemill.models.db.urls import mask
 
 errors = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
 
-Cell = str | Text
-STATUS_STYLES = {
+_STATUS_STYLES = {
     "solved": "green",
     "finished": "green",
     "unsolvable": "cyan",
@@ -29,7 +29,13 @@ STATUS_STYLES = {
     "out_of_memory": "yellow",
     "gave_up": "yellow",
     "cancelled": "dim",
+    "reused": "dim",
     "error": "red",
+    "correct": "green",
+    "wrong": "red",
+    "unreadable": "red",
+    "unmatched": "yellow",
+    "missing": "yellow",
 }
 LONGEST_TABLE = 1000
 _PIPE_WIDTH = 10_000
@@ -79,19 +85,13 @@ def _write(lines: Iterable[str]) -> None:
     sys.stdout.write("".join(line + "\n" for line in lines))
 
 
-def status_text(status: str) -> Text:
-    return Text(status, STATUS_STYLES.get(status, ""))
-
-
-def print_table(headers: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
-    """A header may begin with `>` to align right, `~` to be cut short in a narrow terminal, or `*` to wrap.
-
-    Columns with nothing in them are left out. Except in a pipe, the paths under `Puzzle`, `Source` and `Solution`
-    lose their common folder.
-    """
-    cells = [[Text(printable(cell)) if isinstance(cell, str) else cell for cell in row] for row in rows]
-    columns = [Column.of(printable(header), [row[at] for row in cells]) for at, header in enumerate(headers)]
-    if not (columns := [column for column in columns if any(cell.plain for cell in column.cells)]):
+def print_table(table: TextTable) -> None:
+    """The table, and its notes on standard error. Except in a pipe, filenames lose their common folder."""
+    columns = [
+        Column(title=printable(cells[0].heading), cells=list(map(_styled, cells)), kind=cells[0].kind)
+        for cells in table.columns
+    ]
+    if not columns:
         return
     name, console = markup(), results()
     folders = {column.title: column.drop_common_folder() for column in columns if name or _is_terminal()}
@@ -100,9 +100,13 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
     else:
         _write(["\n\n".join(_drawn(block, console) for block in fit(columns, console.width))])
     sys.stdout.flush()
-    for title, folder in folders.items():
-        if folder:
-            note(f"{title}s are in {folder}", "dim")
+    for line in (*(f"{title}s are in {folder}" for title, folder in folders.items() if folder), *table.notes):
+        note(line, "dim")
+
+
+def _styled(cell: TextCell) -> Text:
+    """A status has its colour, also where it stands in for a number."""
+    return Text(printable(cell.text), _STATUS_STYLES.get(cell.text, "") if isinstance(cell, Badge | Number) else "")
 
 
 def _drawn(columns: Sequence[Column], console: Console) -> str:

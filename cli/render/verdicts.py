@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from rich.text import Text
-
-from puzzlemill.cli.render.output import write_records
-from puzzlemill.cli.render.terminal import Cell, note, print_table, say
+from puzzlemill.analysis.text_table import Badge, Filename, Number, Phrase, TextTable
+from puzzlemill.cli.render.output import print_records, write_records
+from puzzlemill.cli.render.terminal import LONGEST_TABLE, note, say
 from puzzlemill.client.intake import note_skipped
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.puzzle.text import Text as FileText
@@ -17,8 +16,7 @@ from puzzlemill.reading import Source
 from puzzlemill.solutions.grading import Mark, Marking, Pairing, mark_replay
 from puzzlemill.solutions.solution_files import open_text, replay
 
-_STYLES = {"correct": "green", "wrong": "red", "unreadable": "red", "unmatched": "yellow", "missing": "yellow"}
-_LONGEST_TABLE = 1000
+_MARKS = ("correct", "wrong", "unreadable", "unmatched", "missing")
 
 
 def _puzzle_for(sources: Sequence[Source], path: str, text: FileText) -> Source:
@@ -50,31 +48,26 @@ def check_folder(sources: Sequence[Source], folder: str, style: str) -> bool:
     """Whether there are solutions, and all are right. A missing one is shown, but is no failure."""
     marking = Marking(sources, folder)
     marks = list(marking)
-    if style == "table":
-        _print_marks(marks)
-    else:
-        write_records(style, list(Mark.__annotations__), marks)
+    print_records(style, list(Mark.__annotations__), marks, _mark_table, most=None, as_dict=dict)
     note_skipped(marking.skipped, "solution")
     counts = Counter[str](mark["status"] for mark in marks)
-    note(", ".join(f"{counts[status]:,} {status}" for status in _STYLES if status in counts) + ".")
+    note(", ".join(f"{counts[status]:,} {status}" for status in _MARKS if status in counts) + ".")
     return set(counts) - {"missing"} == {"correct"}
 
 
-def _print_marks(marks: list[Mark]) -> None:
-    shown = marks
-    if len(marks) > _LONGEST_TABLE:
-        shown = [mark for mark in marks if mark["status"] not in ("correct", "missing")][:_LONGEST_TABLE]
+def _mark_table(marks: list[Mark]) -> TextTable:
+    if len(marks) > LONGEST_TABLE:
+        marks = [mark for mark in marks if mark["status"] not in ("correct", "missing")][:LONGEST_TABLE]
         note("Only failures are listed; --format jsonl, json or csv gives every row.", "dim")
-    if shown:
-        print_table(["*Student", "*Puzzle", "*Solution", "Status", ">Length", "*Problem"], map(_row, shown))
-
-
-def _row(mark: Mark) -> list[Cell]:
-    return [
-        mark["student"] or "",
-        puzzle_label(mark["source"] or "", mark["index"] or 1, mark["name"]),
-        (mark["solution"] or "") + (f":{mark['line']}" if mark["line"] else ""),
-        Text(mark["status"], _STYLES[mark["status"]]),
-        count_text(mark["length"]),
-        mark["problem"] or "",
+    rows = [
+        [
+            Phrase("Student", mark["student"]),
+            Filename("Puzzle", puzzle_label(mark["source"] or "", mark["index"] or 1, mark["name"])),
+            Filename("Solution", (mark["solution"] or "") + (f":{mark['line']}" if mark["line"] else "")),
+            Badge("Status", mark["status"]),
+            Number("Length", count_text(mark["length"])),
+            Phrase("Problem", mark["problem"]),
+        ]
+        for mark in marks
     ]
+    return TextTable(rows)

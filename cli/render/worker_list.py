@@ -2,27 +2,22 @@
 
 from collections.abc import Sequence
 
-from puzzlemill.cli.render.batch_list import local_time
-from puzzlemill.cli.render.output import write_records
-from puzzlemill.cli.render.terminal import note, print_table
+from puzzlemill.analysis.text_table import Aside, Number, Phrase, TextCell, TextTable, Word
+from puzzlemill.cli.render.output import print_records
 from puzzlemill.core.units import count_text
 from puzzlemill.models.queries.workers import Activity
 
 _OWN_FIELDS = ("name", "host", "processor", "version", "slots", "queues", "plugins", "started_at")
-_SHOWN_RUNS = 4
+_RUNS_A_WORKER = 4
 
 
 def print_workers(workers: Sequence[Activity], style: str) -> None:
-    if style != "table":
-        write_records(style, [*_OWN_FIELDS, "busy", "batches", "runs", "runs_per_second"], map(_record, workers))
-    elif workers:
-        headers = ["*Worker", "Version", "*Queues", "*Plug-ins", ">Busy", ">Runs/s", "*Running", "~Started"]
-        print_table(headers, map(_row, workers))
-    else:
-        note("No worker is alive. Start one with: puzzlemill worker")
+    fields = [*_OWN_FIELDS, "busy", "batches", "runs", "runs_per_second"]
+    empty = "No worker is alive. Start one with: puzzlemill worker"
+    print_records(style, fields, workers, _worker_table, empty=empty, as_dict=_worker_record)
 
 
-def _record(activity: Activity) -> dict[str, object]:
+def _worker_record(activity: Activity) -> dict[str, object]:
     return {field: getattr(activity.worker, field) for field in _OWN_FIELDS} | {
         "busy": len(activity.running),
         "batches": sorted({batch for batch, _ in activity.running}),
@@ -31,16 +26,20 @@ def _record(activity: Activity) -> dict[str, object]:
     }
 
 
-def _row(activity: Activity) -> list[str]:
+def _worker_table(workers: Sequence[Activity]) -> TextTable:
+    return TextTable([_worker_row(each) for each in workers])
+
+
+def _worker_row(activity: Activity) -> list[TextCell]:
     worker, running = activity.worker, activity.running
-    shown = [f"run {run} of batch {batch}" for batch, run in running[:_SHOWN_RUNS]]
+    shown = [f"run {run} of batch {batch}" for batch, run in running[:_RUNS_A_WORKER]]
     return [
-        worker.name,
-        worker.version,
-        ", ".join(worker.queues) or "(local pool)",
-        ", ".join(worker.plugins),
-        f"{len(running)}/{worker.slots}",
-        count_text(activity.runs_per_second),
-        ", ".join(shown + ["…"] * (len(running) > _SHOWN_RUNS)),
-        local_time(worker.started_at),
+        Phrase("Worker", worker.name),
+        Word("Version", worker.version),
+        Phrase("Queues", ", ".join(worker.queues) or "(local pool)"),
+        Phrase("Plug-ins", ", ".join(worker.plugins)),
+        Number("Busy", f"{len(running)}/{worker.slots}"),
+        Number("Runs/s", count_text(activity.runs_per_second)),
+        Phrase("Running", ", ".join(shown + ["…"] * (len(running) > _RUNS_A_WORKER))),
+        Aside("Started", _local_time(worker.started_at)),
     ]

@@ -4,24 +4,45 @@ from collections.abc import Iterator
 
 from puzzlemill.analysis.comparison import Comparison
 from puzzlemill.analysis.measures import MEASURES
-from puzzlemill.analysis.text_table import NO_ANSWER, TextColumn, TextTable, range_text
-from puzzlemill.core.units import count_text, plural
+from puzzlemill.analysis.text_table import NO_ANSWER, Filename, Number, Phrase, TextTable, range_text
+from puzzlemill.core.units import count_text, plural, puzzle_label, seconds_text
 
 
 def comparison_table(found: Comparison) -> TextTable:
     """The two distributions. Its notes are what follows from them, after the verdict."""
     measure = MEASURES[found.measure]
-    sides = [side for side in "ab" if found[f"{side}_samples"]]
-    columns = [
-        TextColumn("Side", [found[side] for side in sides], False),
-        TextColumn(f"{found.unit.capitalize()}s", [count_text(found[f"{side}_samples"]) for side in sides]),
-        TextColumn("No answer", [count_text(found[f"{side}_unanswered"] or None) for side in sides]),
-        TextColumn(f"Median {measure.noun}", [measure.text(found[f"{side}_median"]) or NO_ANSWER for side in sides]),
-        TextColumn(
-            "95% interval", [range_text(measure.text, found[f"{side}_low"], found[f"{side}_high"]) for side in sides]
-        ),
+    rows = [
+        [
+            Phrase("Side", found[side]),
+            Number(f"{found.unit.capitalize()}s", count_text(found[f"{side}_samples"])),
+            Number("No answer", count_text(found[f"{side}_unanswered"] or None)),
+            Number(f"Median {measure.noun}", measure.text(found[f"{side}_median"]) or NO_ANSWER),
+            Number("95% interval", range_text(measure.text, found[f"{side}_low"], found[f"{side}_high"])),
+        ]
+        for side in "ab"
+        if found[f"{side}_samples"]
     ]
-    return TextTable([each for each in columns if any(each.cells)], [*_effect(found), *_speed(found), *_tally(found)])
+    return TextTable(rows, [*_effect(found), *_speed(found), *_tally(found)])
+
+
+def differences_table(found: Comparison, most: int | None = None) -> TextTable:
+    """The puzzles on which the best solutions differ. It is empty if only one puzzle was compared."""
+    rows = [
+        [
+            Filename("Puzzle", puzzle_label(each.source, each.index, each.name)),
+            Number(found.a, _outcome(each.a_length, each.a_status)),
+            Number("Time", seconds_text(each.a_seconds)),
+            Number(found.b, _outcome(each.b_length, each.b_status)),
+            Number("Time", seconds_text(each.b_seconds)),
+            Phrase("Winner", each.winner),
+        ]
+        for each in found.differences[:most]
+    ]
+    return TextTable(rows if found.puzzles > 1 else [])
+
+
+def _outcome(length: int | None, status: str) -> str:
+    return count_text(length) or (NO_ANSWER if status == "open" else status)
 
 
 def _factor(found: Comparison, name: str) -> tuple[str, str]:

@@ -1,7 +1,11 @@
-"""One run's figures in words, for `show` and for the run's page."""
+"""Runs in words, for the terminal and the web page: one run's figures, and the best run of each puzzle."""
 
+from collections.abc import Sequence
+
+from puzzlemill.analysis.text_table import Aside, Badge, Filename, Number, Phrase, TextCell, TextTable, Word
 from puzzlemill.core.solving.result import UNFINISHED
-from puzzlemill.core.units import bytes_text, count_text, plural, seconds_text
+from puzzlemill.core.units import bytes_text, count_text, plural, puzzle_label, seconds_text
+from puzzlemill.models.queries.best import Best
 from puzzlemill.models.queries.history import RunRecord
 from puzzlemill.models.queries.record import timestamp
 
@@ -46,3 +50,26 @@ def run_figures(record: RunRecord) -> dict[str, object]:
         "Finished": record.finished_at and timestamp(record.finished_at),
     }
     return {heading: value for heading, value in figures.items() if value}
+
+
+def best_table(found: Sequence[Best]) -> TextTable:
+    return TextTable([_best_row(each) for each in found])
+
+
+def _best_row(best: Best) -> list[TextCell]:
+    label = puzzle_label(best.source, best.index, best.name)
+    return [
+        Filename("Puzzle", label, link=("puzzle", best.puzzle_hash), detail=f"{best.family} {best.size}"),
+        Badge("Status", best.status),
+        Number("Length", count_text(best.length)),
+        Number("Bound", count_text(best.lower_bound or None)),
+        Word("Proved", "yes" if best.proved else "no"),
+        Phrase("Found by", best.solver),
+        Number("Seed", best.seed),
+        Number("Run", best.run, link=("run", best.run) if best.run else None),
+        goal_cell(best.goal),
+    ]
+
+
+def goal_cell(goal: str) -> TextCell:
+    return Aside("Goal", goal if len(goal) < 20 else "custom")

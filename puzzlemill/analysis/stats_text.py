@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from puzzlemill.analysis.measures import EXPANDED, LENGTH, MEASURES
 from puzzlemill.analysis.stats import Stats
-from puzzlemill.analysis.text_table import NO_ANSWER, TextColumn, TextTable, range_text
+from puzzlemill.analysis.text_table import NO_ANSWER, Number, Phrase, TextTable, range_text
 from puzzlemill.core.solving.result import Status
 from puzzlemill.core.units import bytes_text, count_text, seconds_text
 
@@ -38,11 +38,14 @@ def stats_table(found: Sequence[Stats]) -> TextTable:
     if any(each.unproved_gaps for each in found):
         doubt = "a gap marked + may be larger" if "Gap" in figures else "shorter solutions may exist"
         notes.append(f"Some best known lengths are not proved, so {doubt}.")
-    keys = [
-        TextColumn(name.capitalize(), [_key(each.labels[name]) for each in found], False) for name in found[0].group
+    rows = [
+        [
+            *(Phrase(name.capitalize(), _key(each.labels[name])) for name in each.group),
+            *(Number(heading, text(each)) for heading, text in figures.items()),
+        ]
+        for each in found
     ]
-    columns = [TextColumn(heading, list(map(text, found))) for heading, text in figures.items()]
-    return TextTable([*keys, *(column for column in columns if any(column.cells))], [*_unsolved(found), *notes])
+    return TextTable(rows, [*_unsolved(found), *notes])
 
 
 def _key(value: object) -> str:
