@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader
 from puzzlemill.analysis.comparison_text import comparison_table
 from puzzlemill.analysis.stats_text import stats_table
 from puzzlemill.analysis.summary import Summary
-from puzzlemill.analysis.text_table import TextColumn, TextTable
+from puzzlemill.analysis.text_table import Number, TextTable
 from puzzlemill.core.units import seconds_text
 from puzzlemill.dashboard import markup
 from puzzlemill.dashboard.batch_table import EmbeddedReplay, Table, replays_of, table_of
@@ -52,8 +52,8 @@ def summary_tables(summary: Summary) -> dict[str, TextTable | None]:
     solvers = stats_table(summary.stats) if summary.stats else None
     if solvers:
         totals = np.bincount(summary.runs["series"], np.nan_to_num(summary.runs["solve_seconds"]), len(summary.stats))
-        if totals.any():
-            solvers.columns.append(TextColumn("Total time", [seconds_text(total or None) for total in totals]))
+        cells = (Number("Total time", seconds_text(total or None)) for total in totals)
+        solvers = TextTable([[*row, cell] for row, cell in zip(solvers.rows, cells, strict=True)], solvers.notes)
     return {"solvers": solvers, "distributions": comparison_table(summary.comparison) if summary.comparison else None}
 
 

@@ -14,6 +14,6 @@ from puzzlemill.cli import options
 @options.service_options
 def best(limit: int | None, style: str, **filters: Any) -> None:
     """List each puzzle's shortest solution, and if it is proved."""
-    from puzzlemill.cli.render.best_table import print_best
+    from puzzlemill.cli.render.runs import print_best
 
     print_best(options.client(), filters, options.row_limit(limit, style), style)

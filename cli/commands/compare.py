@@ -22,6 +22,6 @@ def compare(a: str, b: str, limit: int | None, style: str, **asked: Any) -> None
 
     The test is paired over the puzzles that both ran or, if that is one puzzle, made over its restarts.
     """
-    from puzzlemill.cli.render.comparison_summary import print_comparison
+    from puzzlemill.cli.render.figures import print_comparison
 
     print_comparison(options.client().compare(a, b, limit=options.row_limit(limit, style), **asked), style)

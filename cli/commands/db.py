@@ -38,7 +38,7 @@ def copy(source: str, plugins: tuple[str, ...], style: str) -> None:
 
     SOURCE is a URL or a SQLite file, and is not changed. Every solution is replayed, and no batch is added twice.
     """
-    from puzzlemill.cli.render.merge_table import print_merged
+    from puzzlemill.cli.render.activity import print_merged
     from puzzlemill.cli.render.terminal import counting, note
 
     try:

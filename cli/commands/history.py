@@ -17,6 +17,6 @@ _SORTS = ("newest", "oldest", "source", "length", "time", "slowest", "expanded",
 @options.service_options
 def history(sort: str, limit: int | None, style: str, **filters: Any) -> None:
     """List runs, newest first."""
-    from puzzlemill.cli.render.run_table import print_history
+    from puzzlemill.cli.render.runs import print_history
 
     print_history(options.client(), filters, sort, limit, style)

@@ -43,7 +43,7 @@ def show(
     A RUN is an id, or `last` for the newest.
     """
     from puzzlemill.cli.render import output as files
-    from puzzlemill.cli.render import replay, run_details
+    from puzzlemill.cli.render import replay, runs
     from puzzlemill.cli.render.terminal import note
     from puzzlemill.core.safe_text import printable
     from puzzlemill.solutions.notation import OUR_NOTATION, find_notation
@@ -60,9 +60,9 @@ def show(
         raise click.UsageError(f"--speed needs --play, or --as {'|'.join(_PICTURES)}")
     client = options.client()
     record, puzzle = client.run(run, plugins=plugins)
-    moves, title = record.moves, run_details.title_of(record)
+    moves, title = record.moves, runs.title_of(record)
     if not (form or play):
-        run_details.print_record(record, puzzle, style, explain, client.database)
+        runs.print_record(record, puzzle, style, explain, client.database)
     elif moves is not None and puzzle is None and form == OUR_NOTATION:
         files.deliver(" ".join(map(printable, moves)) + "\n", output, force)
     elif moves is None or puzzle is None:

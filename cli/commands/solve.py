@@ -17,7 +17,7 @@ def solve(style: str, explain: bool, **asked: Any) -> None:
     A PATH is a file, a folder, a glob, or - for standard input.
     """
     from puzzlemill.cli.render.outcome import wait_and_print
-    from puzzlemill.cli.render.run_details import explained
+    from puzzlemill.cli.render.runs import explained
     from puzzlemill.cli.render.terminal import errors
     from puzzlemill.client.connection import Client, prepare
     from puzzlemill.client.intake import Intake

@@ -17,7 +17,7 @@ from puzzlemill.client.services import load_addons
 @options.debug_option
 def solvers(names: tuple[str, ...], family: str | None, style: str, **addons: Any) -> None:
     """List the solvers, or describe a SOLVER's parameters."""
-    from puzzlemill.cli.render.solver_list import print_solvers
+    from puzzlemill.cli.render.solvers import print_solvers
 
     known = load_addons(**addons).algorithms
     if family:

@@ -22,6 +22,6 @@ from puzzlemill.cli.options import measure_option
 @options.service_options
 def stats(style: str, **asked: Any) -> None:
     """Give each solver's outcomes, lengths, effort and score."""
-    from puzzlemill.cli.render.stats_table import print_stats
+    from puzzlemill.cli.render.figures import print_stats
 
     print_stats(options.client().stats(**asked), style)

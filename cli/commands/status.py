@@ -12,7 +12,7 @@ from puzzlemill.cli import options
 @options.service_options
 def status(batch: str | None, limit: int, style: str) -> None:
     """Show how far the newest batches, or one BATCH, have come."""
-    from puzzlemill.cli.render.batch_list import print_batches
+    from puzzlemill.cli.render.activity import print_batches
 
     client = options.client()
     print_batches(

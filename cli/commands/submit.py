@@ -21,8 +21,8 @@ def submit(style: str, detach: bool, dry_run: bool, **asked: Any) -> None:
 
     A PATH is a file, a folder, a glob, or - for standard input.
     """
+    from puzzlemill.cli.render.checks import print_dry_run
     from puzzlemill.cli.render.outcome import print_detached, wait_and_print
-    from puzzlemill.cli.render.preview_table import print_dry_run
     from puzzlemill.cli.render.terminal import errors
     from puzzlemill.client.connection import prepare
     from puzzlemill.client.intake import Intake

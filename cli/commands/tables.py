@@ -1,5 +1,7 @@
 """`puzzlemill tables`."""
 
+from typing import Any
+
 import click
 
 from puzzlemill.cli import options
@@ -19,22 +21,25 @@ def tables(style: str) -> None:
 @options.format_option
 def list_tables(style: str) -> None:
     """List the tables in the cache."""
-    from puzzlemill.cli.render.output import write_records
-    from puzzlemill.cli.render.terminal import note, print_table
+    from puzzlemill.analysis.text_table import Number, Phrase, TextTable, Word
+    from puzzlemill.cli.render.output import print_records
     from puzzlemill.core.units import bytes_text
     from puzzlemill.search.table_cache import stored_tables
 
-    sizes = {path: path.stat().st_size for path in stored_tables()}
-    if style != "table":
-        found = ({"name": path.stem, "bytes": size, "path": str(path)} for path, size in sizes.items())
-        write_records(style, ("name", "bytes", "path"), found)
-    elif sizes:
-        print_table(
-            ["Table", ">Size", "*Folder"],
-            ([path.stem, bytes_text(size), str(path.parent)] for path, size in sizes.items()),
-        )
-    else:
-        note("There is no table yet. Small ones are built when a solver first needs them.")
+    def describe(found: list[dict[str, Any]]) -> TextTable:
+        rows = [
+            [
+                Word("Table", each["name"]),
+                Number("Size", bytes_text(each["bytes"])),
+                Phrase("Folder", str(each["path"].parent)),
+            ]
+            for each in found
+        ]
+        return TextTable(rows)
+
+    stored = ({"name": path.stem, "bytes": path.stat().st_size, "path": path} for path in stored_tables())
+    empty = "There is no table yet. Small ones are built when a solver first needs them."
+    print_records(style, ("name", "bytes", "path"), stored, describe, empty=empty, as_dict=dict)
 
 
 @tables.command()

@@ -24,7 +24,7 @@ def verify(puzzle: str, solution: str, index: int | None, style: str, **reading:
     If SOLUTION is a folder, each file in it is paired with the puzzle that it names or solves, and each subfolder is
     a student.
     """
-    from puzzlemill.cli.render.verdicts import check_file, check_folder
+    from puzzlemill.cli.render.checks import check_file, check_folder
     from puzzlemill.client.connection import prepare
     from puzzlemill.client.intake import Intake
 

@@ -11,7 +11,7 @@ from puzzlemill.cli import options
 @options.service_options
 def workers(check: bool, style: str) -> None:
     """List the workers that are alive, what each runs, and how fast."""
-    from puzzlemill.cli.render.worker_list import print_workers
+    from puzzlemill.cli.render.activity import print_workers
 
     client = options.client()
     if check:

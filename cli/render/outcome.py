@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from puzzlemill.cli.render.run_table import print_batch
+from puzzlemill.cli.render.runs import print_batch
 from puzzlemill.cli.render.terminal import errors, note
 from puzzlemill.client.batch import Batch
 from puzzlemill.core.units import plural

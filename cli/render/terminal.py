@@ -12,8 +12,7 @@ from rich.text import Text
 
 from puzzlemill.analysis.text_table import Badge, Number, TextCell, TextTable
 from puzzlemill.cli.options import markup
-from puzzlemill.cli.render.document_tables import MARKUPS
-from puzzlemill.cli.render.table_layout import Column, fit, wrap
+from puzzlemill.cli.render.table_layout import MARKUPS, Column, fit, wrap
 from puzzlemill.core.safe_text import printable
 from puzzlemill.core.system import events
 from puzzlemill.models.db.urls import mask

@@ -4,7 +4,7 @@ from typing import Any
 
 from flask import Blueprint, request
 
-from puzzlemill.analysis.comparison_text import comparison_table
+from puzzlemill.analysis.comparison_text import comparison_table, differences_table
 from puzzlemill.analysis.measures import MEASURES
 from puzzlemill.analysis.stats_text import stats_table
 from puzzlemill.core.errors import UsageError
@@ -45,7 +45,7 @@ def compare() -> tuple[str, int]:
 
         def find() -> dict[str, Any]:
             found = mill.compare(a, b, limit=_MOST_DIFFERENCES, **asked)
-            return {"comparison": found, "table": comparison_table(found)}
+            return {"comparison": found, "table": comparison_table(found), "differences": differences_table(found)}
 
         return find
 

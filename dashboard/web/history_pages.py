@@ -7,6 +7,7 @@ from typing import Any
 
 from flask import Blueprint, Response, abort
 
+from puzzlemill.analysis.run_text import best_table
 from puzzlemill.analysis.stats_text import stats_table
 from puzzlemill.client.connection import Client
 from puzzlemill.client.csv_lines import csv_lines
@@ -52,7 +53,12 @@ def best() -> tuple[str, int]:
     def read_query() -> Query:
         page, offset = _page()
         listing = client().best(limit=_ROWS_A_PAGE + 1, offset=offset, **given_filters())
-        return lambda: _paged(list(listing), page)
+
+        def find() -> dict[str, Any]:
+            found = _paged(list(listing), page)
+            return found | {"table": best_table(found["rows"])}
+
+        return find
 
     return filtered_page("best.html", read_query)
 

@@ -108,8 +108,8 @@ def test_stats_compare_best_and_the_csv_equal_the_command_lines_and_work_by_keyb
         row for row in printed(site, "compare", "tuning", DUEL)[0] if row[0] != "Puzzle" and row[0][0] not in ":-"
     ]
     go("Best")
-    listed = [(name.split("\n")[0], moves, run) for name, moves, *_, run in rows(page, "Best solutions")]
-    assert listed == [(row[0], row[2], row[-2]) for row in printed(site, "best")[0]]
+    listed = [[name.split("\n")[0], *others] for name, *others in rows(page, "Best solutions")]
+    assert listed == [row[:-1] for row in printed(site, "best")[0]]
     go("History")
     send({"Search": "éLITE", "Order": "Oldest"}, "Find")
     expect(page.locator(".count")).to_have_text(f"{2 * PUZZLES} runs")

@@ -83,8 +83,8 @@ def test_stats_by_a_parameter_are_in_numeric_order_and_count_no_repeat_or_runnin
     assert (nine.running, nine.mean_length, nine.median, nine.score, nine.length_low) == (1, 40, 40, 0.5, None)
     assert (ten.median_length, ten.median, ten.score, none.measure) == (40, None, 0.25, "length")
     table = stats_table(found)
-    assert {"no answer", "1/2", "100%+"} <= set(table.rows[1])
-    assert "cut:divider=10" in stats_table(list(mill.stats())).columns[0].cells
+    assert {"no answer", "1/2", "100%+"} <= {cell.text for cell in table.rows[1]}
+    assert "cut:divider=10" in [cell.text for cell in stats_table(list(mill.stats())).columns[0]]
     assert "not proved" in " ".join(table.notes)
     assert [(each.length, each.runs) for each in mill.stats(by="length")][-3:] == [(40, 2), (50, 1), (None, 2)]
     with pytest.raises(UsageError, match=r"choose from .* divider"):

@@ -1,4 +1,4 @@
-"""Printing what `compare` finds."""
+"""Printing what `stats` and `compare` find."""
 
 import sys
 import textwrap
@@ -6,11 +6,18 @@ from collections.abc import Iterable
 
 from puzzlemill.analysis.comparison import Comparison, Difference
 from puzzlemill.analysis.comparison_text import comparison_table, differences_table
+from puzzlemill.analysis.stats import Stats
+from puzzlemill.analysis.stats_text import stats_table
 from puzzlemill.analysis.text_table import TextTable
 from puzzlemill.cli.options import markup
-from puzzlemill.cli.render.output import write_records
+from puzzlemill.cli.render.output import print_records, write_records
 from puzzlemill.cli.render.terminal import LONGEST_TABLE, note, note_more, print_table, results, say
+from puzzlemill.client.listing import Listing
 from puzzlemill.core.safe_text import printable
+
+
+def print_stats(listing: Listing[Stats], style: str) -> None:
+    print_records(style, listing.fields, listing, stats_table, empty="No run matches.")
 
 
 def print_comparison(found: Comparison, style: str) -> None:

@@ -1,0 +1,131 @@
+"""Printing batches and workers, and the batches that `db copy` brought in."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime
+
+from puzzlemill.analysis.text_table import Aside, Badge, Filename, Number, Phrase, TextCell, TextTable, Word
+from puzzlemill.cli.render.output import print_records
+from puzzlemill.cli.render.runs import label_of
+from puzzlemill.cli.render.terminal import note, print_table
+from puzzlemill.core.units import count_text, plural
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.batches import Progress, iterations_of
+from puzzlemill.models.queries.history import running_with_findings
+from puzzlemill.models.queries.workers import Activity
+from puzzlemill.scheduler.upkeep.copy import Merged
+
+_SHOWN_RUNS = 10
+
+
+def print_batches(database: Database, batches: Sequence[Progress], style: str) -> None:
+    print_records(style, Progress.field_names(), batches, _batch_table, most=None)
+    if style == "table":
+        _print_findings(database, [batch.batch for batch in batches if batch.state == "running"])
+        note(f"Database: {database}" if batches else f"There is no batch yet in {database}.", "dim")
+
+
+def _batch_table(batches: Sequence[Progress]) -> TextTable:
+    rows = [
+        [
+            Number("Batch", batch.batch),
+            Phrase("Name", batch.name),
+            Word("Submitted", _local_time(batch.submitted_at)),
+            Badge("State", batch.condition),
+            Number("Puzzles", count_text(batch.puzzles)),
+            Number("Runs done", f"{batch.completed:,}/{batch.runs:,}"),
+            Phrase("Runs by status", batch.tally),
+        ]
+        for batch in batches
+    ]
+    return TextTable(rows)
+
+
+def _print_findings(database: Database, batches: Sequence[int]) -> None:
+    runs = running_with_findings(database, batches, _SHOWN_RUNS)
+    rows = [
+        [
+            Number("Batch", run.batch),
+            Number("Running", run.run),
+            Filename("Puzzle", label_of(run)),
+            Phrase("Solver", run.spec),
+            Number("Best so far", count_text(run.length)),
+            Number("At least", count_text(run.lower_bound)),
+        ]
+        for run in runs
+    ]
+    print_table(TextTable(rows))
+    for run, iteration in iterations_of(database, [run.run for run in runs]).items():
+        note(f"Run {run}: {iteration}")
+
+
+def _local_time(moment: datetime) -> str:
+    return f"{moment.astimezone():%Y-%m-%d %H:%M}"
+
+
+_OWN_FIELDS = ("name", "host", "processor", "version", "slots", "queues", "plugins", "started_at")
+_RUNS_A_WORKER = 4
+
+
+def print_workers(workers: Sequence[Activity], style: str) -> None:
+    fields = [*_OWN_FIELDS, "busy", "batches", "runs", "runs_per_second"]
+    empty = "No worker is alive. Start one with: puzzlemill worker"
+    print_records(style, fields, workers, _worker_table, empty=empty, as_dict=_worker_record)
+
+
+def _worker_record(activity: Activity) -> dict[str, object]:
+    return {field: getattr(activity.worker, field) for field in _OWN_FIELDS} | {
+        "busy": len(activity.running),
+        "batches": sorted({batch for batch, _ in activity.running}),
+        "runs": [run for _, run in activity.running],
+        "runs_per_second": activity.runs_per_second,
+    }
+
+
+def _worker_table(workers: Sequence[Activity]) -> TextTable:
+    return TextTable([_worker_row(each) for each in workers])
+
+
+def _worker_row(activity: Activity) -> list[TextCell]:
+    worker, running = activity.worker, activity.running
+    shown = [f"run {run} of batch {batch}" for batch, run in running[:_RUNS_A_WORKER]]
+    return [
+        Phrase("Worker", worker.name),
+        Word("Version", worker.version),
+        Phrase("Queues", ", ".join(worker.queues) or "(local pool)"),
+        Phrase("Plug-ins", ", ".join(worker.plugins)),
+        Number("Busy", f"{len(running)}/{worker.slots}"),
+        Number("Runs/s", count_text(activity.runs_per_second)),
+        Phrase("Running", ", ".join(shown + ["…"] * (len(running) > _RUNS_A_WORKER))),
+        Aside("Started", _local_time(worker.started_at)),
+    ]
+
+
+_OTHERS = {"known": "already here", "unfinished": "left out as unfinished", "refused": "refused"}
+
+
+def print_merged(merged: Sequence[Merged], style: str) -> None:
+    copied = [each for each in merged if each.outcome == "copied"]
+    print_records(style, Merged.field_names(), merged, _copied_table, most=None)
+    for each in merged:
+        if each.problem:
+            note(f"The source's batch {each.source_batch} is not copied: {each.problem}.", "red")
+    if unchecked := sum(each.unchecked for each in copied):
+        note(f"Not replayed: {plural(unchecked, 'long restart')} whose moves were never stored.", "yellow")
+    counts = Counter[str](each.outcome for each in merged)
+    others = "".join(f"; {counts[outcome]:,} {words}" for outcome, words in _OTHERS.items() if counts[outcome])
+    note(f"Copied {plural(len(copied), 'batch')} of {plural(sum(each.runs for each in copied), 'run')}{others}.")
+
+
+def _copied_table(merged: Sequence[Merged]) -> TextTable:
+    rows = [
+        [
+            Number("Batch", each.batch),
+            Number("Was", each.source_batch),
+            Phrase("Name", each.name),
+            Number("Runs", count_text(each.runs)),
+        ]
+        for each in merged
+        if each.outcome == "copied"
+    ]
+    return TextTable(rows)
