@@ -21,7 +21,6 @@ def submit(style: str, detach: bool, dry_run: bool, **asked: Any) -> None:
 
     A PATH is a file, a folder, a glob, or - for standard input.
     """
-    from puzzlemill.cli.render.checks import print_dry_run
     from puzzlemill.cli.render.outcome import print_detached, wait_and_print
     from puzzlemill.cli.render.terminal import errors
     from puzzlemill.client.connection import prepare
@@ -29,6 +28,8 @@ def submit(style: str, detach: bool, dry_run: bool, **asked: Any) -> None:
 
     plan, _, jobs = prepare(asked)
     if dry_run:
+        from puzzlemill.cli.render.checks import print_dry_run
+
         options.finish(print_dry_run(plan, style))
     client, intake = options.client(), Intake(plan.request)
     with errors.status("Reading"):
