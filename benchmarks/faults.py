@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from puzzlemill.scheduler.celery_app import queue_name
+from puzzlemill.scheduler.broker import queue_name
 from tests.support.mill import Mill, family_of
 from tests.support.proxy import Proxy
 

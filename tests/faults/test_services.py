@@ -11,8 +11,7 @@ from contextlib import closing
 import psutil
 import pytest
 
-from puzzlemill.scheduler.broker import NEW_RUNS, STOP_RUNS, WORK_TASK, Broker
-from puzzlemill.scheduler.celery_app import queue_name
+from puzzlemill.scheduler.broker import NEW_RUNS, STOP_RUNS, WORK_TASK, Broker, queue_name
 from puzzlemill.scheduler.running import sweep
 from tests.faults.conftest import (
     ANOTHER,

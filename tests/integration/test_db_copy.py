@@ -12,7 +12,7 @@ from sqlalchemy import insert, text, update
 import puzzlemill
 from puzzlemill.models.queries.history import improvements_of, warnings_of
 from puzzlemill.models.tables import ImprovementRow, RunRow, SourceRow
-from puzzlemill.scheduler.upkeep import batch_copy
+from puzzlemill.scheduler.upkeep import copy
 from puzzlemill.scheduler.upkeep.prune import delete_batches
 from tests.support.files import contents_of
 from tests.support.in_process import command
@@ -88,7 +88,7 @@ def assert_again_reuses_first(client):
 
 
 def test_batches_go_there_and_back_whole_and_once(theirs, ours, database_url, tmp_path, monkeypatch):
-    monkeypatch.setattr(batch_copy, "_PAGE", 2)
+    monkeypatch.setattr(copy, "_PAGE", 2)
     monkeypatch.setenv("PGTZ", "Asia/Tokyo")
     ours.database.close()
     assert outcomes(ours.copy_from(theirs.database.file)) == {
@@ -115,7 +115,7 @@ def test_an_interrupted_copy_shows_no_half_batch_and_is_finished_by_the_next(the
         if done > total / 2:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(batch_copy, "_PAGE", 2)
+    monkeypatch.setattr(copy, "_PAGE", 2)
     with pytest.raises(KeyboardInterrupt):
         ours.copy_from(theirs.database.file, progress=interrupt)
     assert [batch.name for batch in ours.batches()] == ["first", "ours"]

@@ -5,7 +5,7 @@ import sys
 from celery import signals
 
 from puzzlemill.core.errors import UsageError
-from puzzlemill.scheduler.celery_app import CeleryApp
+from puzzlemill.scheduler.broker import CeleryApp
 from puzzlemill.scheduler.settings import Settings
 
 

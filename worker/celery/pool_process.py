@@ -10,7 +10,7 @@ from puzzlemill.core.errors import PuzzlemillError
 from puzzlemill.core.system import events
 from puzzlemill.models.db.database import Database
 from puzzlemill.scheduler.broker import Broker
-from puzzlemill.worker.celery.slices import EndedSlice, Inbox
+from puzzlemill.worker.celery.housekeeper import EndedSlice, Inbox
 from puzzlemill.worker.config import WorkerConfig
 from puzzlemill.worker.slot import Slot
 

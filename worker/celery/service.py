@@ -16,15 +16,13 @@ from puzzlemill.core.errors import ServiceError, UsageError
 from puzzlemill.core.system import events
 from puzzlemill.core.system.resources import fair_share
 from puzzlemill.models.db.schema import identity_of, open_database
-from puzzlemill.scheduler.broker import NEW_RUNS, STOP_RUNS, WORK_TASK, Broker
-from puzzlemill.scheduler.celery_app import CeleryApp, queue_name
+from puzzlemill.scheduler.broker import NEW_RUNS, STOP_RUNS, WORK_TASK, Broker, CeleryApp, queue_name
 from puzzlemill.scheduler.running.heartbeat import Heartbeat
 from puzzlemill.scheduler.running.offers import ClaimableBatches
 from puzzlemill.scheduler.settings import Settings
 from puzzlemill.worker.celery import logs
-from puzzlemill.worker.celery.housekeeper import Housekeeper
+from puzzlemill.worker.celery.housekeeper import Housekeeper, Inbox, Slices
 from puzzlemill.worker.celery.pool_process import PoolProcess
-from puzzlemill.worker.celery.slices import Inbox, Slices
 from puzzlemill.worker.config import StopSignals, WorkerConfig
 
 _LONGEST_CALL_SECONDS = 30

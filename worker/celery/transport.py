@@ -14,8 +14,7 @@ from kombu.transport import redis
 from redis import ResponseError
 
 from puzzlemill.core.system import events
-from puzzlemill.scheduler.broker import WORK_TASK, try_writing
-from puzzlemill.scheduler.celery_app import queue_name
+from puzzlemill.scheduler.broker import WORK_TASK, queue_name, try_writing
 
 _MALFORMED = (TypeError, ValueError, LookupError, AttributeError, RecursionError)
 
