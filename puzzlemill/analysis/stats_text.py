@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from puzzlemill.analysis.measures import EXPANDED, LENGTH, MEASURES
 from puzzlemill.analysis.stats import Stats
-from puzzlemill.analysis.text_table import NO_ANSWER, Number, Phrase, TextTable, range_text
+from puzzlemill.analysis.text_table import NO_ANSWER, Filename, Number, Phrase, TextCell, TextTable, range_text
 from puzzlemill.core.solving.result import Status
 from puzzlemill.core.units import bytes_text, count_text, seconds_text
 
@@ -40,12 +40,16 @@ def stats_table(found: Sequence[Stats]) -> TextTable:
         notes.append(f"Some best known lengths are not proved, so {doubt}.")
     rows = [
         [
-            *(Phrase(name.capitalize(), _key(each.labels[name])) for name in each.group),
+            *(_key_cell(name, each.labels[name]) for name in each.group),
             *(Number(heading, text(each)) for heading, text in figures.items()),
         ]
         for each in found
     ]
     return TextTable(rows, [*_unsolved(found), *notes])
+
+
+def _key_cell(name: str, value: object) -> TextCell:
+    return (Filename if name in ("puzzle", "source") else Phrase)(name.capitalize(), _key(value))
 
 
 def _key(value: object) -> str:
