@@ -143,7 +143,7 @@ class PatternSearch:
             nodes[:, wave.FIGURES] |= np.array([len(prefix) for prefix in prefixes]) << wave.GIVEN
             nodes[:, wave.PATH : wave.GROUPS] = self._packed(prefixes)
         stack, free = np.arange(words, capacity * words, words), np.arange((capacity - 1) * words, 0, -words)
-        children, rounds = 4 * wave.WAVE + 1, wave.wave.MOST_PARTITIONS
+        children, rounds = 4 * wave.WAVE + 1, wave.MOST_PARTITIONS
         return wave.Frontier(
             pool=pool,
             stack=stack,
