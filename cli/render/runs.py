@@ -11,6 +11,7 @@ from puzzlemill.cli.render.terminal import LONGEST_TABLE, note, print_table, say
 from puzzlemill.client.batch import Batch
 from puzzlemill.client.connection import Client
 from puzzlemill.core.puzzle.rules import Puzzle
+from puzzlemill.core.registry import explain
 from puzzlemill.core.safe_text import printable
 from puzzlemill.core.solving.result import Improvement
 from puzzlemill.core.units import count_text, puzzle_label, seconds_text
@@ -20,7 +21,6 @@ from puzzlemill.models.queries.filters import Filters
 from puzzlemill.models.queries.history import RunRecord, improvements_of, records, warnings_of
 from puzzlemill.models.queries.solver_totals import Spread, by_solver, spreads
 from puzzlemill.reading import Source
-from puzzlemill.solutions.explanation import explain
 
 _MOST_RUNS = 200
 _SHOWN_RESTARTS = 30

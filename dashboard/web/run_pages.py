@@ -13,6 +13,7 @@ from puzzlemill.analysis.run_text import run_figures
 from puzzlemill.client.run import NotRepeatableError, StoredRun
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.puzzle.rules import Puzzle
+from puzzlemill.core.registry import explain
 from puzzlemill.core.solving.result import UNFINISHED, Status
 from puzzlemill.dashboard import chart_style, puzzle_charts
 from puzzlemill.dashboard.batch_table import LONGEST_REPLAY
@@ -21,7 +22,6 @@ from puzzlemill.dashboard.web.batch_pages import find_batch, picture_response
 from puzzlemill.dashboard.web.context import client, runner
 from puzzlemill.dashboard.web.solve_form import MOST_SECONDS
 from puzzlemill.drawing.gif import animated_gif
-from puzzlemill.solutions.explanation import explain
 from puzzlemill.solutions.file_names import Place, file_stems
 from puzzlemill.solutions.notation import OUR_NOTATION, find_notation, notations_of
 

@@ -12,6 +12,7 @@ from puzzlemill.client.options import make_request
 from puzzlemill.client.records import Plan
 from puzzlemill.core.errors import InputError, UsageError
 from puzzlemill.core.registry import family_names, reading_options
+from puzzlemill.core.solving.algorithms import DEFAULT_SOLVER
 from puzzlemill.core.system.resources import fair_share
 from puzzlemill.dashboard.markup import clipped
 from puzzlemill.dashboard.web import fields, tile_grid
@@ -92,7 +93,7 @@ class SolveForm:
             restarts=self._field("restarts", fields.number, 1, MOST_RUNS) or 1,
             seed=self._field("seed", fields.number, -fields.LARGEST_NUMBER) or 0,
         )
-        name, parameters = self._field("solver", fields.text) or "auto", self._field("parameters", fields.text)
+        name, parameters = self._field("solver", fields.text) or DEFAULT_SOLVER, self._field("parameters", fields.text)
         known = any(name in algorithms for algorithms in catalogue.algorithms.values())
         asked = replace(asked, solvers=(f"{name}:{parameters}" if parameters else name,))
         return self._field("parameters" if known else "solver", lambda _: Plan(asked, catalogue))
@@ -100,7 +101,9 @@ class SolveForm:
     def _count_runs(self, plan: Plan, sources: Sequence[Source]) -> int:
         if unfit := {source.puzzle.family for source in sources} - plan.families:
             spec = plan.request.solvers[0]
-            self._refuse("solver", f"The solver {spec} does not fit {min(unfit)}; choose another, such as auto")
+            self._refuse(
+                "solver", f"The solver {spec} does not fit {min(unfit)}; choose another, such as {DEFAULT_SOLVER}"
+            )
         runs = sum(plan.runs_for(source.puzzle.family) for source in sources)
         if runs > MOST_RUNS:
             message = f"That makes {runs:,} runs, and the page takes {MOST_RUNS:,}; {_LARGER_WORK}"

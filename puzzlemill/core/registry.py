@@ -53,3 +53,12 @@ def reading_options() -> list[ReadingOption]:
 def decode(family_name: str, content: str, labels: str = "") -> Puzzle:
     """A puzzle from its stored form."""
     return family(family_name).rules.decode(content, labels)
+
+
+def explain(puzzle: Puzzle) -> str:
+    """Why the puzzle can or can't be solved, in lines of plain text."""
+    if own := family(puzzle.family).explain:
+        return own(puzzle)
+    if obstacle := puzzle.obstacle():
+        return f"Unsolvable: {obstacle}."
+    return "Only a search can tell whether this puzzle is solvable."

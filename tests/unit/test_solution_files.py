@@ -11,7 +11,7 @@ import pytest
 from puzzlemill.core.errors import InputError
 from puzzlemill.core.puzzle.rules import verify
 from puzzlemill.core.puzzle.text import Text
-from puzzlemill.solutions.explanation import explain
+from puzzlemill.core.registry import explain
 from puzzlemill.solutions.file_names import Matcher, Place, file_stems
 from puzzlemill.solutions.grading import Pairing
 from puzzlemill.solutions.notation import find_notation, notations_of
