@@ -12,8 +12,7 @@ from puzzlemill.client import options
 from puzzlemill.client.backends import choose_backend
 from puzzlemill.client.batch import Batch
 from puzzlemill.client.dry_run import Recognised, recognise
-from puzzlemill.client.experiment import Experiment, experiment_of
-from puzzlemill.client.experiment_file import with_experiment
+from puzzlemill.client.experiment import Experiment, experiment_of, with_experiment
 from puzzlemill.client.history import BatchReference, History
 from puzzlemill.client.intake import Intake, Puzzles, with_puzzles
 from puzzlemill.client.listing import Listing

@@ -1,28 +1,90 @@
-"""The experiment file that repeats a stored batch."""
+"""Experiment files, TOML whose keys are the options of `submit`: reading one, and writing one that repeats a batch."""
 
+import glob
 import re
-from collections.abc import Iterator
+import tomllib
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from textwrap import wrap
 from typing import Any
 
 import tomli_w
 
+from puzzlemill.client import options
 from puzzlemill.client.changes import changed_files, changed_solvers, fitting_families
-from puzzlemill.client.experiment_file import paths_from
 from puzzlemill.core.catalogue import Catalogue
+from puzzlemill.core.errors import UsageError
 from puzzlemill.core.safe_text import printable, storable
 from puzzlemill.core.units import bytes_option, seconds_option
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batch_inputs import StoredSource, batch_row, seeds_of, solvers_of, sources_of
 from puzzlemill.reading import ReadOptions
+from puzzlemill.reading.paths import STANDARD_INPUT
 from puzzlemill.scheduler.submitting.request import FORMAT, Request, StoredPuzzle
 
 _PIPE = re.compile(r"-|/dev/stdin|/dev/fd/\d+|/proc/\w+/fd/\d+")
 _TYPED = "--board"
 _READING = tuple(vars(ReadOptions()))
 _AS_USERS_WRITE = {"time_limit": seconds_option, "budget": seconds_option, "memory_limit": bytes_option}
+_INPUTS = {"paths", "boards", "puzzles"}
+_ONLY_IN_A_CALL = ("experiment", "format", "detach", "dry_run", "explain", "database", "broker", "lease")
+
+
+def with_experiment(given: Mapping[str, Any], *, has_puzzles: bool = False) -> dict[str, Any]:
+    """The keywords, with those of the file that `experiment` names wherever they are None or empty.
+
+    Puzzles that the caller gives in any way replace all of the file's.
+    """
+    if given.get("experiment") is None:
+        return {name: value for name, value in given.items() if name != "experiment"}
+    keywords = {name: value for name, value in given.items() if not _is_left_out(value)}
+    file = Path(options.checked("experiment", options.path, keywords.pop("experiment")))
+    replaced = {options.PLURALS.get(name, name) for name in keywords}
+    if has_puzzles or replaced & _INPUTS:
+        replaced |= _INPUTS
+    try:
+        return _read(file, replaced) | keywords
+    except OSError as error:
+        raise UsageError(f"{file}: can't be read: {(error.strerror or str(error)).lower()}") from None
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise UsageError(f'{file}: {error}; an experiment is TOML, with lines like time_limit = "10s"') from None
+    except UsageError as error:
+        raise UsageError(f"{file}: {error}") from None
+
+
+def paths_from(folder: Path, paths: Any) -> tuple[str, ...]:
+    """The paths as seen from here, if they are relative to the folder."""
+
+    def moved(path: str) -> str:
+        if path == STANDARD_INPUT or not path:
+            return path
+        is_pattern = glob.escape(path) != path and not (folder / path).exists()
+        return str(Path(glob.escape(str(folder)) if is_pattern else folder, path))
+
+    return tuple(map(moved, options.checked("paths", options.REQUEST_OPTIONS["paths"], paths)))
+
+
+def _is_left_out(value: object) -> bool:
+    return value is None or (isinstance(value, list | tuple) and not value)
+
+
+def _read(file: Path, replaced: set[str]) -> dict[str, Any]:
+    """The file's checked keywords, but for those that are replaced."""
+    written = tomllib.loads(file.read_text("utf-8-sig"))
+    keywords = {name: value for name, value in written.items() if options.PLURALS.get(name, name) not in replaced}
+    for name, value in keywords.items():
+        if name in _ONLY_IN_A_CALL:
+            raise UsageError(f"{name} is no part of an experiment; give it on the command line")
+        if name == "paths":
+            keywords[name] = paths_from(file.parent, value)
+        elif parse := options.ADDON_PARSERS.get(options.PLURALS.get(name, name)):
+            keywords[name] = options.checked(name, options.one_or_many(partial(parse, base=file.parent)), value)
+    if "jobs" in keywords:
+        keywords["jobs"] = options.checked("jobs", options.jobs, keywords["jobs"])
+    options.make_request(**{name: value for name, value in keywords.items() if name != "jobs"})
+    return keywords
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -44,7 +44,7 @@ def serve(
     from puzzlemill.cli.render.terminal import note
     from puzzlemill.client.queue_runner import QueueRunner
     from puzzlemill.dashboard.web.access import Access
-    from puzzlemill.dashboard.web.server import serve
+    from puzzlemill.dashboard.web.app import serve
 
     access, client = Access(address=host, token=token or None, names=names), options.client()
     runner = QueueRunner(client, queue, jobs=jobs, plugins=parsers.make_request(**addons).addons)

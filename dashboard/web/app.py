@@ -1,9 +1,14 @@
-"""The Flask application: its routes, its headers, and what it shows when something fails."""
+"""The Flask application: its routes, its headers, what it shows when something fails, and its server."""
 
+import logging
+import signal
+import socket
+from collections.abc import Callable
 from datetime import timedelta
 
 from flask import Flask, Response, render_template, request
 from flask.typing import ResponseReturnValue
+from waitress.server import create_server
 from werkzeug.exceptions import HTTPException, NotFound, RequestEntityTooLarge
 from werkzeug.routing import IntegerConverter
 
@@ -11,15 +16,15 @@ from puzzlemill.analysis.measures import MEASURES
 from puzzlemill.client.queue_runner import QueueRunner
 from puzzlemill.client.records import PrunedError
 from puzzlemill.client.services import mask
-from puzzlemill.core.errors import PuzzlemillError, ServiceError
+from puzzlemill.core.errors import PuzzlemillError, ServiceError, UsageError
 from puzzlemill.core.system import events
 from puzzlemill.core.units import bytes_text
 from puzzlemill.dashboard import markup
-from puzzlemill.dashboard.web import analysis_pages, batch_pages, guard, history_pages, run_pages, solve_pages
+from puzzlemill.dashboard.web import access as access_pages
+from puzzlemill.dashboard.web import analysis_pages, batch_pages, history_pages, run_pages, solve_pages
 from puzzlemill.dashboard.web.access import Access
-from puzzlemill.dashboard.web.background import PATIENCE_SECONDS, start_clock
-from puzzlemill.dashboard.web.field_names import with_field_names
-from puzzlemill.dashboard.web.fields import url_with
+from puzzlemill.dashboard.web.context import PATIENCE_SECONDS, start_clock
+from puzzlemill.dashboard.web.fields import url_with, with_field_names
 from puzzlemill.dashboard.web.solve_form import MOST_BYTES
 
 _HEADERS = {
@@ -30,6 +35,7 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+_THREADS = 8
 _FIELD_BYTES = 64 << 10
 
 
@@ -58,7 +64,7 @@ def create_app(runner: QueueRunner, access: Access) -> Flask:
     app.jinja_env.globals.update(url_with=url_with, measures={name: each.noun for name, each in MEASURES.items()})
     app.before_request(start_clock)
     app.url_map.converters["id"] = _Id
-    for module in (guard, batch_pages, history_pages, analysis_pages, run_pages, solve_pages):
+    for module in (access_pages, batch_pages, history_pages, analysis_pages, run_pages, solve_pages):
         app.register_blueprint(module.routes)
     app.register_error_handler(Exception, _error_page)
     app.after_request(_add_headers)
@@ -113,3 +119,30 @@ def _error_page(error: Exception) -> ResponseReturnValue:
         code, title = 500, "Something went wrong"
         message = "This is a fault in Puzzlemill. The server's log names it."
     return render_template("error.html", title=title, message=mask(message)), code, headers
+
+
+def serve(runner: QueueRunner, access: Access, port: int, announce: Callable[[str], None]) -> None:
+    """Serve until interrupted. `announce` is given the page's URL once it can be reached."""
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    with _listen(access.address, port) as listener, runner.running():
+        server = create_server(
+            create_app(runner, access),
+            sockets=[listener],
+            threads=_THREADS,
+            ident="puzzlemill",
+            # Up to here, the page itself explains that an upload is too large.
+            max_request_body_size=8 * MOST_BYTES,
+        )
+        host = f"[{access.address}]" if ":" in access.address else access.address
+        announce(f"http://{host}:{listener.getsockname()[1]}/")
+        server.run()  # Returns on KeyboardInterrupt.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_IGN)  # No second signal may cut short the handing back of runs.
+
+
+def _listen(address: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((address, port), family=socket.AF_INET6 if ":" in address else socket.AF_INET)
+    except OSError as error:
+        cause = str(error.strerror).partition(" (while")[0]
+        raise UsageError(f"can't listen on {address} port {port}: {cause}; choose another --port or --host") from None

@@ -16,8 +16,7 @@ from puzzlemill.dashboard.batch_table import replays_of, solver_names, table_of
 from puzzlemill.dashboard.plots import MEDIA_TYPES, Gallery, gallery_of
 from puzzlemill.dashboard.report import report_html, summary_tables
 from puzzlemill.dashboard.web import fields
-from puzzlemill.dashboard.web.background import Background
-from puzzlemill.dashboard.web.context import client, runner
+from puzzlemill.dashboard.web.context import Background, client, runner
 from puzzlemill.models.queries.result_table import first_places, reused_runs
 
 routes = Blueprint("batches", __name__)

@@ -9,8 +9,7 @@ from puzzlemill.client.records import PrunedError
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.solving.result import Status
 from puzzlemill.dashboard.web import fields
-from puzzlemill.dashboard.web.background import Background
-from puzzlemill.dashboard.web.context import client
+from puzzlemill.dashboard.web.context import Background, client
 
 AGES = {"1h": "last hour", "1d": "last day", "7d": "last 7 days", "30d": "last 30 days"}
 _answers = Background[dict[str, Any]](16)

@@ -21,7 +21,7 @@ from puzzlemill.core.units import plural, puzzle_label
 from puzzlemill.dashboard.markup import clipped
 from puzzlemill.dashboard.web import fields, solve_form, tile_grid
 from puzzlemill.dashboard.web.context import client, runner
-from puzzlemill.dashboard.web.field_names import with_field_names
+from puzzlemill.dashboard.web.fields import with_field_names
 from puzzlemill.dashboard.web.run_pages import find_loaded_run
 from puzzlemill.dashboard.web.solve_form import SolveForm
 from puzzlemill.puzzles.tiles.rules import Tiles

@@ -246,8 +246,8 @@ def test_page_does_not_wait_for_a_slow_query_and_its_answer_is_not_kept_past_a_c
         return summary_of(*arguments)
 
     monkeypatch.setattr("puzzlemill.dashboard.web.batch_pages.summary_of", slow)
-    monkeypatch.setattr("puzzlemill.dashboard.web.background._KEPT_BY_COST", math.inf)
-    monkeypatch.setattr("puzzlemill.dashboard.web.background._COLLECTION_SECONDS", 0)
+    monkeypatch.setattr("puzzlemill.dashboard.web.context._KEPT_BY_COST", math.inf)
+    monkeypatch.setattr("puzzlemill.dashboard.web.context._COLLECTION_SECONDS", 0)
 
     def finish(length):
         give_results(stored, store(stored, ONE_MOVE, rerun=True), lambda _: solved(length))
