@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, SQLColumnExpression, and_, bindparam, case, func, or_, select, true
 
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.solving.result import ANSWERS, UNFINISHED, Status, StoppedBy
+from puzzlemill.core.solving.result import ANSWERS, UNFINISHED, Status
 from puzzlemill.core.units import plural, seconds_text
 from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
@@ -18,8 +18,8 @@ from puzzlemill.models.tables import BatchRow, RunRow, SourceRow, SplitRow
 
 IS_OPEN = and_(BatchRow.finished_at.is_(None), BatchRow.submitted_at.is_not(None))
 IS_STOPPED = and_(BatchRow.stop_at.is_not(None), BatchRow.stop_at <= now())
-STOP_REASON = case((IS_STOPPED, func.coalesce(BatchRow.stopped_by, StoppedBy.BUDGET.value)))
-"""NULL unless the batch has stopped. Schema 0001 kept no reason, but only a budget left a batch with work to stop."""
+STOP_REASON = case((IS_STOPPED, BatchRow.stopped_by))
+"""NULL unless the batch has stopped."""
 PRUNED_AT = datetime(1970, 1, 1, tzinfo=UTC)
 """The `created_at` of a batch that is being deleted."""
 _FIELDS = ("batch", "name", "state", "queue", "priority", "puzzles", "runs", "done", "submitted_at", "finished_at")

@@ -76,7 +76,7 @@ def test_a_budget_needs_no_signal(database, catalogue):
     batch = store_improver(database, catalogue, budget="1h")
     with closing(Slot(database, config_for(batch, catalogue=catalogue, lease_seconds=NEVER))) as slot:
         with database.write() as connection:
-            connection.execute(update(BatchRow).values(stop_at=now(1.5)))
+            connection.execute(update(BatchRow).values(stop_at=now(1.5), stopped_by="budget"))
         slot.work_once()
     sweep(database)
     assert runs(database)[0].stopped_by == "budget"
