@@ -48,8 +48,8 @@ def fitting_families(solvers: Iterable[Any], catalogue: Catalogue) -> set[str]:
 
 def changed_solvers(solvers: Iterable[Any], asked: Mapping[str, Any], catalogue: Catalogue) -> list[str]:
     """From a batch's rows of `solvers` and its `request`. The add-ons that it names are read, but never run."""
-    addons = Addons(**{name: tuple(asked.get("options", {}).get(name, ())) for name in vars(Addons())})
-    changes = _differences(asked.get("code", {}), file_hashes(addons), "code in")
+    addons = Addons(**{name: tuple(asked["options"].get(name, ())) for name in vars(Addons())})
+    changes = _differences(asked["code"], file_hashes(addons), "code in")
     return [*changes, *dict.fromkeys(_changed_versions(solvers, catalogue, bool(addons)))]
 
 

@@ -3,7 +3,7 @@
 import glob
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -98,12 +98,13 @@ class Experiment:
 def experiment_of(database: Database, batch: int, catalogue: Catalogue, *, with_puzzles: bool = False) -> Experiment:
     """The file holds the puzzles that were in no file, or all of them if asked. The catalogue is today's."""
     row, solvers = batch_row(database, batch), solvers_of(database, batch)
-    asked, changes = row.request or {}, list[str]()
-    if asked and not asked["retry"]:
+    asked, changes = row.request, list[str]()
+    if not asked["retry"]:
         keywords = dict(asked["options"])
     else:
         keywords, with_puzzles = _from_runs(database, row), True
-        changes += _unknowns(row)
+        retried = f"Batch {batch} was a retry. This runs each of its solvers on each of its puzzles, which may be more."
+        changes.append(asked.get("caveat", retried))
     paths = [path for path in keywords.pop("paths", ()) if not _PIPE.fullmatch(path)]
     if with_puzzles:
         keywords = {name: value for name, value in keywords.items() if name not in ("boards", *_READING)}
@@ -121,23 +122,13 @@ def experiment_of(database: Database, batch: int, catalogue: Catalogue, *, with_
 
 
 def _from_runs(database: Database, row: Any) -> dict[str, Any]:
-    """The keywords for a batch that has no request of its own."""
+    """The keywords for a batch whose request names no puzzles or solvers."""
     first, restarts, repeat = seeds_of(database, row.id)
     solvers = tuple(dict.fromkeys(solver.spec for solver in solvers_of(database, row.id)))
     request = replace(
         Request.from_row(row), solvers=solvers, seed=first, restarts=restarts, repeat=repeat if repeat > 1 else None
     )
-    return request.options() | (row.request["options"] if row.request else {})
-
-
-def _unknowns(row: Any) -> Iterator[str]:
-    if row.request:
-        yield f"Batch {row.id} was a retry. This runs each of its solvers on each of its puzzles, which may be more."
-    else:
-        yield (
-            f"Puzzlemill {row.version} did not keep what batch {row.id} was asked, so this is made from its runs. "
-            "Any --budget or --plugin is missing."
-        )
+    return {**request.options(), **row.request["options"]}
 
 
 def _in_no_file(source: StoredSource, paths: list[str]) -> bool:
