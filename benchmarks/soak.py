@@ -72,7 +72,7 @@ def _deal(faults: Faults, rng: random.Random) -> Counter[str]:
     with puzzlemill.connect(mill.database_url, mill.redis.url) as client:
         while time.monotonic() < deadline and (len(dealt) < len(KINDS) or 1 in _open_batches(mill)):
             with suppress(ServiceError):
-                client.submit(board=ONE_MOVE, solvers=["fickle", "bfs"], plugins=[SOLVERS], rerun=True)
+                client.submit(boards=ONE_MOVE, solvers=["fickle", "bfs"], plugins=[SOLVERS], rerun=True)
             time.sleep(rng.uniform(3, 8))
             deck = deck or rng.sample(KINDS, len(KINDS))
             with suppress(ServiceError):  # The table's lock may not be had in time.

@@ -11,10 +11,9 @@ from typing import Any, Literal, Self, overload
 from puzzlemill.client import options
 from puzzlemill.client.backends import choose_backend
 from puzzlemill.client.batch import Batch
-from puzzlemill.client.dry_run import Recognised, recognise
 from puzzlemill.client.experiment import Experiment, experiment_of, with_experiment
 from puzzlemill.client.history import BatchReference, History
-from puzzlemill.client.intake import Intake, Puzzles, with_puzzles
+from puzzlemill.client.intake import Intake, Puzzles, Recognised, recognise, with_puzzles
 from puzzlemill.client.listing import Listing
 from puzzlemill.client.services import load_addons
 from puzzlemill.core.errors import UsageError

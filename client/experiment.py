@@ -41,7 +41,7 @@ def with_experiment(given: Mapping[str, Any], *, has_puzzles: bool = False) -> d
         return {name: value for name, value in given.items() if name != "experiment"}
     keywords = {name: value for name, value in given.items() if not _is_left_out(value)}
     file = Path(options.checked("experiment", options.path, keywords.pop("experiment")))
-    replaced = {options.PLURALS.get(name, name) for name in keywords}
+    replaced = set(keywords)
     if has_puzzles or replaced & _INPUTS:
         replaced |= _INPUTS
     try:
@@ -73,13 +73,13 @@ def _is_left_out(value: object) -> bool:
 def _read(file: Path, replaced: set[str]) -> dict[str, Any]:
     """The file's checked keywords, but for those that are replaced."""
     written = tomllib.loads(file.read_text("utf-8-sig"))
-    keywords = {name: value for name, value in written.items() if options.PLURALS.get(name, name) not in replaced}
+    keywords = {name: value for name, value in written.items() if name not in replaced}
     for name, value in keywords.items():
         if name in _ONLY_IN_A_CALL:
             raise UsageError(f"{name} is no part of an experiment; give it on the command line")
         if name == "paths":
             keywords[name] = paths_from(file.parent, value)
-        elif parse := options.ADDON_PARSERS.get(options.PLURALS.get(name, name)):
+        elif parse := options.ADDON_PARSERS.get(name):
             keywords[name] = options.checked(name, options.one_or_many(partial(parse, base=file.parent)), value)
     if "jobs" in keywords:
         keywords["jobs"] = options.checked("jobs", options.jobs, keywords["jobs"])

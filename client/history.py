@@ -1,7 +1,6 @@
 """The client's queries, and the checking of the batches and filters that they are given."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from puzzlemill.analysis.measures import MEASURES
@@ -9,7 +8,7 @@ from puzzlemill.client import options
 from puzzlemill.client.batch import Batch
 from puzzlemill.client.hand_in import SolutionFiles, solution_files
 from puzzlemill.client.listing import Listing
-from puzzlemill.client.run import NotRepeatableError, StoredRun
+from puzzlemill.client.run import StoredRun
 from puzzlemill.client.services import load_addons
 from puzzlemill.core import registry
 from puzzlemill.core.errors import UsageError, suggestion
@@ -62,12 +61,8 @@ class History:
     def run(self, run: int | str, *, plugins: Any = ()) -> tuple[history.RunRecord, Puzzle | None]:
         """A run's record with all its moves, and its puzzle if its family is loaded."""
         load_addons(plugins=plugins)
-        found = self.stored_run(run)
-        try:
-            return replace(found.record, moves=found.moves()), found.puzzle
-        except NotRepeatableError as error:
-            events.warning(f"{error}.")
-            return found.record, found.puzzle
+        found = self.stored_run(run).with_moves()
+        return found.record, found.puzzle
 
     def running(self, batches: Sequence[int], most: int) -> list[tuple[history.RunRecord, Iteration | None]]:
         """The batches' running runs that have found something. A split run comes with its iteration."""
@@ -175,10 +170,6 @@ class History:
     def mark(self) -> object:
         """A value that changes whenever the history does. None while a batch is under way."""
         return history_mark(self.database)
-
-    def filters(self, **given: Any) -> Filters:
-        """The checked form of the keywords that every query takes."""
-        return self._filters(**given)
 
     def _filters(self, **given: Any) -> Filters:
         parsers: dict[str, tuple[str, options.Parser[Any]]] = {

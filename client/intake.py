@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain
 
 from puzzlemill.client import options
@@ -11,8 +11,11 @@ from puzzlemill.core.errors import InputError, UsageError
 from puzzlemill.core.puzzle.rules import Puzzle, Rules
 from puzzlemill.core.system import events
 from puzzlemill.core.units import plural, puzzle_label
+from puzzlemill.models.queries.record import Record
 from puzzlemill.reading import RefusedPuzzle, Skipped, Source, read_data, read_paths
 from puzzlemill.scheduler.submitting.request import Plan, Request
+
+__all__ = ["Intake", "Plan", "Puzzles", "Recognised", "note_skipped", "recognise", "with_puzzles"]
 
 Puzzles = str | os.PathLike[str] | Puzzle | Iterable[str | os.PathLike[str] | Puzzle]
 
@@ -107,3 +110,35 @@ def note_skipped(paths: Sequence[str], wanted: str) -> None:
     if paths:
         named = ", ".join(paths[:_NAMED_FILES]) + (", …" if len(paths) > _NAMED_FILES else "")
         events.notice(f"Skipped {plural(len(paths), 'file')} with no {wanted}: {named}")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Recognised(Record):
+    """One puzzle, as it was read."""
+
+    source: str
+    index: int
+    name: str | None
+    family: str
+    format: str
+    size: str
+    goal: str
+    runs: int
+    warnings: list[str]
+
+
+def recognise(sources: Iterable[Source], plan: Plan) -> Iterator[Recognised]:
+    """What a submission would read and run, without storing anything."""
+    for source in sources:
+        puzzle = source.puzzle
+        yield Recognised(
+            source=source.path,
+            index=source.index,
+            name=source.name,
+            family=puzzle.family,
+            format=source.format,
+            size="{}x{}".format(*puzzle.size),
+            goal=puzzle.goal_name,
+            runs=plan.runs_for(puzzle.family),
+            warnings=list(source.warnings),
+        )

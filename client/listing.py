@@ -1,13 +1,19 @@
-"""What a query returns."""
+"""What a query returns, and its records as CSV. Unlike `records`, this file loads no database library."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import csv
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
 from types import NoneType
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from puzzlemill.models.queries.record import Record
+from puzzlemill.core.safe_text import as_text
+from puzzlemill.models.queries.record import Record, timestamp
 
 if TYPE_CHECKING:
     import pandas
+
+__all__ = ["Listing", "Record", "csv_lines", "timestamp"]
 
 Item = TypeVar("Item", bound=Record, covariant=True)
 
@@ -35,3 +41,28 @@ class Listing(Generic[Item]):
             if set(map(type, values)) == {int, NoneType}:  # As floats, a length would be 21.0 and a large seed wrong.
                 frame[name] = pandas.array(values, dtype="Int64")
         return frame
+
+
+class _Echo:
+    """A file for which `writerow` returns its line."""
+
+    def write(self, line: str) -> str:
+        return line
+
+
+def csv_lines(fields: Sequence[str], records: Iterable[Mapping[str, object]]) -> Iterator[str]:
+    line = csv.writer(_Echo(), lineterminator="\n").writerow
+    yield line(fields)
+    for record in records:
+        yield line([_cell(record[field]) for field in fields])
+
+
+def _cell(value: object) -> object:
+    """The value as a cell that no spreadsheet runs."""
+    if value is None or isinstance(value, int | float):
+        return str(value).lower() if isinstance(value, bool) else value
+    if isinstance(value, dict):
+        value = json.dumps(value) if value else ""
+    elif isinstance(value, list | tuple):
+        value = " ".join(map(str, value))
+    return as_text(timestamp(value) if isinstance(value, datetime) else str(value))

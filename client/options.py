@@ -128,7 +128,6 @@ REQUEST_OPTIONS: dict[str, Parser[Any]] = {
     "rerun": flag,
 }
 """But for the reading options, which the families declare."""
-PLURALS = {"board": "boards", "solver": "solvers", "plugin": "plugins", "program": "programs"}
 
 
 def checked(name: str, parse: Parser[Value], value: Any) -> Value:
@@ -149,12 +148,9 @@ def refuse_unknown(names: Iterable[str], known: Collection[str]) -> None:
 def make_request(base: Request | None = None, /, **options: Any) -> Request:
     """The default request, or `base`, with these options. None leaves an option as it is."""
     reading_names = ["family", "input_format", "size", *(option.name for option in registry.reading_options())]
-    refuse_unknown(options, [*REQUEST_OPTIONS, *PLURALS, *reading_names])
-    for one, many in PLURALS.items():
-        if options.get(one) is not None and options.get(many) is not None:
-            raise UsageError(f"give {one} or {many}, not both")
+    refuse_unknown(options, [*REQUEST_OPTIONS, *reading_names])
     base = base or Request()
-    given = {PLURALS.get(name, name): value for name, value in options.items() if value is not None}
+    given = {name: value for name, value in options.items() if value is not None}
     reading = {name: given.pop(name) for name in reading_names if name in given}
     values = {name: checked(name, REQUEST_OPTIONS[name], value) for name, value in given.items()}
     values = {name: value for name, value in values.items() if value != ()}

@@ -5,7 +5,6 @@ from puzzlemill.models.queries.best import Best
 from puzzlemill.models.queries.history import RunRecord
 from puzzlemill.models.queries.solver_totals import SolverTally, Spread
 from puzzlemill.models.queries.workers import Activity
-from puzzlemill.scheduler.submitting.request import Plan
 from puzzlemill.scheduler.upkeep.copy import Merged
 
 __all__ = [
@@ -13,7 +12,6 @@ __all__ = [
     "Best",
     "Iteration",
     "Merged",
-    "Plan",
     "Progress",
     "PrunedError",
     "RunRecord",

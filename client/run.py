@@ -1,9 +1,11 @@
 """One run in full: what the history holds about it besides its record."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 from puzzlemill.core.puzzle.rules import Puzzle
 from puzzlemill.core.solving.result import Improvement, Status, StoppedBy
+from puzzlemill.core.system import events
 from puzzlemill.core.units import bytes_option, seconds_option
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import Iteration, iterations_of
@@ -26,6 +28,14 @@ class StoredRun:
     def moves(self) -> list[str] | None:
         """Moves that were not stored are repeated from their seed, which may raise `NotRepeatableError`."""
         return moves_of(self.record, self.puzzle) if self.puzzle else self.record.moves
+
+    def with_moves(self) -> Self:
+        """With those moves in its record. If they can't be repeated, that is logged."""
+        try:
+            return replace(self, record=replace(self.record, moves=self.moves()))
+        except NotRepeatableError as error:
+            events.warning(f"{error}.")
+            return self
 
     def improvements(self) -> list[Improvement]:
         return improvements_of(self.database, [self.id])[self.id]

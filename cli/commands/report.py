@@ -18,9 +18,7 @@ from puzzlemill.client.services import load_addons
     "--plot-format", "kinds", type=click.Choice(["png", "svg"]), multiple=True, help="Repeatable. Default: png."
 )
 @measure_option
-@click.option(
-    "--compare", "--scatter", "pair", nargs=2, metavar="A B", help="Solvers to compare. Default: the best two."
-)
+@click.option("--compare", "pair", nargs=2, metavar="A B", help="Solvers to compare. Default: the best two.")
 @click.option("--solver", "solvers", multiple=True, metavar="SPEC", help="Only this solver; repeatable.")
 @click.option("--puzzle", "puzzles", multiple=True, metavar="NAME", help="Only this one, as in 'a.txt #3'; repeatable.")
 @click.option(

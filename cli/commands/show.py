@@ -5,6 +5,7 @@ from contextlib import suppress
 import click
 
 from puzzlemill.cli import options
+from puzzlemill.client.services import load_addons
 
 _PICTURES = ("svg", "gif", "html")
 _FORMS = (*options.NOTATIONS, *_PICTURES)
@@ -58,11 +59,12 @@ def show(
         raise click.UsageError(f"-o writes a solution; choose its form with --as {'|'.join(_FORMS)}")
     if speed and not (play or form in _PICTURES):
         raise click.UsageError(f"--speed needs --play, or --as {'|'.join(_PICTURES)}")
-    client = options.client()
-    record, puzzle = client.run(run, plugins=plugins)
+    load_addons(plugins=plugins)
+    found = options.client().stored_run(run).with_moves()
+    record, puzzle = found.record, found.puzzle
     moves, title = record.moves, runs.title_of(record)
     if not (form or play):
-        runs.print_record(record, puzzle, style, explain, client.database)
+        runs.print_record(found, style, explain)
     elif moves is not None and puzzle is None and form == OUR_NOTATION:
         files.deliver(" ".join(map(printable, moves)) + "\n", output, force)
     elif moves is None or puzzle is None:

@@ -15,6 +15,4 @@ def status(batch: str | None, limit: int, style: str) -> None:
     from puzzlemill.cli.render.activity import print_batches
 
     client = options.client()
-    print_batches(
-        client.database, [client.batch(batch).status()] if batch else list(client.batches(limit=limit)), style
-    )
+    print_batches(client, [client.batch(batch).status()] if batch else list(client.batches(limit=limit)), style)

@@ -8,21 +8,18 @@ from puzzlemill.analysis.text_table import Aside, Badge, Filename, Number, Phras
 from puzzlemill.cli.render.output import print_records
 from puzzlemill.cli.render.runs import label_of
 from puzzlemill.cli.render.terminal import note, print_table
+from puzzlemill.client.connection import Client
+from puzzlemill.client.records import Activity, Merged, Progress
 from puzzlemill.core.units import count_text, plural
-from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.batches import Progress, iterations_of
-from puzzlemill.models.queries.history import running_with_findings
-from puzzlemill.models.queries.workers import Activity
-from puzzlemill.scheduler.upkeep.copy import Merged
 
 _SHOWN_RUNS = 10
 
 
-def print_batches(database: Database, batches: Sequence[Progress], style: str) -> None:
+def print_batches(client: Client, batches: Sequence[Progress], style: str) -> None:
     print_records(style, Progress.field_names(), batches, _batch_table, most=None)
     if style == "table":
-        _print_findings(database, [batch.batch for batch in batches if batch.state == "running"])
-        note(f"Database: {database}" if batches else f"There is no batch yet in {database}.", "dim")
+        _print_findings(client, [batch.batch for batch in batches if batch.state == "running"])
+        note(f"Database: {client.location}" if batches else f"There is no batch yet in {client.location}.", "dim")
 
 
 def _batch_table(batches: Sequence[Progress]) -> TextTable:
@@ -41,8 +38,8 @@ def _batch_table(batches: Sequence[Progress]) -> TextTable:
     return TextTable(rows)
 
 
-def _print_findings(database: Database, batches: Sequence[int]) -> None:
-    runs = running_with_findings(database, batches, _SHOWN_RUNS)
+def _print_findings(client: Client, batches: Sequence[int]) -> None:
+    runs = client.running(batches, _SHOWN_RUNS)
     rows = [
         [
             Number("Batch", run.batch),
@@ -52,11 +49,12 @@ def _print_findings(database: Database, batches: Sequence[int]) -> None:
             Number("Best so far", count_text(run.length)),
             Number("At least", count_text(run.lower_bound)),
         ]
-        for run in runs
+        for run, _ in runs
     ]
     print_table(TextTable(rows))
-    for run, iteration in iterations_of(database, [run.run for run in runs]).items():
-        note(f"Run {run}: {iteration}")
+    for run, iteration in runs:
+        if iteration:
+            note(f"Run {run.run}: {iteration}")
 
 
 def _local_time(moment: datetime) -> str:

@@ -8,14 +8,12 @@ from pathlib import PurePath
 from puzzlemill.analysis.text_table import Badge, Filename, Number, Phrase, TextCell, TextTable, Word
 from puzzlemill.cli.render.output import print_records, write_records
 from puzzlemill.cli.render.terminal import LONGEST_TABLE, note, print_table, say
-from puzzlemill.client.dry_run import Recognised, recognise
-from puzzlemill.client.intake import Intake, note_skipped
+from puzzlemill.client.intake import Intake, Plan, Recognised, note_skipped, recognise
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.puzzle.text import Text as FileText
 from puzzlemill.core.safe_text import printable
 from puzzlemill.core.units import count_text, plural, puzzle_label
 from puzzlemill.reading import Source
-from puzzlemill.scheduler.submitting.request import Plan
 from puzzlemill.solutions.grading import Mark, Marking, Pairing, mark_replay
 from puzzlemill.solutions.solution_files import open_text, replay
 

@@ -15,10 +15,8 @@ from typing import Any, TypeVar
 
 from puzzlemill.analysis.text_table import TextTable
 from puzzlemill.cli.render.terminal import LONGEST_TABLE, note, note_more, print_table
-from puzzlemill.client.csv_lines import csv_lines
-from puzzlemill.client.listing import Listing
+from puzzlemill.client.listing import Listing, Record, csv_lines, timestamp
 from puzzlemill.core.errors import UsageError
-from puzzlemill.models.queries.record import Record, timestamp
 
 Content = str | bytes | Iterable[bytes]
 R = TypeVar("R")

@@ -10,16 +10,13 @@ from puzzlemill.cli.render.output import print_records, write_listing, write_rec
 from puzzlemill.cli.render.terminal import LONGEST_TABLE, note, print_table, say
 from puzzlemill.client.batch import Batch
 from puzzlemill.client.connection import Client
+from puzzlemill.client.records import Progress, RunRecord, SolverTally, Spread
+from puzzlemill.client.run import StoredRun
 from puzzlemill.core.puzzle.rules import Puzzle
 from puzzlemill.core.registry import explain
 from puzzlemill.core.safe_text import printable
 from puzzlemill.core.solving.result import Improvement
 from puzzlemill.core.units import count_text, puzzle_label, seconds_text
-from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.batches import Progress
-from puzzlemill.models.queries.filters import Filters
-from puzzlemill.models.queries.history import RunRecord, improvements_of, records, warnings_of
-from puzzlemill.models.queries.solver_totals import Spread, by_solver, spreads
 from puzzlemill.reading import Source
 
 _MOST_RUNS = 200
@@ -37,7 +34,7 @@ def print_history(client: Client, filters: Mapping[str, Any], sort: str, limit: 
     if not found:
         note("No run matches.")
     elif len(found) > most and limit not in (None, most):
-        _print_summary(client.database, client.filters(**filters))
+        _print_summary(client.solver_totals(**filters))
     else:
         _print_runs(found[:most], with_batch=True)
         if len(found) > most:
@@ -48,23 +45,23 @@ def print_batch(batch: Batch, progress: Progress, style: str) -> None:
     """The results of a batch, then on standard error why runs failed."""
     if style != "table":
         write_listing(style, batch.runs())
-    elif progress.puzzles <= LONGEST_TABLE and (spread := spreads(batch.database, batch.id)):
+    elif progress.puzzles <= LONGEST_TABLE and (spread := batch.spreads()):
         if progress.runs <= _SHOWN_RESTARTS:
             _print_runs(batch.runs(sort="source"))
             say("")
-        _print_spreads(spread, with_runs=not batch.database.in_memory)
+        _print_spreads(spread, with_runs=batch.is_kept)
     elif progress.runs <= _MOST_RUNS:
         _print_runs(batch.runs(sort="source"))
     else:
-        _print_summary(batch.database, Filters(batches=(batch.id,)))
-    _print_remarks(batch.database, progress)
+        _print_summary(batch.solver_totals())
+    _print_remarks(batch)
 
 
 def _print_runs(found: Iterable[RunRecord], *, with_batch: bool = False) -> None:
     print_table(TextTable([_run_row(record, with_batch) for record in found]))
 
 
-def _print_summary(database: Database, filters: Filters) -> None:
+def _print_summary(totals: Iterable[SolverTally]) -> None:
     rows = [
         [
             Word("Family", row.family),
@@ -75,7 +72,7 @@ def _print_summary(database: Database, filters: Filters) -> None:
             Number("Mean length", count_text(row.mean_length)),
             Number("Total time", seconds_text(row.seconds)),
         ]
-        for row in by_solver(database, filters)
+        for row in totals
     ]
     print_table(TextTable(rows, ["This is a summary; --format jsonl, json or csv gives every run."]))
 
@@ -119,12 +116,11 @@ def _run_row(record: RunRecord, with_batch: bool) -> list[TextCell]:
     ]
 
 
-def _print_remarks(database: Database, progress: Progress) -> None:
+def _print_remarks(batch: Batch) -> None:
     """What a solver says alike on many puzzles is said once, so that one broken entrant doesn't hide the others."""
     puzzles: dict[str, dict[str, None]] = {}
     for status in ("error", "unsolvable"):
-        filters = Filters(batches=(progress.batch,), statuses=(status,))
-        for record in records(database, filters, sort="oldest", limit=_MOST_RUNS):
+        for record in batch.runs(status=status, limit=_MOST_RUNS):
             if remark := f"{record.spec}: {record.error}" if record.error else record.details.get("note"):
                 puzzles.setdefault(str(remark), {})[label_of(record)] = None
     for remark, (first, *others) in list(puzzles.items())[:_MOST_REMARKS]:
@@ -143,12 +139,8 @@ _STEPS_A_LINE = 6
 _SHOWN_IMPROVEMENTS = 20
 
 
-def print_record(
-    record: RunRecord, puzzle: Puzzle | None, style: str, with_explanation: bool, database: Database
-) -> None:
-    """`puzzle` is None if its family isn't loaded."""
-    run = record.run or 0
-    improvements, warnings = improvements_of(database, [run])[run], warnings_of(database, run)
+def print_record(run: StoredRun, style: str, with_explanation: bool) -> None:
+    record, puzzle, improvements, warnings = run.record, run.puzzle, run.improvements(), run.warnings()
     extra = {"explanation": explain(puzzle) if puzzle else _not_loaded(record)} if with_explanation else {}
     if style != "table":
         fields = record.as_dict() | extra | {"improvements": [each._asdict() for each in improvements]}

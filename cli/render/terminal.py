@@ -13,9 +13,9 @@ from rich.text import Text
 from puzzlemill.analysis.text_table import Badge, Number, TextCell, TextTable
 from puzzlemill.cli.options import markup
 from puzzlemill.cli.render.table_layout import MARKUPS, Column, fit, wrap
+from puzzlemill.client.services import mask
 from puzzlemill.core.safe_text import printable
 from puzzlemill.core.system import events
-from puzzlemill.models.db.urls import mask
 
 errors = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
 

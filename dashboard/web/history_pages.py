@@ -10,7 +10,7 @@ from flask import Blueprint, Response, abort
 from puzzlemill.analysis.run_text import best_table
 from puzzlemill.analysis.stats_text import stats_table
 from puzzlemill.client.connection import Client
-from puzzlemill.client.csv_lines import csv_lines
+from puzzlemill.client.listing import csv_lines
 from puzzlemill.dashboard.batch_table import LONGEST_REPLAY
 from puzzlemill.dashboard.web import fields
 from puzzlemill.dashboard.web.context import client

@@ -8,8 +8,8 @@ from typing import TypeVar
 
 from flask import request
 
+from puzzlemill.client.intake import Plan
 from puzzlemill.client.options import make_request
-from puzzlemill.client.records import Plan
 from puzzlemill.core.errors import InputError, UsageError
 from puzzlemill.core.registry import family_names, reading_options
 from puzzlemill.core.solving.algorithms import DEFAULT_SOLVER

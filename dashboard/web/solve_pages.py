@@ -14,7 +14,7 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import MultiDict
 
-from puzzlemill.client.records import Plan
+from puzzlemill.client.intake import Plan
 from puzzlemill.core.errors import InputError, ServiceError, UsageError
 from puzzlemill.core.registry import family_names
 from puzzlemill.core.units import plural, puzzle_label

@@ -18,7 +18,7 @@ from tests.support.services import until
 def submit(cluster, redis):
     cluster.environment["PUZZLEMILL_LEASE_SECONDS"] = "1000"
     with puzzlemill.connect(cluster.database_url, redis.url) as client:
-        yield lambda solver, **more: client.submit(board=ONE_MOVE, solvers=[solver], plugins=PLUGINS[1:], **more)
+        yield lambda solver, **more: client.submit(boards=ONE_MOVE, solvers=[solver], plugins=PLUGINS[1:], **more)
 
 
 def running(cluster):

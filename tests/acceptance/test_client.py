@@ -148,7 +148,7 @@ def test_a_refused_file_is_reported_and_the_rest_is_submitted(client, local, cap
         ({"seed": 1 << 70}, "seed"),
         ({"solvers": ["astra"]}, "astra"),
         ({"solvers": [len]}, "solvers"),
-        ({"solver": "bfs", "solvers": ["dfs"]}, "solver"),
+        ({"solver": "bfs"}, "did you mean solvers"),
         ({"plugins": ["missing.py"]}, "missing.py"),
         ({"family": "chess"}, "chess"),
         ({"size": 3.5}, "size"),

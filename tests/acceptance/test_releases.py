@@ -13,6 +13,8 @@ from tests.support.mill import ROOT, Mill
 from tests.support.services import postgresql_program
 
 RELEASES = sorted(ROOT.glob("tests/releases/[0-9]*"))
+UPGRADE_STEPS = {"--scatter": "--compare"}
+"""What the changelog tells users to replace in their programs."""
 
 
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
@@ -97,4 +99,9 @@ def test_work_goes_on_in_an_old_database(release, restored):
 
 @pytest.mark.timeout(600)  # Some seventy commands, and the kernels of three families to compile.
 def test_a_program_written_against_a_release_still_works(release, tmp_path):
-    subprocess.run([sys.executable, release / "script.py"], cwd=tmp_path, check=True)
+    program = shutil.copytree(release, tmp_path / "release") / "script.py"
+    for old, new in UPGRADE_STEPS.items():
+        assert f"`{old}`" in (ROOT / "CHANGELOG.md").read_text()
+        program.write_text(program.read_text().replace(old, new))
+    (folder := tmp_path / "work").mkdir()
+    subprocess.run([sys.executable, program], cwd=folder, check=True)

@@ -31,8 +31,8 @@ def solved(tmp_path_factory):
     with puzzlemill.connect(folder / "runs.db") as client:
         for name in ("first", "again"):
             paths = [folder / "boards.txt", EXAMPLES / "rushhour" / "market-day-6x6.csv"]
-            client.submit(paths, board=UNSOLVABLE, solvers="bfs", name=name).wait(jobs=1)
-        client.submit(board=ONE_MOVE, name="open")
+            client.submit(paths, boards=UNSOLVABLE, solvers="bfs", name=name).wait(jobs=1)
+        client.submit(boards=ONE_MOVE, name="open")
         with client.database.write() as connection:
             connection.execute(insert(ImprovementRow).values(run_id=2, seconds=1e-9, length=99, lower_bound=1))
             connection.execute(update(SourceRow).where(SourceRow.id == 1).values(warnings='["assumed ü"]'))
@@ -49,7 +49,7 @@ def theirs(solved, tmp_path):
 def ours(database_url):
     """It has a batch already, so that every id differs."""
     with puzzlemill.connect(database_url) as client:
-        client.submit(board=["1 2 3/4 5 6/0 7 8", "1 2 3/4 5 0/7 8 6"], solver="dfs", name="ours").cancel()
+        client.submit(boards=["1 2 3/4 5 6/0 7 8", "1 2 3/4 5 0/7 8 6"], solvers="dfs", name="ours").cancel()
         yield client
 
 
@@ -193,7 +193,7 @@ def test_two_copies_of_a_released_file_keep_their_own_later_batches(theirs, solv
     """The migration names a batch by its database's token and its id, which such copies share."""
     with puzzlemill.connect(shutil.copy(solved, tmp_path / "ours.db")) as ours:
         for client, name in ((ours, "ours"), (theirs, "theirs")):
-            client.submit(board=ONE_MOVE, name=name).cancel()
+            client.submit(boards=ONE_MOVE, name=name).cancel()
             with client.database.write() as connection:
                 connection.execute(text("UPDATE batches SET uid = 'token-4' WHERE id = 4"))
         assert outcomes(ours.copy_from(theirs.database.file))["theirs"] == "copied"

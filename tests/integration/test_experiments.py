@@ -54,7 +54,7 @@ def test_paths_are_relative_to_the_file_and_the_command_line_overrides_it(client
     runs = {(run.source, run.index, run.spec, run.seed) for run in client.batch("last").runs()}
     assert runs == {("week [1]/boards/a.txt", i, f"beam:width={w}", s) for i in (1, 2) for w in (1, 2) for s in (3, 4)}
     assert tomllib.loads(client.experiment("last").text)["rerun"] is True
-    assert [run.source for run in client.submit(MARKET, experiment=file, solver="bfs").runs()] == [str(MARKET)]
+    assert [run.source for run in client.submit(MARKET, experiment=file, solvers="bfs").runs()] == [str(MARKET)]
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_each_field_of_a_request_is_an_option():
 def test_puzzles_that_were_in_no_file_are_in_the_experiment(client, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(MARKET.read_bytes())))
     objects = [*puzzlemill.parse(ONE_MOVE, goal="snail"), *puzzlemill.load(EXAMPLES / "bloxorz")]
-    batch = client.submit(["-", "week [1]", *objects], solver="bfs")
+    batch = client.submit(["-", "week [1]", *objects], solvers="bfs")
     again = repeated(client, batch, tmp_path)
     assert work_of(client, batch) == work_of(client, again) == work_of(client, repeated(client, again, tmp_path))
     assert client.experiment(again).changes == []
@@ -107,7 +107,7 @@ def test_changed_files_are_named_and_their_old_puzzles_can_be_had(client, tmp_pa
     boards = tmp_path / "week [1]" / "boards"
     for name in ("same", "gone"):
         (boards / f"{name}.txt").write_text(easy_boards(1))
-    batch = client.submit("week [1]/boards", solver="bfs")
+    batch = client.submit("week [1]/boards", solvers="bfs")
     (boards / "a.txt").write_text(easy_boards(3))
     (boards / "gone.txt").unlink()
     shutil.copy(MARKET, boards / "new.csv")
@@ -123,7 +123,7 @@ def test_changed_files_are_named_and_their_old_puzzles_can_be_had(client, tmp_pa
 
 def test_changed_solvers_are_named_and_no_stored_plugin_is_run(client, tmp_path):
     plugin = shutil.copy(EXAMPLES / "my_solver.py", tmp_path / "mine.py")
-    batch = client.submit(MARKET, solver="bfs", plugin="mine.py")
+    batch = client.submit(MARKET, solvers="bfs", plugins="mine.py")
     assert client.experiment(batch).changes == []
     plugin.write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
     with client.database.write() as connection:

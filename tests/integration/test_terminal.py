@@ -25,7 +25,7 @@ def url(tmp_path):
     url = f"sqlite:///{shutil.copy(ROOT / 'tests/releases/0001/sqlite.db', tmp_path)}"
     with puzzlemill.connect(url) as client:
         solver = "astar:heuristic=linear-conflict,weight=1.5"
-        client.submit(ROOT / "examples/tiles/eight.txt", solver=solver, name=NASTY).cancel()
+        client.submit(ROOT / "examples/tiles/eight.txt", solvers=solver, name=NASTY).cancel()
     return url
 
 
