@@ -17,6 +17,7 @@ from werkzeug.datastructures import MultiDict
 from puzzlemill.client.intake import Plan
 from puzzlemill.core.errors import InputError, ServiceError, UsageError
 from puzzlemill.core.registry import family_names
+from puzzlemill.core.solving.algorithms import DEFAULT_SOLVER
 from puzzlemill.core.units import plural, puzzle_label
 from puzzlemill.dashboard.markup import clipped
 from puzzlemill.dashboard.web import fields, solve_form, tile_grid
@@ -95,6 +96,7 @@ def _form_page(
         sides=tile_grid.SIDES,
         cells=tile_grid.padded(given.getlist("cell"), side),
         solvers=solvers,
+        chosen_solver=given.get("solver", DEFAULT_SOLVER),
         catalogue=runner().catalogue.algorithms,
         families=family_names(),
         formats=format_names(),
