@@ -24,7 +24,7 @@ from puzzlemill.core.system import events
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.schema import open_database
 from puzzlemill.models.queries.batches import progress_of
-from puzzlemill.worker.process.supervisor import Outcome
+from puzzlemill.scheduler.running.run_spec import Outcome
 from puzzlemill.worker.slot import Slot
 from tests.support.samples import ONE_MOVE
 from tests.support.scheduling import config_for, store
@@ -67,6 +67,8 @@ class PgBouncer(Server):
 
 class Sleeper:
     """Stands in for a supervisor: every run takes the same time and is solved."""
+
+    cpu_seconds = 0.0
 
     def __init__(self, seconds: float) -> None:
         self.seconds, self.runs, self.due = seconds, [], 0.0

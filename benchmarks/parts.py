@@ -27,8 +27,8 @@ from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.schema import open_database
 from puzzlemill.puzzles.tiles.pattern_layouts import ready_layout
 from puzzlemill.puzzles.tiles.pattern_search import PatternSearch
+from puzzlemill.scheduler.running.run_spec import Outcome
 from puzzlemill.worker.local_pool import LocalPool
-from puzzlemill.worker.process.supervisor import Outcome
 from tests.support.mill import COMMAND
 from tests.support.parts import do
 from tests.support.scheduling import runs, store
@@ -69,14 +69,18 @@ def workers() -> None:
 class SlowSupervisor:
     """Stands in for a supervisor whose solver generates `rate` nodes a second."""
 
+    cpu_seconds = 0.0
+
     def __init__(self, rate: float) -> None:
         self.rate, self.current = rate, None
 
     def begin(self, runs, *_, **__) -> None:
         (self.current,), began = runs, time.monotonic()
-        result, left = do(self.current, UNLIMITED)
+        result, parts = do(self.current, UNLIMITED)
         seconds = result.generated / self.rate
-        self.outcome = Outcome(self.current, replace(result, solve_seconds=seconds, cpu_seconds=seconds), left=left)
+        self.outcome = Outcome(
+            self.current, replace(result, solve_seconds=seconds, cpu_seconds=seconds), remaining_parts=parts
+        )
         self.due = began + seconds
 
     def poll(self) -> list[Outcome]:

@@ -1,31 +1,29 @@
-"""A chunk: the runs that a slot holds under one lease, from the claim until each is recorded or handed back."""
+"""A chunk: the runs, or the one part, that a slot holds under a lease, from the claim until they are recorded."""
 
 import math
 import time
-from collections.abc import Sequence
 from dataclasses import replace
 
 from puzzlemill.core.errors import ServiceError
-from puzzlemill.core.solving.result import Result, StoppedBy
+from puzzlemill.core.solving.result import StoppedBy
 from puzzlemill.core.system import events
 from puzzlemill.models.db.database import Database
 from puzzlemill.scheduler.outage import patiently
-from puzzlemill.scheduler.running.findings import keep
-from puzzlemill.scheduler.running.leases import MAX_ATTEMPTS, Lease, renew, renew_if_wanted, unwanted_runs
-from puzzlemill.scheduler.running.record import Finished, record
-from puzzlemill.scheduler.running.run_spec import Findings, RunSpec
+from puzzlemill.scheduler.running.leases import Lease, renew, unwanted_runs
+from puzzlemill.scheduler.running.record import Receipt, keep, record
+from puzzlemill.scheduler.running.run_spec import Checkpoint, Outcome, RunSpec
 from puzzlemill.worker.config import WorkerConfig
-from puzzlemill.worker.process.supervisor import Outcome, Supervisor
+from puzzlemill.worker.process.supervisor import Supervisor
 
 SLICE_SECONDS = 1.0
 """After this long, the runs of a chunk that have not started go back to the queue."""
 _CHUNK_SECONDS, _LONGEST_CHUNK_SECONDS = 0.4, 0.9
-"""A chunk is sized to take the first, or up to the second while the database is slow."""
+"""How long a chunk should take: usually, and at most while the database is slow."""
 _OVERHEAD_SHARE = 0.03
-"""What claiming and recording a chunk may cost, beside solving it, before chunks grow."""
+"""Chunks grow if claiming and recording take more than this share of the time for solving."""
 _LARGEST_CHUNK = 1000
 _SLOW_SECONDS = SLICE_SECONDS + 0.15
-"""A chunk that is this old has met a slow run."""
+"""A chunk that is this old has met a slow run, so its other runs are recorded or handed back."""
 _KEEP_SECONDS = 1.0
 """How often a slow run's findings are stored, if there are new ones."""
 _PAUSE_SECONDS = 0.25
@@ -39,34 +37,57 @@ def chunk_size(finished: int, *, solving: float, overhead: float) -> int:
 
 
 class Chunk:
-    """Does the database's side of a lease while the supervisor solves its runs."""
+    """Keeps a lease alive while the supervisor solves its runs, and stores what comes of them."""
 
     def __init__(
-        self, database: Database, config: WorkerConfig, lease: Lease, supervisor: Supervisor, *, signals_seen: int
+        self,
+        database: Database,
+        config: WorkerConfig,
+        supervisor: Supervisor,
+        lease: Lease,
+        *,
+        signals_seen: int,
+        stops_at: float,
     ) -> None:
-        """`signals_seen` is the count of the batch's stop signals before the claim."""
-        self._database, self._config, self.lease, self._supervisor = database, config, lease, supervisor
-        self._unsettled, self._outcomes = lease.runs, list[Outcome]()
-        self._findings: Findings | None = None
-        """Not stored yet."""
+        """`signals_seen` counts the batch's stop signals before the claim. Its budget ends at `stops_at`."""
+        self._database, self._config, self._supervisor, self.lease = database, config, supervisor, lease
+        self._outcomes: list[Outcome] = []
+        self._checkpoint: Checkpoint | None = None
+        """Findings that have not been stored yet."""
         self._unwanted: dict[int, StoppedBy] = {}
         self._began = self._renewed = self._kept = time.monotonic()
-        self._signals_seen, self._paused_until = signals_seen, 0.0
+        self._signals_seen, self._stops_at, self._paused_until = signals_seen, stops_at, 0.0
         # A restart that was queued again after its puzzle reached the target gets no signal.
-        self._look_at = self._began + _SLOW_SECONDS if lease.offer.request.target is not None else math.inf
-        self.finished = 0
+        self._look_at = self._began + _SLOW_SECONDS if lease.request.target is not None else math.inf
+        self.finished, self.solving_seconds = 0, 0.0
         self.fault: str | None = None
         """What went wrong, if the worker was to blame."""
 
-    def add(self, outcomes: Sequence[Outcome]) -> None:
-        self._outcomes += outcomes
-        self.finished += len(outcomes)
-        self.fault = next((each.result.error or "unknown" for each in outcomes if each.worker_fault), self.fault)
+    def solve(self) -> None:
+        """Solve until the runs have ended, the worker is stopping, or it has a fault."""
+        lease, supervisor = self.lease, self._supervisor
+        limits = lease.limits.with_default_memory(self._config.memory_share)
+        supervisor.begin(lease.runs, limits, target=lease.request.target, seconds=SLICE_SECONDS)
+        while supervisor.current and not (self._config.stopping() or self.fault):
+            outcomes = supervisor.poll()
+            self._outcomes += outcomes
+            self.finished += len(outcomes)
+            self.fault = next((each.result.error or "unknown" for each in outcomes if each.worker_fault), None)
+            if run := supervisor.current:
+                self._keep_alive(run)
+        self.solving_seconds = time.monotonic() - self._began
 
-    def tend(self) -> None:
-        """Call this often. It does whatever is due; the run goes on, under its limits, while the database is away."""
-        run = self._supervisor.current
-        if run and time.monotonic() > self._paused_until:
+    def record(self) -> None:
+        """Break off any run under way, and store all that was found, waiting for the database if need be."""
+        if run := self._supervisor.current:
+            self._collect_findings()
+            self._supervisor.kill()
+            self._outcomes.append(Outcome.broken_off(run))
+        patiently(self._database, lambda: self._record(self.lease), unless=self._config.stopping)
+
+    def _keep_alive(self, run: RunSpec) -> None:
+        """Do whatever is due. While the database is away, the run goes on under its limits."""
+        if time.monotonic() > self._paused_until:
             try:
                 self._release_others(run)
                 self._renew(run)
@@ -74,111 +95,53 @@ class Chunk:
                 self._keep_findings()
             except ServiceError:
                 self._paused_until = time.monotonic() + _PAUSE_SECONDS
-        if run and run.id in self._unwanted:
+        if run.id in self._unwanted:
             self._supervisor.cancel(run)
 
-    def settle(self) -> None:
-        """End any run under way, and store all that was found, waiting for the database if need be."""
-        if run := self._supervisor.current:
-            self._collect_findings()
-            self._supervisor.kill()
-        patiently(self._database, lambda: self._record(self._unsettled, run), unless=self._config.stopping)
-
     def _release_others(self, slow: RunSpec) -> None:
-        if len(self._unsettled) > 1 and time.monotonic() - self._began > _SLOW_SECONDS:
+        if len(self.lease.runs) > 1 and time.monotonic() - self._began > _SLOW_SECONDS:
             self._supervisor.keep_only_current()
-            self._record([run for run in self._unsettled if run.id != slow.id])
-            self._unsettled, self._outcomes = [slow], []
+            self._record(replace(self.lease, runs=[run for run in self.lease.runs if run.id != slow.id]))
+            self.lease, self._outcomes = replace(self.lease, runs=[slow]), []
 
     def _renew(self, run: RunSpec) -> None:
         seconds, moment = self._config.lease_seconds, time.monotonic()
         if moment - self._renewed > seconds / 4:
-            if not renew_if_wanted(self._database, self.lease, seconds):
+            if not renew(self._database, self.lease, seconds, if_wanted=True):
                 self._look_at = moment
                 if not renew(self._database, self.lease, seconds):
-                    events.info("lease lost", batch=self.lease.offer.batch, run=run.id)
+                    events.info("lease lost", batch=self.lease.batch, run=run.id)
                     self._supervisor.kill()
             self._renewed = moment
 
     def _look_for_stops(self) -> None:
-        offer, moment = self.lease.offer, time.monotonic()
-        signals = self._config.stop_signals.count(offer.batch)
-        if signals != self._signals_seen or moment >= min(self._look_at, offer.stops_at):
+        signals, moment = self._config.stop_signals.count(self.lease.batch), time.monotonic()
+        if signals != self._signals_seen or moment >= min(self._look_at, self._stops_at):
             self._unwanted |= unwanted_runs(self._database, self.lease)
             self._signals_seen, self._look_at, self._paused_until = signals, math.inf, moment + _PAUSE_SECONDS
 
     def _keep_findings(self) -> None:
         if time.monotonic() - self._kept > _KEEP_SECONDS:
             self._collect_findings()
-            self._keep()
-            self._findings, self._kept = None, time.monotonic()
-
-    def _keep(self) -> None:
-        if self._findings:
-            keep(self._database, self.lease, self._findings)
+            self._tell_others(keep(self._database, self.lease, self._checkpoint, self._supervisor.cpu_seconds))
+            self._checkpoint, self._kept = None, time.monotonic()
 
     def _collect_findings(self) -> None:
-        self._findings = self._supervisor.news() or self._findings
+        self._checkpoint = self._supervisor.news() or self._checkpoint
 
-    def _record(self, runs: Sequence[RunSpec], cut_off: RunSpec | None = None) -> None:
-        """Store the outcomes so far, and hand back the runs that have none. `cut_off` was under way."""
-        finished, lost, interrupted = list[Finished](), list[RunSpec](), [cut_off] if cut_off else []
-        findings = [self._findings] if self._findings else []
-        split = [(each.run, each.result, each.left) for each in self._outcomes if each.left]
-        for each in self._outcomes:
-            if each.worker_fault:
-                interrupted.append(each.run)
-            elif each.lost and each.run.attempt < MAX_ATTEMPTS:
-                lost.append(each.run)
-            elif not each.left:
-                finished.append((each.run, self._with_reason(each.run, each.result)))
-            if each.lost or each.worker_fault or each.left:
-                findings.append(Findings(each.run, each.result.moves, each.result.lower_bound, each.improvements))
-            elif each.improvements:  # The result itself has the solution and the bound.
-                findings.append(Findings(each.run, None, None, each.improvements))
-        started = {each.run.id for each in self._outcomes} | {run.id for run in interrupted}
-        unstarted = [run for run in runs if run.id not in started]
-        held = record(
-            self._database,
-            self.lease,
-            finished,
-            split=split,
-            unstarted=unstarted,
-            interrupted=interrupted,
-            lost=lost,
-            findings=findings,
-            memory_share=self._config.memory_share,
-        )
-        self._announce_target(finished)
-        for run in (run for run, *_ in split if run.id in held):
-            events.info("split", batch=self.lease.offer.batch, run=run.id)
-            self._config.announce_parts(self.lease.offer.request.queue)
-        self._log(finished, lost, [run.id for run in (*interrupted, *unstarted) if run.id in held], held)
+    def _record(self, lease: Lease) -> None:
+        outcomes = list(map(self._with_reason, self._outcomes)) if self._unwanted else self._outcomes
+        share = self._config.memory_share
+        self._tell_others(record(self._database, lease, outcomes, self._checkpoint, memory_share=share))
 
-    def _with_reason(self, run: RunSpec, result: Result) -> Result:
-        """The solver process knows only that it was told to stop."""
-        if result.stopped_by == StoppedBy.CANCEL and run.id in self._unwanted:
-            return replace(result, stopped_by=self._unwanted[run.id])
-        return result
+    def _with_reason(self, outcome: Outcome) -> Outcome:
+        """The solver process knows only that it was told to stop, not why."""
+        if outcome.result.stopped_by == StoppedBy.CANCEL and (reason := self._unwanted.get(outcome.run.id)):
+            return outcome._replace(result=replace(outcome.result, stopped_by=reason))
+        return outcome
 
-    def _announce_target(self, finished: Sequence[Finished]) -> None:
-        target = self.lease.offer.request.target
-        if target is not None and any(result.length is not None and result.length <= target for _, result in finished):
-            self._config.stop_signals.send(self.lease.offer.batch)
-
-    def _log(self, finished: Sequence[Finished], lost: Sequence[RunSpec], returned: list[int], held: set[int]) -> None:
-        batch = self.lease.offer.batch
-        _log_results("finished", batch, [each for each in finished if each[0].id in held])
-        _log_results("late result dropped", batch, [each for each in finished if each[0].id not in held])
-        for each in (each for each in self._outcomes if each.run in lost):
-            events.info("attempt lost", batch=batch, run=each.run.id, error=each.result.error)
-        if returned:
-            events.info("handed back", batch=batch, run=returned[0], runs=len(returned))
-
-
-def _log_results(event: str, batch: int, finished: Sequence[Finished]) -> None:
-    lines = (
-        {"batch": batch, "run": run.id, "status": result.status, "length": result.length, "error": result.error}
-        for run, result in finished
-    )
-    events.info_each(event, lines)
+    def _tell_others(self, receipt: Receipt) -> None:
+        if receipt.wakes_slots:
+            self._config.announce_parts(self.lease.request.queue)
+        if receipt.stops_slots:
+            self._config.stop_signals.send(self.lease.batch)

@@ -9,7 +9,7 @@ from puzzlemill.core import registry
 from puzzlemill.core.errors import PuzzlemillError
 from puzzlemill.core.puzzle.rules import Puzzle, fault_of
 from puzzlemill.core.solving.parts import Part, PartKind, Split, Splitter
-from puzzlemill.core.solving.result import HeadStart, Result, Status, StoppedBy
+from puzzlemill.core.solving.result import Findings, Result, Status, StoppedBy
 from puzzlemill.core.solving.solver import Solver
 from puzzlemill.core.solving.tracker import SolutionsOnly, Stopped, Tracker, current, one_time
 
@@ -52,10 +52,8 @@ def conclude(puzzle: Puzzle, tracker: Tracker, stopped: Status | None, error: st
         tracker.publish()
     if moves is not None and (fault := fault_of(puzzle, moves)):
         moves, stopped, error = None, Status.ERROR, fault
-    if moves is not None and (tracker.unsolvable or len(moves) < (tracker.lower_bound or 0)):
-        claim = "there is no solution" if tracker.unsolvable else f"none is shorter than {tracker.lower_bound}"
-        error = f"the solver found a solution of length {len(moves)}, but claims to have proved that {claim}"
-        return Result(status=Status.ERROR, error=error, solve_seconds=seconds, cpu_seconds=cpu_seconds)
+    if contradiction := Findings(moves, tracker.lower_bound, tracker.unsolvable).contradiction:
+        return Result(status=Status.ERROR, error=contradiction, solve_seconds=seconds, cpu_seconds=cpu_seconds)
     if moves is not None:
         status = Status.SOLVED
     else:
@@ -78,7 +76,7 @@ def conclude(puzzle: Puzzle, tracker: Tracker, stopped: Status | None, error: st
     )
 
 
-def take_head_start(puzzle: Puzzle, tracker: Tracker, start: HeadStart) -> None:
+def take_head_start(puzzle: Puzzle, tracker: Tracker, start: Findings) -> None:
     """Go on from what an earlier attempt, or another part, has found."""
     if start.moves is not None and not fault_of(puzzle, start.moves):
         tracker.offer(start.moves)
@@ -90,17 +88,17 @@ def take_head_start(puzzle: Puzzle, tracker: Tracker, start: HeadStart) -> None:
 def in_parts(
     part: Part | None, shared_tables: Sequence[str], puzzle: Puzzle, tracker: Tracker, solver: Solver, seed: int
 ) -> None:
-    """A `Search` that does a part of a run or, given none, the solo attempt. The tracker is told what is left."""
+    """A `Search` that does one part of a run. Without a part, it starts the run and splits it if it takes long."""
     if not (entry := registry.family(puzzle.family).algorithms[solver.name].splitter):
         _built_in(puzzle, tracker, solver, seed)
         return
     splitter: Splitter = _function(entry)(puzzle, tracker, **_arguments(puzzle, solver, seed))
     if part is None:
-        tracker.left = splitter.split(shared_tables)
+        tracker.remaining_parts = splitter.split(shared_tables)
     elif part.kind == PartKind.COMBINE:
-        tracker.left = splitter.combine(part)
+        tracker.remaining_parts = splitter.combine(part)
     else:
-        tracker.left = Split(splitter.do(part))
+        tracker.remaining_parts = Split(splitter.do(part))
 
 
 def _search(puzzle: Puzzle, solver: Solver, seed: int, tracker: Tracker, search: Search) -> None:

@@ -1,55 +1,59 @@
-"""Claiming runs, and keeping alive the claim on runs or on a part."""
+"""Leases on runs and on parts: claiming them, renewing them, and handing them back."""
 
+import json
 import secrets
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any
 
-from sqlalchemy import ColumnElement, Executable, Float, bindparam, case, func, select, true, update
+from sqlalchemy import ColumnElement, Connection, Executable, Float, bindparam, case, func, select, true, update
+from sqlalchemy.orm import InstrumentedAttribute
 
 from puzzlemill.core.solving.limits import Limits
-from puzzlemill.core.solving.result import HeadStart, Status, StoppedBy
+from puzzlemill.core.solving.parts import Part, PartKind
+from puzzlemill.core.solving.result import Status, StoppedBy
 from puzzlemill.models.clock import now
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import STOP_REASON
 from puzzlemill.models.tables import BatchRow, PartRow, PuzzleRow, RunRow, SourceRow, SplitRow, WorkerRow
-from puzzlemill.scheduler.cancel import IS_RESTART, at_target
+from puzzlemill.scheduler.cancel import IS_RESTART, RELEASED, at_target
 from puzzlemill.scheduler.running.offers import IS_WHOLE, ClaimableBatch
-from puzzlemill.scheduler.running.run_spec import RunSpec
+from puzzlemill.scheduler.running.run_spec import RunSpec, stored_findings
+from puzzlemill.scheduler.running.splits import LOCKING, SET_RUN, SET_SPLIT, SplitRun
 from puzzlemill.scheduler.submitting.backlog import refill
-
-MAX_ATTEMPTS = 3
-
-
-@dataclass(frozen=True, kw_only=True)
-class Lease:
-    """The sole right to give these runs their results, or to do one part of one run."""
-
-    token: int
-    offer: ClaimableBatch
-    runs: list[RunSpec]
-    limits: Limits
-    """For each run. A part has what its run has left."""
-
-    @property
-    def is_for_part(self) -> bool:
-        return self.runs[0].part is not None
-
-    @property
-    def key(self) -> dict[str, int]:
-        """The parameters of HELD."""
-        return {"batch": self.offer.batch, "token": self.token}
+from puzzlemill.scheduler.submitting.drafts import pages
+from puzzlemill.scheduler.submitting.request import Request
+from puzzlemill.search.table_cache import stored_names
 
 
-# These statements are built once: building one costs more than running it.
-HELD = (RunRow.batch_id == bindparam("batch"), RunRow.status == Status.RUNNING, RunRow.lease == bindparam("token"))
-"""Selects the runs that are still a lease's."""
-HELD_PART = (PartRow.batch_id == bindparam("batch"), PartRow.lease == bindparam("token"))
-EXPIRY = now(bindparam("seconds", type_=Float))
+class Leasable:
+    """The statements for leases on one table's rows. They are built once: building one costs more than running it."""
+
+    def __init__(
+        self,
+        table: type[RunRow | PartRow],
+        run_id: InstrumentedAttribute[int],
+        *,
+        is_leased: ColumnElement[bool],
+        why_unwanted: ColumnElement[Any],
+        when_free: dict[str, Any],
+    ) -> None:
+        expiry = now(bindparam("seconds", type_=Float))
+        self.table, self.run_id = table, run_id
+        self.is_held = (table.batch_id == bindparam("batch"), is_leased, table.lease == bindparam("token"))
+        self.is_expired = is_leased & (table.lease_expires_at < now())
+        holder = {"worker_id": bindparam("worker"), "lease": bindparam("token"), "lease_expires_at": expiry}
+        self.take = update(table).values(**holder, attempts=table.attempts + 1)
+        self.free = update(table).values(**RELEASED, **when_free, worker_id=None)
+        self.renew = update(table).where(*self.is_held).values(lease_expires_at=expiry)
+        self.renew_if_wanted = self.renew.where(why_unwanted.is_(None))
+        self.unwanted = select(run_id, why_unwanted).where(*self.is_held)
+
+
 _REACHED = case((IS_RESTART & at_target(BatchRow.id, RunRow.puzzle_id, BatchRow.target), StoppedBy.TARGET.value))
-_WHY_UNWANTED = (
+_WHY_RUN_UNWANTED = (
     select(func.coalesce(STOP_REASON, case((BatchRow.target.is_not(None), _REACHED))))
     .where(BatchRow.id == RunRow.batch_id)
     .correlate(RunRow)
@@ -61,7 +65,91 @@ _WHY_PART_UNWANTED = (
     .correlate(PartRow)
     .scalar_subquery()
 )
-DETAILS = (
+RUNS = Leasable(
+    RunRow,
+    RunRow.id,
+    is_leased=RunRow.status == Status.RUNNING,
+    why_unwanted=_WHY_RUN_UNWANTED,
+    when_free={"status": Status.QUEUED},
+)
+PARTS = Leasable(
+    PartRow,
+    PartRow.run_id,
+    is_leased=PartRow.lease.is_not(None),
+    why_unwanted=_WHY_PART_UNWANTED,
+    when_free={"began": None, "cpu_seconds": None},
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lease:
+    """The sole right to give these runs their results, or to do one part of one run."""
+
+    token: int
+    batch: int
+    request: Request
+    runs: list[RunSpec]
+    limits: Limits
+    """The limits of each run. A part may use the time that its run has left."""
+
+    @property
+    def kind(self) -> Leasable:
+        return PARTS if self.runs[0].part else RUNS
+
+    @property
+    def key(self) -> dict[str, int]:
+        """The parameters of `Leasable.is_held`."""
+        return {"batch": self.batch, "token": self.token}
+
+
+def claim(database: Database, offer: ClaimableBatch, worker: int, most: int, seconds: float) -> Lease | None:
+    """Lease one part, or else up to `most` runs, and count an attempt for each.
+
+    Parts go first, so that a run that has begun is finished before others are split.
+    """
+    if not offer.solvers:
+        return None
+    token, limits = secrets.randbits(63), offer.request.limits
+    terms = {"batch": offer.batch, "token": token, "worker": worker, "seconds": seconds}
+    if offer.in_parts and (taken := _take_part(database, offer, terms)):
+        runs, used = [taken[0]], taken[1]
+        limits = replace(limits, seconds=limits.seconds - used)
+    elif not (runs := _take_runs(database, offer, terms | {"most": most})):
+        return None
+    return Lease(token=token, batch=offer.batch, request=offer.request, runs=runs, limits=limits)
+
+
+def renew(database: Database, lease: Lease, seconds: float, *, if_wanted: bool = False) -> bool:
+    """Extend the lease. False if it has passed to someone else or, with `if_wanted`, if its runs should stop."""
+    statement = lease.kind.renew_if_wanted if if_wanted else lease.kind.renew
+    with database.single() as connection:
+        return connection.execute(statement, {**lease.key, "seconds": seconds}).rowcount > 0
+
+
+def unwanted_runs(database: Database, lease: Lease) -> dict[int, StoppedBy]:
+    """The runs of the lease that should stop, and why."""
+    with database.read() as connection:
+        return {run: StoppedBy(reason) for run, reason in connection.execute(lease.kind.unwanted, lease.key) if reason}
+
+
+def hand_back(connection: Connection, kind: Leasable, ids: Iterable[int], *, lost: bool, started: bool = True) -> None:
+    """Free these locked rows for the next claim. Only a `lost` attempt stays counted."""
+    table, free = kind.table, kind.free
+    for page in pages(ids):
+        values = {"attempts": table.attempts - int(not lost), **(_HOLDER_NOTED if started and kind is RUNS else {})}
+        connection.execute(free.where(table.id.in_(page)).values(values))
+
+
+_holder = select(WorkerRow.name).where(WorkerRow.id == RunRow.worker_id).correlate(RunRow).scalar_subquery()
+_is_listed = func.replace(RunRow.earlier_workers, _holder, "") != RunRow.earlier_workers
+_HOLDER_NOTED = {
+    "earlier_workers": case(
+        (_is_listed, RunRow.earlier_workers),
+        else_=func.coalesce(RunRow.earlier_workers + " " + _holder, RunRow.earlier_workers, _holder),
+    )
+}
+"""Adds a run's present worker to the list of those that have worked on it."""
+_DETAILS = (
     *(RunRow.id, RunRow.attempts, RunRow.puzzle_id, RunRow.solver_id, RunRow.seed),
     *(
         select(column).where(column.table.c.id == id).correlate(RunRow).scalar_subquery()
@@ -73,28 +161,44 @@ DETAILS = (
     ),
     *(RunRow.moves, RunRow.lower_bound, RunRow.position),
 )
-_DETAILS_OF_HELD = select(*DETAILS).where(*HELD)
+_HELD_RUNS = select(*_DETAILS).where(*RUNS.is_held)
 _LIVE_WORKERS = select(WorkerRow.id, WorkerRow.queues, WorkerRow.tables).where(WorkerRow.alive_until > now())
 
 
-class _Upkeep(NamedTuple):
-    renew: Executable
-    renew_if_wanted: Executable
-    unwanted: Executable
+def _spec_of(details: Sequence[Any], offer: ClaimableBatch, shared_tables: Sequence[str] = ()) -> RunSpec:
+    """The run that these values of _DETAILS describe."""
+    id, attempt, puzzle, solver_id, *rest, moves, bound, _ = details
+    solver = offer.solvers[solver_id]
+    start, in_parts = stored_findings(moves, bound), offer.in_parts and not solver.plugin
+    return RunSpec._make((id, attempt, puzzle, solver_id, solver, *rest, start, in_parts, None, shared_tables))
 
 
-def _upkeep(table: type[RunRow | PartRow], run: Any, held: Sequence[Any], why_unwanted: ColumnElement[Any]) -> _Upkeep:
-    renewal = update(table).where(*held).values(lease_expires_at=EXPIRY)
-    return _Upkeep(renewal, renewal.where(why_unwanted.is_(None)), select(run, why_unwanted).where(*held))
+def _take_runs(database: Database, offer: ClaimableBatch, terms: dict[str, Any]) -> list[RunSpec]:
+    rows = _take_rows(database, offer, terms)
+    if not rows and offer.has_backlog:
+        refill(database, offer.batch)
+        rows = _take_rows(database, offer, terms)
+    tables = _shared_tables(database, offer.request.queue, terms["worker"]) if rows and offer.in_parts else []
+    return [_spec_of(row, offer, tables) for row in sorted(rows, key=attrgetter("position"))]
 
 
-_OF_RUNS = _upkeep(RunRow, RunRow.id, HELD, _WHY_UNWANTED)
-_OF_PART = _upkeep(PartRow, PartRow.run_id, HELD_PART, _WHY_PART_UNWANTED)
+def _take_rows(database: Database, offer: ClaimableBatch, terms: dict[str, Any]) -> Sequence[Any]:
+    solvers = tuple(offer.solvers) if offer.missing else None
+    statement = _claim_statement(solvers, offer.in_parts, returning=not database.is_sqlite)
+    if not database.is_sqlite:
+        with database.single() as connection:
+            return connection.execute(statement, terms).all()
+    with database.write() as connection:  # SQLite has RETURNING only from 3.35.
+        connection.execute(statement, terms)
+        return connection.execute(_HELD_RUNS, terms).all()
 
 
 @lru_cache(maxsize=64)
 def _claim_statement(solvers: tuple[int, ...] | None, in_parts: bool, *, returning: bool) -> Executable:
-    """Takes the head of the queue and, unless an attempt at that was lost, the fresh runs behind it."""
+    """Takes the first runs of the queue.
+
+    A run whose last attempt was lost is taken alone: if it kills its holder again, no other run pays for that.
+    """
     queue = select(RunRow.id, RunRow.attempts, RunRow.position).where(
         RunRow.batch_id == bindparam("batch"), RunRow.status == Status.QUEUED
     )
@@ -109,89 +213,55 @@ def _claim_statement(solvers: tuple[int, ...] | None, in_parts: bool, *, returni
     chosen = (
         select(free.c.id).join(head, true()).where((free.c.id == head.c.id) | (free.c.attempts + head.c.attempts == 0))
     )
-    take = update(RunRow).where(RunRow.id.in_(chosen.add_cte(free, nest_here=True)))
-    take = take.values(
-        status=Status.RUNNING,
-        attempts=RunRow.attempts + 1,
-        worker_id=bindparam("worker"),
-        lease=bindparam("token"),
-        lease_expires_at=EXPIRY,
-    )
-    return take.returning(*DETAILS) if returning else take
-
-
-def claim(database: Database, offer: ClaimableBatch, worker: int, most: int, seconds: float) -> Lease | None:
-    """Take up to `most` runs and count an attempt for each.
-
-    A run whose last attempt was lost is taken alone: if it kills its holder again, no other run pays for that.
-    """
-    if not offer.solvers:
-        return None
-    lease = Lease(token=secrets.randbits(63), offer=offer, runs=[], limits=offer.request.limits)
-    terms = {**lease.key, "worker": worker, "seconds": seconds, "most": most}
-    rows = _take(database, lease, terms)
-    if not rows and offer.has_backlog:
-        refill(database, offer.batch)
-        rows = _take(database, lease, terms)
-    tables = _shared_tables(database, offer.request.queue, worker) if rows and offer.in_parts else []
-    lease.runs.extend(spec_of(row, offer, tables) for row in sorted(rows, key=attrgetter("position")))
-    return lease if rows else None
+    take = RUNS.take.where(RunRow.id.in_(chosen.add_cte(free, nest_here=True))).values(status=Status.RUNNING)
+    return take.returning(*_DETAILS) if returning else take
 
 
 def _shared_tables(database: Database, queue: str, worker: int) -> list[str]:
-    """A local pool has no queues, and leaves nothing to others."""
+    """The tables that the queue's live workers have. None for a local pool, which can't leave work to them."""
     with database.read() as connection:
         serving = {id: tables for id, queues, tables in connection.execute(_LIVE_WORKERS) if queue in queues}
     return sorted(set().union(*serving.values())) if worker in serving else []
 
 
-def spec_of(details: Sequence[Any], offer: ClaimableBatch, shared_tables: Sequence[str] = ()) -> RunSpec:
-    """From the values of DETAILS."""
-    id, attempt, puzzle, solver_id, *rest, moves, bound, _ = details
-    solver = offer.solvers[solver_id]
-    start, in_parts = head_start_of(moves, bound), offer.in_parts and not solver.plugin
-    return RunSpec._make((id, attempt, puzzle, solver_id, solver, *rest, start, in_parts, None, shared_tables))
+_FIRST_FREE = (
+    LOCKING.where(
+        SplitRow.batch_id == bindparam("batch"),
+        SplitRow.free > 0,
+        SplitRow.required_table.is_(None) | SplitRow.required_table.in_(bindparam("tables")),
+        RunRow.solver_id.in_(bindparam("solvers")),
+    )
+    .order_by(SplitRow.run_id)
+    .limit(1)
+)
+_LIVE_SLOTS = select(func.coalesce(func.sum(WorkerRow.slots), 0)).where(WorkerRow.alive_until > now()).scalar_subquery()
+_OLDEST = (
+    select(func.min(PartRow.id)).where(PartRow.run_id == bindparam("run"), PartRow.lease.is_(None)).correlate(None)
+)
+_TAKE_PART = PARTS.take.where(PartRow.id == _OLDEST.scalar_subquery())
+_NOTE_WORKER = SET_RUN.values(**_HOLDER_NOTED, status=Status.RUNNING, worker_id=bindparam("worker"))
+_HELD_PART = (
+    select(PartRow.kind, PartRow.work, PartRow.attempts, _LIVE_SLOTS, *_DETAILS)
+    .join_from(PartRow, RunRow, RunRow.id == PartRow.run_id)
+    .where(*PARTS.is_held)
+)
 
 
-def head_start_of(moves: str | None, lower_bound: int | None) -> HeadStart | None:
-    """What a run's row has so far, if anything."""
-    if moves is None:
-        return None if lower_bound is None else HeadStart(None, lower_bound)
-    return HeadStart(moves.split(), lower_bound)
-
-
-def _take(database: Database, lease: Lease, terms: dict[str, Any]) -> Sequence[Any]:
-    solvers = tuple(lease.offer.solvers) if lease.offer.missing else None
-    statement = _claim_statement(solvers, lease.offer.in_parts, returning=not database.is_sqlite)
-    if not database.is_sqlite:
-        with database.single() as connection:
-            return connection.execute(statement, terms).all()
-    with database.write() as connection:  # SQLite has RETURNING only from 3.35.
-        connection.execute(statement, terms)
-        return connection.execute(_DETAILS_OF_HELD, lease.key).all()
-
-
-def renew(database: Database, lease: Lease, seconds: float) -> bool:
-    """Extend the lease; false if it has passed to someone else."""
-    return _extend(database, _upkeep_of(lease).renew, lease, seconds)
-
-
-def renew_if_wanted(database: Database, lease: Lease, seconds: float) -> bool:
-    """The same in one statement, but false too if the lease's runs should stop."""
-    return _extend(database, _upkeep_of(lease).renew_if_wanted, lease, seconds)
-
-
-def unwanted_runs(database: Database, lease: Lease) -> dict[int, StoppedBy]:
-    """The runs of the lease that should stop, and why."""
+def _take_part(database: Database, offer: ClaimableBatch, terms: dict[str, Any]) -> tuple[RunSpec, float] | None:
+    """The oldest free part of the first run whose table this machine has, and the seconds that this run has used."""
+    usable = {"batch": offer.batch, "tables": stored_names(), "solvers": list(offer.solvers)}
+    with database.write() as connection:
+        if not (row := connection.execute(_FIRST_FREE, usable).first()):
+            return None
+        run, key = SplitRun(**row._asdict()), {"run": row.run_id}
+        connection.execute(_TAKE_PART, {**terms, **key, "began": run.seconds})
+        connection.execute(SET_SPLIT, {**key, "held": run.held + 1, "waiting": run.waiting - 1, "free": run.free - 1})
+        connection.execute(_NOTE_WORKER, {**key, "worker": terms["worker"]})
     with database.read() as connection:
-        reasons = connection.execute(_upkeep_of(lease).unwanted, lease.key)
-        return {run: StoppedBy(reason) for run, reason in reasons if reason}
-
-
-def _upkeep_of(lease: Lease) -> _Upkeep:
-    return _OF_PART if lease.is_for_part else _OF_RUNS
-
-
-def _extend(database: Database, statement: Executable, lease: Lease, seconds: float) -> bool:
-    with database.single() as connection:
-        return connection.execute(statement, {**lease.key, "seconds": seconds}).rowcount > 0
+        if not (taken := connection.execute(_HELD_PART, terms).first()):
+            return None
+    kind, work, attempt, live_slots, *details = taken
+    size = run.part_size(min(offer.request.most_slots, max(int(live_slots), run.held + 1)))
+    part = Part(PartKind(kind), json.loads(work), run.required_table, run.nodes, *size)
+    used = run.cpu_seconds if offer.request.limits.clock == "cpu" else run.solve_seconds
+    return _spec_of(details, offer)._replace(attempt=attempt, part=part), used

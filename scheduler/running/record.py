@@ -1,74 +1,218 @@
-"""Storing results, and giving back the runs that have none."""
+"""Storing what a slot has done under a lease: checkpoints while it works, and outcomes at the end.
+
+Nothing is stored once the lease has passed on, so a call can safely be repeated after a failure.
+"""
 
 import json
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, func, select, true, update
+from sqlalchemy import Connection, delete, func, select, true, update
 
-from puzzlemill.core.solving.parts import Split
-from puzzlemill.core.solving.result import Result
-from puzzlemill.models.db.bulk import Row, update_rows
+from puzzlemill.core.solving.parts import PartKind
+from puzzlemill.core.solving.result import Findings, Improvement, Result, Status
+from puzzlemill.core.system import events
+from puzzlemill.models.db.bulk import Row, insert_rows, update_rows
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.tables import RESULT_COLUMNS, PuzzleRow, RunRow
-from puzzlemill.scheduler.cancel import at_target, cancel_restarts_at_target
+from puzzlemill.models.tables import RESULT_COLUMNS, ImprovementRow, PartRow, PuzzleRow, RunRow
+from puzzlemill.scheduler.cancel import RELEASED, at_target, cancel_restarts_at_target, error_text, lock_available
 from puzzlemill.scheduler.running import splits
-from puzzlemill.scheduler.running.findings import no_worse_than, store_findings
-from puzzlemill.scheduler.running.leases import Lease
-from puzzlemill.scheduler.running.run_spec import Findings, RunSpec
-from puzzlemill.scheduler.transitions import INTERRUPTED, QUEUED_AGAIN, RELEASED, error_text, lock_available
+from puzzlemill.scheduler.running.leases import PARTS, RUNS, Lease, hand_back
+from puzzlemill.scheduler.running.run_spec import Checkpoint, Fate, Outcome, RunSpec, stored_findings
+from puzzlemill.scheduler.running.splits import SplitRun
 
 LONG_SOLUTION = 1000
 """A longer solution is kept only if its seed would not give it again, or if it is its puzzle's best."""
 _COUNTERS = ("expanded", "generated", "peak_memory_bytes", "lower_bound")
 _LARGEST_COUNT = 2**53
 _in_column_order: Callable[[dict[str, Any]], Row] = itemgetter(*RESULT_COLUMNS)
+_LOCK_RUNS = select(RunRow.id, RunRow.moves, RunRow.lower_bound).where(*RUNS.is_held).with_for_update()
+_LOCK_PART = select(PartRow.id, PartRow.run_id, PartRow.kind, PartRow.began).where(*PARTS.is_held).with_for_update()
+_SET_PART, _DELETE_PART = update(PartRow).where(*PARTS.is_held), delete(PartRow).where(*PARTS.is_held)
 
-Finished = tuple[RunSpec, Result]
+_Finished = tuple[RunSpec, Result]
+_ByFate = dict[Fate, list[Outcome]]
+
+
+class Receipt(NamedTuple):
+    """What came of storing something, and what the other slots should be told."""
+
+    held: Collection[int] = ()
+    """The runs that the lease still held."""
+    wakes_slots: bool = False
+    """Whether there are new parts to claim."""
+    stops_slots: bool = False
+    """Whether other slots' work may no longer be wanted."""
+    split_run: SplitRun | None = None
+    """The run, if the lease was on one of its parts."""
+
+
+def keep(database: Database, lease: Lease, checkpoint: Checkpoint | None, cpu_seconds: float = 0.0) -> Receipt:
+    """Store what the run under way has found. A part also stores its CPU time, if its run has a limit on the sum."""
+    if checkpoint and lease.kind is PARTS and checkpoint.findings == checkpoint.run.head_start:
+        checkpoint = None
+    if not (checkpoint or (lease.kind is PARTS and lease.limits.clock == "cpu")):
+        return Receipt()
+    with database.write() as connection:
+        if lease.kind is RUNS:
+            return Receipt(_store_checkpoints(connection, lease, [checkpoint] if checkpoint else []))
+        if not (part := connection.execute(_LOCK_PART, lease.key).first()):
+            return Receipt()
+        connection.execute(_SET_PART, {**lease.key, "cpu_seconds": cpu_seconds})
+        return _save(connection, lease, _lock_run_of(connection, part, checkpoint))
 
 
 def record(
     database: Database,
     lease: Lease,
-    finished: Sequence[Finished],
+    outcomes: Sequence[Outcome],
+    checkpoint: Checkpoint | None = None,
     *,
-    split: Sequence[tuple[RunSpec, Result, Split]] = (),
-    unstarted: Sequence[RunSpec] = (),
-    interrupted: Sequence[RunSpec] = (),
-    lost: Sequence[RunSpec] = (),
-    findings: Sequence[Findings] = (),
     memory_share: int | None = None,
-) -> set[int]:
-    """Settle runs of the lease in one transaction, and return the ids of those that it still held.
-
-    The `split` go on in parts. The `unstarted` and the `interrupted` are queued again at no cost; the `lost` keep their
-    counted attempt. Moves must be verified and canonical. Calling this again after a failure is safe.
-    """
-    request = lease.offer.request
+) -> Receipt:
+    """End the lease in one transaction. Each outcome meets its `fate`, and what has no outcome is handed back."""
+    started, by_fate = {each.run.id for each in outcomes}, defaultdict[Fate, list[Outcome]](list)
+    unstarted = [run.id for run in lease.runs if run.id not in started]
+    for each in outcomes:
+        by_fate[each.fate].append(each)
     with database.write() as connection:
-        held = store_findings(connection, lease, findings)
-        accepted = [(run, no_worse_than(held[run.id], result)) for run, result in finished if run.id in held]
-        share = None if request.limits.memory_bytes else memory_share
-        _store_results(connection, accepted, share)
-        for run, solo, parts in (each for each in split if each[0].id in held):
-            connection.execute(splits.SET_RUN, {"run": run.id, "memory_share": share})
-            splits.begin(connection, lease.offer.batch, request, run.id, solo, parts)
-        for runs, values, refund in (
-            (unstarted, QUEUED_AGAIN, 1),
-            (interrupted, INTERRUPTED, 1),
-            (lost, INTERRUPTED, 0),
-        ):
-            if ids := [run.id for run in runs if run.id in held]:
-                connection.execute(
-                    update(RunRow).where(RunRow.id.in_(ids)).values(**values, attempts=RunRow.attempts - refund)
-                )
-        if request.target is not None:
-            apply_target(connection, lease, request.target)
-    return set(held)
+        if lease.kind is PARTS:
+            outcome = outcomes[0] if outcomes else Outcome.broken_off(lease.runs[0])
+            receipt = _record_part(connection, lease, outcome, checkpoint)
+        else:
+            receipt = _record_runs(connection, lease, by_fate, checkpoint, memory_share)
+            hand_back(connection, RUNS, [id for id in unstarted if id in receipt.held], lost=False, started=False)
+        if lease.request.target is not None and (not receipt.split_run or receipt.split_run.has_ended):
+            _apply_target(connection, lease, lease.request.target)
+    _log(lease.batch, by_fate, unstarted, receipt)
+    return receipt
 
 
-def _store_results(connection: Connection, finished: Sequence[Finished], memory_share: int | None) -> None:
+def _record_runs(
+    connection: Connection, lease: Lease, by_fate: _ByFate, checkpoint: Checkpoint | None, memory_share: int | None
+) -> Receipt:
+    checkpoints = [checkpoint] if checkpoint else []
+    for fate, outcomes in by_fate.items():
+        if fate == Fate.FINISHED:  # The result itself has the solution and the bound.
+            checkpoints += [
+                Checkpoint(each.run, Findings(), each.improvements) for each in outcomes if each.improvements
+            ]
+        else:
+            checkpoints += [Checkpoint(each.run, Findings.of(each.result), each.improvements) for each in outcomes]
+    held = _store_checkpoints(connection, lease, checkpoints)
+    own = {fate: [each for each in by_fate[fate] if each.run.id in held] for fate in Fate}
+    finished = [(each.run, _no_worse_than(held[each.run.id], each.result)) for each in own[Fate.FINISHED]]
+    share, target = None if lease.limits.memory_bytes else memory_share, lease.request.target
+    _store_results(connection, finished, share)
+    for each in own[Fate.SPLIT]:
+        assert each.remaining_parts
+        connection.execute(splits.SET_RUN, {"run": each.run.id, "memory_share": share})
+        splits.begin(connection, lease.batch, lease.request, each.run.id, each.result, each.remaining_parts)
+    for fate in (Fate.HANDED_BACK, Fate.LOST):
+        hand_back(connection, RUNS, [each.run.id for each in own[fate]], lost=fate == Fate.LOST)
+    lengths = (result.length for _, result in finished)
+    reached = target is not None and any(length is not None and length <= target for length in lengths)
+    return Receipt(held, wakes_slots=bool(own[Fate.SPLIT]), stops_slots=reached)
+
+
+def _record_part(connection: Connection, lease: Lease, outcome: Outcome, checkpoint: Checkpoint | None) -> Receipt:
+    """Replace the part by its remaining parts, or else hand it back. Its findings and effort are added to its run."""
+    if not (part := connection.execute(_LOCK_PART, lease.key).first()):
+        return Receipt()
+    result, remaining = outcome.result, outcome.remaining_parts
+    if not remaining:
+        hand_back(connection, PARTS, [part.id], lost=outcome.lost)
+    else:
+        connection.execute(_DELETE_PART, lease.key)
+        if part.kind != PartKind.COMBINE:
+            splits.add_parts(connection, lease.batch, part.run_id, part.kind, remaining.parts)
+    run, moment = _lock_run_of(connection, part, checkpoint), part.began + result.solve_seconds
+    run.add_effort(result, moment)
+    run.add_findings(connection, moment, Findings.of(result))
+    if outcome.is_final:
+        run.add_ending(result)
+    if remaining and part.kind == PartKind.COMBINE:
+        run.begin_iteration(connection, remaining)
+    elif remaining and part.kind == PartKind.ITERATION:
+        run.nodes += result.generated
+    return _save(connection, lease, run)
+
+
+def _lock_run_of(connection: Connection, part: Any, checkpoint: Checkpoint | None) -> SplitRun:
+    """Lock the part's run, and add the checkpoint to it."""
+    run = SplitRun.lock(connection, part.run_id)
+    if checkpoint:
+        seconds = checkpoint.improvements[-1].seconds if checkpoint.improvements else 0.0
+        run.add_findings(connection, part.began + seconds, checkpoint.findings)
+    return run
+
+
+def _save(connection: Connection, lease: Lease, run: SplitRun) -> Receipt:
+    run.save(connection, lease.request)
+    stops_slots = bool(run.ending and (run.held or lease.request.target is not None))
+    return Receipt([run.run_id], run.wakes_slots, stops_slots, run)
+
+
+def _store_checkpoints(
+    connection: Connection, lease: Lease, checkpoints: Sequence[Checkpoint]
+) -> dict[int, Findings | None]:
+    """Lock the runs that the lease still holds, and return all that each has found. A row only ever gets better."""
+    held = {run: stored_findings(moves, bound) for run, moves, bound in connection.execute(_LOCK_RUNS, lease.key)}
+    checkpoints = [each for each in checkpoints if each.run.id in held]
+    for run, found, _ in (each for each in checkpoints if each.findings != Findings()):
+        best, _ = found.merge(held[run.id])
+        held[run.id] = best
+        solution = {} if best.moves is None else {"moves": " ".join(best.moves), "length": best.length}
+        connection.execute(splits.SET_RUN, {"run": run.id, "lower_bound": best.lower_bound, **solution})
+    # This attempt's improvements are replaced, because they may have been thinned since they were last stored.
+    if latest := {each.run.id: each for each in checkpoints if each.improvements}:
+        table = ImprovementRow
+        connection.execute(delete(table).where(table.run_id.in_(latest), table.lease == lease.token))
+        rows = [(run, lease.token, *point) for run, each in latest.items() for point in _new_points(connection, each)]
+        insert_rows(connection, table, ("run_id", "lease", *Improvement._fields), rows)
+    return held
+
+
+def _new_points(connection: Connection, checkpoint: Checkpoint) -> Sequence[Improvement]:
+    """The improvements that beat the earlier attempts, timed so that the run has one curve."""
+    run = checkpoint.run
+    if run.head_start is None:
+        return checkpoint.improvements
+    before = splits.last_improved(connection, run.id)
+    # `auto` goes on from where it was. Any other solver starts again, and so takes as long to get there.
+    goes_on = run.solver.name == "auto" and not run.solver.plugin
+    points = [Improvement(before, run.head_start.length, run.head_start.lower_bound)]
+    for point in checkpoint.improvements:
+        last, seconds = points[-1], before + point.seconds if goes_on else max(before, point.seconds)
+        length = min((each for each in (point.length, last.length) if each is not None), default=None)
+        bound = max((each for each in (point.lower_bound, last.lower_bound) if each is not None), default=None)
+        if (length, bound) != (last.length, last.lower_bound):
+            points.append(Improvement(seconds, length, bound))
+    return points[1:]
+
+
+def _no_worse_than(stored: Findings | None, result: Result) -> Result:
+    """The result, with the stored solution or bound wherever that is better."""
+    if stored is None or (result.status == Status.UNSOLVABLE and stored.moves is None):
+        return result
+    best, contradiction = Findings.of(result).merge(stored)
+    if best == Findings.of(result):
+        return result
+    return replace(
+        result,
+        status=result.status if best.moves is None else Status.SOLVED,
+        moves=best.moves,
+        lower_bound=best.lower_bound,
+        optimal=best.optimal,
+        complete=False,
+        error=result.error or contradiction,
+    )
+
+
+def _store_results(connection: Connection, finished: Sequence[_Finished], memory_share: int | None) -> None:
     forgotten = _moves_to_forget(connection, finished)
     if rows := [(*_row(result, run.id not in forgotten), memory_share, None, None, run.id) for run, result in finished]:
         update_rows(connection, RunRow, (*RESULT_COLUMNS, "memory_share", *RELEASED), rows, stamp="finished_at")
@@ -92,8 +236,8 @@ def _row(result: Result, with_moves: bool) -> Row:
     )
 
 
-def _moves_to_forget(connection: Connection, finished: Sequence[Finished]) -> set[int]:
-    """The long restarts that are not their puzzle's best. A new best also frees the moves of the one it beats."""
+def _moves_to_forget(connection: Connection, finished: Sequence[_Finished]) -> set[int]:
+    """The long restarts that are not their puzzle's best. A new best also deletes the moves of those it beats."""
     long = [
         (result.length or 0, run)
         for run, result in finished
@@ -116,10 +260,25 @@ def _moves_to_forget(connection: Connection, finished: Sequence[Finished]) -> se
     return forgotten
 
 
-def apply_target(connection: Connection, lease: Lease, target: int) -> None:
-    batch, puzzles = (
-        lease.offer.batch,
-        select(PuzzleRow.id).where(PuzzleRow.id.in_({run.puzzle_id for run in lease.runs})),
-    )
-    if reached := connection.scalars(puzzles.where(at_target(batch, PuzzleRow.id, target))).all():
-        cancel_restarts_at_target(connection, batch, reached)
+def _apply_target(connection: Connection, lease: Lease, target: int) -> None:
+    puzzles = select(PuzzleRow.id).where(PuzzleRow.id.in_({run.puzzle_id for run in lease.runs}))
+    if reached := connection.scalars(puzzles.where(at_target(lease.batch, PuzzleRow.id, target))).all():
+        cancel_restarts_at_target(connection, lease.batch, reached)
+
+
+def _log(batch: int, by_fate: _ByFate, unstarted: Sequence[int], receipt: Receipt) -> None:
+    def line(outcome: Outcome) -> dict[str, Any]:
+        run, result = outcome.run, outcome.result
+        return {"batch": batch, "run": run.id, "status": result.status, "length": result.length, "error": result.error}
+
+    held = receipt.held
+    late = (each for outcomes in by_fate.values() for each in outcomes if each.run.id not in held)
+    events.info_each(Fate.FINISHED.value, (line(each) for each in by_fate[Fate.FINISHED] if each.run.id in held))
+    events.info_each("late result dropped", (line(each) for each in late if not each.interrupted))
+    for fate in (Fate.SPLIT, Fate.PART_DONE, Fate.LOST):
+        for each in (each for each in by_fate[fate] if each.run.id in held):
+            events.info(fate.value, batch=batch, run=each.run.id, error=each.result.error)
+    if returned := [id for id in (*(each.run.id for each in by_fate[Fate.HANDED_BACK]), *unstarted) if id in held]:
+        events.info(Fate.HANDED_BACK.value, batch=batch, run=returned[0], runs=len(returned))
+    if (run := receipt.split_run) and run.has_ended:
+        events.info(Fate.FINISHED.value, batch=batch, run=run.run_id, status=run.status, length=run.length)

@@ -1,11 +1,14 @@
-"""The one description of a run, passed whole from the claim to the solver process and back to the result."""
+"""What passes between the scheduler and a solver process: a run, its checkpoints, and its outcome."""
 
 from collections.abc import Sequence
+from enum import StrEnum
 from typing import NamedTuple
 
-from puzzlemill.core.solving.parts import Part
-from puzzlemill.core.solving.result import HeadStart, Improvement
+from puzzlemill.core.solving.parts import Part, Split
+from puzzlemill.core.solving.result import Findings, Improvement, Result, Status
 from puzzlemill.core.solving.solver import Solver
+
+MAX_ATTEMPTS = 3
 
 
 class RunSpec(NamedTuple):
@@ -21,15 +24,15 @@ class RunSpec(NamedTuple):
     content: str
     """The puzzle's canonical form."""
     labels: str
-    """The source's names for its parts."""
-    head_start: HeadStart | None = None
-    """With canonical moves. Only `auto` goes on from it: any other solver must give what its seed gives."""
+    """The source's names for the puzzle's pieces."""
+    head_start: Findings | None = None
+    """What earlier attempts found. Only `auto` goes on from it: any other solver must give what its seed gives."""
     in_parts: bool = False
     """Whether the solver may split it, or has."""
     part: Part | None = None
     """What the slot is to do, if the run has been split. A part always goes on from the head start."""
     shared_tables: Sequence[str] = ()
-    """For a solo attempt: the tables that the live workers of its queue have."""
+    """For a run that may be split: the tables that the live workers of its queue have."""
 
     @property
     def shown_labels(self) -> str:
@@ -37,12 +40,69 @@ class RunSpec(NamedTuple):
         return self.labels if self.solver.plugin else ""
 
 
-class Findings(NamedTuple):
-    """What this attempt at a run has so far."""
+class Checkpoint(NamedTuple):
+    """What this attempt at a run has found so far. Its moves are verified and canonical."""
 
     run: RunSpec
-    moves: list[str] | None
-    """Verified and canonical."""
-    lower_bound: int | None
-    improvements: Sequence[Improvement]
+    findings: Findings
+    improvements: Sequence[Improvement] = ()
     """All of this attempt's, thinned."""
+
+
+class Fate(StrEnum):
+    """What becomes of a leased run or part. The values are the events in a worker's log."""
+
+    FINISHED = "finished"
+    SPLIT = "split"
+    PART_DONE = "part done"
+    HANDED_BACK = "handed back"
+    """It is free to be claimed again, and the attempt is not counted."""
+    LOST = "attempt lost"
+    """The same, but the attempt is counted."""
+
+
+class Outcome(NamedTuple):
+    """How an attempt at a run or a part ended. Its moves are verified and canonical."""
+
+    run: RunSpec
+    result: Result
+    lost: bool = False
+    """Whether the solver process died, which may be no fault of the run's."""
+    worker_fault: bool = False
+    """Whether the error lies with this machine, such as a full disk, so that another worker should do the run."""
+    interrupted: bool = False
+    """Whether the slot broke it off, as when its worker shuts down."""
+    improvements: Sequence[Improvement] = ()
+    """Thinned; none for a short run."""
+    remaining_parts: Split | None = None
+    """The parts that take its place, if a run was split or a part is done."""
+
+    @classmethod
+    def broken_off(cls, run: RunSpec) -> "Outcome":
+        return cls(run, Result(status=Status.CANCELLED), interrupted=True)
+
+    @property
+    def is_final(self) -> bool:
+        """Whether the result stands. If not, only its findings are kept, and another attempt follows."""
+        return not (self.interrupted or self.worker_fault or (self.lost and may_try_again(self.run.attempt)))
+
+    @property
+    def fate(self) -> Fate:
+        """A part that is not done always goes back, even if its result ends its run, so that a retry can go on."""
+        if self.remaining_parts:
+            return Fate.PART_DONE if self.run.part else Fate.SPLIT
+        if self.is_final and not self.run.part:
+            return Fate.FINISHED
+        return Fate.LOST if self.lost else Fate.HANDED_BACK
+
+
+def may_try_again(lost_attempt: int) -> bool:
+    """Whether a run or a part gets another attempt after this one, whose process or worker has died."""
+    return lost_attempt < MAX_ATTEMPTS
+
+
+def stored_findings(moves: str | None, lower_bound: int | None) -> Findings | None:
+    """The findings in these columns of a run's row, if there are any."""
+    if moves is None:
+        return None if lower_bound is None else Findings(None, lower_bound)
+    return Findings(moves.split(), lower_bound)

@@ -6,6 +6,7 @@ held for few statements.
 """
 
 import json
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -14,13 +15,12 @@ from sqlalchemy import Connection, bindparam, delete, func, insert, select, upda
 
 from puzzlemill.core.solving import parts
 from puzzlemill.core.solving.parts import PartKind, Work
-from puzzlemill.core.solving.result import ANSWERS, UNFINISHED, Result, Status, StoppedBy
+from puzzlemill.core.solving.result import ANSWERS, UNFINISHED, Findings, Result, Status, StoppedBy
 from puzzlemill.models.db.bulk import insert_rows
 from puzzlemill.models.tables import ImprovementRow, PartRow, RunRow, SplitRow
-from puzzlemill.scheduler.running.findings import best_of
-from puzzlemill.scheduler.running.leases import head_start_of
+from puzzlemill.scheduler.cancel import RELEASED, ended_as, error_text
+from puzzlemill.scheduler.running.run_spec import stored_findings
 from puzzlemill.scheduler.submitting.request import Request
-from puzzlemill.scheduler.transitions import RELEASED, ended_as, error_text
 from puzzlemill.search.runner import STOPPED_BY
 
 _SUMS = ("expanded", "generated", "cpu_seconds")
@@ -28,7 +28,17 @@ _EFFORT = (*_SUMS, "solve_seconds", "peak_memory_bytes")
 _OF_RUN = ("status", "moves", "length", "lower_bound", "details", "error", *_EFFORT)
 _ITERATION = ("required_table", "state", "seconds", "iteration_began", "nodes", "expected_nodes")
 _OF_SPLIT = (*_ITERATION, "ending", "held", "waiting", "free")
-_CONTRADICTION = "a proof contradicts a verified solution"
+
+SHORTEST_SECONDS, LONGEST_SECONDS = 0.25, 8.0
+"""How long a part may last."""
+_SECONDS_A_SLOT = 0.03
+"""A part lasts at least this long for each busy slot, because they all take turns at the run's lock."""
+_PARTS_A_SLOT, _SPARE_PARTS = 1.5, 4
+"""Parts are cut until there are this many, so that a slot which finishes one finds another."""
+_TURNS_LEFT = 4
+"""Each slot should get this many more parts before the iteration ends."""
+_LEAST_LEFT = 0.08
+"""An iteration may outgrow its estimate, so at least this share of its nodes is taken to be still to come."""
 
 # These statements are built once: building one costs more than running it.
 LOCKING = (
@@ -87,7 +97,7 @@ class SplitRun:
         return self.status not in UNFINISHED
 
     def add_effort(self, result: Result, moment: float) -> None:
-        """Counts and CPU time add up. The clock moves on to the part's end, unless another has taken it further."""
+        """Add up counts and CPU time, and move the run's clock on to `moment`, when the part ended."""
         for name in _SUMS:
             setattr(self, name, getattr(self, name) + getattr(result, name))
         passed, details = max(0.0, moment - self.seconds), json.loads(self.details or "{}") | result.details
@@ -95,26 +105,25 @@ class SplitRun:
         self.peak_memory_bytes = max(self.peak_memory_bytes, result.peak_memory_bytes)
         self.details = json.dumps(details | {"parts": details.get("parts", 0) + 1})
 
-    def add_findings(self, connection: Connection, moment: float, moves: list[str] | None, bound: int | None) -> None:
-        """Keep a shorter solution or a higher bound, from which later parts start."""
-        bound = None if self.ending == Status.ERROR else bound  # No proof is trusted any more.
-        moves, bound = best_of(head_start_of(self.moves, self.lower_bound), moves, bound)
-        length = None if moves is None else len(moves)
-        if length is not None and ((bound or 0) > length or self.ending == Status.UNSOLVABLE):
-            self.fail(_CONTRADICTION)
-            bound = None
-        if (length, bound) != (self.length, self.lower_bound):
-            self.moves, self.length, self.lower_bound = None if moves is None else " ".join(moves), length, bound
-            point = {"seconds": max(moment, _last_improved(connection, self.run_id)), "length": length}
-            connection.execute(insert(ImprovementRow).values(run_id=self.run_id, lower_bound=bound, **point))
+    def add_findings(self, connection: Connection, moment: float, found: Findings) -> None:
+        """Keep a shorter solution or a stronger proof, from which later parts start. A failed run takes no proofs."""
+        known = stored_findings(self.moves, self.lower_bound) or Findings()
+        found = Findings(found.moves) if self.ending == Status.ERROR else found
+        best, contradiction = found.merge(known._replace(unsolvable=self.ending == Status.UNSOLVABLE))
+        if contradiction:
+            self.fail(contradiction)
+        elif best.unsolvable:
+            self.ending = Status.UNSOLVABLE
+        if (best.length, best.lower_bound) != (self.length, self.lower_bound):
+            self.moves = None if best.moves is None else " ".join(best.moves)
+            self.length, self.lower_bound = best.length, best.lower_bound
+            point = {"seconds": max(moment, last_improved(connection, self.run_id)), "length": self.length}
+            connection.execute(insert(ImprovementRow).values(run_id=self.run_id, lower_bound=self.lower_bound, **point))
 
     def add_ending(self, result: Result) -> None:
-        """A part's error, its limit, or its proof that there is no solution is also its run's."""
-        unsolvable = result.status == Status.UNSOLVABLE
-        if result.error or (unsolvable and self.length is not None):
-            self.fail(result.error or _CONTRADICTION)
-        elif unsolvable and self.ending != Status.ERROR:
-            self.ending = Status.UNSOLVABLE
+        """If a part fails or reaches a limit, so does its run."""
+        if result.error:
+            self.fail(result.error)
         elif result.stopped_by in (StoppedBy.TIME, StoppedBy.MEMORY) and not self.ending:
             self.ending = Status.TIMEOUT if result.stopped_by == StoppedBy.TIME else Status.OUT_OF_MEMORY
 
@@ -122,7 +131,7 @@ class SplitRun:
         self.ending, self.error = Status.ERROR, error_text(error)
 
     def begin_iteration(self, connection: Connection, split: parts.Split) -> None:
-        """The extras go first: a solution may spare the rest."""
+        """The extras are queued first, because a solution may make the other parts unnecessary."""
         self.required_table, self.state, self.iteration_began = split.table, json.dumps(split.state), self.seconds
         self.nodes, self.expected_nodes = split.nodes, split.expected_nodes
         add_parts(connection, self.batch_id, self.run_id, PartKind.EXTRA, split.extras)
@@ -147,6 +156,23 @@ class SplitRun:
         if self.ending and not self.held:
             self._end(connection, Status(self.ending))
 
+    def part_size(self, slots: int) -> tuple[float, int]:
+        """How long the part that is being claimed may last, and into how many pieces to cut its rest."""
+        work, count = self._work_left(), self.held + self.waiting
+        worthwhile = work / max(SHORTEST_SECONDS, _SECONDS_A_SLOT * slots)
+        wanted = min(_PARTS_A_SLOT * slots + _SPARE_PARTS, max(_SPARE_PARTS, worthwhile))
+        pieces = 1 + math.ceil(max(0, wanted - count) / (self.held + 1))
+        is_awaited = count <= min(wanted, slots)  # With no part in reserve, slots may be waiting for the pieces.
+        seconds = 0 if is_awaited else work / slots / _TURNS_LEFT
+        return min(max(seconds, SHORTEST_SECONDS, _SECONDS_A_SLOT * self.held), LONGEST_SECONDS), pieces
+
+    def _work_left(self) -> float:
+        """The CPU seconds until the iteration ends. Without an estimate, half of what the run has used."""
+        if not (self.expected_nodes and self.generated):
+            return self.cpu_seconds / 2
+        nodes = max(self.expected_nodes - self.nodes, _LEAST_LEFT * self.nodes)
+        return nodes * self.cpu_seconds / self.generated
+
     def _is_out_of_time(self, request: Request, cpu_under_way: float) -> bool:
         limits = request.limits
         out_of_cpu = limits.clock == "cpu" and self.cpu_seconds + cpu_under_way >= limits.seconds
@@ -162,10 +188,10 @@ class SplitRun:
 
 
 def begin(connection: Connection, batch: int, request: Request, run: int, solo: Result, split: parts.Split) -> None:
-    """Replace a run's lease by the parts that its solo attempt has left."""
+    """Replace a run's lease by its first parts. `solo` is what the run did before it was split."""
     effort = {name: getattr(solo, name) for name in _EFFORT}
     connection.execute(SET_RUN, {"run": run, **effort, **RELEASED, "details": json.dumps(solo.details)})
-    seconds = max(solo.solve_seconds, _last_improved(connection, run))
+    seconds = max(solo.solve_seconds, last_improved(connection, run))
     blank = {"state": "null", "iteration_began": seconds, "nodes": 0}
     connection.execute(insert(SplitRow).values(run_id=run, batch_id=batch, seconds=seconds, **blank))
     locked = SplitRun.lock(connection, run)
@@ -199,5 +225,5 @@ def forget(connection: Connection, runs: Collection[int]) -> None:
         connection.execute(delete(table).where(table.run_id.in_(runs)))
 
 
-def _last_improved(connection: Connection, run: int) -> float:
+def last_improved(connection: Connection, run: int) -> float:
     return connection.scalar(select(func.max(ImprovementRow.seconds)).where(ImprovementRow.run_id == run)) or 0.0

@@ -9,11 +9,10 @@ from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.models.queries.batches import progress_of
 from puzzlemill.models.queries.solver_totals import spreads
 from puzzlemill.scheduler.cancel import cancel
-from puzzlemill.scheduler.running.record import record
 from puzzlemill.scheduler.running.sweep import sweep
 from puzzlemill.scheduler.upkeep.retry import request_of, retry
 from tests.support.samples import ONE_MOVE, easy_boards
-from tests.support.scheduling import GAVE_UP, runs, store, take
+from tests.support.scheduling import GAVE_UP, give, runs, store, take
 
 
 @pytest.fixture
@@ -32,7 +31,7 @@ def drain(database, batch, most_chunks=1000, result=lambda run: GAVE_UP):
     """Give each run a result, and check the counts on the way."""
     for _ in range(most_chunks):
         if lease := take(database, batch, 5):
-            record(database, lease, [(run, result(run)) for run in lease.runs])
+            give(database, lease, *map(result, lease.runs))
         sweep(database)
         progress = progress_of(database, batch)
         assert min(progress.counts.values()) >= 0

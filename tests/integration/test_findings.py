@@ -6,22 +6,21 @@ import pytest
 
 from puzzlemill import Result, Status
 from puzzlemill.core.catalogue import Catalogue
-from puzzlemill.core.solving.result import HeadStart, Improvement, StoppedBy
+from puzzlemill.core.solving.result import Findings, Improvement, StoppedBy
 from puzzlemill.models.queries.best import best
 from puzzlemill.models.queries.filters import Filters
 from puzzlemill.models.queries.history import improvements_of
 from puzzlemill.scheduler.cancel import cancel
-from puzzlemill.scheduler.running.findings import keep
 from puzzlemill.scheduler.running.heartbeat import Heartbeat
-from puzzlemill.scheduler.running.record import record
-from puzzlemill.scheduler.running.run_spec import Findings
+from puzzlemill.scheduler.running.record import keep
+from puzzlemill.scheduler.running.run_spec import Checkpoint
 from puzzlemill.scheduler.running.sweep import exempt_from_sweep, sweep
 from puzzlemill.scheduler.upkeep.prune import delete_batches
 from puzzlemill.scheduler.upkeep.retry import request_of, retry
 from puzzlemill.worker.slot import Slot
 from tests.support.plugins import detour
 from tests.support.samples import ONE_MOVE
-from tests.support.scheduling import EXPIRED, config_for, runs, store, take
+from tests.support.scheduling import EXPIRED, config_for, give, runs, store, take
 
 pytestmark = pytest.mark.usefixtures("no_grace_for_a_new_server")
 CURVE = [Improvement(0.5, 7, None), Improvement(2.0, 5, 1)]
@@ -34,7 +33,7 @@ def no_grace_for_a_new_server(monkeypatch):
 
 def lose_after_five_moves(database, batch, **terms):
     lease = take(database, batch, seconds=EXPIRED, **terms)
-    keep(database, lease, Findings(lease.runs[0], detour(4), 1, CURVE))
+    keep(database, lease, Checkpoint(lease.runs[0], Findings(detour(4), 1), CURVE))
     sweep(database)
     return lease
 
@@ -51,7 +50,7 @@ def curve(database, run=1):
 def test_a_running_run_shows_its_best_so_far(database):
     lease = take(database, store(database, ONE_MOVE))
     for known in (1, 2, 2):
-        keep(database, lease, Findings(lease.runs[0], detour(8 - 2 * known), None, CURVE[:known]))
+        keep(database, lease, Checkpoint(lease.runs[0], Findings(detour(8 - 2 * known), None), CURVE[:known]))
     assert state(database) == ("running", 5, None, None)
     assert [(each.status, each.length, each.proved) for each in best(database, Filters())] == [("solved", 5, False)]
     assert curve(database) == CURVE
@@ -59,7 +58,7 @@ def test_a_running_run_shows_its_best_so_far(database):
 
 def test_a_lease_that_has_passed_on_stores_nothing(database):
     stale = lose_after_five_moves(database, store(database, ONE_MOVE))
-    keep(database, stale, Findings(stale.runs[0], detour(2), 1, [Improvement(3.0, 3, 1)]))
+    keep(database, stale, Checkpoint(stale.runs[0], Findings(detour(2), 1), [Improvement(3.0, 3, 1)]))
     assert (state(database), curve(database)) == (("queued", 5, 1, None), CURVE)
 
 
@@ -95,8 +94,8 @@ def test_a_run_lost_three_times_keeps_its_solution_and_names_its_workers(databas
 def test_a_later_attempt_never_ends_with_less(database, result, expected, reused):
     lose_after_five_moves(database, batch := store(database, ONE_MOVE))
     lease = take(database, batch)
-    assert lease.runs[0].head_start == HeadStart(detour(4), 1)
-    record(database, lease, [(lease.runs[0], result)])
+    assert lease.runs[0].head_start == Findings(detour(4), 1)
+    give(database, lease, result)
     assert state(database) == expected
     assert not runs(database)[0].optimal
     assert runs(database, batches=(store(database, ONE_MOVE),))[0].reused == reused
@@ -105,8 +104,8 @@ def test_a_later_attempt_never_ends_with_less(database, result, expected, reused
 def test_an_attempt_that_fails_keeps_what_it_had_stored(database):
     lose_after_five_moves(database, batch := store(database, ONE_MOVE))
     lease = take(database, batch)
-    keep(database, lease, Findings(lease.runs[0], detour(2), None, ()))
-    record(database, lease, [(lease.runs[0], Result(status=Status.ERROR, error="the solution is wrong"))])
+    keep(database, lease, Checkpoint(lease.runs[0], Findings(detour(2), None), ()))
+    give(database, lease, Result(status=Status.ERROR, error="the solution is wrong"))
     assert (state(database), runs(database)[0].error) == (("solved", 3, 1, None), "the solution is wrong")
 
 
@@ -115,7 +114,11 @@ def test_an_attempt_that_fails_keeps_what_it_had_stored(database):
 def test_the_attempts_at_a_run_make_one_curve(database, solver, seconds):
     lose_after_five_moves(database, batch := store(database, ONE_MOVE, solver))
     lease = take(database, batch)
-    keep(database, lease, Findings(lease.runs[0], detour(2), None, [Improvement(1, 7, None), Improvement(3, 3, None)]))
+    keep(
+        database,
+        lease,
+        Checkpoint(lease.runs[0], Findings(detour(2), None), [Improvement(1, 7, None), Improvement(3, 3, None)]),
+    )
     assert curve(database) == [*CURVE, (seconds, 3, 1)]
 
 
@@ -147,11 +150,10 @@ def test_retry_unproved_goes_on_from_what_the_stopped_runs_had(database):
         Result(status=Status.SOLVED, moves=detour(2), complete=True),
         Result(status=Status.SOLVED, moves=detour(0), lower_bound=1, optimal=True, stopped_by=StoppedBy.TIME),
     ]
-    findings = [Findings(lease.runs[0], detour(4), 1, CURVE)]
-    record(database, lease, list(zip(lease.runs, results, strict=True)), findings=findings)
+    give(database, lease, *results, checkpoint=Checkpoint(lease.runs[0], Findings(detour(4), 1), CURVE))
     terms = (database, batch, request_of(database, batch), Catalogue())
     assert retry(*terms) is None
     (run,) = take(database, retry(*terms, unproved=True), 3).runs
-    assert (run.seed, run.head_start, curve(database, run.id)) == (0, HeadStart(detour(4), 1), CURVE)
+    assert (run.seed, run.head_start, curve(database, run.id)) == (0, Findings(detour(4), 1), CURVE)
     delete_batches(database, [batch])
     assert (curve(database), curve(database, run.id)) == ([], CURVE)

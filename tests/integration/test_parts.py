@@ -23,9 +23,8 @@ from puzzlemill.scheduler.cancel import cancel
 from puzzlemill.scheduler.running.heartbeat import Heartbeat
 from puzzlemill.scheduler.running.leases import claim, renew, unwanted_runs
 from puzzlemill.scheduler.running.offers import ClaimableBatches
-from puzzlemill.scheduler.running.parts import claim_part, keep_part, record_part
-from puzzlemill.scheduler.running.record import record
-from puzzlemill.scheduler.running.run_spec import Findings
+from puzzlemill.scheduler.running.record import keep, record
+from puzzlemill.scheduler.running.run_spec import Outcome
 from puzzlemill.scheduler.running.sweep import sweep
 from puzzlemill.scheduler.upkeep.prune import delete_batches
 from puzzlemill.scheduler.upkeep.retry import request_of, retry
@@ -34,7 +33,7 @@ from puzzlemill.worker.local_pool import LocalPool
 from tests.support import boards
 from tests.support.parts import do
 from tests.support.samples import easy_boards, shuffled_line
-from tests.support.scheduling import runs, store
+from tests.support.scheduling import give, runs, store
 
 BOARD = shuffled_line(2, side=4)
 STOPPED = Result(status=Status.CANCELLED, stopped_by=StoppedBy.CANCEL)
@@ -45,10 +44,10 @@ on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 def small_parts(monkeypatch):
     """A part is one call of the kernel, and every search is large enough to be split."""
     for name, value in {
-        "scheduler.part_sizes.LONGEST_SECONDS": 0,
-        "scheduler.part_sizes.SHORTEST_SECONDS": 0,
-        "scheduler.part_sizes._SECONDS_A_SLOT": 1e-9,
-        "scheduler.sweep._GRACE_SECONDS": 0,
+        "scheduler.running.splits.LONGEST_SECONDS": 0,
+        "scheduler.running.splits.SHORTEST_SECONDS": 0,
+        "scheduler.running.splits._SECONDS_A_SLOT": 1e-9,
+        "scheduler.running.sweep._GRACE_SECONDS": 0,
         "puzzles.tiles.pattern_search._QUOTA": 5000,
         "puzzles.tiles.parts.SOLO_NODES": 3000,
         "puzzles.tiles.strategy._SHORT_SEARCH": 3000,
@@ -67,21 +66,15 @@ def workers(database):
 def take(database, scope=("default",), worker=1):
     """What a slot would claim."""
     for offer in ClaimableBatches(database, Catalogue(), scope).in_order():
-        if lease := claim_part(database, offer, worker, 30) or claim(database, offer, worker, 1, 30):
+        if lease := claim(database, offer, worker, 1, 30):
             return lease
     return None
 
 
 def finish(database, lease, **changes):
     (run,) = lease.runs
-    result, left = do(run, lease.limits)
-    result = replace(result, **changes)
-    if run.part:
-        return record_part(database, lease, result, left)
-    if left:
-        found = Findings(run, result.moves, result.lower_bound, ())
-        return record(database, lease, [], split=[(run, result, left)], findings=[found])
-    return record(database, lease, [(run, result)])
+    result, parts = do(run, lease.limits)
+    return record(database, lease, [Outcome(run, replace(result, **changes), remaining_parts=parts)]).held
 
 
 def finish_all(database):
@@ -129,9 +122,9 @@ def work_in_any_order(database, chance, optimum):
         lease, fate = held.pop(chance.randrange(len(held))), chance.random()
         if fate < 0.1 and lease.runs[0].attempt == 1:
             expire(database, lease)
-            assert finish(database, lease) is None
+            assert not finish(database, lease)
         elif fate < 0.2:
-            record_part(database, lease, STOPPED, None)
+            give(database, lease, STOPPED)
         else:
             finish(database, lease)
     assert not held
@@ -191,7 +184,7 @@ def test_no_node_is_searched_twice_across_a_time_limit_and_a_retry(database, wor
 
     def tell_optimum():
         lease = take(database, worker=2)
-        record_part(database, lease, replace(STOPPED, moves=known.moves), None)
+        give(database, lease, replace(STOPPED, moves=known.moves))
 
     in_mid_iteration(database, least=1, rerun=True)
     tell_optimum()
@@ -218,10 +211,10 @@ def test_a_solution_stops_the_other_parts_and_their_effort_counts(database):
     in_mid_iteration(database)
     known, before, (one, other) = whole(BOARD), runs(database)[0], (take(database), take(database))
     assert not unwanted_runs(database, other)
-    record_part(database, one, replace(known, generated=5, cpu_seconds=2, solve_seconds=2), None)
+    give(database, one, replace(known, generated=5, cpu_seconds=2, solve_seconds=2))
     assert take(database) is None
     assert list(unwanted_runs(database, other)) == [before.run]
-    record_part(database, other, replace(STOPPED, generated=7, cpu_seconds=1, solve_seconds=1), None)
+    give(database, other, replace(STOPPED, generated=7, cpu_seconds=1, solve_seconds=1))
     (run,) = runs(database)
     assert (run.status, run.optimal, run.stopped_by, rows(database)) == ("solved", True, None, [0, 0])
     assert (run.generated, run.cpu_seconds) == (before.generated + 12, before.cpu_seconds + 3)
@@ -234,10 +227,10 @@ def test_the_time_limit_is_on_the_whole_run(database, clock, status):
     used, leases = runs(database)[0].solve_seconds, [take(database), take(database)]
     assert [lease.limits.seconds for lease in leases] == [100 - used] * 2
     for lease in leases:
-        keep_part(database, lease, None, cpu_seconds=60)
+        keep(database, lease, None, cpu_seconds=60)
     assert bool(unwanted_runs(database, leases[0])) == (clock == "cpu")
     for lease in leases:
-        record_part(database, lease, replace(STOPPED, cpu_seconds=60, solve_seconds=60), None)
+        give(database, lease, replace(STOPPED, cpu_seconds=60, solve_seconds=60))
     assert runs(database)[0].status == status
 
 
@@ -245,20 +238,21 @@ def test_a_run_takes_no_more_slots_than_it_may_and_other_batches_get_their_share
     split = in_mid_iteration(database, least=4, slots=3)
     other = store(database, easy_boards(2), "bfs")
     taken = [take(database) for _ in range(6)]
-    assert [lease and lease.offer.batch for lease in taken] == [split, other, split, other, split, None]
+    assert [lease and lease.batch for lease in taken] == [split, other, split, other, split, None]
     assert len(activity(database)[0].running) == 5
 
 
 def test_a_cancel_stops_the_parts_and_a_prune_removes_them(database):
     batch = in_mid_iteration(database)
     lease, before = take(database), runs(database)[0]
+    offer = ClaimableBatches(database, Catalogue(), batch).of(batch)
     cancel(database, batch)
     assert unwanted_runs(database, lease) == {before.run: "cancel"}
-    record_part(database, lease, STOPPED, None)
+    give(database, lease, STOPPED)
     sweep(database)
     (run,) = runs(database)
     assert (run.status, run.stopped_by, run.solve_seconds) == ("cancelled", "cancel", before.solve_seconds)
-    assert claim_part(database, lease.offer, 1, 30) is None
+    assert claim(database, offer, 1, 1, 30) is None
     assert rows(database)[1] >= 3
     delete_batches(database, [batch])
     assert rows(database) == [0, 0]
@@ -285,9 +279,10 @@ def test_a_proof_that_a_solution_refutes_is_an_error(database, proof, solution_f
     known, leases = whole(BOARD), [take(database) for _ in range(3)]
     claims = [replace(STOPPED, moves=known.moves), replace(STOPPED, **proof)][:: 1 if solution_first else -1]
     for lease, result in zip(leases, [*claims, replace(STOPPED, lower_bound=known.length)], strict=True):
-        record_part(database, lease, result, None)
+        give(database, lease, result)
     (run,) = runs(database)
-    assert (run.length, run.optimal, run.error) == (known.length, False, "a proof contradicts a verified solution")
+    assert (run.length, run.optimal) == (known.length, False)
+    assert run.error.startswith(f"a proof contradicts a verified solution of {known.length} moves")
 
 
 @on_sqlite
@@ -299,7 +294,7 @@ def test_a_machine_without_the_table_leaves_the_parts_to_others(database, monkey
     pool = LocalPool(database, batch, Catalogue(), slots=1, lease_seconds=30)
     with pytest.raises(UsageError, match="lacks the table huge"):
         pool.attend(progress_of(database, batch))
-    monkeypatch.setattr("puzzlemill.scheduler.running.parts.stored_names", lambda: ["huge"])
+    monkeypatch.setattr("puzzlemill.scheduler.running.leases.stored_names", lambda: ["huge"])
     assert take(database).runs[0].part.table == "huge"
 
 
@@ -319,7 +314,7 @@ def test_a_machine_without_tables_leaves_a_new_run_to_a_worker_that_has_them(dat
     store(database, BOARD, solver, slots="all")
     with monkeypatch.context() as here:
         here.setattr(f"{layouts}._is_ready", lambda layout, has: has is not is_stored and has(layout.name))
-        here.setattr("puzzlemill.scheduler.running.parts.stored_names", list)
+        here.setattr("puzzlemill.scheduler.running.leases.stored_names", list)
         finish(database, take(database, worker=bare))
         assert (runs(database)[-1].status, runs(database)[-1].generated, take(database)) == ("queued", 0, None)
     finish_all(database)

@@ -18,15 +18,16 @@ from puzzlemill.models.db.schema import MIGRATIONS, REVISION
 from puzzlemill.models.queries.batches import newest_batches, progress_of
 from puzzlemill.models.tables import Base, RunRow
 from puzzlemill.reading import ReadOptions, read_data
-from puzzlemill.scheduler.running.leases import claim, renew, renew_if_wanted, unwanted_runs
+from puzzlemill.scheduler.running.leases import claim, renew, unwanted_runs
 from puzzlemill.scheduler.running.offers import ClaimableBatches
 from puzzlemill.scheduler.running.record import record
+from puzzlemill.scheduler.running.run_spec import Outcome
 from puzzlemill.scheduler.running.sweep import sweep
 from puzzlemill.scheduler.submitting.request import Plan, Request
 from puzzlemill.scheduler.submitting.submit import submit
 from puzzlemill.worker.chunk import chunk_size
 from tests.support.samples import ONE_MOVE, easy_boards
-from tests.support.scheduling import EXPIRED, GAVE_UP, runs, store, take
+from tests.support.scheduling import EXPIRED, GAVE_UP, give, runs, store, take
 
 
 @pytest.fixture(autouse=True)
@@ -57,9 +58,9 @@ def test_a_late_or_repeated_result_does_nothing(database):
     sweep(database)
     fresh = take(database, batch)
     assert not renew(database, stale, 30)
-    assert not record(database, stale, [(stale.runs[0], Result(status=Status.ERROR))])
-    assert record(database, fresh, [(fresh.runs[0], GAVE_UP)])
-    assert not record(database, fresh, [(fresh.runs[0], Result(status=Status.ERROR))])
+    assert not give(database, stale, Result(status=Status.ERROR))
+    assert give(database, fresh, GAVE_UP)
+    assert not give(database, fresh, Result(status=Status.ERROR))
     assert [(run["status"], run["attempts"]) for run in runs(database)] == [("gave_up", 2)]
 
 
@@ -89,14 +90,14 @@ def test_a_run_lost_three_times_fails_without_its_chunk_mates(database):
         assert len(take(database, batch, 4, seconds=EXPIRED).runs) == size
         sweep(database)
     while lease := take(database, batch, 4):
-        record(database, lease, [(run, GAVE_UP) for run in lease.runs])
+        give(database, lease, *[GAVE_UP] * len(lease.runs))
     assert [(run["status"], run["attempts"]) for run in runs(database)] == [("error", 3)] + [("gave_up", 2)] * 3
 
 
 def test_a_run_handed_back_loses_no_attempt(database):
     batch = store(database, easy_boards(2))
     lease = take(database, batch, 2)
-    record(database, lease, [], unstarted=lease.runs[:1], lost=lease.runs[1:])
+    record(database, lease, [Outcome(lease.runs[1], Result(status=Status.ERROR), lost=True)])
     assert [(run["status"], run["attempts"]) for run in runs(database)] == [("queued", 0), ("queued", 1)]
 
 
@@ -114,7 +115,7 @@ def test_a_batch_that_was_not_finished_storing_is_never_seen(database):
 def test_only_a_complete_run_of_the_same_solver_is_reused(database):
     lease = take(database, store(database, easy_boards(2), "astar"), 2)
     stopped_early = Result(status=Status.SOLVED, moves=["U"])
-    record(database, lease, list(zip(lease.runs, [GAVE_UP, stopped_early], strict=True)))
+    give(database, lease, GAVE_UP, stopped_early)
     for spec, reused in [("astar:weight=1.0", [True, False]), ("astar:weight=2", [False, False])]:
         batch = store(database, easy_boards(2), spec)
         assert [run["reused"] for run in runs(database, batches=(batch,))] == reused
@@ -124,8 +125,8 @@ def test_only_a_complete_run_of_the_same_solver_is_reused(database):
 def test_a_target_stops_only_the_restarts_of_its_own_puzzle(database):
     batch = store(database, easy_boards(2), "dfs", "bfs", restarts=2, target=1)
     lucky, others = take(database, batch), take(database, batch, 5)
-    assert (unwanted_runs(database, others), renew_if_wanted(database, others, 30)) == ({}, True)
-    record(database, lucky, [(lucky.runs[0], Result(status=Status.SOLVED, moves=["R"]))])
+    assert (unwanted_runs(database, others), renew(database, others, 30, if_wanted=True)) == ({}, True)
+    give(database, lucky, Result(status=Status.SOLVED, moves=["R"]))
     assert unwanted_runs(database, others) == {others.runs[3].id: "target"}
     assert (others.runs[3].puzzle_id, others.runs[3].seed) == (lucky.runs[0].puzzle_id, 1)
 
@@ -133,7 +134,7 @@ def test_a_target_stops_only_the_restarts_of_its_own_puzzle(database):
 def test_a_run_is_reused_only_within_the_new_limits(database):
     lease = take(database, store(database, easy_boards(1)))
     costly = replace(GAVE_UP, solve_seconds=2.8, cpu_seconds=1.0, peak_memory_bytes=200 << 20)
-    record(database, lease, [(lease.runs[0], costly)])
+    give(database, lease, costly)
     for limits, reused in [
         ({"time_limit": "500ms"}, False),
         ({"time_limit": "2s"}, False),
@@ -148,7 +149,7 @@ def test_a_run_is_reused_only_within_the_new_limits(database):
 
 def test_a_count_that_no_column_holds_is_kept_as_a_detail(database):
     lease = take(database, store(database, easy_boards(1)))
-    record(database, lease, [(lease.runs[0], replace(GAVE_UP, expanded=4**40, generated=7))])
+    give(database, lease, replace(GAVE_UP, expanded=4**40, generated=7))
     (run,) = runs(database)
     assert (run.status, run.expanded, run.generated) == ("gave_up", None, 7)
     assert str(4**40) in run.details["expanded"]
@@ -159,7 +160,7 @@ def test_many_batches_are_served_by_priority_and_then_in_turn(database):
     urgent, offers, served = batches[9::10], ClaimableBatches(database, Catalogue(), ["default"]), []
     while found := offers.in_order():
         assert len(found) <= 16
-        record(database, lease := claim(database, found[0], 1, 1, 30), [(lease.runs[0], GAVE_UP)])
+        give(database, claim(database, found[0], 1, 1, 30), GAVE_UP)
         offers.note_served(found[0])
         served.append(found[0].batch)
     usual = sorted(set(batches) - set(urgent))

@@ -12,7 +12,7 @@ import puzzlemill
 from puzzlemill.core import limits as limits_module
 from puzzlemill.core import registry
 from puzzlemill.core.solving.limits import Limits
-from puzzlemill.core.solving.result import HeadStart
+from puzzlemill.core.solving.result import Findings
 from puzzlemill.plugins import definitions, loading
 from puzzlemill.worker.process.child import MOST_CHILDREN
 from tests.support.mill import EXAMPLES
@@ -56,7 +56,7 @@ def test_compiled_search_hands_over_its_solution_and_its_bound(bench):
 
 
 def test_only_auto_goes_on_from_a_head_start_and_is_then_not_reusable(bench):
-    start = HeadStart(["R"], 1)
+    start = Findings(["R"], 1)
     fresh, resumed, other = bench.results(
         "auto", bench.spec("auto", head_start=start), bench.spec("sleeper", head_start=start)
     )

@@ -15,4 +15,4 @@ def do(spec, limits):
     if spec.head_start and spec.part:
         take_head_start(puzzle, tracker, spec.head_start)
     result = run(puzzle, spec.solver, spec.seed, tracker, partial(in_parts, spec.part, spec.shared_tables))
-    return result, tracker.left and Split(*json.loads(json.dumps(tracker.left)))
+    return result, tracker.remaining_parts and Split(*json.loads(json.dumps(tracker.remaining_parts)))

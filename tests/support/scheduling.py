@@ -8,6 +8,8 @@ from puzzlemill.models.queries.history import records
 from puzzlemill.reading import read_data
 from puzzlemill.scheduler.running.leases import claim
 from puzzlemill.scheduler.running.offers import ClaimableBatches
+from puzzlemill.scheduler.running.record import record
+from puzzlemill.scheduler.running.run_spec import Outcome
 from puzzlemill.scheduler.submitting.request import Plan
 from puzzlemill.scheduler.submitting.submit import submit
 from puzzlemill.worker.config import WorkerConfig
@@ -25,6 +27,12 @@ def store(database, text, *specs, path="boards.txt", **options):
 def take(database, scope, most=1, seconds=30, worker=1):
     offers = ClaimableBatches(database, Catalogue(), scope).in_order()
     return claim(database, offers[0], worker, most, seconds) if offers else None
+
+
+def give(database, lease, *results, checkpoint=None):
+    """Record a result for each run of the lease. Returns the runs that it still held."""
+    outcomes = [Outcome(*pair) for pair in zip(lease.runs, results, strict=True)]
+    return record(database, lease, outcomes, checkpoint).held
 
 
 def runs(database, **filters):

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import Any
 
 from puzzlemill.core import registry
 from puzzlemill.core.catalogue import Catalogue, Description
@@ -15,7 +15,7 @@ from puzzlemill.core.solving.limits import UNLIMITED
 from puzzlemill.core.solving.parts import Split
 from puzzlemill.core.solving.result import Improvement, Result, Status, StoppedBy
 from puzzlemill.core.system import events, process_tree
-from puzzlemill.scheduler.running.run_spec import RunSpec
+from puzzlemill.scheduler.running.run_spec import Outcome, RunSpec
 from puzzlemill.worker.process.child import Child, ChildDied, Pool
 from puzzlemill.worker.process.protocol import Cancel, Ending, Kind, Load, Ready, RunProgress, SolveRuns
 from puzzlemill.worker.process.watch import LOOK_SECONDS, Stopwatch, Watch
@@ -29,19 +29,6 @@ class PluginChangedError(UsageError):
     def __init__(self, name: str) -> None:
         super().__init__(f"the plug-in {name} has changed since this process started; start it again")
         self.name = name
-
-
-class Outcome(NamedTuple):
-    run: RunSpec
-    result: Result
-    lost: bool = False
-    """Whether the process died under the run, which may be no fault of the run's."""
-    worker_fault: bool = False
-    """Whether the error lies with this machine, such as a full disk, so that another worker should do the run."""
-    improvements: Sequence[Improvement] = ()
-    """Thinned; none for a short run."""
-    left: Split | None = None
-    """The parts that take its place, if a run was split or a part is done."""
 
 
 class Driver:
@@ -195,12 +182,12 @@ class Driver:
             self.watch = Watch(child.ready.pid, self._chunk.limits, watch.baseline, child.cpu_spent)
         else:
             self.kill()  # It has begun a run that was dropped.
-        left = Split(*ending.left) if ending.left and run.in_parts and not result.error else None
+        parts = Split(*ending.remaining_parts) if ending.remaining_parts and run.in_parts and not result.error else None
         fault = ending.worker_fault and bool(result.error)
-        return _outcome(run, result, improvements)._replace(worker_fault=fault, left=left)
+        return _outcome(run, result, improvements)._replace(worker_fault=fault, remaining_parts=parts)
 
     def _lose(self, error: str) -> list[Outcome]:
-        """A process that dies before it has run any user's code has a fault of this machine's."""
+        """If the process died before it ran any run or any user's code, the machine is to blame."""
         if not self.runs:
             return []
         own = self.watch is None and (self._child is None or self._load_for(self.runs[0]) == Load())

@@ -66,7 +66,7 @@ class Kind(StrEnum):
     NOTE = "note"
     """A sentence for the user."""
     PROGRESS = "progress"
-    """The fields of `Progress`."""
+    """The fields of `RunProgress`."""
     RESULT = "result"
     """The fields of `Ending`."""
     RETIRED = "retired"
@@ -112,7 +112,7 @@ class Ending(NamedTuple):
     """Whether the process ends now, to make way for a fresh one."""
     cpu_spent: float
     """By the process, since it began."""
-    left: Split | None
+    remaining_parts: Split | None
     """The parts that take the place of the run, or of the part. It arrives as a list."""
 
     @property

@@ -104,7 +104,13 @@ class _Server:
             going_on = number < len(chunk.runs) and not retiring and not chunk.ends_with(result)
             improvements = tracker.improvements if result.solve_seconds >= _SHORT_RUN_SECONDS else ()
             ending = Ending(
-                vars(result), improvements, tracker.worker_fault, going_on, retiring, cpu_spent(), tracker.left
+                vars(result),
+                improvements,
+                tracker.worker_fault,
+                going_on,
+                retiring,
+                cpu_spent(),
+                tracker.remaining_parts,
             )
             self._link.sendall(pack(Kind.RESULT, *ending))
             if not going_on:

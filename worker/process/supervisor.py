@@ -7,8 +7,9 @@ from copy import copy
 
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.solving.limits import Limits
-from puzzlemill.scheduler.running.run_spec import Findings, RunSpec
-from puzzlemill.worker.process.driver import Driver, Outcome, PluginChangedError
+from puzzlemill.core.solving.result import Findings
+from puzzlemill.scheduler.running.run_spec import Checkpoint, Outcome, RunSpec
+from puzzlemill.worker.process.driver import Driver, PluginChangedError
 from puzzlemill.worker.process.protocol import SolveRuns
 from puzzlemill.worker.process.watch import LOOK_SECONDS
 
@@ -63,13 +64,13 @@ class Supervisor:
             time.sleep(0.008)  # Results that gather cost less than one wake-up each.
         return outcomes
 
-    def news(self) -> Findings | None:
+    def news(self) -> Checkpoint | None:
         """What the current run has found, if that has changed since the last call. It is verified here."""
         with self._lock:
             if self._ended:
                 run, result, improvements = self._ended[0].run, self._ended[0].result, self._ended[0].improvements
                 found = result.moves is not None or result.lower_bound is not None
-                return Findings(run, result.moves, result.lower_bound, improvements) if found else None
+                return Checkpoint(run, Findings(result.moves, result.lower_bound), improvements) if found else None
             if not (self._current and self._driver.watch and self._driver.watch.account.improvements):
                 return None
             run, watch = self._current, copy(self._driver.watch)
@@ -77,7 +78,8 @@ class Supervisor:
         if (latest := (run.id, account.improvements[-1])) == self._told or len(account.best or ()) > _LONGEST_NEWS:
             return None
         self._told, result = latest, watch.result(run, None)
-        return None if result.error else Findings(run, result.moves, result.lower_bound, account.improvements)
+        found_so_far = Findings(result.moves, result.lower_bound)
+        return None if result.error else Checkpoint(run, found_so_far, account.improvements)
 
     def keep_only_current(self) -> None:
         """Drop the runs that come after it."""

@@ -23,9 +23,9 @@ class Split(NamedTuple):
     table: str | None = None
     """The table that a worker must have for the parts."""
     nodes: int = 0
-    """How many the iteration has generated before it was cut."""
+    """How many nodes the iteration had generated before it was cut."""
     expected_nodes: int | None = None
-    """About how many it will have generated at its end."""
+    """An estimate of how many nodes the whole iteration will generate."""
 
 
 class PartKind(StrEnum):
@@ -42,7 +42,7 @@ class Part(NamedTuple):
     work: Work
     table: str | None
     nodes: int
-    """How many the iteration has generated so far."""
+    """How many nodes the iteration has generated so far."""
     seconds: float
     """If it takes longer, it should stop and hand back the rest."""
     pieces: int

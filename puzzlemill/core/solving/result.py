@@ -1,4 +1,4 @@
-"""How a run ended."""
+"""What a run has found, and how it ended."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -39,13 +39,6 @@ class Improvement(NamedTuple):
     lower_bound: int | None
 
 
-class HeadStart(NamedTuple):
-    """What an earlier attempt at a run has found."""
-
-    moves: list[str] | None
-    lower_bound: int | None
-
-
 @dataclass(frozen=True, kw_only=True)
 class Result:
     """What one solver found on one puzzle, and at what cost."""
@@ -58,7 +51,7 @@ class Result:
     lower_bound: int | None = None
     """No solution is shorter than this."""
     complete: bool = False
-    """Whether the solver ran to its own end, so that running it again would give the same."""
+    """Whether it finished before any limit, so that running it again would give the same result."""
     expanded: int = 0
     generated: int = 0
     solve_seconds: float = 0.0
@@ -73,3 +66,42 @@ class Result:
     @property
     def length(self) -> int | None:
         return None if self.moves is None else len(self.moves)
+
+
+class Findings(NamedTuple):
+    """What is known so far from one run: its shortest verified solution, and what it has proved."""
+
+    moves: list[str] | None = None
+    lower_bound: int | None = None
+    unsolvable: bool = False
+
+    @classmethod
+    def of(cls, result: Result) -> "Findings":
+        return cls(result.moves, result.lower_bound, result.status == Status.UNSOLVABLE)
+
+    @property
+    def length(self) -> int | None:
+        return None if self.moves is None else len(self.moves)
+
+    @property
+    def optimal(self) -> bool:
+        return self.moves is not None and len(self.moves) == self.lower_bound
+
+    @property
+    def contradiction(self) -> str | None:
+        """An error message if a proof rules out the solution. The solution was verified, so the proof is wrong."""
+        if self.moves is None or not (self.unsolvable or len(self.moves) < (self.lower_bound or 0)):
+            return None
+        claim = "there is no solution" if self.unsolvable else f"none is shorter than {self.lower_bound}"
+        return f"a proof contradicts a verified solution of {len(self.moves)} moves: it claims that {claim}"
+
+    def merge(self, earlier: "Findings | None") -> "tuple[Findings, str | None]":
+        """The shorter solution with the stronger proof, and their `contradiction`, in which case no proof is kept."""
+        moves, bound, unsolvable = earlier or Findings()
+        best = Findings(
+            min((each for each in (self.moves, moves) if each is not None), key=len, default=None),
+            max((each for each in (self.lower_bound, bound) if each is not None), default=None),
+            self.unsolvable or unsolvable,
+        )
+        error = best.contradiction
+        return Findings(best.moves) if error else best, error

@@ -44,8 +44,8 @@ class Tracker:
         self.cut_short = False
         """Set if another run could end otherwise: this one met a limit and went on, or looked at the clock."""
         self.improvements: list[Improvement] = []
-        """It only grows, but its last item may be replaced."""
-        self.left: Split | None = None
+        """Items are only added, except that the last may be replaced by a better one."""
+        self.remaining_parts: Split | None = None
         """Set when a run is split, or a part is done: the parts that take its place."""
         self.worker_fault = False
         """Whether one-time work has failed for a reason that lies with this machine, such as a full disk."""
@@ -66,7 +66,7 @@ class Tracker:
 
     @property
     def seconds_left(self) -> float:
-        """On the clock that the limit counts. A solver that acts on it must set `cut_short`."""
+        """In wall or CPU time, as the limit counts. A solver that acts on it must set `cut_short`."""
         left = self.limits.wall_seconds - self.seconds
         return min(left, self.limits.seconds - self.cpu_seconds) if self.limits.clock == "cpu" else left
 
