@@ -17,7 +17,7 @@ from tests.support.scheduling import GAVE_UP, give, runs, store, take
 
 @pytest.fixture
 def small_pages(monkeypatch):
-    for module in ("backlog", "drafts", "submit", "retry"):
+    for module in ("submitting.backlog", "submitting.drafts", "submitting.submit", "upkeep.retry"):
         monkeypatch.setattr(f"puzzlemill.scheduler.{module}.PAGE", 4)
 
 
