@@ -20,7 +20,7 @@ from puzzlemill.models.queries.filters import Filters
 from puzzlemill.models.queries.history import ORDERS, RunRecord, records
 from puzzlemill.models.queries.solver_totals import SolverTally, Spread, by_solver, spreads
 from puzzlemill.scheduler.cancel import cancel
-from puzzlemill.scheduler.outage import patiently
+from puzzlemill.scheduler.outage import retry_during_outage
 from puzzlemill.scheduler.running.sweep import sweep
 from puzzlemill.scheduler.upkeep.retry import request_of, retry
 from puzzlemill.worker.process.plugin_probe import catalogue_with
@@ -136,7 +136,7 @@ class Batch:
         first = time.monotonic()
         while True:
             began = time.monotonic()
-            status = patiently(self.database, lambda: self._look(listeners))
+            status = retry_during_outage(self.database, lambda: self._look(listeners))
             if status.finished_at:
                 return status
             slowing = min(1 + (began - first) / _SLOWING_SECONDS, _MOST_SLOWING)
@@ -152,5 +152,7 @@ class Batch:
 
     def _sleep_until(self, due: float, poll: float) -> None:
         """Or until the batch has finished, which is cheap to ask."""
-        while time.monotonic() < due and not patiently(self.database, lambda: is_finished(self.database, self.id)):
+        while time.monotonic() < due and not retry_during_outage(
+            self.database, lambda: is_finished(self.database, self.id)
+        ):
             time.sleep(poll)

@@ -7,7 +7,7 @@ from puzzlemill.client.connection import Client
 from puzzlemill.core.addons import Addons
 from puzzlemill.core.system.resources import usable_cores
 from puzzlemill.models.queries.batches import Progress
-from puzzlemill.scheduler.outage import Periodic, patiently
+from puzzlemill.scheduler.outage import Periodic, retry_during_outage
 from puzzlemill.scheduler.running.sweep import sweep
 from puzzlemill.scheduler.settings import DEFAULT_QUEUE
 from puzzlemill.worker.process.plugin_probe import catalogue_with
@@ -51,5 +51,5 @@ class QueueRunner:
         database, stopping = self.client.database, self._thread.stopping
         with self.client.backend.working([self.queue], self.catalogue, self.slots) as attend:
             while not stopping.wait(_ROUND_SECONDS):
-                patiently(database, lambda: sweep(database), unless=stopping.is_set)
+                retry_during_outage(database, lambda: sweep(database), unless=stopping.is_set)
                 attend(None)

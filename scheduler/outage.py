@@ -16,7 +16,9 @@ _SERVER_SECONDS = 600
 _PAUSE_SECONDS = 0.25
 
 
-def patiently(database: Database, action: Callable[[], Value], *, unless: Callable[[], bool] = lambda: False) -> Value:
+def retry_during_outage(
+    database: Database, action: Callable[[], Value], *, unless: Callable[[], bool] = lambda: False
+) -> Value:
     """Call `action` until it raises no `ServiceError`. Give up if the outage lasts too long, or `unless` is true."""
     try:
         return action()

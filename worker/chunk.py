@@ -8,7 +8,7 @@ from puzzlemill.core.errors import ServiceError
 from puzzlemill.core.solving.result import StoppedBy
 from puzzlemill.core.system import events
 from puzzlemill.models.db.database import Database
-from puzzlemill.scheduler.outage import patiently
+from puzzlemill.scheduler.outage import retry_during_outage
 from puzzlemill.scheduler.running.leases import Lease, renew, unwanted_runs
 from puzzlemill.scheduler.running.record import Receipt, keep, record
 from puzzlemill.scheduler.running.run_spec import Checkpoint, Outcome, RunSpec
@@ -83,7 +83,7 @@ class Chunk:
             self._collect_findings()
             self._supervisor.kill()
             self._outcomes.append(Outcome.broken_off(run))
-        patiently(self._database, lambda: self._record(self.lease), unless=self._config.stopping)
+        retry_during_outage(self._database, lambda: self._record(self.lease), unless=self._config.stopping)
 
     def _keep_alive(self, run: RunSpec) -> None:
         """Do whatever is due. While the database is away, the run goes on under its limits."""

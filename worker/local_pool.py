@@ -14,7 +14,7 @@ from puzzlemill.core.system.resources import fair_share
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import IS_OPEN, IS_STOPPED, Progress, progress_of
 from puzzlemill.models.tables import BatchRow
-from puzzlemill.scheduler.outage import Periodic, patiently
+from puzzlemill.scheduler.outage import Periodic, retry_during_outage
 from puzzlemill.scheduler.running.heartbeat import Heartbeat
 from puzzlemill.scheduler.running.offers import ClaimableBatches, Scope, in_scope
 from puzzlemill.scheduler.settings import table_advice
@@ -93,7 +93,7 @@ class LocalPool:
         try:
             with closing(Slot(self._database, config)) as slot:
                 while not self._stop.is_set():
-                    if not patiently(self._database, slot.work_once, unless=self._stop.is_set):
+                    if not retry_during_outage(self._database, slot.work_once, unless=self._stop.is_set):
                         self._stop.wait(_IDLE_SECONDS)
         except Exception as failure:
             self._failure = failure

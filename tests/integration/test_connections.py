@@ -11,7 +11,7 @@ from puzzlemill.models.db import postgresql as watched
 from puzzlemill.models.db.database import Database, QueryError
 from puzzlemill.models.db.urls import check_url, mask
 from puzzlemill.scheduler.broker import Broker
-from puzzlemill.scheduler.outage import patiently
+from puzzlemill.scheduler.outage import retry_during_outage
 from tests.support.proxy import Proxy
 from tests.support.services import Redis, until
 
@@ -68,7 +68,7 @@ def test_a_locked_table_is_named_as_the_cause_and_no_statement_stays_behind(serv
 @pytest.mark.parametrize("sql", ["SELEKT 1", "SELECT nothing FROM runs", "SELECT abs(-9223372036854775807 - 1)"])
 def test_a_faulty_statement_is_not_waited_out_as_an_outage(database, sql):
     with pytest.raises(QueryError, match="refused a statement"):
-        patiently(database, lambda: ask(database, sql))
+        retry_during_outage(database, lambda: ask(database, sql))
 
 
 @pytest.mark.parametrize(
