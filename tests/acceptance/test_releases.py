@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from sqlalchemy import NullPool, create_engine
+from sqlalchemy import NullPool, create_engine, inspect
 
 import puzzlemill
 from tests.support.mill import ROOT, Mill
@@ -46,10 +46,14 @@ def printed_by(release, mill, command):
     return [json.loads(line) for line in path.read_text().splitlines()]
 
 
-def view_rows(mill):
+def rows_of(mill):
+    """The `results` view, and those tables of the release that no listing shows."""
     engine = create_engine(mill.database_url.replace("postgresql:", "postgresql+psycopg:"), poolclass=NullPool)
     with engine.connect() as connection:
-        return [dict(row) for row in connection.exec_driver_sql("SELECT * FROM results ORDER BY run").mappings()]
+        tables = {"results", *{"improvements", "splits", "parts"}.intersection(inspect(connection).get_table_names())}
+        return {
+            name: connection.exec_driver_sql(f"SELECT * FROM {name} ORDER BY 1").mappings().all() for name in tables
+        }
 
 
 def assert_kept(old_records, new_records):
@@ -62,26 +66,52 @@ def assert_kept(old_records, new_records):
 
 
 def is_right(mill, record):
+    if record["family"] == "pancakes":  # Its batches are named after the rules that they ran under.
+        rules = f"examples/{mill.records('status', record['batch'])[0]['name']}/pancakes.py"
+        arguments = (record["source"], "-", "--index", record["index"], "--plugin", rules)
+        return mill.records("verify", *arguments, input=" ".join(record["moves"]))[0]["status"] == "correct"
     return puzzlemill.verify(puzzlemill.load(mill.folder / record["source"])[record["index"] - 1], record["moves"])
 
 
 def test_an_old_database_opens_whole(release, restored):
-    old_view = view_rows(restored)
+    old_rows = rows_of(restored)
     upgrade(restored)
     for command in ("history", "status", "best", "stats"):
         assert_kept(printed_by(release, restored, command), restored.records(command))
-    assert_kept(old_view, view_rows(restored))
+    new_rows = rows_of(restored)
+    for table, rows in old_rows.items():
+        assert_kept(rows, new_rows[table])
 
     solved = restored.records("history", "--status", "solved")
     whole = [run if run["moves"] is not None else restored.records("show", run["run"])[0] for run in solved]
-    assert {is_right(restored, run).problem for run in whole} == {None}
+    assert [run for run in whole if not is_right(restored, run)] == []
 
     reasons = {"timeout": "time", "out_of_memory": "memory"}
     for run in restored.records("history"):
         assert run["time_limit"] > 0
         assert run["workers"] == ([run["worker"]] if run["worker"] else [])
         assert run["stopped_by"] == reasons.get(run["status"], None if run["optimal"] else run["stopped_by"])
-    assert not restored.count("complete AND solver_id IN (SELECT id FROM solvers WHERE plugin)")
+    assert not restored.query(
+        "SELECT id FROM batches WHERE request IS NULL OR (stop_at IS NOT NULL AND stopped_by IS NULL)"
+    )
+    if release.name == "0001":
+        assert not restored.count("complete AND solver_id IN (SELECT id FROM solvers WHERE plugin)")
+
+
+def test_an_old_database_is_copied_whole_and_stays_as_it_was(release, restored, tmp_path):
+    old_rows = rows_of(restored)
+    with Mill(tmp_path, database=f"sqlite:///{tmp_path / 'new.db'}") as new:
+        for plugin in [("--plugin", rules) for rules in sorted(tmp_path.glob("examples/rules*/*.py"))] or [()]:
+            merged = new.records("db", "copy", restored.database_url, *plugin, code=None)
+        assert rows_of(restored) == old_rows
+        assert [each["name"] for each in merged if each["outcome"] not in ("copied", "known")] == ["waiting"]
+        here = {each["source_batch"]: each["batch"] for each in merged if each["batch"]}
+        old_runs = printed_by(release, restored, "history")
+        new_runs = new.records("history")
+        for old, batch in here.items():
+            expected = [run | {"batch": batch, "run": 0} for run in old_runs if run["batch"] == old]
+            assert_kept(expected, [run | {"run": 0} for run in new_runs if run["batch"] == batch])
+        assert len(rows_of(new)["improvements"]) == len(old_rows.get("improvements", ()))
 
 
 def test_work_goes_on_in_an_old_database(release, restored):
