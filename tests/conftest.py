@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 
@@ -17,6 +18,12 @@ def pytest_configure():
     if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:  # Or under `nohup` the commands would ignore it too.
         signal.signal(signal.SIGHUP, lambda *_: None)
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job starts with it ignored.
+    gc.set_threshold(50_000)  # As in a solver process, where it makes importing and compiling quicker.
+
+
+def pytest_collection_modifyitems(items):
+    """A test that asks for more time goes first, or the run would end with it alone on one core."""
+    items.sort(key=lambda item: item.get_closest_marker("timeout") is None)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -98,6 +98,7 @@ def test_the_late_result_of_a_paused_worker_is_dropped(cluster):
 
 
 def test_the_late_result_of_a_paused_local_pool_is_dropped(local):
+    local.warm = False  # Only a parent can wait until a process has stopped.
     client = local.start("submit", *GATED, "--jobs", 1)
     waiting_solver(local)
     with local.database.write():  # A process that is paused while it holds SQLite's one lock stops everybody.

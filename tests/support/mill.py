@@ -14,6 +14,7 @@ from sqlalchemy import text
 
 from puzzlemill.models.db.schema import open_database
 from tests.support.services import until
+from tests.support.warm_start import WarmProcess
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples"
@@ -26,8 +27,8 @@ class Mill:
     warm_start = None
     """The tests set this."""
 
-    def __init__(self, folder, *, database=None, broker=None, command=COMMAND):
-        self.folder, self.command, self.started = Path(folder), command, []
+    def __init__(self, folder, *, database=None, broker=None, command=COMMAND, warm=True):
+        self.folder, self.command, self.warm, self.started = Path(folder), command, warm, []
         self.database_url = database or f"sqlite:///{self.folder / 'runs.db'}"
         self.environment = {
             **os.environ,
@@ -49,8 +50,7 @@ class Mill:
 
     def run(self, *arguments, code=0, **options):
         command = [self.command, *map(str, arguments)]
-        is_usual = self.command == COMMAND and set(options) <= {"input"}
-        if is_usual and self.warm_start and self.warm_start.suits(self.environment):
+        if self._can_start_warm() and set(options) <= {"input"}:
             done = self.warm_start.run(command, self.folder, self.environment, **options)
         else:
             done = subprocess.run(
@@ -69,17 +69,13 @@ class Mill:
     def start(self, *arguments, **options):
         """A command in the background. Its `out` and `log` are the files that take its output."""
         out, log = (self.folder / f".{secrets.token_hex(4)}" for _ in range(2))
+        command = [self.command, *map(str, arguments)]
         with out.open("w") as stdout, log.open("w") as stderr:
-            command = [self.command, *map(str, arguments)]
-            process = subprocess.Popen(
-                command,
-                cwd=self.folder,
-                env=self.environment,
-                stdout=stdout,
-                stderr=stderr,
-                start_new_session=True,
-                **options,
-            )
+            if self._can_start_warm() and not options:
+                process = WarmProcess(command, self.folder, self.environment, [os.devnull, out, log])
+            else:
+                options |= {"stdout": stdout, "stderr": stderr, "start_new_session": True}
+                process = subprocess.Popen(command, cwd=self.folder, env=self.environment, **options)
         process.out, process.log = out, log
         self.started.append(process)
         return process
@@ -106,6 +102,9 @@ class Mill:
 
     def count(self, condition):
         return self.query(f"SELECT count(*) FROM runs WHERE {condition}")[0][0]
+
+    def _can_start_warm(self):
+        return self.warm and self.command == COMMAND and self.warm_start and self.warm_start.suits(self.environment)
 
 
 def ready(worker):

@@ -1,28 +1,34 @@
 """Runs the command in a process that is forked with its libraries already imported.
 
-Those imports are most of a short command's time, and the tests run hundreds of them. Commands in the background, the
-how-tos, the installed copies and the releases' scripts still start from nothing, as do all commands of the benchmarks.
+Those imports are most of a short command's time, and the tests run hundreds of them. The how-tos, the installed copies,
+the releases' scripts, the benchmarks and the commands of a `Mill` that is not `warm` start from nothing.
 """
 
 import multiprocessing
 import os
 import runpy
+import signal
 import sys
+from contextlib import suppress
 from multiprocessing import forkserver
 from pathlib import Path
-from subprocess import CompletedProcess
+from subprocess import CompletedProcess, TimeoutExpired
 from tempfile import TemporaryDirectory
 
 _IMPORTED = [
-    *("alembic.command", "alembic.config", "celery.app.base", "click", "kombu.transport.redis", "psycopg"),
-    *("rich.console", "rich.table", "sqlalchemy.dialects.sqlite", "puzzlemill.client.batch", __name__),
+    *("alembic.command", "alembic.config", "psycopg", "sqlalchemy.dialects.postgresql", "sqlalchemy.dialects.sqlite"),
+    *("flask", "matplotlib.figure", "pandas", "scipy.stats", "charset_normalizer", "rich.console", "rich.table"),
+    *(f"puzzlemill.puzzles.{name}.family" for name in ("bloxorz", "rushhour", "tiles")),
+    *("puzzlemill.cli.main", "puzzlemill.client.connection", "puzzlemill.worker.local_pool"),
+    *("kombu.transport.redis", "puzzlemill.worker.celery.service", __name__),
 ]
+_CONTEXT = multiprocessing.get_context("forkserver")
 
 
 class WarmStart:
     def __init__(self):
-        self._context, self._settings = multiprocessing.get_context("forkserver"), _settings(os.environ)
-        self._context.set_forkserver_preload(_IMPORTED)
+        self._settings = _settings(os.environ)
+        _CONTEXT.set_forkserver_preload(_IMPORTED)
         forkserver.ensure_running()
 
     def suits(self, environment):
@@ -33,13 +39,43 @@ class WarmStart:
         with TemporaryDirectory() as scratch:
             streams = stdin, stdout, stderr = [Path(scratch, name) for name in ("in", "out", "error")]
             stdin.write_text(input)
-            process = self._context.Process(target=_become, args=(command, folder, environment, streams))
-            process.start()
+            process = WarmProcess(command, folder, environment, streams)
             try:
-                process.join()
+                process.wait()
             finally:
                 process.kill()
-            return CompletedProcess(command, process.exitcode, stdout.read_text(), stderr.read_text())
+            return CompletedProcess(command, process.returncode, stdout.read_text(), stderr.read_text())
+
+
+class WarmProcess:
+    """Like a `subprocess.Popen` in a new session. `streams` are the files of its input, output and errors."""
+
+    def __init__(self, command, folder, environment, streams):
+        self._process = _CONTEXT.Process(target=_become, args=(command, folder, environment, streams))
+        self._process.start()
+        self.args, self.pid = command, self._process.pid
+
+    def poll(self):
+        return self._process.exitcode
+
+    returncode = property(poll)
+
+    def wait(self, timeout=None):
+        self._process.join(timeout)
+        if self.returncode is None:
+            raise TimeoutExpired(self.args, timeout)
+        return self.returncode
+
+    def send_signal(self, number):
+        if self.returncode is None:
+            with suppress(ProcessLookupError):
+                os.kill(self.pid, number)
+
+    def terminate(self):
+        self.send_signal(signal.SIGTERM)
+
+    def kill(self):
+        self.send_signal(signal.SIGKILL)
 
 
 def _settings(environment):
@@ -47,6 +83,7 @@ def _settings(environment):
 
 
 def _become(command, folder, environment, streams):
+    os.setsid()
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)
