@@ -44,9 +44,16 @@ def warm_start():
 
 
 @pytest.fixture(scope="session")
-def postgresql():
+def postgresql_server():
     with PostgreSQL(durable=False) as server:
         yield server
+
+
+@pytest.fixture
+def postgresql(postgresql_server):
+    """A test's databases go before they reach the disk, from which hundreds of them are slow to remove."""
+    yield postgresql_server
+    postgresql_server.drop_databases()
 
 
 @pytest.fixture

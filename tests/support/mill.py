@@ -50,7 +50,7 @@ class Mill:
 
     def run(self, *arguments, code=0, **options):
         command = [self.command, *map(str, arguments)]
-        if self._can_start_warm() and set(options) <= {"input"}:
+        if self._can_start_warm() and set(options) <= {"input", "timeout"}:
             done = self.warm_start.run(command, self.folder, self.environment, **options)
         else:
             done = subprocess.run(

@@ -124,6 +124,12 @@ class PostgreSQL(Server):
             connection.execute(f"CREATE DATABASE {name}")
         return self.url(name)
 
+    def drop_databases(self):
+        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
+            made = "SELECT datname FROM pg_database WHERE NOT datistemplate AND datname <> 'postgres'"
+            for (name,) in connection.execute(made).fetchall():
+                connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
     def prepare(self):
         initdb = postgresql_program("initdb")
         (self.folder / "password").write_text(self.password)

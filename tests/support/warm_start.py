@@ -35,13 +35,13 @@ class WarmStart:
         """Python and the libraries have read their own variables already."""
         return _settings(environment) == self._settings
 
-    def run(self, command, folder, environment, input=""):
+    def run(self, command, folder, environment, input="", timeout=None):
         with TemporaryDirectory() as scratch:
             streams = stdin, stdout, stderr = [Path(scratch, name) for name in ("in", "out", "error")]
             stdin.write_text(input)
             process = WarmProcess(command, folder, environment, streams)
             try:
-                process.wait()
+                process.wait(timeout)
             finally:
                 process.kill()
             return CompletedProcess(command, process.returncode, stdout.read_text(), stderr.read_text())
