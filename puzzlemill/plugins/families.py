@@ -10,7 +10,7 @@ from puzzlemill.core.errors import UsageError
 from puzzlemill.core.puzzle.family import Family
 from puzzlemill.core.solving.algorithms import common_algorithms
 from puzzlemill.plugins.definitions import checked_name, define, require_brackets, summary_of
-from puzzlemill.plugins.failures import file_of, guarded
+from puzzlemill.plugins.guards import file_of, guarded
 from puzzlemill.plugins.heuristics import ZERO
 from puzzlemill.plugins.plain_rules import WORDS, PlainRules, format_of, initialise
 

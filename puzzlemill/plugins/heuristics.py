@@ -13,7 +13,7 @@ from puzzlemill.core.solving.solver import OWN_RANKING
 from puzzlemill.core.solving.space import Heuristic, Space
 from puzzlemill.core.solving.tracker import Tracker, loaded_once
 from puzzlemill.plugins.definitions import checked_name, define, known_families, require_brackets, summary_of
-from puzzlemill.plugins.failures import file_of, guarded
+from puzzlemill.plugins.guards import file_of, guarded
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -15,7 +15,7 @@ from typing import Any
 from puzzlemill.core.catalogue import Description, Origin
 from puzzlemill.core.errors import UsageError
 from puzzlemill.plugins.definitions import defined
-from puzzlemill.plugins.failures import described, file_of
+from puzzlemill.plugins.guards import described, file_of
 from puzzlemill.plugins.origins import ENTRANT_FILE, installed, version_of
 from puzzlemill.plugins.solvers import SolverPlugin, given_name, solver
 from puzzlemill.plugins.versions import package_version

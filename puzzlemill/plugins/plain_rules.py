@@ -15,7 +15,7 @@ from puzzlemill.core.errors import IllegalMoveError, PuzzlemillError, UsageError
 from puzzlemill.core.puzzle.formats import MIN_FIT, Entry, Format, Notation, Refusal, Step
 from puzzlemill.core.puzzle.rules import Rules, sketch_cells
 from puzzlemill.core.puzzle.text import Line
-from puzzlemill.plugins.failures import described, file_of
+from puzzlemill.plugins.guards import described, file_of
 from puzzlemill.solutions.notation import OUR_NOTATION
 
 _CONTAINERS: dict[str, Any] = {kind.__name__: kind for kind in (list, tuple, set, frozenset, dict, bytes)}

@@ -16,8 +16,7 @@ from puzzlemill.core.solving.peak_memory import measured
 from puzzlemill.core.solving.solver import Solver, Value
 from puzzlemill.core.solving.tracker import Stopped, Tracker
 from puzzlemill.plugins.definitions import checked_name, known_families, require_brackets, summary_of
-from puzzlemill.plugins.failures import described, file_of
-from puzzlemill.plugins.interrupts import interrupted_by
+from puzzlemill.plugins.guards import described, file_of, interrupted_by
 from puzzlemill.solutions.notation import moves_from_answer
 
 _END = object()

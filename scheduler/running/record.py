@@ -182,11 +182,10 @@ def _new_points(connection: Connection, checkpoint: Checkpoint) -> Sequence[Impr
     if run.head_start is None:
         return checkpoint.improvements
     before = splits.last_improved(connection, run.id)
-    # `auto` goes on from where it was. Any other solver starts again, and so takes as long to get there.
-    goes_on = run.solver.name == "auto" and not run.solver.plugin
     points = [Improvement(before, run.head_start.length, run.head_start.lower_bound)]
     for point in checkpoint.improvements:
-        last, seconds = points[-1], before + point.seconds if goes_on else max(before, point.seconds)
+        # A solver that does not resume starts again, and so takes as long as before to get there.
+        last, seconds = points[-1], before + point.seconds if run.solver.resumes else max(before, point.seconds)
         length = min((each for each in (point.length, last.length) if each is not None), default=None)
         bound = max((each for each in (point.lower_bound, last.lower_bound) if each is not None), default=None)
         if (length, bound) != (last.length, last.lower_bound):

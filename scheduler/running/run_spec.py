@@ -26,7 +26,7 @@ class RunSpec(NamedTuple):
     labels: str
     """The source's names for the puzzle's pieces."""
     head_start: Findings | None = None
-    """What earlier attempts found. Only `auto` goes on from it: any other solver must give what its seed gives."""
+    """What earlier attempts found. Only a solver that `resumes` goes on from it."""
     in_parts: bool = False
     """Whether the solver may split it, or has."""
     part: Part | None = None

@@ -10,7 +10,7 @@ from puzzlemill.core.errors import UsageError
 from puzzlemill.core.system import events
 from puzzlemill.core.system.resources import fair_share
 from puzzlemill.plugins import origins
-from puzzlemill.plugins.failures import StillLoading
+from puzzlemill.plugins.guards import StillLoading
 from puzzlemill.plugins.loading import load_families
 from puzzlemill.plugins.solvers import built_in_solvers
 from puzzlemill.worker.process.child import Child, ChildDied

@@ -17,8 +17,7 @@ from puzzlemill.core.errors import PuzzlemillError
 from puzzlemill.core.solving.result import Result, Status
 from puzzlemill.core.system import process_tree
 from puzzlemill.plugins import loading
-from puzzlemill.plugins.failures import StillLoading
-from puzzlemill.plugins.interrupts import interrupted_by
+from puzzlemill.plugins.guards import StillLoading, interrupted_by
 from puzzlemill.scheduler.running.run_spec import RunSpec
 from puzzlemill.search.runner import Search, in_parts, run, take_head_start
 from puzzlemill.worker.process.protocol import Ending, Kind, Load, Ready, Retire, SolveRuns, pack, read_order
@@ -140,7 +139,7 @@ def _solve(spec: RunSpec, tracker: ReportingTracker, search: Search | None) -> R
         puzzle = _puzzle(spec.family, spec.content, spec.shown_labels)
     except PuzzlemillError as error:
         return Result(status=Status.ERROR, error=str(error))
-    if (start := spec.head_start) and (spec.part or spec.solver.name == "auto"):
+    if (start := spec.head_start) and (spec.part or spec.solver.resumes):
         moves = start.moves and puzzle.from_canonical(start.moves)
         take_head_start(puzzle, tracker, start._replace(moves=moves))
     if spec.in_parts:

@@ -1,13 +1,20 @@
-"""Turns an exception in a user's code into a message that names the line."""
+"""Guards around a user's code: a timer holds it to its limits, and its exceptions become messages that name a line."""
 
 import inspect
+import signal
+import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from pathlib import Path
 from typing import Any
 
 from puzzlemill.core.errors import PuzzlemillError, UsageError
+
+_CHECK_SECONDS = 0.05
+_FIRST_CHECK_SECONDS = 0.2
+"""Most runs end sooner, and are then never interrupted."""
 
 
 class StillLoading(BaseException):
@@ -54,3 +61,26 @@ def guarded(function: Callable[..., Any]) -> Callable[..., Any]:
             raise PuzzlemillError(described(error, file_of(function))) from error
 
     return call
+
+
+@contextmanager
+def interrupted_by(check: Callable[[], None], seconds_left: float) -> Iterator[None]:
+    """Call `check` now and then in the middle of the block. Python allows that on the main thread only."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+
+    def on_alarm(*_: object) -> None:
+        check()
+        signal.setitimer(signal.ITIMER_REAL, _CHECK_SECONDS)  # Only now, so that checks never nest.
+
+    handler = signal.signal(signal.SIGALRM, on_alarm)
+    timer = signal.setitimer(signal.ITIMER_REAL, min(max(seconds_left, _CHECK_SECONDS), _FIRST_CHECK_SECONDS))
+    try:
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGALRM, signal.SIG_IGN)
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, *timer)
+        signal.signal(signal.SIGALRM, handler)
