@@ -9,8 +9,8 @@ import psutil
 import pytest
 
 import puzzlemill
-from puzzlemill.core import limits as limits_module
 from puzzlemill.core import registry
+from puzzlemill.core.solving import limits as limits_module
 from puzzlemill.core.solving.limits import Limits
 from puzzlemill.core.solving.result import Findings
 from puzzlemill.plugins import definitions, loading
