@@ -32,16 +32,16 @@ def solution_files(
     """Each puzzle's shortest solution, in the notation `form` or, where its family has none such, in ours."""
     catalogue_with(Addons(plugins=tuple(plugins)))
     stems = file_stems([Place(best.path, best.number) for best in found])
-    stem_of = {best.run: stem for best, stem in zip(found, stems, strict=True) if best.run}
+    stem_of = {best: stem for best, stem in zip(found, stems, strict=True) if best.run}
     texts, lacking = {}, Counter[str]()
-    for record, puzzle in with_puzzles(database, list(stem_of)):
+    for stem, (record, puzzle) in zip(stem_of.values(), with_puzzles(database, list(stem_of)), strict=True):
         if puzzle is None:
             raise UsageError(f"run {record.run} is of the family {record.family}; name its file with --plugin")
         notations = {notation.name: notation for notation in notations_of(puzzle)}
         notation = notations.get(form, notations[OUR_NOTATION])
         lacking[puzzle.family] += form not in notations
         try:
-            texts[stem_of[record.run or 0] + notation.suffix] = notation.write(puzzle, moves_of(record, puzzle) or [])
+            texts[stem + notation.suffix] = notation.write(puzzle, moves_of(record, puzzle) or [])
         except NotRepeatableError as error:
             events.error(f"{error}.")
     for family, count in (+lacking).items():

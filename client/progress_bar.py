@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import Progress, iterations_of
+from puzzlemill.models.queries.best import best_so_far
 from puzzlemill.models.queries.history import running_with_findings
-from puzzlemill.models.queries.solver_totals import best_so_far
 
 _SHOWN_BESTS = 7
 

@@ -58,10 +58,8 @@ def table_of(database: Database, batch: int, most: int, page: int = 1, order: Or
 def replays_of(database: Database, table: Table, most: int) -> list[EmbeddedReplay]:
     """The best solutions of the table's first puzzles, as far as they fit."""
     bests = [best for line in table.lines if (best := line.best) and (best.length or 0) <= LONGEST_REPLAY][:most]
-    runs = {record.run: (record, puzzle) for record, puzzle in with_puzzles(database, [best.run for best in bests])}
     replays, room = [], _REPLAY_BYTES
-    for best in bests:
-        record, puzzle = runs[best.run]
+    for best, (record, puzzle) in zip(bests, with_puzzles(database, bests), strict=True):
         if puzzle and record.moves is not None:
             player = drawing.player_html(puzzle, record.moves)
             if (size := len(player.encode())) <= room:

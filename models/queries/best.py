@@ -1,11 +1,15 @@
-"""The shortest known solution of each puzzle, and how far it is proved."""
+"""What is known about a puzzle: its shortest solution, its highest bound, and whether the two meet.
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+Every listing, figure and export takes its rules from here. The runs that count are those that `conditions` lets
+through, finished or not, since whatever a run has stored is verified.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import BigInteger, Row, case, func, literal, select, true
+from sqlalchemy import BigInteger, ColumnElement, Connection, Row, Select, case, func, literal, select, true
 
 from puzzlemill.core.puzzle.rules import Puzzle
 from puzzlemill.core.solving.result import Status
@@ -15,8 +19,28 @@ from puzzlemill.models.queries.history import RunRecord, puzzle_of, record_of, r
 from puzzlemill.models.queries.record import Record
 from puzzlemill.models.tables import PuzzleRow, RunRow, SolverRow, SourceRow, WorkerRow
 
-_IDS = literal(1 << 36, BigInteger)
-"""A length and a run's id are packed into one number, so that one `min` finds the first of the shortest runs."""
+BOUND = case((RunRow.optimal == true(), RunRow.length), else_=RunRow.lower_bound)
+"""How many moves a run has proved that its puzzle needs. A puzzle's bound is the highest of these."""
+_IDS = literal(1 << 35, BigInteger)
+_SHOWN_RUN = func.coalesce(
+    func.min((2 * RunRow.length + case((RunRow.moves.is_(None), 1), else_=0)) * _IDS + RunRow.id) % _IDS,
+    func.min(RunRow.id).filter(RunRow.status == Status.UNSOLVABLE.value),
+    func.min(RunRow.id),
+)
+"""The run that stands for a puzzle. A solution comes before a proof that there is none, and that before no answer.
+
+Length, whether the moves are missing and id are packed into one number, so that one `min` finds the first of the
+shortest solutions, and prefers one whose moves are stored.
+"""
+_PAGE = 500
+
+
+def is_proved(length: Any, bound: Any) -> Any:
+    """Whether a puzzle's shortest solution is optimal. This takes numbers or arrays, with 0 for no bound.
+
+    The bound may come from another run than the solution. One above the solution is false, and proves nothing.
+    """
+    return bound == length
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -36,7 +60,7 @@ class Best(Record):
     proved: bool
     """That there is no shorter solution, or none at all. The bound may come from another run than the solution."""
     run: int | None
-    """The first run with this answer. The fields up to `finished_at` are its own."""
+    """The first run with this answer, with stored moves if any has them. The next five fields are its own."""
     batch: int | None
     solver: str | None
     seed: int | None
@@ -45,20 +69,30 @@ class Best(Record):
     puzzle_hash: str
 
 
+class BestRun(NamedTuple):
+    """A source, and the shortest solution of its puzzle. The run may have had the puzzle from another source."""
+
+    source_id: int
+    path: str
+    number: int
+    name: str | None
+    labels: str
+    run: int | None
+    """None if no matching run has solved the puzzle."""
+    length: int | None
+    optimal: bool
+
+
+def _known(connection: Connection, filters: Filters, *more: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
+    """For each puzzle of the matching runs: the `run` that stands for it, its `lower_bound` and its `first` source."""
+    figures = _SHOWN_RUN.label("run"), func.max(BOUND).label("lower_bound"), func.min(RunRow.source_id).label("first")
+    return select(*figures).where(*conditions(connection, filters), *more).group_by(RunRow.puzzle_id)
+
+
 def best(database: Database, filters: Filters, limit: int | None = None, offset: int = 0) -> Iterator[Best]:
     """One for each puzzle of the matching runs, in the order of their first submission, streamed."""
-    shown_by = func.coalesce(
-        func.min(RunRow.length * _IDS + RunRow.id) % _IDS,
-        func.min(RunRow.id).filter(RunRow.status == Status.UNSOLVABLE.value),
-        func.min(RunRow.id),
-    )
-    bound = func.max(case((RunRow.optimal == true(), RunRow.length), else_=RunRow.lower_bound))
-    first = func.min(RunRow.source_id).label("first")
     with analysing(database) as connection:
-        puzzles = select(shown_by.label("run"), bound.label("lower_bound"), first).where(
-            *conditions(connection, filters)
-        )
-        found = puzzles.group_by(RunRow.puzzle_id).order_by(first).limit(limit).offset(offset or None).subquery()
+        found = _known(connection, filters).order_by("first").limit(limit).offset(offset or None).subquery()
         query = (
             select(
                 found,
@@ -97,7 +131,7 @@ def _best(row: Row[*tuple[Any, ...]]) -> Best:
         status=Status.UNSOLVABLE.value if unsolvable else Status.SOLVED.value if answered else "open",
         length=row.length,
         lower_bound=None if unsolvable or disproved else row.lower_bound,
-        proved=unsolvable or (answered and (row.lower_bound or 0) == row.length),
+        proved=unsolvable or is_proved(row.length, row.lower_bound or 0),
         run=row.run if answered else None,
         batch=row.batch_id if answered else None,
         solver=row.spec if answered else None,
@@ -108,34 +142,46 @@ def _best(row: Row[*tuple[Any, ...]]) -> Best:
     )
 
 
-_PAGE = 500
+def best_runs(
+    database: Database, filters: Filters, *, by_source: bool, among: Sequence[int] | None = None
+) -> list[BestRun]:
+    """One for each source of the matching runs, or only for the source of each puzzle's best run, in order.
+
+    `among` narrows that to the sources with these ids.
+    """
+    with analysing(database) as connection:
+        sources = select(RunRow.source_id).where(*conditions(connection, filters)).correlate(None)
+        wanted = SourceRow.id.in_(sources if among is None else among)
+        puzzles = [] if among is None else [RunRow.puzzle_id.in_(select(SourceRow.puzzle_id).where(wanted))]
+        known = _known(connection, filters, *puzzles).subquery()
+        query = select(SourceRow.id, SourceRow.path, SourceRow.number, SourceRow.name, SourceRow.labels)
+        query = query.add_columns(RunRow.id, RunRow.length, known.c.lower_bound)
+        query = query.join_from(known, RunRow, RunRow.id == known.c.run)
+        own = (SourceRow.puzzle_id == RunRow.puzzle_id) & wanted if by_source else SourceRow.id == RunRow.source_id
+        return [
+            BestRun._make((*source, None if length is None else run, length, is_proved(length, bound or 0)))
+            for *source, run, length, bound in connection.execute(query.join(SourceRow, own).order_by(SourceRow.id))
+        ]
 
 
-class BestRun(NamedTuple):
-    path: str
-    number: int
-    run: int | None
-    """None if no matching run has solved this puzzle."""
-
-
-def best_runs(database: Database, filters: Filters, *, by_source: bool) -> list[BestRun]:
-    """One for each source, or else for each puzzle, in order. Of equally short solutions, a stored one is preferred."""
-    order = (RunRow.length.asc().nulls_last(), RunRow.moves.is_(None), RunRow.id)
-    rank = func.row_number().over(partition_by=RunRow.source_id if by_source else RunRow.puzzle_id, order_by=order)
+def best_so_far(database: Database, batch: int, most: int) -> list[int | None]:
+    """The length of `best_runs` for the batch's first sources. It follows an index, so it can be asked often."""
+    own = select(RunRow.length).where(
+        RunRow.puzzle_id == SourceRow.puzzle_id, RunRow.length.is_not(None), RunRow.batch_id + 0 == batch
+    )
+    query = select(own.order_by(RunRow.length).limit(1).scalar_subquery()).where(SourceRow.batch_id == batch)
     with database.read() as connection:
-        runs = select(RunRow.source_id, RunRow.id, RunRow.length, rank.label("place")).where(
-            *conditions(connection, filters)
-        )
-        ranked = runs.subquery()
-        best = select(SourceRow.path, SourceRow.number, case((ranked.c.length.is_not(None), ranked.c.id)))
-        best = best.join_from(ranked, SourceRow, SourceRow.id == ranked.c.source_id).where(ranked.c.place == 1)
-        return list(map(BestRun._make, connection.execute(best.order_by(SourceRow.id))))
+        return list(connection.scalars(query.order_by(SourceRow.id).limit(most)))
 
 
-def with_puzzles(database: Database, runs: list[int]) -> Iterator[tuple[RunRecord, Puzzle | None]]:
-    """These runs, each with its puzzle as the source had it. No transaction stays open while the caller works."""
-    for first in range(0, len(runs), _PAGE):
+def with_puzzles(database: Database, solved: Sequence[BestRun]) -> Iterator[tuple[RunRecord, Puzzle | None]]:
+    """Each one's run and puzzle, in its source's terms. No transaction stays open while the caller works."""
+    for first in range(0, len(solved), _PAGE):
+        page = solved[first : first + _PAGE]
         with database.read() as connection:
-            rows = connection.execute(record_query().where(RunRow.id.in_(runs[first : first + _PAGE]))).all()
-        for row in rows:
-            yield record_of(row), puzzle_of(row.family, row.content, row.labels)
+            query = record_query().where(RunRow.id.in_([each.run for each in page]))
+            rows = {row.run: row for row in connection.execute(query)}
+        for each in page:
+            row = rows[each.run]
+            record = replace(record_of((*row[:-1], each.labels)), source=each.path, index=each.number, name=each.name)
+            yield record, puzzle_of(row.family, row.content, each.labels)

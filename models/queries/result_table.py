@@ -9,7 +9,8 @@ from sqlalchemy import Connection, Row, case, func, select, true
 
 from puzzlemill.core.solving.result import ANSWERS, Status
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.filters import analysing
+from puzzlemill.models.queries.best import BestRun, best_runs
+from puzzlemill.models.queries.filters import Filters, analysing
 from puzzlemill.models.queries.solver_totals import median_of
 from puzzlemill.models.tables import BatchSolverRow, PuzzleRow, RunRow, SolverRow, SourceRow
 
@@ -21,7 +22,7 @@ class Cell:
     run: int
     """The run with the shortest solution or, without one, a run that has `status`."""
     status: str
-    """An answer if any run gave one; otherwise the commonest status."""
+    """The one of the highest `status_merit`."""
     length: int | None
     optimal: bool
     runs: int
@@ -45,11 +46,18 @@ class SourceResults:
     size: str
     puzzle_hash: str
     cells: dict[str, Cell]
+    best: BestRun | None
+    """The batch's shortest solution of the puzzle."""
 
-    @property
-    def best(self) -> Cell | None:
-        solved = [cell for cell in self.cells.values() if cell.length is not None]
-        return min(solved, key=lambda cell: (cell.length, not cell.optimal, cell.run), default=None)
+
+def status_merit(status: str, runs: Any) -> Any:
+    """A cell shows the status with the most merit, given how many of its runs have each. `runs` may be an array.
+
+    A solution comes first, then a proof that there is none, then the commonest other status, and `cancelled` last.
+    Equal merits go in alphabetical order.
+    """
+    rank = (status == Status.SOLVED) + (status in ANSWERS) + (status != Status.CANCELLED)
+    return runs + (runs > 0) * (rank << 40)
 
 
 def batch_specs(database: Database, batch: int) -> list[str]:
@@ -70,24 +78,16 @@ def first_places(database: Database, batch: int, most: int) -> list[tuple[str, i
 
 def result_lines(database: Database, batch: int, sources: Sequence[int]) -> list[SourceResults]:
     """One for each of these sources of the batch, in their order."""
-    query = select(
-        SourceRow.id,
-        SourceRow.path,
-        SourceRow.number,
-        SourceRow.name,
-        PuzzleRow.family,
-        PuzzleRow.size,
-        PuzzleRow.digest,
-    )
+    place = (SourceRow.path.label("source"), SourceRow.number.label("index"), SourceRow.name)
+    query = select(SourceRow.id, *place, PuzzleRow.family, PuzzleRow.size, PuzzleRow.digest.label("puzzle_hash"))
     query = query.join(PuzzleRow, PuzzleRow.id == SourceRow.puzzle_id).where(SourceRow.id.in_(sources))
     with analysing(database) as connection:
-        rows, cells = connection.execute(query).all(), _cells(connection, batch, sources)
-    lines = {
-        id: SourceResults(
-            source=path, index=number, name=name, family=family, size=size, puzzle_hash=digest, cells=cells[id]
-        )
-        for id, path, number, name, family, size, digest in rows
-    }
+        rows, cells = connection.execute(query).mappings().all(), _cells(connection, batch, sources)
+    known = best_runs(database, Filters(batches=(batch,)), by_source=True, among=sources)
+    solved, lines = {best.source_id: best for best in known if best.run}, {}
+    for fields in map(dict, rows):
+        id = fields.pop("id")
+        lines[id] = SourceResults(**fields, cells=cells[id], best=solved.get(id))
     return [lines[source] for source in sources if source in lines]
 
 
@@ -123,7 +123,7 @@ def _cell(tallies: Sequence[Row[Any]]) -> Cell:
     counts = Counter[str]()
     for tally in tallies:
         counts[tally.status] += tally.runs
-    status = max(sorted(counts), key=lambda each: (each in ANSWERS, each != Status.CANCELLED, counts[each]))
+    status = max(sorted(counts), key=lambda each: status_merit(each, counts[each]))
     alike = [tally for tally in tallies if tally.status == status]
     best, timed = min(alike, key=lambda tally: tally.final_length or 0), sum(tally.timed for tally in alike)
     lengths = {tally.final_length: tally.runs for tally in alike if tally.final_length is not None}

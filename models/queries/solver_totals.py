@@ -123,13 +123,3 @@ def _planned_runs(connection: Connection, batch: int) -> dict[bool, int]:
     options = asked["options"] if asked and not asked["retry"] else {}
     repeats = options.get("repeat") or 1
     return {False: repeats, True: repeats * options.get("restarts", 1)}
-
-
-def best_so_far(database: Database, batch: int, most: int) -> list[int | None]:
-    """The shortest length in the batch for each of its first sources."""
-    own = select(RunRow.length).where(
-        RunRow.puzzle_id == SourceRow.puzzle_id, RunRow.length.is_not(None), RunRow.batch_id + 0 == batch
-    )
-    query = select(own.order_by(RunRow.length).limit(1).scalar_subquery()).where(SourceRow.batch_id == batch)
-    with database.read() as connection:
-        return list(connection.scalars(query.order_by(SourceRow.id).limit(most)))

@@ -23,11 +23,15 @@ from puzzlemill.analysis.group_by import Array, Groups
 from puzzlemill.analysis.measures import LENGTH, MEASURES, TIME, Measure
 from puzzlemill.core.solving.result import ANSWERS, UNFINISHED, Status
 from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.best import BOUND, is_proved
+from puzzlemill.models.queries.filters import Filters, conditions
 from puzzlemill.models.tables import RunRow
 
 NO_VERDICT = (*UNFINISHED, Status.CANCELLED)
 """These say nothing about their solver."""
+KNOWN_COLUMNS = ("puzzle_id", "length", "bound")
 _CODES = {status: code for code, status in enumerate(sorted(Status, key=lambda each: each != Status.SOLVED))}
+_FEW_PUZZLES = 1000
 _PICOSECONDS = 10**12
 _IDS_A_QUERY = 125_000
 _WHOLE: dict[str, Any] = {
@@ -37,6 +41,7 @@ _WHOLE: dict[str, Any] = {
     "status": case({status.value: code for status, code in _CODES.items()}, value=RunRow.status),
     "cut_short": case((RunRow.stopped_by.is_(None), 0), else_=1),
     "optimal": case((RunRow.optimal == true(), 1), else_=0),
+    "bound": func.coalesce(BOUND, 0),
 }
 """`work` is the run that did the work. Any other column is a result: a float, and NaN if there is none."""
 
@@ -115,6 +120,25 @@ def read_runs(
     hidden = runs.has_status(*(() if so_far else UNFINISHED))
     results = {name: runs[name] / _scale(name) for name in names if name not in _WHOLE}
     return runs.adding(**{name: np.where(hidden | (each < 0), np.nan, each) for name, each in results.items()})
+
+
+def with_best_known(database: Database, runs: RunColumns, filters: Filters) -> RunColumns:
+    """Adds each run's puzzle's `best` length in the whole history, and whether that is `proved`.
+
+    The runs are those that match the filters, with `KNOWN_COLUMNS`. The whole history is not read twice.
+    """
+    history, own = runs, runs["puzzle_id"]
+    if filters != Filters() or runs.has_status(*UNFINISHED).any():
+        with database.read() as connection:
+            where = conditions(connection, Filters())
+        if len(ids := own[Groups(own).first]) <= _FEW_PUZZLES:
+            where.append((RunRow.puzzle_id + 0).in_(ids.tolist()))  # No index has all of a puzzle's runs.
+        history = read_runs(database, where, KNOWN_COLUMNS, so_far=True)
+    puzzles = Groups(history["puzzle_id"])
+    by_id = np.full((2, max(own.max(initial=0), history["puzzle_id"].max(initial=0)) + 1), np.nan)
+    by_id[:, history["puzzle_id"][puzzles.first]] = puzzles.min(history["length"]), puzzles.max(history["bound"])
+    best, bound = by_id[0][own], by_id[1][own]
+    return runs.adding(best=best, proved=is_proved(best, bound))
 
 
 def _scale(name: str) -> int:

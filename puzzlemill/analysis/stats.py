@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 from sqlalchemy.orm import InstrumentedAttribute
 
-from puzzlemill.analysis import best_known
 from puzzlemill.analysis.group_by import Array, Groups, divided, finite, whole
 from puzzlemill.analysis.inference import importing_meanwhile, mean_margin
 from puzzlemill.analysis.labels import Categorical, categorical, looked_up, places, spelled_out, stored_solvers
 from puzzlemill.analysis.measures import MEASURES, Measure
-from puzzlemill.analysis.run_columns import NO_VERDICT, RunColumns, read_runs
+from puzzlemill.analysis.run_columns import KNOWN_COLUMNS, NO_VERDICT, RunColumns, read_runs, with_best_known
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.solving.result import UNFINISHED, Status
 from puzzlemill.models.db.database import Database
@@ -21,7 +20,7 @@ from puzzlemill.models.queries.filters import Filters, conditions
 from puzzlemill.models.queries.record import FlatRecord
 from puzzlemill.models.tables import PuzzleRow, SolverRow, SourceRow, WorkerRow
 
-COLUMNS = (*best_known.COLUMNS, "work", "solver_id", "seed", "solve_seconds", "expanded", "peak_memory_bytes")
+COLUMNS = (*KNOWN_COLUMNS, "optimal", "work", "solver_id", "seed", "solve_seconds", "expanded", "peak_memory_bytes")
 _DIFFER_IN_A_COPY = ("batch", "source")
 _NOT_FIGURES = ("group", "labels", "runs", "counts")
 _WHOLE_FIGURES = ("runs", "optimal", "peak_memory_bytes", "at_best", "best_length", "unproved_gaps", "puzzles")
@@ -90,7 +89,7 @@ def stats(
         where = conditions(connection, filters)
     columns = [*COLUMNS, *map(column_of, by), *([MEASURES[measure].column] if measure else [])]
     with importing_meanwhile("scipy.special"):
-        runs = best_known.with_best_known(database, read_runs(database, where, columns), filters)
+        runs = with_best_known(database, read_runs(database, where, columns), filters)
     return stats_of(database, runs, by, measure)
 
 

@@ -7,13 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from puzzlemill.analysis import comparison, stats
-from puzzlemill.analysis.best_known import with_best_known
 from puzzlemill.analysis.comparison import Comparison
 from puzzlemill.analysis.comparison_sides import Side, solvers_meant
 from puzzlemill.analysis.group_by import Groups
 from puzzlemill.analysis.labels import looked_up, puzzle_called
 from puzzlemill.analysis.measures import LENGTH, MEASURES, Measure
-from puzzlemill.analysis.run_columns import NO_VERDICT, RunColumns, read_runs
+from puzzlemill.analysis.run_columns import NO_VERDICT, RunColumns, read_runs, with_best_known
 from puzzlemill.analysis.stats import Stats
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.solving.result import ANSWERS

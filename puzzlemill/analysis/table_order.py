@@ -9,8 +9,9 @@ from puzzlemill.analysis.group_by import Array, Groups
 from puzzlemill.analysis.labels import stored_solvers
 from puzzlemill.analysis.run_columns import RunColumns, read_runs
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.solving.result import ANSWERS, Status
+from puzzlemill.core.solving.result import Status
 from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.result_table import status_merit
 from puzzlemill.models.tables import RunRow, SourceRow
 
 
@@ -38,13 +39,17 @@ def sources_in_order(database: Database, batch: int, order: Order, limit: int, o
         with database.read() as connection:
             return list(connection.scalars(query.limit(limit).offset(offset)))
     column = "solve_seconds" if order.column == "time" else "length"
-    runs = read_runs(database, [RunRow.batch_id == batch], ["source_id", "solver_id", column])
+    key = "solver_id" if order.spec else "puzzle_id"
+    runs = read_runs(database, [RunRow.batch_id == batch], ["source_id", key, column], so_far=not order.spec)
     sources, values = Groups(runs["source_id"]), runs[column]
     if order.spec:
         solvers = [id for id, each in stored_solvers(database).items() if each.spec == order.spec]
         if not (own := np.isin(runs["solver_id"], solvers)).any():
             raise UsageError(f"batch {batch} has no solver {order.spec} to sort by")
         values = np.where(own & _has_shown_status(runs, sources, own), values, np.nan)
+    else:
+        puzzles = Groups(runs["puzzle_id"])
+        values = puzzles.min(values)[puzzles.of_row]
     keys = sources.mean(values) if order.column == "time" else sources.min(values)
     ranking = np.argsort(-keys if order.descending else keys, kind="stable")
     page: list[int] = runs["source_id"][sources.first][ranking][offset : offset + limit].tolist()
@@ -52,11 +57,8 @@ def sources_in_order(database: Database, batch: int, order: Order, limit: int, o
 
 
 def _has_shown_status(runs: RunColumns, sources: Groups, own: Array) -> Array:
-    """Which runs have the `status` of their `Cell`: an answer if there is one, or else the commonest."""
-    statuses = sorted(Status)
-    has = [runs.has_status(status) for status in statuses]
-    merits = np.array([sources.count(own & each) for each in has])
-    for merit, status in zip(merits, statuses, strict=True):
-        merit[merit > 0] += len(runs) * (2 * (status in ANSWERS) + (status != Status.CANCELLED))
-    shown: Array = np.array(has)[merits.argmax(axis=0)[sources.of_row], np.arange(len(runs))]
+    """Which runs have the `status` of their `Cell`."""
+    has = {status: runs.has_status(status) for status in sorted(Status)}
+    merits = np.array([status_merit(status, sources.count(own & each)) for status, each in has.items()])
+    shown: Array = np.array([*has.values()])[merits.argmax(axis=0)[sources.of_row], np.arange(len(runs))]
     return shown

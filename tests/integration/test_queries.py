@@ -172,7 +172,7 @@ def test_the_view_has_every_published_run(database):
 def test_a_large_history_is_summed_up_like_a_small_one(database, monkeypatch):
     made_up(database)
     (small,) = stats(database, Filters(batches=(3, 4)), [])
-    monkeypatch.setattr("puzzlemill.analysis.best_known._FEW_PUZZLES", 0)
+    monkeypatch.setattr("puzzlemill.analysis.run_columns._FEW_PUZZLES", 0)
     monkeypatch.setattr("puzzlemill.analysis.run_columns._IDS_A_QUERY", 17)
     (large,) = stats(database, Filters(batches=(3, 4)), [])
     assert large.as_dict() == pytest.approx(small.as_dict())

@@ -49,7 +49,8 @@ def test_restarts_add_up_to_their_cell_and_their_curve(database):
     assert names(found) == ["lengths-1", "best-1"]
     assert drawn(found, "best-1")[0]["random"] == [(2, 9), (4, 5), (5, 5)]
     give_results(database, batch, lambda _: {"status": "running", "length": 2})
-    assert table_of(database, batch, 10).lines[0].best is None
+    (line,) = table_of(database, batch, 10).lines
+    assert (line.cells["random"].length, line.best.length) == (None, 2)
 
 
 def test_only_plots_with_data_are_shown_and_a_timeout_lies_at_its_limit(database):
