@@ -149,19 +149,22 @@ def best_runs(
 
     `among` narrows that to the sources with these ids.
     """
+    found = []
     with analysing(database) as connection:
-        sources = select(RunRow.source_id).where(*conditions(connection, filters)).correlate(None)
-        wanted = SourceRow.id.in_(sources if among is None else among)
+        matching = select(RunRow.source_id).where(*conditions(connection, filters))
+        wanted = SourceRow.id.in_(matching if among is None else among)
         puzzles = [] if among is None else [RunRow.puzzle_id.in_(select(SourceRow.puzzle_id).where(wanted))]
         known = _known(connection, filters, *puzzles).subquery()
-        query = select(SourceRow.id, SourceRow.path, SourceRow.number, SourceRow.name, SourceRow.labels)
-        query = query.add_columns(RunRow.id, RunRow.length, known.c.lower_bound)
-        query = query.join_from(known, RunRow, RunRow.id == known.c.run)
-        own = (SourceRow.puzzle_id == RunRow.puzzle_id) & wanted if by_source else SourceRow.id == RunRow.source_id
-        return [
-            BestRun._make((*source, None if length is None else run, length, is_proved(length, bound or 0)))
-            for *source, run, length, bound in connection.execute(query.join(SourceRow, own).order_by(SourceRow.id))
-        ]
+        runs = select(known, RunRow.puzzle_id, RunRow.source_id, RunRow.length)
+        runs = runs.join_from(known, RunRow, RunRow.id == known.c.run)
+        of_puzzle = {row.puzzle_id: row for row in connection.execute(runs)}
+        place = SourceRow.id, SourceRow.path, SourceRow.number, SourceRow.name, SourceRow.labels
+        sources = select(SourceRow.puzzle_id, *place).where(wanted).order_by(SourceRow.id)
+        for puzzle, id, path, number, name, labels in connection.execute(sources):
+            if (row := of_puzzle.get(puzzle)) and (by_source or id == row.source_id):
+                run, optimal = None if row.length is None else row.run, is_proved(row.length, row.lower_bound or 0)
+                found.append(BestRun(id, path, number, name, labels, run, row.length, optimal))
+    return found
 
 
 def best_so_far(database: Database, batch: int, most: int) -> list[int | None]:
