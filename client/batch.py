@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from puzzlemill.client import options
 from puzzlemill.client.backends import Backend
@@ -24,6 +24,9 @@ from puzzlemill.scheduler.outage import retry_during_outage
 from puzzlemill.scheduler.running.sweep import sweep
 from puzzlemill.scheduler.upkeep.retry import request_of, retry
 from puzzlemill.worker.process.plugin_probe import catalogue_with
+
+if TYPE_CHECKING:
+    from puzzlemill.client.results import BatchResults
 
 _POLL_SECONDS = 0.05
 _REPORT_SECONDS = 0.25
@@ -113,6 +116,11 @@ class Batch:
             require_batch(self.database, self.id)
 
         return Listing(RunRecord.field_names(), read)
+
+    def results(self) -> "BatchResults":
+        from puzzlemill.client.results import BatchResults  # It loads NumPy, which a submission does not need.
+
+        return BatchResults(self.database, self.id)
 
     def solver_totals(self) -> list[SolverTally]:
         """A row for each family, solver and status."""

@@ -29,9 +29,11 @@ from puzzlemill.models.queries.batches import (
 from puzzlemill.models.queries.filters import Filters, batch_names, misspelling, stored_families
 from puzzlemill.models.queries.solver_totals import SolverTally, by_solver
 
-if TYPE_CHECKING:  # `stats` and `compare` need NumPy, which no other query should wait for.
+if TYPE_CHECKING:  # These need NumPy, which no other query should wait for.
     from puzzlemill.analysis.comparison import Comparison
     from puzzlemill.analysis.stats import Stats
+    from puzzlemill.analysis.summary import Selection
+    from puzzlemill.client.figures import Figures
 
 
 BatchReference = int | str | Batch
@@ -131,6 +133,12 @@ class History:
         only = None if puzzle is None else options.checked("puzzle", options.text, puzzle)
         sides = find_sides(self.database, _reference_text(a), _reference_text(b), which.batches)
         return compare(self.database, which, *sides, options.limit(limit), measure=_measure(measure), puzzle=only)
+
+    def figures(self, selection: "Selection") -> "Figures":
+        """For a report on the selection's batches."""
+        from puzzlemill.client.figures import Figures
+
+        return Figures(self.database, selection)
 
     def solver_totals(self, **filters: Any) -> list[SolverTally]:
         """A row for each family, solver and status."""

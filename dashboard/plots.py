@@ -9,17 +9,15 @@ from matplotlib.axes import Axes
 
 from puzzlemill.analysis import plot_data
 from puzzlemill.analysis.group_by import Groups
-from puzzlemill.analysis.labels import SourceLabel, looked_up
+from puzzlemill.analysis.labels import SourceLabel
 from puzzlemill.analysis.measures import LENGTH, TIME
-from puzzlemill.analysis.plot_data import Sweep, sweeps_of
+from puzzlemill.analysis.plot_data import Sweep
 from puzzlemill.analysis.run_columns import RunColumns
-from puzzlemill.analysis.summary import Summary
+from puzzlemill.client.figures import Figures
 from puzzlemill.core.units import plural
 from puzzlemill.dashboard import chart_style, charts, puzzle_charts, sweep_charts
 from puzzlemill.dashboard.chart_style import LOOKS
 from puzzlemill.dashboard.markup import clipped
-from puzzlemill.models.db.database import Database
-from puzzlemill.models.tables import PuzzleRow
 
 MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
 _MOST_OF_A_KIND = 4
@@ -48,8 +46,8 @@ class Gallery:
     omissions: list[str] = field(default_factory=list)
 
 
-def gallery_of(database: Database, summary: Summary) -> Gallery:
-    plotter = _Plotter(database, summary)
+def gallery_of(figures: Figures) -> Gallery:
+    plotter = _Plotter(figures)
     for add in (plotter.sweeps, plotter.cactus, plotter.scatter, plotter.nodes, plotter.restarts, plotter.progress):
         add()
     return plotter.gallery
@@ -58,22 +56,21 @@ def gallery_of(database: Database, summary: Summary) -> Gallery:
 class _Plotter:
     """Each public method adds one kind of plot to the gallery."""
 
-    def __init__(self, database: Database, summary: Summary) -> None:
-        self._database, self._summary = database, summary
+    def __init__(self, figures: Figures) -> None:
+        self._figures, summary = figures, figures.summary
+        self._summary = summary
         self._runs, self._names, self._measure = summary.runs, summary.names, summary.measure
         specs = [each.solver for each in summary.stats]
         self.gallery = Gallery(pair=summary.pair and (specs[summary.pair[0]], specs[summary.pair[1]]))
 
     def sweeps(self) -> None:
-        trials = plot_data.with_limits(self._database, plot_data.trials_of(self._runs, self._measure))
-        for sweep in sweeps_of(self._database, trials, self._summary.selection.parameters):
-            if np.isfinite(sweep.trials["value"]).any():
-                (self._sweep_lines if len(sweep.axes) == 1 else self._heat_maps)(sweep)
+        for sweep in self._figures.sweeps():
+            (self._sweep_lines if len(sweep.axes) == 1 else self._heat_maps)(sweep)
 
     def _sweep_lines(self, sweep: Sweep) -> None:
         """A line for each setting of the other parameters; or else, if the puzzles are few, for each puzzle."""
         (name,) = sweep.axes
-        puzzles, count = plot_data.puzzles_among(self._database, sweep.trials, len(LOOKS))
+        puzzles, count = self._figures.puzzles_among(sweep.trials, len(LOOKS))
         rows = {text: sweep.others.codes == code for code, text in enumerate(sweep.others.values[: len(LOOKS)])}
         self._omit("The sweep's lines are of the first", len(rows), len(sweep.others.values), "settings", "--solver")
         if len(rows) == 1 and 1 < count <= len(LOOKS):
@@ -107,7 +104,7 @@ class _Plotter:
 
     def cactus(self) -> None:
         measure = TIME if self._measure is LENGTH else self._measure
-        cells = plot_data.by_puzzle(self._database, self._runs, measure)
+        cells = self._figures.by_puzzle(measure)
         if len(Groups(cells["puzzle_id"])) < 2 or not np.isfinite(cells["value"]).any():
             return
         values = {name: own["value"] for name, own in self._by_solver(cells).items()}
@@ -122,9 +119,7 @@ class _Plotter:
         if not (rows := self._summary.pair):
             return
         pair = (self._names[rows[0]], self._names[rows[1]])
-        cells = plot_data.by_puzzle(self._database, self._runs.take(np.isin(self._runs["series"], rows)), self._measure)
-        a, b = (cells.take(cells["series"] == row) for row in rows)
-        a, b = a.take(np.isin(a["puzzle_id"], b["puzzle_id"])), b.take(np.isin(b["puzzle_id"], a["puzzle_id"]))
+        a, b = self._figures.paired(rows)
         values, limits = (np.array([a[name], b[name]]) for name in ("value", "limit"))
         if np.isfinite(values).any() and (len(a) > 1 or self._summary.selection.pair):
             self._add(
@@ -136,14 +131,9 @@ class _Plotter:
 
     def nodes(self) -> None:
         """Each kind of board has a branching factor of its own."""
-        runs = self._runs.take(self._runs["proved"] & (self._runs["expanded"] > 0) & (self._runs["best"] > 0))
-        family, size = (looked_up(self._database, runs["puzzle_id"], at) for at in (PuzzleRow.family, PuzzleRow.size))
-        kinds = Groups(family.codes, size.codes)
-        for number, row in enumerate(kinds.first):
-            own = runs.take(kinds.of_row == number)
+        for kind, own in self._figures.proved_by_kind():
             if len(np.unique(own["best"])) >= _FEWEST_DEPTHS:
                 growths = {name: plot_data.growth_of(each) for name, each in self._by_solver(own).items()}
-                kind = f"{family.values[family.codes[row]]} {size.values[size.codes[row]]}"
                 self._add(
                     "nodes",
                     f"Growth of the search: {clipped(kind, 26)}",
@@ -173,10 +163,10 @@ class _Plotter:
             )
 
     def progress(self) -> None:
-        improved = plot_data.improved_runs(self._database, self._runs, self._summary.selection.batches)
+        improved = self._figures.improved_runs()
         for number, (puzzle, place) in enumerate(self._first_puzzles(improved, "Improvements").items(), 1):
             solvers = self._by_solver(self._runs.take(self._runs["puzzle_id"] == puzzle))
-            curves = {name: plot_data.median_curve(self._database, own) for name, own in solvers.items()}
+            curves = {name: self._figures.median_curve(own) for name, own in solvers.items()}
             curves = {name: curve for name, curve in curves.items() if len(curve.seconds)}
             caption = f"The shortest solution of {clipped(place.label)} as the runs went on."
             if (runs := max(map(len, solvers.values()))) > 1:
@@ -198,7 +188,7 @@ class _Plotter:
 
     def _first_puzzles(self, runs: RunColumns, subject: str) -> dict[int, SourceLabel]:
         most = len(self._summary.selection.puzzles) or _MOST_OF_A_KIND
-        puzzles, count = plot_data.puzzles_among(self._database, runs, most)
+        puzzles, count = self._figures.puzzles_among(runs, most)
         self._omit(f"{subject} are plotted for the first", most, count, "puzzles", "--puzzle")
         return puzzles
 

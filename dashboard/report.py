@@ -7,20 +7,30 @@ from typing import NamedTuple
 import numpy as np
 from jinja2 import Environment, PackageLoader
 
+from puzzlemill import drawing
 from puzzlemill.analysis.comparison_text import comparison_table
 from puzzlemill.analysis.stats_text import stats_table
 from puzzlemill.analysis.summary import Summary
 from puzzlemill.analysis.text_table import Number, TextTable
+from puzzlemill.client.batch import Batch
+from puzzlemill.client.connection import Client
+from puzzlemill.client.records import Progress, RunRecord
+from puzzlemill.client.results import BatchResults, Table
 from puzzlemill.core.units import seconds_text
 from puzzlemill.dashboard import markup
-from puzzlemill.dashboard.batch_table import EmbeddedReplay, Table, replays_of, table_of
 from puzzlemill.dashboard.plots import MEDIA_TYPES, Gallery
-from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.batches import Progress, progress_of
-from puzzlemill.models.queries.result_table import reused_runs
 
 _MOST_PUZZLES = 1000
 _MOST_REPLAYS = 12
+LONGEST_REPLAY = 10_000
+_REPLAY_BYTES = 1_500_000
+
+
+class EmbeddedReplay(NamedTuple):
+    record: RunRecord
+    optimal: bool
+    player: str
+    """HTML."""
 
 
 class ReportSection(NamedTuple):
@@ -32,11 +42,11 @@ class ReportSection(NamedTuple):
     replays: list[EmbeddedReplay]
 
 
-def report_html(database: Database, summary: Summary, gallery: Gallery) -> str:
+def report_html(client: Client, summary: Summary, gallery: Gallery) -> str:
     batches, style, script = summary.selection.batches, markup.stylesheet(), markup.script()
     template = markup.equip(Environment(loader=PackageLoader("puzzlemill.dashboard"))).get_template("report.html")
     return template.render(
-        batches=[_part(database, batch, len(batches)) for batch in batches],
+        batches=[_section(client.batch(batch), len(batches)) for batch in batches],
         summary=summary,
         **summary_tables(summary),
         gallery=gallery,
@@ -57,11 +67,23 @@ def summary_tables(summary: Summary) -> dict[str, TextTable | None]:
     return {"solvers": solvers, "distributions": comparison_table(summary.comparison) if summary.comparison else None}
 
 
-def _part(database: Database, batch: int, parts: int) -> ReportSection:
+def replays_of(results: BatchResults, table: Table, most: int) -> list[EmbeddedReplay]:
+    """The best solutions of the table's first puzzles, as far as they fit."""
+    replays, room = [], _REPLAY_BYTES
+    for record, puzzle, optimal in results.best_solutions(table, most, LONGEST_REPLAY):
+        player = drawing.player_html(puzzle, record.moves or [])
+        if (size := len(player.encode())) <= room:
+            room -= size
+            replays.append(EmbeddedReplay(record, optimal, player))
+    return replays
+
+
+def _section(batch: Batch, sections: int) -> ReportSection:
     """The batches share the room for puzzles and replays."""
-    table = table_of(database, batch, max(1, _MOST_PUZZLES // parts))
-    replays = replays_of(database, table, _MOST_REPLAYS // parts)
-    return ReportSection(progress_of(database, batch), reused_runs(database, batch), table, replays)
+    results = batch.results()
+    table = results.table(max(1, _MOST_PUZZLES // sections))
+    replays = replays_of(results, table, _MOST_REPLAYS // sections)
+    return ReportSection(batch.status(), results.reused_runs(), table, replays)
 
 
 def _data_url(svg: bytes) -> str:

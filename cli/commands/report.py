@@ -42,7 +42,7 @@ def report(
     """
     import sys
 
-    from puzzlemill.analysis.summary import Selection, summary_of
+    from puzzlemill.analysis.summary import Selection
     from puzzlemill.cli.render.output import deliver, write_files
     from puzzlemill.cli.render.terminal import note
     from puzzlemill.core.units import plural
@@ -59,10 +59,10 @@ def report(
     for batch in found.values():
         if batch.status().state != "finished":
             note(f"Batch {batch.id} has not finished; this is what it has so far.", "yellow")
-    summary = summary_of(client.database, Selection(batches=tuple(found), pair=pair or (), **chosen))
-    gallery = gallery_of(client.database, summary)
+    figures = client.figures(Selection(batches=tuple(found), pair=pair or (), **chosen))
+    gallery = gallery_of(figures)
     if output or not folder:
-        deliver(report_html(client.database, summary, gallery), output, force)
+        deliver(report_html(client, figures.summary, gallery), output, force)
     if folder:
         pictures = {
             Path(folder, f"{plot.name}.{kind}"): plot.render(kind)

@@ -1,23 +1,23 @@
 """The pages of batches and workers."""
 
+from functools import partial
 from typing import Any
 
 from flask import Blueprint, Response, abort, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from puzzlemill.analysis.measures import MEASURES
-from puzzlemill.analysis.summary import Selection, Summary, summary_of
+from puzzlemill.analysis.summary import Selection, Summary
 from puzzlemill.analysis.table_order import Order
 from puzzlemill.client.batch import Batch
+from puzzlemill.client.figures import Figures
 from puzzlemill.client.records import Progress, PrunedError
+from puzzlemill.client.results import BatchResults
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.units import puzzle_label
-from puzzlemill.dashboard.batch_table import replays_of, solver_names, table_of
 from puzzlemill.dashboard.plots import MEDIA_TYPES, Gallery, gallery_of
-from puzzlemill.dashboard.report import report_html, summary_tables
+from puzzlemill.dashboard.report import replays_of, report_html, summary_tables
 from puzzlemill.dashboard.web import fields
 from puzzlemill.dashboard.web.context import Background, client, runner
-from puzzlemill.models.queries.result_table import first_places, reused_runs
 
 routes = Blueprint("batches", __name__)
 _BATCHES_A_PAGE = 25
@@ -25,7 +25,7 @@ _PUZZLES_A_PAGE = 100
 _MOST_CHOICES = 200
 _REPLAYS = 4
 _PICTURE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; sandbox"
-_summaries, _galleries = Background[Summary](3), Background[Gallery](3)
+_figures, _galleries = Background[Figures](3), Background[Gallery](3)
 """These hold every run's figures, so few are kept."""
 _results = Background[dict[str, Any]]()
 
@@ -45,8 +45,9 @@ def listing() -> str:
 
 @routes.get("/batches/<id:batch>")
 def page(batch: int) -> tuple[str, int]:
-    database, progress = client().database, find_batch(batch).status()
-    results, summary, gallery, problem = _results_soon(progress), None, None, None
+    found = find_batch(batch)
+    progress, tables = found.status(), found.results()
+    results, summary, gallery, problem = _results_soon(tables, progress), None, None, None
     try:
         if progress.state == "finished":
             summary, gallery = _findings_soon(_selection(progress))
@@ -63,8 +64,8 @@ def page(batch: int) -> tuple[str, int]:
         tables=summary and summary_tables(summary),
         gallery=gallery,
         results=results,
-        specs=solver_names(database, batch),
-        places=_puzzle_choices(batch) if progress.puzzles <= _MOST_CHOICES else None,
+        specs=tables.solver_names(),
+        places=tables.puzzle_names(_MOST_CHOICES) if progress.puzzles <= _MOST_CHOICES else None,
     )
     return html, 400 if problem else 200
 
@@ -86,7 +87,7 @@ def plot(batch: int, name: str, kind: str) -> Response:
 
 @routes.get("/batches/<id:batch>/report.html")
 def report(batch: int) -> Response:
-    html = report_html(client().database, *_findings(find_batch(batch).status()))
+    html = report_html(client(), *_findings(find_batch(batch).status()))
     return Response(html, headers={"Content-Disposition": f"attachment; filename=batch-{batch}.html"})
 
 
@@ -117,11 +118,6 @@ def picture_response(picture: bytes, kind: str) -> Response:
     return Response(picture, mimetype=MEDIA_TYPES[kind], headers={"Content-Security-Policy": _PICTURE_POLICY})
 
 
-def _puzzle_choices(batch: int) -> dict[str, str]:
-    places = first_places(client().database, batch, _MOST_CHOICES)
-    return {f"{path} #{number}": puzzle_label(path, number, name) for path, number, name in places}
-
-
 def _selection(progress: Progress) -> Selection:
     first, second, solver, puzzle = map(fields.text, ("x", "y", "solver", "puzzle"))
     return Selection(
@@ -134,26 +130,26 @@ def _selection(progress: Progress) -> Selection:
 
 
 def _findings_soon(selection: Selection) -> tuple[Summary | None, Gallery | None]:
-    database = client().database
-    summary = _summaries.soon(selection, lambda: summary_of(database, selection))
-    return summary, _galleries.soon(selection, lambda: gallery_of(database, summary)) if summary else None
+    if not (figures := _figures.soon(selection, partial(client().figures, selection))):
+        return None, None
+    return figures.summary, _galleries.soon(selection, partial(gallery_of, figures))
 
 
 def _findings(progress: Progress) -> tuple[Summary, Gallery]:
-    database, selection = client().database, _selection(progress)
+    selection = _selection(progress)
     key = selection if progress.state == "finished" else (selection, progress.done)
-    summary = _summaries.eventually(key, lambda: summary_of(database, selection))
-    return summary, _galleries.eventually(key, lambda: gallery_of(database, summary))
+    figures = _figures.eventually(key, partial(client().figures, selection))
+    return figures.summary, _galleries.eventually(key, partial(gallery_of, figures))
 
 
-def _results_soon(progress: Progress) -> dict[str, Any] | None:
-    database, batch, finished = client().database, progress.batch, progress.state == "finished"
+def _results_soon(results: BatchResults, progress: Progress) -> dict[str, Any] | None:
+    batch, finished = progress.batch, progress.state == "finished"
     number, order = fields.number("page") or 1, Order.parse(fields.text("sort"))
 
     def find() -> dict[str, Any]:
-        table = table_of(database, batch, _PUZZLES_A_PAGE, number, order)
-        replays = replays_of(database, table, _REPLAYS) if finished else []
-        return {"table": table, "page": number, "reused": reused_runs(database, batch), "replays": replays}
+        table = results.table(_PUZZLES_A_PAGE, number, order)
+        replays = replays_of(results, table, _REPLAYS) if finished else []
+        return {"table": table, "page": number, "reused": results.reused_runs(), "replays": replays}
 
     found = _results.soon((batch, finished, number, order), find)
     if found and not found["table"].lines:

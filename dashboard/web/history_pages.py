@@ -11,7 +11,7 @@ from puzzlemill.analysis.run_text import best_table
 from puzzlemill.analysis.stats_text import stats_table
 from puzzlemill.client.connection import Client
 from puzzlemill.client.listing import csv_lines
-from puzzlemill.dashboard.batch_table import LONGEST_REPLAY
+from puzzlemill.dashboard.report import LONGEST_REPLAY
 from puzzlemill.dashboard.web import fields
 from puzzlemill.dashboard.web.context import client
 from puzzlemill.dashboard.web.run_filters import Query, filtered_page, given_filters

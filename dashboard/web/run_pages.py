@@ -16,7 +16,7 @@ from puzzlemill.core.puzzle.rules import Puzzle
 from puzzlemill.core.registry import explain
 from puzzlemill.core.solving.result import UNFINISHED, Status
 from puzzlemill.dashboard import chart_style, puzzle_charts
-from puzzlemill.dashboard.batch_table import LONGEST_REPLAY
+from puzzlemill.dashboard.report import LONGEST_REPLAY
 from puzzlemill.dashboard.web import fields
 from puzzlemill.dashboard.web.batch_pages import find_batch, picture_response
 from puzzlemill.dashboard.web.context import client, runner

@@ -152,7 +152,9 @@ def test_best_stats_export_the_report_and_the_page_agree(database, database_url,
         assert exported == {(f"set{batch}.txt", at): each.length for at, each in enumerate(lines, 1) if each.length}
         assert best_so_far(database, batch, len(lines)) == [each.length for each in lines]
         shown = [f"{each.length}{'*' * each.proved}" if each.length else "" for each in lines]
-        report = report_html(database, summary_of(database, Selection(batches=(batch,))), Gallery(pair=None))
+        report = report_html(
+            Client(database, Settings()), summary_of(database, Selection(batches=(batch,))), Gallery(pair=None)
+        )
         assert best_column(report) == best_column(browser.get(f"/batches/{batch}").text) == shown
         in_order = sorted(shown, key=lambda cell: cell[:1] or "9")
         assert best_column(browser.get(f"/batches/{batch}?sort=best").text) == in_order

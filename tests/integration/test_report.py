@@ -6,24 +6,27 @@ import pytest
 from matplotlib.figure import Figure
 from sqlalchemy import insert
 
-from puzzlemill.analysis.summary import Selection, summary_of
+from puzzlemill.analysis.summary import Selection
+from puzzlemill.client.connection import Client
+from puzzlemill.client.figures import Figures
+from puzzlemill.client.results import BatchResults
 from puzzlemill.core.errors import UsageError
-from puzzlemill.dashboard.batch_table import table_of
 from puzzlemill.dashboard.plots import gallery_of
 from puzzlemill.dashboard.report import report_html
 from puzzlemill.models.tables import ImprovementRow
+from puzzlemill.scheduler.settings import Settings
 from tests.support.known_history import TIMEOUT, give_results, solved
 from tests.support.samples import ONE_MOVE, easy_boards
 from tests.support.scheduling import store
 
 
 def gallery(database, *batches, **chosen):
-    return gallery_of(database, summary_of(database, Selection(batches=batches, **chosen)))
+    return gallery_of(Figures(database, Selection(batches=batches, **chosen)))
 
 
 def report(database, *batches):
-    summary = summary_of(database, Selection(batches=batches))
-    return report_html(database, summary, gallery_of(database, summary))
+    figures = Figures(database, Selection(batches=batches))
+    return report_html(Client(database, Settings()), figures.summary, gallery_of(figures))
 
 
 def names(gallery):
@@ -42,14 +45,14 @@ def test_restarts_add_up_to_their_cell_and_their_curve(database):
     batch = store(database, ONE_MOVE, "random", restarts=7)
     results = [TIMEOUT, solved(9, 1), solved(9, 2), solved(5, 3), solved(7, 6), {"status": "cancelled"}]
     give_results(database, batch, lambda run: [*results, {"status": "running", "length": 2}][run.seed])
-    (line,) = table_of(database, batch, 10).lines
+    (line,) = BatchResults(database, batch).table(10).lines
     cell = line.cells["random"]
     assert (cell.status, cell.length, cell.run, cell.solved, cell.runs, cell.seconds) == ("solved", 5, 4, 4, 7, 3)
     found = gallery(database, batch)
     assert names(found) == ["lengths-1", "best-1"]
     assert drawn(found, "best-1")[0]["random"] == [(2, 9), (4, 5), (5, 5)]
     give_results(database, batch, lambda _: {"status": "running", "length": 2})
-    (line,) = table_of(database, batch, 10).lines
+    (line,) = BatchResults(database, batch).table(10).lines
     assert (line.cells["random"].length, line.best.length) == (None, 2)
 
 

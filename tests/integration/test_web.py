@@ -13,8 +13,8 @@ from puzzlemill.analysis.summary import summary_of
 from puzzlemill.analysis.table_order import Order
 from puzzlemill.client.connection import Client
 from puzzlemill.client.queue_runner import QueueRunner
+from puzzlemill.client.results import BatchResults
 from puzzlemill.core.errors import UsageError
-from puzzlemill.dashboard.batch_table import table_of
 from puzzlemill.dashboard.web.access import Access
 from puzzlemill.dashboard.web.app import create_app
 from puzzlemill.dashboard.web.solve_form import BUDGET_SECONDS, MOST_MEMORY
@@ -216,7 +216,7 @@ def test_search_takes_any_case_and_no_letter_as_special(database):
 
 def test_table_is_sorted_by_what_its_cells_show(database):
     made_up(database)
-    as_read = table_of(database, 3, 100).lines
+    as_read = BatchResults(database, 3).table(100).lines
     shown = {
         "best": lambda line: line.best and line.best.length,
         "moves:dfs": lambda line: line.cells["dfs"].length,
@@ -226,7 +226,7 @@ def test_table_is_sorted_by_what_its_cells_show(database):
     }
     for (key, value), sign in product(shown.items(), (1, -1)):
         order = Order.parse(key if sign > 0 else f"-{key}")
-        paged = [line for page in (1, 2) for line in table_of(database, 3, 8, page, order).lines]
+        paged = [line for page in (1, 2) for line in BatchResults(database, 3).table(8, page, order).lines]
         assert paged == sorted(as_read, key=lambda line: math.inf if value(line) is None else sign * value(line))
 
 
@@ -245,7 +245,7 @@ def test_page_does_not_wait_for_a_slow_query_and_its_answer_is_not_kept_past_a_c
         calls.append(gate.wait())
         return summary_of(*arguments)
 
-    monkeypatch.setattr("puzzlemill.dashboard.web.batch_pages.summary_of", slow)
+    monkeypatch.setattr("puzzlemill.client.figures.summary_of", slow)
     monkeypatch.setattr("puzzlemill.dashboard.web.context._KEPT_BY_COST", math.inf)
     monkeypatch.setattr("puzzlemill.dashboard.web.context._COLLECTION_SECONDS", 0)
 
