@@ -38,7 +38,7 @@ def at_gate(folder=Path()):
 @pytest.mark.parametrize("then", ["sleep", "hang"])
 def test_what_a_run_has_found_is_handed_over_while_it_runs(bench, then):
     (run,) = bench.begin(f"improver:then={then}")
-    news = bench.poll_until(lambda: (news := bench.supervisor.news()) and news.moves == detour(2) and news)
+    news = bench.poll_until(lambda: (news := bench.supervisor.news()) and news.findings.moves == detour(2) and news)
     assert [point.length for point in news.improvements] == [5, 3]
     assert bench.supervisor.news() is None
     bench.supervisor.cancel(run)
@@ -48,11 +48,11 @@ def test_what_a_run_has_found_is_handed_over_while_it_runs(bench, then):
 
 def test_compiled_search_hands_over_its_solution_and_its_bound(bench):
     (run,) = bench.begin(bench.spec("auto", ENDLESS))
-    news = bench.poll_until(lambda: (news := bench.supervisor.news()) and news.moves and news.lower_bound and news)
-    assert puzzlemill.verify(puzzlemill.parse(ENDLESS)[0], news.moves)
-    assert news.improvements[-1][1:] == (len(news.moves), news.lower_bound)
+    news = bench.poll_until(lambda: (news := bench.supervisor.news()) and all(news.findings[:2]) and news)
+    assert puzzlemill.verify(puzzlemill.parse(ENDLESS)[0], news.findings.moves)
+    assert news.improvements[-1][1:] == (len(news.findings.moves), news.findings.lower_bound)
     bench.supervisor.cancel(run)
-    assert bench.finish()[0].result.length <= len(news.moves)
+    assert bench.finish()[0].result.length <= len(news.findings.moves)
 
 
 def test_only_auto_goes_on_from_a_head_start_and_is_then_not_reusable(bench):
