@@ -21,7 +21,7 @@ from puzzlemill.core.system import events
 from puzzlemill.core.units import bytes_text
 from puzzlemill.dashboard import markup
 from puzzlemill.dashboard.web import access as access_pages
-from puzzlemill.dashboard.web import analysis_pages, batch_pages, history_pages, run_pages, solve_pages
+from puzzlemill.dashboard.web import batch_pages, history_pages, run_pages, solve_pages
 from puzzlemill.dashboard.web.access import Access
 from puzzlemill.dashboard.web.context import PATIENCE_SECONDS, start_clock
 from puzzlemill.dashboard.web.fields import url_with, with_field_names
@@ -64,7 +64,7 @@ def create_app(runner: QueueRunner, access: Access) -> Flask:
     app.jinja_env.globals.update(url_with=url_with, measures={name: each.noun for name, each in MEASURES.items()})
     app.before_request(start_clock)
     app.url_map.converters["id"] = _Id
-    for module in (access_pages, batch_pages, history_pages, analysis_pages, run_pages, solve_pages):
+    for module in (access_pages, batch_pages, history_pages, run_pages, solve_pages):
         app.register_blueprint(module.routes)
     app.register_error_handler(Exception, _error_page)
     app.after_request(_add_headers)

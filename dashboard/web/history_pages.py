@@ -1,26 +1,32 @@
-"""The listings: runs, as a page and as CSV; the best solutions; and one puzzle with all its runs."""
+"""The pages that share the filters of runs: the runs, the best solutions, one puzzle, `stats` and `compare`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
-from flask import Blueprint, Response, abort
+from flask import Blueprint, Response, abort, render_template, request
 
+from puzzlemill.analysis.comparison_text import comparison_table, differences_table
+from puzzlemill.analysis.measures import MEASURES
 from puzzlemill.analysis.run_text import best_table
 from puzzlemill.analysis.stats_text import stats_table
 from puzzlemill.client.connection import Client
 from puzzlemill.client.listing import csv_lines
+from puzzlemill.client.records import PrunedError
+from puzzlemill.core.errors import UsageError
+from puzzlemill.core.solving.result import Status
 from puzzlemill.dashboard.report import LONGEST_REPLAY
 from puzzlemill.dashboard.web import fields
-from puzzlemill.dashboard.web.context import client
-from puzzlemill.dashboard.web.run_filters import Query, filtered_page, given_filters
+from puzzlemill.dashboard.web.context import Background, client
 from puzzlemill.drawing import player_html, still_html
 
 routes = Blueprint("history", __name__)
 _ROWS_A_PAGE = 50
 _LINES_A_BLOCK = 500
 _MOST_NAMES = 12
+_MOST_GROUPS = 1000
+_MOST_DIFFERENCES = 100
 _SORTS = {
     "newest": "Newest",
     "oldest": "Oldest",
@@ -31,16 +37,21 @@ _SORTS = {
     "expanded": "Fewest states",
     "memory": "Least memory",
 }
+_AGES = {"1h": "last hour", "1d": "last day", "7d": "last 7 days", "30d": "last 30 days"}
+_answers = Background[dict[str, Any]](16)
+
+Query = Callable[[], dict[str, Any]]
+"""Finds what a template shows. It runs outside the request."""
 
 
 @routes.get("/runs")
 def runs() -> tuple[str, int]:
-    return filtered_page("history.html", lambda: _runs_query(given_filters()), sorts=_SORTS)
+    return _filtered_page("history.html", lambda: _runs_query(_given_filters()), sorts=_SORTS)
 
 
 @routes.get("/runs.csv")
 def runs_csv() -> Response:
-    listing = client().history(sort=_sort(), **given_filters())
+    listing = client().history(sort=_sort(), **_given_filters())
     lines = csv_lines(listing.fields, (record.as_dict() for record in listing))
     blocks: Iterator[str] = iter(lambda: "".join(islice(lines, _LINES_A_BLOCK)), "")
     first = next(blocks)  # A wrong filter is raised here, while there can still be an error page.
@@ -52,7 +63,7 @@ def runs_csv() -> Response:
 def best() -> tuple[str, int]:
     def read_query() -> Query:
         page, offset = _page()
-        listing = client().best(limit=_ROWS_A_PAGE + 1, offset=offset, **given_filters())
+        listing = client().best(limit=_ROWS_A_PAGE + 1, offset=offset, **_given_filters())
 
         def find() -> dict[str, Any]:
             found = _paged(list(listing), page)
@@ -60,7 +71,7 @@ def best() -> tuple[str, int]:
 
         return find
 
-    return filtered_page("best.html", read_query)
+    return _filtered_page("best.html", read_query)
 
 
 @routes.get("/puzzles/<puzzle_hash>")
@@ -74,7 +85,7 @@ def puzzle(puzzle_hash: str) -> tuple[str, int]:
         return lambda: find_runs() | _about_puzzle(mill, puzzle_hash)
 
     shown = {"names": names[:_MOST_NAMES], "more_names": len(names) > _MOST_NAMES}
-    return filtered_page("puzzle.html", read_query, puzzle_hash=puzzle_hash, **shown)
+    return _filtered_page("puzzle.html", read_query, puzzle_hash=puzzle_hash, **shown)
 
 
 def _runs_query(filters: dict[str, Any]) -> Query:
@@ -115,3 +126,65 @@ def _page() -> tuple[int, int]:
 
 def _paged(rows: list[Any], page: int) -> dict[str, Any]:
     return {"rows": rows[:_ROWS_A_PAGE], "page": page, "more": len(rows) > _ROWS_A_PAGE}
+
+
+@routes.get("/stats")
+def stats() -> tuple[str, int]:
+    by = [name for name in request.args.getlist("by") if name]
+
+    def read_query() -> Query:
+        listing = client().stats(by=by, measure=fields.choice("measure", MEASURES), **_given_filters())
+
+        def find() -> dict[str, Any]:
+            groups = list(listing)
+            return {"table": groups and stats_table(groups[:_MOST_GROUPS]), "groups": len(groups)}
+
+        return find
+
+    return _filtered_page("stats.html", read_query, by=by, keys=client().stats_keys())
+
+
+@routes.get("/compare")
+def compare() -> tuple[str, int]:
+    def read_query() -> Query:
+        mill, a, b = client(), fields.text("a"), fields.text("b")
+        if not (a or b):
+            return dict
+        if not (a and b):
+            raise UsageError("name both sides: two solvers, or two batches")
+        asked = {"measure": fields.choice("measure", MEASURES), "puzzle": fields.text("puzzle"), **_given_filters()}
+
+        def find() -> dict[str, Any]:
+            found = mill.compare(a, b, limit=_MOST_DIFFERENCES, **asked)
+            return {"comparison": found, "table": comparison_table(found), "differences": differences_table(found)}
+
+        return find
+
+    return _filtered_page("compare.html", read_query, specs=client().solver_specs())
+
+
+def _given_filters() -> dict[str, Any]:
+    """As keywords for the client."""
+    return {
+        "search": fields.text("q"),
+        "batch": fields.text("batch"),
+        "family": fields.choice("family", client().families()),
+        "solver": fields.text("solver"),
+        "status": fields.choice("status", list(Status)),
+        "source": fields.text("source"),
+        "since": fields.choice("since", _AGES),
+        "puzzle_hash": fields.text("hash"),
+    }
+
+
+def _filtered_page(template: str, read_query: Callable[[], Query], **context: object) -> tuple[str, int]:
+    """The template gets what the query has `found`, or the `problem` with it, or neither while it is under way."""
+    found, problem = None, None
+    try:
+        found = _answers.soon(request.full_path, read_query())
+    except PrunedError:
+        raise
+    except UsageError as error:
+        problem = str(error)
+    choices = {"families": client().families(), "statuses": list(Status), "ages": _AGES}
+    return render_template(template, found=found, problem=problem, **choices, **context), 400 if problem else 200
