@@ -106,7 +106,7 @@ COLUMNS = (
     "worker_id",
     "length",
     "solve_seconds",
-    "cut_short",
+    "was_stopped",
 )
 _UNSOLVABLE = 1 << 40
 _NO_ANSWER = _UNSOLVABLE + 1

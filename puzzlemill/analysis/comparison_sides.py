@@ -83,7 +83,7 @@ def caveats(
     for number, side in enumerate(sides):
         if len(specs := {stored[id].spec for id in _distinct(runs["solver_id"][runs["side"] == number])}) > 1:
             yield f"{side.name} pools the runs of several solvers: {_some(specs)}. --solver chooses one."
-        stopped = int(np.sum((runs["side"] == number) & (runs["cut_short"] == 1) & (runs["length"] >= 0)))
+        stopped = int(np.sum((runs["side"] == number) & (runs["was_stopped"] == 1) & (runs["length"] >= 0)))
         if stopped and measure is not LENGTH:
             yield (
                 f"{plural(stopped, 'run')} of {side.name} had a solution but had not finished when stopped, "

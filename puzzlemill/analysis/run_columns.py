@@ -39,7 +39,7 @@ _WHOLE: dict[str, Any] = {
     "worker_id": func.coalesce(RunRow.worker_id, 0),
     "work": func.coalesce(RunRow.reused_from, RunRow.id),
     "status": case({status.value: code for status, code in _CODES.items()}, value=RunRow.status),
-    "cut_short": case((RunRow.stopped_by.is_(None), 0), else_=1),
+    "was_stopped": case((RunRow.stopped_by.is_(None), 0), else_=1),
     "optimal": case((RunRow.optimal == true(), 1), else_=0),
     "bound": func.coalesce(BOUND, 0),
 }

@@ -61,7 +61,7 @@ class Program:
 
     def __call__(self, puzzle: Puzzle, tracker: Tracker, _: Solver, seed: int) -> None:
         # What a folder holds is no part of the version, so a stored result could be that of other code.
-        tracker.cut_short = "{time_limit}" in self._command or None in self._files.values()
+        tracker.reproducible = "{time_limit}" not in self._command and None not in self._files.values()
         file = puzzle_file(puzzle, self._format)
         with one_time():
             scratch = TemporaryDirectory(prefix="run-", ignore_cleanup_errors=True)

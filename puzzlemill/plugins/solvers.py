@@ -37,7 +37,7 @@ class Run:
     @property
     def seconds_left(self) -> float:
         """A run that has looked at this is never reused, because another limit could change its result."""
-        self._tracker.cut_short = True
+        self._tracker.reproducible = False
         return self._tracker.seconds_left
 
 
@@ -84,7 +84,7 @@ class SolverPlugin:
             try:
                 tracker.check()
             except Stopped:
-                tracker.cut_short = True  # The solver may catch this, and answer with what it has.
+                tracker.reproducible = False  # The solver may catch this, and answer with what it has.
                 raise
 
         try:

@@ -79,7 +79,7 @@ def _iterate(tracker: Tracker, board: Board, store: NodeStore, stack: _Stack, bo
             break
         if reason == FULL:
             growing = 2 * tracker.memory < tracker.memory_limit * _TABLE_SHARE and _grew(store)
-            tracker.cut_short |= not growing  # With more memory, it would expand fewer states.
+            tracker.reproducible &= growing  # With more memory, it would expand fewer states.
     return reason == FOUND
 
 

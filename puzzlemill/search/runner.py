@@ -64,7 +64,7 @@ def conclude(puzzle: Puzzle, tracker: Tracker, stopped: Status | None, error: st
         moves=moves,
         optimal=optimal,
         lower_bound=None if status == Status.UNSOLVABLE else len(moves or ()) if optimal else tracker.lower_bound,
-        complete=stopped is None and not tracker.cut_short,
+        complete=stopped is None and tracker.reproducible,
         expanded=tracker.expanded,
         generated=tracker.generated,
         solve_seconds=seconds,
@@ -82,7 +82,7 @@ def take_head_start(puzzle: Puzzle, tracker: Tracker, start: Findings) -> None:
         tracker.offer(start.moves)
     if start.lower_bound is not None:
         tracker.raise_bound(start.lower_bound)
-    tracker.cut_short = bool(tracker.improvements)
+    tracker.reproducible = not tracker.improvements
 
 
 def in_parts(

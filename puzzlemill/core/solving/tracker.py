@@ -41,8 +41,8 @@ class Tracker:
         self.expanded = self.generated = 0
         self.memory = self.peak_memory = 0
         self.cancelled = False
-        self.cut_short = False
-        """Set if another run could end otherwise: this one met a limit and went on, or looked at the clock."""
+        self.reproducible = True
+        """False if another run could end otherwise: this one met a limit and went on, or looked at the clock."""
         self.improvements: list[Improvement] = []
         """Items are only added, except that the last may be replaced by a better one."""
         self.remaining_parts: Split | None = None
@@ -66,7 +66,7 @@ class Tracker:
 
     @property
     def seconds_left(self) -> float:
-        """In wall or CPU time, as the limit counts. A solver that acts on it must set `cut_short`."""
+        """In wall or CPU time, as the limit counts. A solver that acts on it must clear `reproducible`."""
         left = self.limits.wall_seconds - self.seconds
         return min(left, self.limits.seconds - self.cpu_seconds) if self.limits.clock == "cpu" else left
 
@@ -208,7 +208,7 @@ def as_memory_allows(tracker: Tracker) -> Iterator[None]:
     except Stopped as stop:
         if stop.status != Status.OUT_OF_MEMORY:
             raise
-        tracker.cut_short = True
+        tracker.reproducible = False
 
 
 current: ContextVar[Tracker | None] = ContextVar("tracker", default=None)

@@ -61,7 +61,7 @@ def search_briefly(puzzle: RushHour, tracker: Tracker) -> None:
 def note_no_planner(tracker: Tracker) -> None:
     note = f"auto has only its search to prove bounds with, because {_NO_ORTOOLS}"
     tracker.announce(f"{note}.")
-    tracker.details["note"], tracker.cut_short = note, True
+    tracker.details["note"], tracker.reproducible = note, False
 
 
 def find_short_solution(puzzle: RushHour, tracker: Tracker, seed: int = 0) -> None:

@@ -60,7 +60,7 @@ def _widen(puzzle: Tiles, tracker: Tracker) -> float:
 def _shorten(puzzle: Tiles, tracker: Tracker, pace: float) -> None:
     """The last round; then beams from places along the best solution, unless a proof is in sight."""
     if not tracker.proved:
-        tracker.cut_short = True
+        tracker.reproducible = False
         _raise_bound(puzzle, tracker, _affordable(puzzle, tracker, pace))
     for seed in count():
         best = tracker.best or []

@@ -46,7 +46,7 @@ def pattern_search(puzzle: Tiles, tracker: Tracker) -> PatternSearch | None:
     tracker.details["heuristic"] = LINEAR_CONFLICT.name
     if layouts_for(puzzle.rows, puzzle.cols, puzzle.goal.index(0)):
         tracker.details["note"] = "Proofs are far quicker after: puzzlemill tables build 5x5"
-        tracker.cut_short = True  # So that it is not reused once the tables are there.
+        tracker.reproducible = False  # So that it is not reused once the tables are there.
     elif puzzle.rows == puzzle.cols == 5:
         tracker.details["note"] = "The 5x5 tables serve only goals with the blank in a corner or the centre"
     return None
