@@ -22,15 +22,15 @@ from puzzlemill.models.tables import PuzzleRow, RunRow, SolverRow, SourceRow, Wo
 BOUND = case((RunRow.optimal == true(), RunRow.length), else_=RunRow.lower_bound)
 """How many moves a run has proved that its puzzle needs. A puzzle's bound is the highest of these."""
 _IDS = literal(1 << 35, BigInteger)
-_SHOWN_RUN = func.coalesce(
-    func.min((2 * RunRow.length + case((RunRow.moves.is_(None), 1), else_=0)) * _IDS + RunRow.id) % _IDS,
-    func.min(RunRow.id).filter(RunRow.status == Status.UNSOLVABLE.value),
-    func.min(RunRow.id),
+"""A run's rank and id are packed into one number, so that one `min` finds the first of the best runs."""
+_NO_SOLUTION = 1 << 27
+_RANK = func.coalesce(
+    2 * RunRow.length + case((RunRow.moves.is_(None), 1), else_=0),
+    case((RunRow.status == Status.UNSOLVABLE.value, _NO_SOLUTION), else_=_NO_SOLUTION + 1),
 )
-"""The run that stands for a puzzle. A solution comes before a proof that there is none, and that before no answer.
+"""The first run of the lowest rank stands for its puzzle.
 
-Length, whether the moves are missing and id are packed into one number, so that one `min` finds the first of the
-shortest solutions, and prefers one whose moves are stored.
+That is the shortest solution, with stored moves if any has them; or else a proof that there is none; or else any run.
 """
 _PAGE = 500
 
@@ -85,8 +85,12 @@ class BestRun(NamedTuple):
 
 def _known(connection: Connection, filters: Filters, *more: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
     """For each puzzle of the matching runs: the `run` that stands for it, its `lower_bound` and its `first` source."""
-    figures = _SHOWN_RUN.label("run"), func.max(BOUND).label("lower_bound"), func.min(RunRow.source_id).label("first")
-    return select(*figures).where(*conditions(connection, filters), *more).group_by(RunRow.puzzle_id)
+    query = select(RunRow.puzzle_id, RunRow.source_id, (_RANK * _IDS + RunRow.id).label("packed"), BOUND.label("bound"))
+    query = query.where(*conditions(connection, filters), *more)
+    # The offset keeps SQLite from merging the two queries, which would make it sort each run's moves too.
+    runs = (query.offset(0) if connection.dialect.name == "sqlite" else query).subquery().c
+    run, first = (func.min(runs.packed) % _IDS).label("run"), func.min(runs.source_id).label("first")
+    return select(run, func.max(runs.bound).label("lower_bound"), first).group_by(runs.puzzle_id)
 
 
 def best(database: Database, filters: Filters, limit: int | None = None, offset: int = 0) -> Iterator[Best]:
