@@ -4,6 +4,7 @@ Those imports are most of a short command's time, and the tests run hundreds of 
 the releases' scripts, the benchmarks and the commands of a `Mill` that is not `warm` start from nothing.
 """
 
+import gc
 import multiprocessing
 import os
 import runpy
@@ -20,7 +21,7 @@ _IMPORTED = [
     *("flask", "matplotlib.figure", "pandas", "scipy.stats", "charset_normalizer", "rich.console", "rich.table"),
     *(f"puzzlemill.puzzles.{name}.family" for name in ("bloxorz", "rushhour", "tiles")),
     *("puzzlemill.cli.main", "puzzlemill.client.connection", "puzzlemill.worker.local_pool"),
-    *("kombu.transport.redis", "puzzlemill.worker.celery.service", __name__),
+    *("kombu.transport.redis", "puzzlemill.worker.celery.service", "pytest", __name__),
 ]
 _CONTEXT = multiprocessing.get_context("forkserver")
 
@@ -83,6 +84,7 @@ def _settings(environment):
 
 
 def _become(command, folder, environment, streams):
+    gc.freeze()  # Or Celery's collection before each of its forks would go through all of these libraries.
     os.setsid()
     os.chdir(folder)
     os.environ.clear()
