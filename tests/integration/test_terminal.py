@@ -57,7 +57,7 @@ def test_paths_lose_their_common_folder_except_in_a_pipe(url, monkeypatch):
     assert " car-parks.txt" in done.stdout
     assert "rushhour/" not in done.stdout
     assert "Puzzles are in examples/rushhour/" in done.stderr
-    assert "Sources are in examples/" in command(url, "stats", "--by", "source").stderr
+    assert "Sources are in examples/rushhour/" in command(url, "stats", "--by", "source", *arguments[1:]).stderr
 
 
 def test_names_stay_text_in_markdown_and_latex(url):
