@@ -1,9 +1,9 @@
 """Who runs a batch: Celery workers if there is a broker, or else a pool in this process."""
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.models.db.database import Database
@@ -19,8 +19,13 @@ Attend = Callable[[Progress | None], None]
 """Called about once a second or more while work goes on, with the progress of the batch that is waited for."""
 
 
-class Backend(Protocol):
-    is_local: bool
+class Backend:
+    """Without a broker there is nobody to tell, and runs are done by whoever waits for them."""
+
+    is_local = True
+
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self._database, self._settings = database, settings
 
     def check(self) -> None:
         """Raise `ServiceError` if a new batch could not be started."""
@@ -31,63 +36,34 @@ class Backend(Protocol):
     def stop(self, batch: int) -> None:
         """Tell whoever works on the batch that it has been cancelled."""
 
-    def working(self, scope: Scope, catalogue: Catalogue, slots: int) -> AbstractContextManager[Attend]:
-        """Within this block, the runs of the scope get done. Leaving hands back any that this process holds."""
-
-    def missing_command(self, progress: Progress) -> str | None:
-        """What someone must type for a queued batch to run, if this process is not working on it."""
-
-    def close(self) -> None: ...
-
-
-def choose_backend(database: Database, settings: Settings) -> Backend:
-    if settings.broker_url:
-        return _CeleryBackend(database, settings.broker_url)
-    return _LocalBackend(database, settings.lease_seconds)
-
-
-class _LocalBackend:
-    is_local = True
-
-    def __init__(self, database: Database, lease_seconds: float) -> None:
-        self._database, self._lease_seconds = database, lease_seconds
-
-    def check(self) -> None:
-        pass
-
-    def start(self, batch: int) -> None:
-        pass
-
-    def stop(self, batch: int) -> None:
-        pass
-
     @contextmanager
     def working(self, scope: Scope, catalogue: Catalogue, slots: int) -> Iterator[Attend]:
+        """Within this block, the runs of the scope get done. Leaving hands back any that this process holds."""
         from puzzlemill.worker.local_pool import LocalPool  # A query would wait for this import.
 
-        with LocalPool(self._database, scope, catalogue, slots=slots, lease_seconds=self._lease_seconds) as pool:
+        lease = self._settings.lease_seconds
+        with LocalPool(self._database, scope, catalogue, slots=slots, lease_seconds=lease) as pool:
             yield lambda progress: pool.attend(progress) if progress else pool.keep_alive()
 
     def missing_command(self, progress: Progress) -> str | None:
+        """What someone must type for a queued batch to run, if this process is not working on it."""
         return f"puzzlemill wait {progress.batch}"
 
     def close(self) -> None:
-        pass
+        """Drop any connection to the broker."""
 
 
-class _CeleryBackend:
+class CeleryBackend(Backend):
     """Celery is slow to import, and queries need no broker, so it is loaded on first use."""
 
     is_local = False
-
-    def __init__(self, database: Database, url: str) -> None:
-        self._database, self._url = database, url
 
     @cached_property
     def _broker(self) -> "Broker":
         from puzzlemill.scheduler.broker import Broker
 
-        return Broker(self._url)
+        assert self._settings.broker_url
+        return Broker(self._settings.broker_url)
 
     def check(self) -> None:
         self._broker.check()

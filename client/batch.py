@@ -32,7 +32,7 @@ _POLL_SECONDS = 0.05
 _REPORT_SECONDS = 0.25
 _SLOWING_SECONDS, _MOST_SLOWING = 5, 5
 """A wait asks half as often after this long, and so on, to leave the cores to the solvers."""
-_ADDON_OPTIONS = ("plugins", "plugins_from", "programs")
+_ADDON_OPTIONS = tuple(options.ADDON_PARSERS)
 _RETRY_OPTIONS = ("time_limit", "memory_limit", "clock", "slots", "budget", "priority", "queue", *_ADDON_OPTIONS)
 
 

@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import Any, Literal, Self, overload
 
 from puzzlemill.client import options
-from puzzlemill.client.backends import choose_backend
+from puzzlemill.client.backends import Backend, CeleryBackend
 from puzzlemill.client.batch import Batch
 from puzzlemill.client.experiment import Experiment, experiment_of, with_experiment
 from puzzlemill.client.history import BatchReference, History
@@ -64,7 +64,8 @@ class Client(History):
 
     def __init__(self, database: Database, settings: Settings) -> None:
         super().__init__(database)
-        self.backend, self.sign_ins = choose_backend(database, settings), SignIns(database)
+        self.backend = CeleryBackend(database, settings) if settings.broker_url else Backend(database, settings)
+        self.sign_ins = SignIns(database)
 
     @classmethod
     def open(cls, settings: Settings) -> Self:

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from puzzlemill.core.addons import Addons
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.system import events
 from puzzlemill.core.units import plural
@@ -12,7 +11,6 @@ from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.best import BestRun, with_puzzles
 from puzzlemill.solutions.file_names import Place, file_stems
 from puzzlemill.solutions.notation import OUR_NOTATION, notations_of
-from puzzlemill.worker.process.plugin_probe import catalogue_with
 from puzzlemill.worker.process.repeat import NotRepeatableError, moves_of
 
 
@@ -26,11 +24,8 @@ class SolutionFiles:
     """Solutions whose moves could not be repeated."""
 
 
-def solution_files(
-    database: Database, found: Sequence[BestRun], form: str, plugins: Sequence[str] = ()
-) -> SolutionFiles:
+def solution_files(database: Database, found: Sequence[BestRun], form: str) -> SolutionFiles:
     """Each puzzle's shortest solution, in the notation `form` or, where its family has none such, in ours."""
-    catalogue_with(Addons(plugins=tuple(plugins)))
     stems = file_stems([Place(best.path, best.number) for best in found])
     stem_of = {best: stem for best, stem in zip(found, stems, strict=True) if best.run}
     texts, lacking = {}, Counter[str]()

@@ -99,11 +99,8 @@ class History:
 
     def best(self, *, limit: int | None = None, offset: int = 0, **filters: Any) -> Listing[best.Best]:
         """Each puzzle's shortest solution, and whether it is proved."""
-        which, most, skipped = (
-            self._filters(**filters),
-            options.limit(limit),
-            options.checked("offset", options.whole(0), offset),
-        )
+        which = self._filters(**filters)
+        most, skipped = options.limit(limit), options.checked("offset", options.whole(0), offset)
         return Listing(best.Best.field_names(), lambda: best.best(self.database, which, most, skipped))
 
     def stats(self, *, by: str | Iterable[str] = (), measure: str | None = None, **filters: Any) -> "Listing[Stats]":
@@ -149,7 +146,8 @@ class History:
     ) -> SolutionFiles:
         """The shortest solution of each puzzle, or of each source, as a file in the notation `form`."""
         found = best.best_runs(self.database, self._filters(**filters), by_source=by_source)
-        return solution_files(self.database, found, form, plugins)
+        load_addons(plugins=plugins)
+        return solution_files(self.database, found, form)
 
     def families(self) -> list[str]:
         """Those that are loaded, then users' families that only the history knows."""

@@ -90,9 +90,8 @@ class Intake:
         return self.refused[0] if self.refused else UsageError("no puzzle was found")
 
 
-def with_puzzles(request: Request, given: Puzzles) -> tuple[Request, list[Source]]:
+def with_puzzles(request: Request, items: Sequence[object]) -> tuple[Request, list[Source]]:
     """The request with the paths that were given to `submit`, and a source for each `Puzzle`."""
-    items = options.one_or_many(lambda item: item)(given)
     if wrong := [item for item in items if not isinstance(item, str | os.PathLike | Rules)]:
         raise UsageError(f"submit takes paths or puzzles, not {wrong[0]!r}")
     puzzles = [item for item in items if isinstance(item, Rules)]

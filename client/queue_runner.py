@@ -1,16 +1,16 @@
 """Keeping a queue going in the background, for a front end that submits batches and doesn't wait for them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from puzzlemill.client.connection import Client
-from puzzlemill.core.addons import Addons
+from puzzlemill.client.services import load_addons
 from puzzlemill.core.system.resources import usable_cores
 from puzzlemill.models.queries.batches import Progress
 from puzzlemill.scheduler.outage import Periodic, retry_during_outage
 from puzzlemill.scheduler.running.sweep import sweep
 from puzzlemill.scheduler.settings import DEFAULT_QUEUE
-from puzzlemill.worker.process.plugin_probe import catalogue_with
 
 OWN_QUEUE = "web"
 """Without a broker, this keeps the pool away from batches that users have detached."""
@@ -20,18 +20,13 @@ _ROUND_SECONDS = 1.0
 class QueueRunner:
     """Sweeps and, without a broker, runs the queue's batches in a local pool."""
 
-    def __init__(
-        self, client: Client, queue: str | None = None, *, jobs: int | None = None, plugins: Addons | Sequence[str] = ()
-    ) -> None:
+    def __init__(self, client: Client, queue: str | None = None, *, jobs: int | None = None, **addons: Any) -> None:
         client.backend.check()
-        self.client, self.catalogue, self.slots = client, catalogue_with(plugins), jobs or usable_cores()
-        self.queue = queue or (OWN_QUEUE if client.backend.is_local else DEFAULT_QUEUE)
-        self._thread = Periodic(self._serve, pause=2 * _ROUND_SECONDS)
-
-    @property
-    def is_local(self) -> bool:
+        self.client, self.catalogue, self.slots = client, load_addons(**addons), jobs or usable_cores()
+        self.is_local = client.backend.is_local
         """Whether the queue's runs take this machine's cores and memory."""
-        return self.client.backend.is_local
+        self.queue = queue or (OWN_QUEUE if self.is_local else DEFAULT_QUEUE)
+        self._thread = Periodic(self._serve, pause=2 * _ROUND_SECONDS)
 
     @contextmanager
     def running(self) -> Iterator[None]:

@@ -5,13 +5,12 @@ from typing import Any
 import click
 
 from puzzlemill.cli import options
-from puzzlemill.cli.options import measure_option
 
 
 @click.command()
 @click.argument("a")
 @click.argument("b")
-@measure_option
+@options.measure_option
 @click.option("--puzzle", metavar="NAME", help="Only this puzzle, by its name or as in 'boards.txt #3'.")
 @options.filter_options
 @options.puzzle_limit_option

@@ -6,7 +6,6 @@ from typing import Any
 import click
 
 from puzzlemill.cli import options
-from puzzlemill.cli.options import measure_option
 from puzzlemill.client.services import load_addons
 
 
@@ -17,7 +16,7 @@ from puzzlemill.client.services import load_addons
 @click.option(
     "--plot-format", "kinds", type=click.Choice(["png", "svg"]), multiple=True, help="Repeatable. Default: png."
 )
-@measure_option
+@options.measure_option
 @click.option("--compare", "pair", nargs=2, metavar="A B", help="Solvers to compare. Default: the best two.")
 @click.option("--solver", "solvers", multiple=True, metavar="SPEC", help="Only this solver; repeatable.")
 @click.option("--puzzle", "puzzles", multiple=True, metavar="NAME", help="Only this one, as in 'a.txt #3'; repeatable.")

@@ -47,5 +47,5 @@ def serve(
     from puzzlemill.dashboard.web.app import serve
 
     access, client = Access(address=host, token=token or None, names=names), options.client()
-    runner = QueueRunner(client, queue, jobs=jobs, plugins=parsers.make_request(**addons).addons)
+    runner = QueueRunner(client, queue, jobs=jobs, **addons)
     serve(runner, access, port, lambda url: note(f"Serving {client.location} at {url} (Ctrl-C stops it)"))

@@ -5,7 +5,6 @@ from typing import Any
 import click
 
 from puzzlemill.cli import options
-from puzzlemill.cli.options import measure_option
 
 
 @click.command()
@@ -16,7 +15,7 @@ from puzzlemill.cli.options import measure_option
     help="Group by solver (the default), family, size, batch, source, puzzle, worker, host, version, length, "
     "or a solver's parameter; repeatable.",
 )
-@measure_option
+@options.measure_option
 @options.filter_options
 @options.format_option
 @options.service_options

@@ -1,6 +1,5 @@
 """Asks solver processes which plug-ins there are, so that solvers' code stays out of this process."""
 
-from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 
@@ -21,12 +20,11 @@ LOAD_SECONDS = 60.0
 _GRACE_SECONDS = 5
 
 
-def catalogue_with(addons: Addons | Sequence[str]) -> Catalogue:
-    """The built-in solvers, the installed plug-ins, and these add-ons, or plug-in files.
+def catalogue_with(addons: Addons) -> Catalogue:
+    """The built-in solvers, the installed plug-ins, and these add-ons.
 
     A plug-in that defines a family is loaded here too, so that its puzzles can be read, verified and drawn.
     """
-    addons = addons if isinstance(addons, Addons) else Addons(plugins=tuple(addons))
     installed = [Origin("installed", value) for value in origins.installed()]
     if not addons and not installed:
         return Catalogue()

@@ -1,5 +1,7 @@
 """Repeats a restart from its seed, to get moves that were too many to store."""
 
+from contextlib import closing
+
 from puzzlemill.core import registry
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import PuzzlemillError
@@ -37,13 +39,10 @@ def moves_of(record: RunRecord, puzzle: Puzzle) -> list[str] | None:
         content=puzzle.encode(),
         labels="",
     )
-    supervisor = Supervisor(Catalogue())
-    try:
+    with closing(Supervisor(Catalogue())) as supervisor:
         supervisor.begin([run], Limits(memory_bytes=fair_share(1)), target=None, seconds=0)
         while not (outcomes := supervisor.poll()):
             pass
-    finally:
-        supervisor.close()
     result = outcomes[0].result
     if result.moves is None or result.length != record.length:
         raise NotRepeatableError(f"{lead}, and repeating it did not give them: {result.error or result.status}")

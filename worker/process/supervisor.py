@@ -27,16 +27,12 @@ class Supervisor:
         self._driver, self._lock = Driver(catalogue), threading.Lock()
         self._ended: list[Outcome] = []
         self._failure: Exception | None = None
-        self._current: RunSpec | None = None
+        self.current: RunSpec | None = None
+        """The first run whose outcome `poll` has not returned; None when the chunk is over."""
         self._unwanted: RunSpec | None = None
         self._told: object = None
         self._busy, self._closed, self._polled_at = threading.Event(), False, 0.0
         threading.Thread(target=self._stand_in, name="supervisor", daemon=True).start()
-
-    @property
-    def current(self) -> RunSpec | None:
-        """The first run whose outcome `poll` has not returned; None when the chunk is over."""
-        return self._current
 
     @property
     def cpu_seconds(self) -> float:
@@ -71,9 +67,9 @@ class Supervisor:
                 run, result, improvements = self._ended[0].run, self._ended[0].result, self._ended[0].improvements
                 found = result.moves is not None or result.lower_bound is not None
                 return Checkpoint(run, Findings(result.moves, result.lower_bound), improvements) if found else None
-            if not (self._current and self._driver.watch and self._driver.watch.account.improvements):
+            if not (self.current and self._driver.watch and self._driver.watch.account.improvements):
                 return None
-            run, watch = self._current, copy(self._driver.watch)
+            run, watch = self.current, copy(self._driver.watch)
             watch.account = account = copy(watch.account)
         if (latest := (run.id, account.improvements[-1])) == self._told or len(account.best or ()) > _LONGEST_NEWS:
             return None
@@ -120,8 +116,8 @@ class Supervisor:
         """Bring the slot's view up to date."""
         ended, self._ended, self._polled_at = self._ended, [], time.monotonic()
         if not self._failure:
-            self._current = self._driver.runs[0] if self._driver.runs else None
-        if self._current:
+            self.current = self._driver.runs[0] if self._driver.runs else None
+        if self.current:
             self._busy.set()
         else:
             self._busy.clear()
