@@ -35,7 +35,6 @@ _GLIDE_FRAMES = 5
 
 Region = tuple[int, int, int, int]
 """Left, top, right and bottom, in pixels."""
-Font = ImageFont.FreeTypeFont | ImageFont.ImageFont
 
 
 def animated_gif(puzzle: Puzzle, moves: Sequence[str], speed: float = 1) -> Iterator[bytes]:
@@ -142,7 +141,11 @@ class _Canvas:
         pen.rectangle((margin, 0, self._width - margin, 2), mix(GROUND, CAPTION, 0.15))
         if progress:
             pen.rectangle((margin, 0, margin + (self._width - 2 * margin) * progress, 2), ACCENT)
-        self._sprites.write(picture, caption, font(16), CAPTION, (self._width // 2, 26))
+        letters = list(map(_letter, caption))
+        x = self._width // 2 - sum(advance for _, advance in letters) // 2
+        for mask, advance in letters:
+            picture.paste(CAPTION, (x - 2, 6), mask)
+            x += advance
         return picture
 
     def _painted_key(self) -> Image.Image:
@@ -183,9 +186,17 @@ class _Canvas:
 
 
 @cache
-def font(size: int) -> Font:
+def font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     """Pillow's own, so that a picture is the same on every machine."""
     return ImageFont.load_default(max(size, 1))
+
+
+@cache
+def _letter(letter: str) -> tuple[Image.Image, int]:
+    """A letter's mask and its advance. Laying out every caption afresh would take most of a GIF's time."""
+    mask = Image.new("L", (24, 28))
+    ImageDraw.Draw(mask).text((2, 20), letter, 255, font(16), anchor="ls")
+    return mask, round(font(16).getlength(letter)) + 2 * (letter == " ")
 
 
 class _Sprites:
@@ -195,30 +206,14 @@ class _Sprites:
         """`cell` is in pixels."""
         self._cell = cell
         self._drawn: dict[Look, tuple[Image.Image, int, int]] = {}
-        self._letters: dict[tuple[str, Font], tuple[Image.Image, int]] = {}
 
     def paste(self, picture: Image.Image, look: Look, x: int, y: int) -> None:
         sprite, left, top = self._sprite(look)
         picture.paste(sprite, (x + left, y + top), sprite)
 
-    def bounds(self, look: Look, x: int, y: int) -> tuple[int, int, int, int]:
+    def bounds(self, look: Look, x: int, y: int) -> Region:
         sprite, left, top = self._sprite(look)
         return x + left, y + top, x + left + sprite.width, y + top + sprite.height
-
-    def write(self, picture: Image.Image, text: str, face: Font, colour: str, at: tuple[int, int]) -> None:
-        """`at` is the middle of the baseline. Laying out every caption afresh would take most of a GIF's time."""
-        letters = [self._letter(letter, face) for letter in text]
-        x = at[0] - sum(advance for _, advance in letters) // 2
-        for mask, advance in letters:
-            picture.paste(colour, (x - 2, at[1] - 20), mask)
-            x += advance
-
-    def _letter(self, letter: str, face: Font) -> tuple[Image.Image, int]:
-        if (letter, face) not in self._letters:
-            mask = Image.new("L", (24, 28))
-            ImageDraw.Draw(mask).text((2, 20), letter, 255, face, anchor="ls")
-            self._letters[letter, face] = mask, round(face.getlength(letter)) + 2 * (letter == " ")
-        return self._letters[letter, face]
 
     def _sprite(self, look: Look) -> tuple[Image.Image, int, int]:
         """The picture, and its offset from the look's top left cell."""

@@ -1,11 +1,10 @@
-"""A state, or a whole solution, as SVG."""
+"""A puzzle, or a whole solution, as SVG."""
 
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from html import escape
 from itertools import pairwise
-from typing import Any
 
 from puzzlemill.core.puzzle.rules import Puzzle
 from puzzlemill.core.puzzle.scene import ACCENT, CAPTION, MARGIN, Placement
@@ -25,9 +24,9 @@ Track = list[tuple[int, Placement]]
 """Each frame at which a place changes, and the new place."""
 
 
-def still_svg(puzzle: Puzzle, state: Any = None) -> str:
-    """One state, by default the start. It fills the width that it is given."""
-    replay = Replay(puzzle, (), state=state)
+def still_svg(puzzle: Puzzle) -> str:
+    """The start. It fills the width that it is given."""
+    replay = Replay(puzzle, ())
     (frame,) = replay
     places, (left, top) = replay.homes() | frame.changes, frame.corner
     pieces = (

@@ -1,15 +1,15 @@
 """A solution as characters: coloured for a terminal, or plain."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 
-from puzzlemill.core.puzzle.scene import GROUND, Look, Placement, Scene
+from puzzlemill.core.puzzle.scene import GROUND, Look, Scene
 from puzzlemill.core.safe_text import printable
-from puzzlemill.drawing.frames import Corner, Replay
+from puzzlemill.drawing.frames import Replay
 
 _CELL_SIZES = ((7, 3), (5, 2), (4, 1))
 """Columns and lines of one cell, with the gap to its left."""
@@ -32,28 +32,24 @@ def coloured_frames(replay: Replay, columns: int, lines: int) -> Iterator[tuple[
     """Each frame's lines, as large as fits, and its caption."""
     fitting = (size for size in _CELL_SIZES if replay.width * size[0] < columns and replay.height * size[1] <= lines)
     across, down = next(fitting, _CELL_SIZES[-1])
-    places = replay.homes()
-    for frame in replay:
-        places.update(frame.changes)
+    for in_view, caption in _views(replay):
         grid = [[_Character(" ", GROUND, GROUND)] * (replay.width * across + 1) for _ in range(replay.height * down)]
-        for x, y, look in _in_view(replay, frame.corner, places):
+        for x, y, look in in_view:
             _paint(grid, look, x * across + 1, y * down, look.width * across - 1, look.height * down)
-        yield [*map(_segments, grid), [Segment("▀" * len(grid[0]), Style(color=GROUND))]], frame.caption
+        yield [*map(_segments, grid), [Segment("▀" * len(grid[0]), Style(color=GROUND))]], caption
 
 
 def plain_frames(replay: Replay) -> Iterator[tuple[list[str], str]]:
     """Each frame's lines, and its caption."""
-    places = replay.homes()
     widest = _plain_width(replay.scene)
-    for frame in replay:
-        places.update(frame.changes)
+    for in_view, caption in _views(replay):
         grid = [[" " * widest] * replay.width for _ in range(replay.height)]
-        for left, top, look in _in_view(replay, frame.corner, places):
+        for left, top, look in in_view:
             text = printable(look.plain)
             for y in range(max(top, 0), min(top + look.height, replay.height)):
                 for x in range(max(left, 0), min(left + look.width, replay.width)):
                     grid[y][x] = " " * (widest - cell_len(text)) + text
-        yield [" ".join(line).rstrip() for line in grid], frame.caption
+        yield [" ".join(line).rstrip() for line in grid], caption
 
 
 def key_lines(replay: Replay, columns: int, *, coloured: bool) -> list[list[Segment]]:
@@ -75,15 +71,18 @@ def _plain_width(scene: Scene) -> int:
     return max(cell_len(printable(look.plain)) for look in looks)
 
 
-def _in_view(replay: Replay, corner: Corner, places: Mapping[Hashable, Placement]) -> Iterator[tuple[int, int, Look]]:
-    """Back to front, with cells counted from the window's corner."""
-    left, top = corner
-    for (x, y), look in replay.floor_in(corner):
-        yield x - left, y - top, look
-    for place, (look, _, _) in zip(places.values(), replay.scene.pieces.values(), strict=True):
-        x, y = round(place.x) - left, round(place.y) - top
-        if place.shown and -look.width < x < replay.width and -look.height < y < replay.height:
-            yield x, y, look
+def _views(replay: Replay) -> Iterator[tuple[list[tuple[int, int, Look]], str]]:
+    """What each frame shows, back to front and with cells counted from the window's corner, and its caption."""
+    places = replay.homes()
+    for frame in replay:
+        places.update(frame.changes)
+        left, top = frame.corner
+        in_view = [(x - left, y - top, look) for (x, y), look in replay.floor_in(frame.corner)]
+        for place, (look, _, _) in zip(places.values(), replay.scene.pieces.values(), strict=True):
+            x, y = round(place.x) - left, round(place.y) - top
+            if place.shown and -look.width < x < replay.width and -look.height < y < replay.height:
+                in_view.append((x, y, look))
+        yield in_view, frame.caption
 
 
 def _paint(grid: list[list[_Character]], look: Look, left: int, top: int, width: int, height: int) -> None:

@@ -28,11 +28,14 @@ class File(NamedTuple):
 def find_files(path: str) -> Iterator[File | InputError | Skipped]:
     """The files that a file name, a folder, a glob or `-` stands for, in natural order."""
     if path != STANDARD_INPUT and os.path.isdir(path):  # noqa: PTH112 - `Path` takes "" for ".", and may raise
-        yield from _walk_or_refuse(path, [path], "the folder is empty")
+        found, cause = _walk([path], path), "the folder is empty"
     elif re.search(r"[*?[]", path) and not os.path.lexists(path):
-        yield from _walk_or_refuse(path, _matches(path), "no file has this name or matches it as a pattern")
+        found, cause = _walk(_matches(path), path), "no file has this name or matches it as a pattern"
     else:
         yield File(path, named=True)
+        return
+    yield next(found, InputError(storable(path), None, cause))
+    yield from found
 
 
 @contextmanager
@@ -60,12 +63,6 @@ def open_seekable(path: str) -> Iterator[IO[bytes]]:
 def unreadable(path: str, error: OSError) -> InputError:
     """The refusal of a file or folder that the system does not hand over."""
     return InputError(storable(path), None, f"can't be read: {(error.strerror or str(error)).lower()}")
-
-
-def _walk_or_refuse(given: str, roots: list[str], cause: str) -> Iterator[File | InputError | Skipped]:
-    found = _walk(roots, given)
-    yield next(found, InputError(storable(given), None, cause))
-    yield from found
 
 
 def _walk(roots: list[str], given: str) -> Iterator[File | InputError | Skipped]:

@@ -16,6 +16,7 @@ from puzzlemill.puzzles.tiles.formats.json_lists import is_json
 from puzzlemill.puzzles.tiles.formats.rows import (
     Cell,
     TileRow,
+    cells_of,
     is_column_header,
     is_row,
     other_line,
@@ -101,7 +102,7 @@ def _parse(name: str | None, rows: list[TileRow], size: tuple[int, int] | None, 
     first, *others = rows
     if not others:
         return board_of_run(name, first, size, indexed=indexed)
-    cells = [cell for row in rows for cell in row.filled]
+    cells = cells_of(rows)
     if not name and all(len(row.filled) == len(first.filled) - 1 for row in others) and is_complete(cells[1:]):
         name, first = str(cells[0]), first._replace(cells=first.filled[1:])
     return board_of_rows([first, *others])._replace(name=name)
@@ -113,7 +114,7 @@ def _is_plainly_indexed(cells: list[Cell]) -> bool:
 
 def _likeness(rows: list[TileRow]) -> float:
     """A whole board has each number up to its count of cells, whereas a row of a grid has higher ones."""
-    cells = [cell for row in rows for cell in row.filled]
+    cells = cells_of(rows)
     tiles = {cell for cell in cells if isinstance(cell, int)}
     strangers = sum(isinstance(cell, str) for cell in cells)
     nested = any("[" in row.text for row in rows)

@@ -15,8 +15,8 @@ from puzzlemill.puzzles.tiles.formats.boards import TOO_TALL, board_of_rows, boa
 from puzzlemill.puzzles.tiles.formats.goals import with_goals
 from puzzlemill.puzzles.tiles.formats.json_lists import is_json
 from puzzlemill.puzzles.tiles.formats.rows import (
-    Cell,
     TileRow,
+    cells_of,
     is_column_header,
     is_row,
     other_line,
@@ -78,8 +78,8 @@ def _body(grid: list[TileRow]) -> list[TileRow]:
     size, rest = stated_size(grid[0]), grid[1:]
     if size is None:
         return grid
-    lone = len(grid[0].filled) == 1 and (not rest or 0 in _cells(rest) or len(rest[0].filled) > 2)
-    return rest if lone or not set(size).isdisjoint(_cells(rest)) else grid
+    lone = len(grid[0].filled) == 1 and (not rest or 0 in cells_of(rest) or len(rest[0].filled) > 2)
+    return rest if lone or not set(size).isdisjoint(cells_of(rest)) else grid
 
 
 def _grids(lines: Iterable[Line]) -> Iterator[_Block]:
@@ -97,7 +97,7 @@ def _starts_anew(grid: list[TileRow], block: list[TileRow]) -> bool:
     """A new board repeats at least the tiles 1, 2 and 3, whereas a slip of the pen repeats one."""
     if len(grid) == 1 and stated_size(grid[0]):
         return False
-    seen, cells = set(_cells(_body(grid[: MAX_SIDE + 1]))), _cells(block)
+    seen, cells = set(cells_of(_body(grid[: MAX_SIDE + 1]))), cells_of(block)
     stands_out = len(block) == 1 or len(block[1].filled) > 2
     if stands_out and (size := stated_size(block[0])) and _is_size_after(size, grid):
         return True
@@ -106,7 +106,7 @@ def _starts_anew(grid: list[TileRow], block: list[TileRow]) -> bool:
 
 def _is_size_after(size: tuple[int, int], grid: list[TileRow]) -> bool:
     """Whether the grid is whole, and these numbers could not be the tiles of one more row."""
-    cells = _cells(_body(grid[: MAX_SIDE + 1]))
+    cells = cells_of(_body(grid[: MAX_SIDE + 1]))
     following = range(len(cells), len(cells) + len(grid[-1].filled) + 1)
     return len(cells) > 3 and is_complete(cells) and not all(number in following for number in size)
 
@@ -138,7 +138,7 @@ def _has_missing_tiles(line: Line, rows: list[TileRow]) -> bool:
     """Whether a line of text holds the tiles that would come next, and so is a damaged last row."""
     if not rows or len(rows) >= len(rows[0].filled) > 2 or "#" in line.text[:2]:
         return False
-    count = len(_cells(rows))
+    count = len(cells_of(rows))
     numbers = {int(number) for number in re.findall(r"[0-9]{1,3}", line.text[:MAX_ROW_LENGTH])}
     return len(numbers & set(range(count, count + len(rows[-1].filled) + 1))) > 1
 
@@ -157,7 +157,7 @@ def _is_hopeless(rows: list[TileRow]) -> bool:
 
 def _likeness(rows: list[TileRow]) -> float:
     """In a grid no number comes twice. Squaring forgives one slip, but not a table of something else."""
-    cells = _cells(rows)
+    cells = cells_of(rows)
     if len(rows) < 2 or len(cells) < 3:
         return 0
     return (len({cell for cell in cells if isinstance(cell, int)}) / len(cells)) ** 2
@@ -165,10 +165,6 @@ def _likeness(rows: list[TileRow]) -> float:
 
 def _is_numeric(row: TileRow) -> bool:
     return 2 * sum(isinstance(cell, int) for cell in row.cells) > len(row.filled)
-
-
-def _cells(rows: Iterable[TileRow]) -> list[Cell]:
-    return [cell for row in rows for cell in row.cells if cell != ""]
 
 
 def _holds_tiles(head: Sequence[Line]) -> bool:

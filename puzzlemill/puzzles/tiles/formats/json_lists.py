@@ -14,7 +14,7 @@ from puzzlemill.core.puzzle.formats import Entry, Format, Item, ReadOptions, Ref
 from puzzlemill.core.puzzle.text import Line, Text
 from puzzlemill.puzzles.tiles.formats.boards import TOO_TALL, board_of_rows, board_of_run, is_complete
 from puzzlemill.puzzles.tiles.formats.goals import with_goals
-from puzzlemill.puzzles.tiles.formats.rows import TileRow, is_row, other_line, split_row
+from puzzlemill.puzzles.tiles.formats.rows import TileRow, cells_of, is_row, other_line, split_row
 from puzzlemill.puzzles.tiles.rules import MAX_SIDE
 from puzzlemill.puzzles.tiles.writer import write_json
 from puzzlemill.reading.lines import (
@@ -37,11 +37,6 @@ _GOAL_KEY = re.compile(r"""["'](?:goal|target|final)\w*["']\s*+:\s*+[(\[]""", re
 _LONGEST_LIST = 2**16
 
 
-@dataclass
-class _ListedBoard:
-    rows: list[TileRow]
-
-
 def is_json(head: Sequence[Line]) -> bool:
     """Whether the head has nested lists or objects, of which a reader of lines would lose the shape."""
     content = content_of(head)
@@ -53,10 +48,10 @@ def fit(head: Sequence[Line]) -> float:
     if not is_json(head) or ("{" in content and not _GOAL_KEY.search(content)) or not re.search("[0-9]", content):
         return 0
     try:
-        boards = [board for board in islice(_boards(head, head), 20) if isinstance(board, _ListedBoard)][:3]
+        boards = [board for board in islice(_boards(head, head), 20) if isinstance(board, list)][:3]
     except Refusal:
         return 1
-    cells = [[cell for row in board.rows for cell in row.filled] for board in boards]
+    cells = [cells_of(board) for board in boards]
     is_path = len(cells) > 1 and all(len(each) == 4 and not is_complete(each) for each in cells)
     numbers = sum(isinstance(cell, int) for each in cells for cell in each)
     return 0 if is_path or 2 * numbers < sum(map(len, cells)) else 1
@@ -65,16 +60,14 @@ def fit(head: Sequence[Line]) -> float:
 @with_goals
 def read(text: Text, options: ReadOptions) -> Iterator[Item]:
     for board in _boards(text.lines(cut_after="[]"), text.head):
-        yield attempt(board.rows[0].line, _parse, board, options) if isinstance(board, _ListedBoard) else board
+        yield attempt(board[0].line, _parse, board, options) if isinstance(board, list) else board
 
 
-def _parse(board: _ListedBoard, options: ReadOptions) -> Entry:
-    if len(board.rows) == 1:
-        return board_of_run(None, board.rows[0], options.size)
-    return board_of_rows(board.rows)
+def _parse(rows: list[TileRow], options: ReadOptions) -> Entry:
+    return board_of_run(None, rows[0], options.size) if len(rows) == 1 else board_of_rows(rows)
 
 
-def _boards(lines: Iterable[Line], head: Sequence[Line]) -> Iterator[_ListedBoard | Refusal | Line]:
+def _boards(lines: Iterable[Line], head: Sequence[Line]) -> Iterator[list[TileRow] | Refusal | Line]:
     lists, tuples = _Lists(), _TUPLES.search(content_of(head))
     for number, text in map(other_line, lines):
         has_tuples = tuples and ("," in text or not could_be_title(text))
@@ -98,7 +91,7 @@ class _Lists:
     spoiled: int = 0
     """A line whose rest is passed over."""
 
-    def feed(self, line: Line) -> Iterator[_ListedBoard | Refusal | Line]:
+    def feed(self, line: Line) -> Iterator[list[TileRow] | Refusal | Line]:
         if line.number == self.spoiled:
             return
         for part in _PART.finditer(line.text):
@@ -129,7 +122,7 @@ class _Lists:
         if self.depth > MAX_NESTING:
             raise Refusal(line, TOO_DEEP)
 
-    def _close(self, line: int) -> Iterator[_ListedBoard]:
+    def _close(self, line: int) -> Iterator[list[TileRow]]:
         if not self.depth:
             raise Refusal(line, "this ] closes no list")
         if self.tiles:
@@ -138,7 +131,7 @@ class _Lists:
         if len(self.rows) > HOPELESS_ROWS:
             raise Refusal(line, TOO_TALL)
         if self.rows and (self.flat or not self.tiles or self.depth == 1):
-            yield from [_ListedBoard([row]) for row in self.rows] if self.flat else [_ListedBoard(self.rows)]
+            yield from [[row] for row in self.rows] if self.flat else [self.rows]
             self.rows = []
         self.flat = self.flat and bool(self.tiles)
         self.depth, self.tiles = self.depth - 1, None

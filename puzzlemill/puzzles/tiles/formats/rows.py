@@ -1,6 +1,7 @@
 """One line of tiles, freed from its separators, quotes, brackets and borders. `#` starts a comment."""
 
 import re
+from collections.abc import Iterable
 from string import ascii_uppercase
 from typing import NamedTuple
 
@@ -44,6 +45,11 @@ class TileRow(NamedTuple):
     @property
     def filled(self) -> list[Cell]:
         return [cell for cell in self.cells if cell != ""]
+
+
+def cells_of(rows: Iterable[TileRow]) -> list[Cell]:
+    """The filled cells, row after row."""
+    return [cell for row in rows for cell in row.cells if cell != ""]
 
 
 def is_row(text: str) -> bool:
