@@ -1,8 +1,9 @@
 """Looks as SVG elements. They use no ids and no styles, so any number of pictures can share a page."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from html import escape
+from itertools import pairwise
 
 from puzzlemill.core.puzzle.scene import GROUND, MARGIN, Box, Caption, Circle, Look, Placement, Polyline, Shape
 from puzzlemill.core.safe_text import printable
@@ -48,15 +49,12 @@ def floor(replay: Replay, corners: Iterable[Corner]) -> Iterator[str]:
     for corner in corners:
         for cell, look in replay.floor_in(corner):
             cells[look][cell] = None
-    for look, its_cells in cells.items():
-        for shape in look.shapes:
-            yield _repeated(shape, its_cells)
-        if look.label:
-            yield from (_label(look, x, y) for x, y in its_cells)
+    return (drawn(look, its_cells) for look, its_cells in cells.items())
 
 
-def drawn(look: Look) -> str:
-    return "".join(_repeated(shape, [(0, 0)]) for shape in look.shapes) + _label(look, 0, 0)
+def drawn(look: Look, cells: Collection[Corner] = ((0, 0),)) -> str:
+    shapes = (*look.shapes, look.label_text) if look.label else look.shapes
+    return "".join(_repeated(shape, cells) for shape in shapes)
 
 
 def _repeated(shape: Shape, cells: Iterable[Corner]) -> str:
@@ -73,14 +71,10 @@ def _repeated(shape: Shape, cells: Iterable[Corner]) -> str:
             outline = f"a{size} {size} 0 0 0 {2 * size} 0a{size} {size} 0 0 0 {-2 * size} 0z"
         case Polyline(points, colour, stroke):
             start, fill = points[0], "none"
-            steps = ((points[at][0] - x, points[at][1] - y) for at, (x, y) in enumerate(points[:-1], 1))
+            steps = ((to_x - x, to_y - y) for (x, y), (to_x, to_y) in pairwise(points))
             outline = "".join(f"l{units(x)} {units(y)}" for x, y in steps)
     path = "".join(f"M{units(x + start[0])} {units(y + start[1])}{outline}" for x, y in cells)
     return f'<path d="{path}" fill="{fill}" stroke="{colour}" stroke-width="{units(stroke)}"/>'
-
-
-def _label(look: Look, x: int, y: int) -> str:
-    return _text(look.label_text, x, y) if look.label else ""
 
 
 def _text(text: Caption, x: int, y: int) -> str:

@@ -81,7 +81,7 @@ def choose_format(text: Text, formats: Sequence[Format], options: ReadOptions) -
     if len(rivals) == 1 and not doubtful:
         return rivals[0]
     firsts = {format: _first_puzzle(text, format, options) for format in rivals}
-    readings = [Reading(partial(_legal, firsts[each]), option=f"--input-format {each.name}") for each in rivals]
+    readings = [Reading(partial(firsts.__getitem__, each), option=f"--input-format {each.name}") for each in rivals]
     [verdict] = judge(_first_line(text), readings)
     chosen = next((format for format in rivals if firsts[format] is verdict), None)
     if chosen is None and isinstance(verdict, Refusal):
@@ -115,12 +115,6 @@ def unsupported(text: Text, formats: Sequence[Format]) -> Refusal:
 def _first_puzzle(text: Text, format: Format, options: ReadOptions) -> Entry | Refusal:
     items = until_refused(format.read(text, options))
     return next((item for item in items if not isinstance(item, Line)), Refusal(None, "there is no puzzle"))
-
-
-def _legal(first: Entry | Refusal) -> Entry:
-    if isinstance(first, Refusal):
-        raise first
-    return first
 
 
 def _first_line(text: Text) -> int:

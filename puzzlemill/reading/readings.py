@@ -12,8 +12,8 @@ from puzzlemill.core.puzzle.text import Line
 class Reading(NamedTuple):
     """One way to understand a block."""
 
-    build: Callable[[], Entry]
-    """Raises `Refusal` or `InvalidPuzzleError` unless this way gives a legal puzzle."""
+    build: Callable[[], Entry | Refusal]
+    """Unless this way gives a legal puzzle, it returns or raises a `Refusal`, or raises `InvalidPuzzleError`."""
     dropped: Sequence[Line] = ()
     """The lines that it leaves out."""
     assumed: tuple[str, ...] = ()

@@ -118,10 +118,7 @@ def _folders_needed(paths: list[str]) -> dict[str, int]:
 
 
 def _last_numbers(places: Sequence[Place]) -> dict[str, int]:
-    last: dict[str, int] = {}
-    for path, number, _ in places:
-        last[path] = max(number, last.get(path, 1))
-    return last
+    return {place.path: place.number for place in sorted(places, key=lambda place: place.number)}
 
 
 def _parts(path: str) -> list[str]:

@@ -112,11 +112,11 @@ class Marking:
     def __iter__(self) -> Iterator[Mark]:
         for student in sorted({*self._marks, *self._students_with_folders()} or {""}, key=str.casefold):
             marks = self._marks.get(student, {})
-            missing = self._expects_all(student)
+            missing, name = self._expects_all(student), storable(student) or None
             for position, source in enumerate(self._sources):
                 absent = [mark_of("missing", source, None, source.puzzle.obstacle())] if missing else []
-                yield from (_signed(mark, student) for mark in marks.get(position, absent))
-            yield from (_signed(mark, student) for mark in marks.get(None, ()))
+                yield from (mark | {"student": name} for mark in marks.get(position, absent))
+            yield from (mark | {"student": name} for mark in marks.get(None, ()))
 
     def _check(self, path: str) -> None:
         """Mark the file, unless it is no solution at all."""
@@ -159,11 +159,6 @@ def _try(source: Source, text: Text) -> Mark:
         return mark_replay(source, text.path, replay(source.puzzle, text))
     except InputError as error:
         return mark_of("unreadable", source, text.path, error.cause, error.line)
-
-
-def _signed(mark: Mark, student: str) -> Mark:
-    mark["student"] = storable(student) or None
-    return mark
 
 
 def _is_something_else(text: Text) -> bool:

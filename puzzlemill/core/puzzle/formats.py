@@ -112,7 +112,7 @@ class Format:
 
 
 def attempt(
-    line: int, parse: Callable[Arguments, Entry], *args: Arguments.args, **kwargs: Arguments.kwargs
+    line: int, parse: Callable[Arguments, Entry | Refusal], *args: Arguments.args, **kwargs: Arguments.kwargs
 ) -> Entry | Refusal:
     """Parse one puzzle, or say why not. A broken rule that `parse` leaves unplaced is blamed on `line`."""
     try:

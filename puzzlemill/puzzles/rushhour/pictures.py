@@ -43,9 +43,10 @@ def scene(puzzle: RushHour) -> Scene:
         ways = ("left", "right") if puzzle.cars[puzzle.names.index(name)].horizontal else ("up", "down")
         return [Shot(places(after), f"{name} {ways[distance > 0]} {abs(distance)}")]
 
+    side = {"up": "top", "down": "bottom"}.get(puzzle.exit, puzzle.exit)
     homes = places(puzzle.start)
     return Scene(
-        title=f"Rush Hour, {puzzle.rows} by {puzzle.cols}, with the exit at the {_side(puzzle.exit)}",
+        title=f"Rush Hour, {puzzle.rows} by {puzzle.cols}, with the exit at the {side}",
         width=puzzle.cols + abs(across),
         height=puzzle.rows + abs(down),
         floor=floor,
@@ -56,10 +57,6 @@ def scene(puzzle: RushHour) -> Scene:
         places=places,
         shots=shots,
     )
-
-
-def _side(exit: str) -> str:
-    return {"up": "top", "down": "bottom"}.get(exit, exit)
 
 
 def _car(name: str, car: Car, paint: str) -> Look:

@@ -15,6 +15,7 @@ from puzzlemill.puzzles.rushhour.formats.car_lists import MOST_CARS, TOO_MANY, j
 from puzzlemill.puzzles.rushhour.formats.car_rows import CarRow, car_columns, column_of, parse_board_size, parse_car
 from puzzlemill.puzzles.rushhour.writer import write_json
 from puzzlemill.reading.lines import MAX_NESTING, TOO_DEEP, is_remark, quoted
+from puzzlemill.reading.readings import until_refused
 
 Object = dict[str, Any]
 
@@ -41,10 +42,7 @@ def read(text: Text, options: ReadOptions) -> Iterator[Item]:
         values = [(values[0][0], [value for _, value in values])]
     for line, value in values:
         for cars, around in _lists_of_cars(value, {}, 0):
-            try:
-                yield from _board(line, cars, around, text.path, options)
-            except Refusal as refusal:
-                yield refusal
+            yield from until_refused(_board(line, cars, around, text.path, options))
 
 
 def _values(content: str) -> Iterator[tuple[int, Any]]:
@@ -88,7 +86,7 @@ def _lists_of_cars(value: Any, around: Object, depth: int) -> Iterator[tuple[lis
         yield from ((cars, around | own) for lists in inner.values() for cars, own in lists)
 
 
-def _board(line: int, cars: list[Any], around: Object, path: str, options: ReadOptions) -> list[Item]:
+def _board(line: int, cars: list[Any], around: Object, path: str, options: ReadOptions) -> Iterator[Item]:
     if len(cars) > MOST_CARS:
         raise Refusal(line, TOO_MANY)
     others = dict(around)
@@ -97,10 +95,8 @@ def _board(line: int, cars: list[Any], around: Object, path: str, options: ReadO
         raise Refusal(line, "all that stands on the board must be a car in the list; for walls, use a letter grid")
     assumed = tuple(f"the key {quoted(key)} is not read" for key in list(others)[:3])
     listed = [_car(line, car)._replace(size=size) if size else _car(line, car) for car in cars]
-    items = judge_cars(line, listed, path, options, y_up=False, assumed=assumed)
-    return [
-        item._replace(name=storable(str(name))[:100]) if name and isinstance(item, Entry) else item for item in items
-    ]
+    for item in judge_cars(line, listed, path, options, y_up=False, assumed=assumed):
+        yield item._replace(name=storable(str(name))[:100]) if name and isinstance(item, Entry) else item
 
 
 def _take_size(line: int, keys: Object) -> tuple[int, int] | None:

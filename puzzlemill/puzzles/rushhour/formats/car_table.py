@@ -25,6 +25,7 @@ from puzzlemill.reading.lines import (
     share_of_rows,
     split_fields,
 )
+from puzzlemill.reading.readings import until_refused
 
 _HEADERS = 'car,orientation,col,row,length or car,orientation,"x,y",length'
 _CAR_ROW = re.compile(r"\W*+[a-z]\w*+\W++[hv]\W++\d++\W++\d++\W++\d", re.IGNORECASE)
@@ -87,13 +88,10 @@ def _fit(head: Sequence[Line], *, y_up: bool) -> float:
 
 def _read(text: Text, options: ReadOptions, *, y_up: bool) -> Iterator[Item]:
     for part in _tables(text.lines()):
-        try:
-            yield from [part] if isinstance(part, Line) else _board(*part, text.path, options, y_up)
-        except Refusal as refusal:
-            yield refusal
+        yield from [part] if isinstance(part, Line) else until_refused(_board(*part, text.path, options, y_up))
 
 
-def _board(header: _Header | None, lines: list[Line], path: str, options: ReadOptions, y_up: bool) -> list[Item]:
+def _board(header: _Header | None, lines: list[Line], path: str, options: ReadOptions, y_up: bool) -> Iterator[Item]:
     if not header:
         raise Refusal(lines[0].number, f"a header must come before the cars: {_HEADERS}")
     if not (axes := header.axes(y_up)):
@@ -107,7 +105,7 @@ def _board(header: _Header | None, lines: list[Line], path: str, options: ReadOp
     guessed = axes == ("x", "y") and not (y_up or options.input_format)
     assumed = ("y is counted from the top; --input-format course-xy counts it from the bottom",) if guessed else ()
     cars = [header.parse(line, axes) for line in lines]
-    return judge_cars(header.line, cars, path, options, y_up=y_up, assumed=assumed)
+    yield from judge_cars(header.line, cars, path, options, y_up=y_up, assumed=assumed)
 
 
 def _tables(lines: Iterable[Line]) -> Iterator[tuple[_Header | None, list[Line]] | Line]:
