@@ -3,18 +3,19 @@
 import math
 import sqlite3
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, TypeVarTuple
 
-from sqlalchemy import URL, Connection, Engine, StaticPool, create_engine, event, exc, make_url
+from sqlalchemy import URL, Connection, Engine, Row, Select, StaticPool, create_engine, event, exc, make_url
 from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_fixed
 
 from puzzlemill.core.errors import PuzzlemillError, ServiceError, UsageError
 from puzzlemill.models.db.urls import check_url, mask
 
 Value = TypeVar("Value")
+Columns = TypeVarTuple("Columns")
 
 IN_MEMORY = "sqlite://"
 _BUSY_SECONDS = 120
@@ -74,6 +75,18 @@ class Database:
     def read(self) -> Iterator[Connection]:
         with self._read_lock, self._connection() as connection:
             yield connection
+
+    def rows(self, query: Select[*Columns]) -> Sequence[Row[*Columns]]:
+        with self.read() as connection:
+            return connection.execute(query).all()
+
+    def scalars(self, query: Select[Value]) -> list[Value]:
+        with self.read() as connection:
+            return list(connection.scalars(query))
+
+    def scalar(self, query: Select[Value]) -> Value | None:
+        with self.read() as connection:
+            return connection.scalar(query)
 
     @contextmanager
     def write(self) -> Iterator[Connection]:

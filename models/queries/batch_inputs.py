@@ -32,16 +32,9 @@ def batch_row(database: Database, batch: int) -> Row[*tuple[Any, ...]]:
 
 def sources_of(database: Database, batch: int) -> Iterator[StoredSource]:
     """In the order that they were read, streamed."""
+    place = SourceRow.path, SourceRow.number, SourceRow.name
     query = (
-        select(
-            SourceRow.path,
-            SourceRow.number,
-            SourceRow.name,
-            SourceRow.format,
-            PuzzleRow.family,
-            PuzzleRow.content,
-            SourceRow.labels,
-        )
+        select(*place, SourceRow.format, PuzzleRow.family, PuzzleRow.content, SourceRow.labels)
         .join(PuzzleRow, PuzzleRow.id == SourceRow.puzzle_id)
         .where(SourceRow.batch_id == batch)
         .order_by(SourceRow.id)
@@ -52,8 +45,7 @@ def sources_of(database: Database, batch: int) -> Iterator[StoredSource]:
 
 def solvers_of(database: Database, batch: int) -> list[Row[*tuple[Any, ...]]]:
     query = select(*SolverRow.__table__.columns).join(BatchSolverRow).where(BatchSolverRow.batch_id == batch)
-    with database.read() as connection:
-        return list(connection.execute(query.order_by(SolverRow.id)))
+    return list(database.rows(query.order_by(SolverRow.id)))
 
 
 def seeds_of(database: Database, batch: int) -> Seeds:
@@ -63,6 +55,5 @@ def seeds_of(database: Database, batch: int) -> Seeds:
     alike = (
         select(func.count()).where(RunRow.batch_id == batch).group_by(RunRow.source_id, RunRow.solver_id, RunRow.seed)
     )
-    with database.read() as connection:
-        first, last = (seed or 0 for seed in connection.execute(ends).one())
-        return Seeds(first, last - first + 1, connection.scalar(alike.order_by(func.count().desc()).limit(1)) or 1)
+    first, last = (seed or 0 for seed in database.rows(ends)[0])
+    return Seeds(first, last - first + 1, database.scalar(alike.order_by(func.count().desc()).limit(1)) or 1)

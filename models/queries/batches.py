@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, SQLColumnExpression, and_, bindparam, case, func, or_, select, true
+from sqlalchemy import ColumnElement, SQLColumnExpression, and_, bindparam, case, func, or_, select, true
 
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.solving.result import ANSWERS, UNFINISHED, Status
@@ -101,26 +101,22 @@ def find_batch(database: Database, reference: str) -> int:
         query = query.where(BatchRow.id == int(reference))
     elif reference != "last":
         query = query.where(BatchRow.name == reference)
-    with database.read() as connection:
-        batch = connection.scalar(query)
-    if batch is None:
+    if (batch := database.scalar(query)) is None:
         missing = "no batch yet" if reference == "last" else f"no batch {reference}"
         raise UsageError(f"there is {missing} in {database}")
     return batch
 
 
 def progress_of(database: Database, batch: int) -> Progress:
-    with database.read() as connection:
-        if found := _progress(connection, BatchRow.id == batch, 1):
-            return found[0]
+    if found := _progress(database, BatchRow.id == batch, 1):
+        return found[0]
     raise PrunedError(batch)
 
 
 def require_batch(database: Database, batch: int) -> None:
     """A batch that is still there has lost no row. So call this after reading it in several steps."""
-    with database.read() as connection:
-        if connection.scalar(select(BatchRow.submitted_at).where(BatchRow.id == batch)) is None:
-            raise PrunedError(batch)
+    if database.scalar(select(BatchRow.submitted_at).where(BatchRow.id == batch)) is None:
+        raise PrunedError(batch)
 
 
 def was_pruned(database: Database, batch: int) -> bool:
@@ -139,31 +135,25 @@ def was_pruned(database: Database, batch: int) -> bool:
 def newest_batches(
     database: Database, limit: int | None, before: int | None = None, search: str | None = None
 ) -> list[Progress]:
-    with database.read() as connection:
-        return _progress(
-            connection, and_(BatchRow.id < before if before else true(), _found(connection, search)), limit
-        )
+    return _progress(database, and_(BatchRow.id < before if before else true(), _found(database, search)), limit)
 
 
 def count_batches(database: Database, search: str | None = None) -> int:
-    with database.read() as connection:
-        query = select(func.count(BatchRow.submitted_at)).where(_found(connection, search))
-        return connection.execute(query).scalar_one()
+    return database.scalar(select(func.count(BatchRow.submitted_at)).where(_found(database, search))) or 0
 
 
 def history_mark(database: Database) -> tuple[object, ...] | None:
     """What stays the same only for as long as the history does. None while a batch is under way."""
     figures = (func.count(), func.count(BatchRow.finished_at), func.max(BatchRow.id), func.max(BatchRow.finished_at))
-    with database.read() as connection:
-        mark = tuple(connection.execute(select(*figures).where(BatchRow.submitted_at.is_not(None))).one())
+    mark = tuple(database.rows(select(*figures).where(BatchRow.submitted_at.is_not(None)))[0])
     return mark if mark[0] == mark[1] else None
 
 
-def _found(connection: Connection, search: str | None) -> ColumnElement[bool]:
+def _found(database: Database, search: str | None) -> ColumnElement[bool]:
     if search is None:
         return true()
-    sources = select(SourceRow.id).where(SourceRow.batch_id == BatchRow.id, source_contains(connection, search))
-    return contains(connection, BatchRow.name, search) | sources.correlate(BatchRow).exists()
+    sources = select(SourceRow.id).where(SourceRow.batch_id == BatchRow.id, source_contains(database, search))
+    return contains(database, BatchRow.name, search) | sources.correlate(BatchRow).exists()
 
 
 def has_runs(batch: int | SQLColumnExpression[int], status: Status, *which: ColumnElement[bool]) -> ColumnElement[bool]:
@@ -206,16 +196,15 @@ def unanswered_puzzles(database: Database, progress: Progress) -> int:
     query = select(func.count(RunRow.source_id.distinct())).where(
         RunRow.batch_id == progress.batch, RunRow.status.in_(ANSWERS)
     )
-    with database.read() as connection:
-        return progress.puzzles - connection.execute(query).scalar_one()
+    return progress.puzzles - (database.scalar(query) or 0)
 
 
-def _progress(connection: Connection, which: ColumnElement[bool], limit: int | None) -> list[Progress]:
+def _progress(database: Database, which: ColumnElement[bool], limit: int | None) -> list[Progress]:
     """One statement, so that the counts and the backlog are of one moment."""
     query = select(BatchRow, _UNDER_WAY.label("under_way"), _STOPPED_EARLY.label("reason"), *_COUNTS)
     query = query.where(which, BatchRow.submitted_at.is_not(None))
     found = []
-    for batch in connection.execute(query.order_by(BatchRow.id.desc()).limit(limit)):
+    for batch in database.rows(query.order_by(BatchRow.id.desc()).limit(limit)):
         counts = dict(zip(Status, batch[-len(Status) :], strict=True))
         counts[Status.QUEUED] += batch.backlog_runs
         counts[Status.CANCELLED] += batch.runs - sum(counts.values())
@@ -256,16 +245,13 @@ class Iteration(NamedTuple):
 
 def iterations_of(database: Database, runs: Sequence[int | None]) -> dict[int | None, Iteration]:
     """For those of the runs that are split."""
-    with database.read() as connection:
-        splits = connection.execute(select(SplitRow).where(SplitRow.run_id.in_(runs)))
-        return {each.run_id: Iteration(each.held, _share_done(each), _seconds_left(each)) for each in splits}
+    splits = database.rows(select(*SplitRow.__table__.columns).where(SplitRow.run_id.in_(runs)))
+    return {split.run_id: _iteration(split) for split in splits}
 
 
-def _share_done(split: Any) -> float | None:
-    return min(split.nodes / split.expected_nodes, _MOST_SHARE) if split.expected_nodes else None
-
-
-def _seconds_left(split: Any) -> float | None:
-    """At the pace that the iteration has had so far."""
-    share, passed = _share_done(split) or 0, split.seconds - split.iteration_began
-    return passed * (1 - share) / share if share >= _LEAST_SHARE and passed else None
+def _iteration(split: Any) -> Iteration:
+    """The time left is at the pace that the iteration has had so far."""
+    if not split.expected_nodes:
+        return Iteration(split.held, None, None)
+    share, passed = min(split.nodes / split.expected_nodes, _MOST_SHARE), split.seconds - split.iteration_began
+    return Iteration(split.held, share, passed * (1 - share) / share if share >= _LEAST_SHARE and passed else None)

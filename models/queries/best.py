@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import BigInteger, ColumnElement, Connection, Row, Select, case, func, literal, select, true
+from sqlalchemy import BigInteger, ColumnElement, Row, Select, case, func, literal, select, true
 
 from puzzlemill.core.puzzle.rules import Puzzle
 from puzzlemill.core.solving.result import Status
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.filters import Filters, analysing, conditions
-from puzzlemill.models.queries.history import RunRecord, puzzle_of, record_of, record_query
+from puzzlemill.models.queries.history import RunRecord, join_details, puzzle_of, record_of, record_query
 from puzzlemill.models.queries.record import Record
 from puzzlemill.models.tables import PuzzleRow, RunRow, SolverRow, SourceRow, WorkerRow
 
@@ -83,41 +83,27 @@ class BestRun(NamedTuple):
     optimal: bool
 
 
-def _known(connection: Connection, filters: Filters, *more: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
+def _known(database: Database, filters: Filters, *more: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
     """For each puzzle of the matching runs: the `run` that stands for it, its `lower_bound` and its `first` source."""
     query = select(RunRow.puzzle_id, RunRow.source_id, (_RANK * _IDS + RunRow.id).label("packed"), BOUND.label("bound"))
-    query = query.where(*conditions(connection, filters), *more)
+    query = query.where(*conditions(database, filters), *more)
     # The offset keeps SQLite from merging the two queries, which would make it sort each run's moves too.
-    runs = (query.offset(0) if connection.dialect.name == "sqlite" else query).subquery().c
+    runs = (query.offset(0) if database.is_sqlite else query).subquery().c
     run, first = (func.min(runs.packed) % _IDS).label("run"), func.min(runs.source_id).label("first")
     return select(run, func.max(runs.bound).label("lower_bound"), first).group_by(runs.puzzle_id)
 
 
 def best(database: Database, filters: Filters, limit: int | None = None, offset: int = 0) -> Iterator[Best]:
     """One for each puzzle of the matching runs, in the order of their first submission, streamed."""
+    found = _known(database, filters).order_by("first").limit(limit).offset(offset or None).subquery()
+    query = join_details(
+        select(found, RunRow.status, RunRow.length, RunRow.batch_id, RunRow.seed, RunRow.finished_at)
+        .add_columns(SourceRow.path, SourceRow.number, SourceRow.name, PuzzleRow.family, PuzzleRow.size, PuzzleRow.goal)
+        .add_columns(SolverRow.spec, SolverRow.randomised, PuzzleRow.digest, WorkerRow.name.label("worker"))
+        .join_from(found, RunRow, RunRow.id == found.c.run)
+        .order_by(found.c.first)
+    )
     with analysing(database) as connection:
-        found = _known(connection, filters).order_by("first").limit(limit).offset(offset or None).subquery()
-        query = (
-            select(
-                found,
-                RunRow.status,
-                RunRow.length,
-                RunRow.batch_id,
-                RunRow.seed,
-                RunRow.finished_at,
-                WorkerRow.name.label("worker"),
-            )
-            .add_columns(
-                SourceRow.path, SourceRow.number, SourceRow.name, PuzzleRow.family, PuzzleRow.size, PuzzleRow.goal
-            )
-            .add_columns(SolverRow.spec, SolverRow.randomised, PuzzleRow.digest)
-            .join_from(found, RunRow, RunRow.id == found.c.run)
-            .join(SourceRow, SourceRow.id == RunRow.source_id)
-            .join(PuzzleRow, PuzzleRow.id == RunRow.puzzle_id)
-            .join(SolverRow, SolverRow.id == RunRow.solver_id)
-            .outerjoin(WorkerRow, WorkerRow.id == RunRow.worker_id)
-            .order_by(found.c.first)
-        )
         yield from map(_best, connection.execute(query.execution_options(yield_per=500)))
 
 
@@ -153,12 +139,12 @@ def best_runs(
 
     `among` narrows that to the sources with these ids.
     """
+    matching = select(RunRow.source_id).where(*conditions(database, filters))
+    wanted = SourceRow.id.in_(matching if among is None else among)
+    puzzles = [] if among is None else [RunRow.puzzle_id.in_(select(SourceRow.puzzle_id).where(wanted))]
+    known = _known(database, filters, *puzzles).subquery()
     found = []
     with analysing(database) as connection:
-        matching = select(RunRow.source_id).where(*conditions(connection, filters))
-        wanted = SourceRow.id.in_(matching if among is None else among)
-        puzzles = [] if among is None else [RunRow.puzzle_id.in_(select(SourceRow.puzzle_id).where(wanted))]
-        known = _known(connection, filters, *puzzles).subquery()
         runs = select(known, RunRow.puzzle_id, RunRow.source_id, RunRow.length)
         runs = runs.join_from(known, RunRow, RunRow.id == known.c.run)
         of_puzzle = {row.puzzle_id: row for row in connection.execute(runs)}
@@ -177,17 +163,15 @@ def best_so_far(database: Database, batch: int, most: int) -> list[int | None]:
         RunRow.puzzle_id == SourceRow.puzzle_id, RunRow.length.is_not(None), RunRow.batch_id + 0 == batch
     )
     query = select(own.order_by(RunRow.length).limit(1).scalar_subquery()).where(SourceRow.batch_id == batch)
-    with database.read() as connection:
-        return list(connection.scalars(query.order_by(SourceRow.id).limit(most)))
+    return database.scalars(query.order_by(SourceRow.id).limit(most))
 
 
 def with_puzzles(database: Database, solved: Sequence[BestRun]) -> Iterator[tuple[RunRecord, Puzzle | None]]:
     """Each one's run and puzzle, in its source's terms. No transaction stays open while the caller works."""
     for first in range(0, len(solved), _PAGE):
         page = solved[first : first + _PAGE]
-        with database.read() as connection:
-            query = record_query().where(RunRow.id.in_([each.run for each in page]))
-            rows = {row.run: row for row in connection.execute(query)}
+        query = record_query().where(RunRow.id.in_([each.run for each in page]))
+        rows = {row.run: row for row in database.rows(query)}
         for each in page:
             row = rows[each.run]
             record = replace(record_of((*row[:-1], each.labels)), source=each.path, index=each.number, name=each.name)

@@ -42,7 +42,7 @@ class Filters:
     """Part of the name of the file, the puzzle or the batch, in any case."""
 
 
-def conditions(connection: Connection, filters: Filters) -> list[ColumnElement[bool]]:
+def conditions(database: Database, filters: Filters) -> list[ColumnElement[bool]]:
     """The filters as conditions on `runs` alone, so that no join stands between the planner and its indexes."""
     found: list[ColumnElement[bool]] = []
     if filters.batches or filters.since:
@@ -51,45 +51,43 @@ def conditions(connection: Connection, filters: Filters) -> list[ColumnElement[b
             batches = batches.where(BatchRow.id.in_(filters.batches))
         if filters.since:
             batches = batches.where(BatchRow.submitted_at >= filters.since)
-        found.append(RunRow.batch_id.in_(connection.scalars(batches).all() if filters.batches else batches))
+        found.append(RunRow.batch_id.in_(database.scalars(batches) if filters.batches else batches))
     else:
         found.append(_PUBLISHED)
     if filters.runs:
         found.append(RunRow.id.in_(filters.runs))
     if filters.families or filters.solvers:
-        found.append(RunRow.solver_id.in_(solver_ids(connection, filters.solvers, filters.families)))
+        found.append(RunRow.solver_id.in_(solver_ids(database, filters.solvers, filters.families)))
     if filters.statuses:
         found.append(RunRow.status.in_(filters.statuses))
     if filters.sources:
         patterns = [prefix + pattern for pattern in filters.sources for prefix in ("", "*/")]
-        paths = or_(*(_path_matches(connection, pattern) for pattern in patterns))
+        paths = or_(*(_path_matches(database, pattern) for pattern in patterns))
         found.append(select(SourceRow.id).where(SourceRow.id == RunRow.source_id, paths).correlate(RunRow).exists())
     if filters.puzzles:
         found.append(RunRow.puzzle_id.in_(select(PuzzleRow.id).where(PuzzleRow.digest.in_(filters.puzzles))))
     if filters.search:
-        named = select(BatchRow.id).where(contains(connection, BatchRow.name, filters.search))
-        sources = select(SourceRow.id).where(
-            SourceRow.batch_id.in_(named) | source_contains(connection, filters.search)
-        )
+        named = select(BatchRow.id).where(contains(database, BatchRow.name, filters.search))
+        sources = select(SourceRow.id).where(SourceRow.batch_id.in_(named) | source_contains(database, filters.search))
         found.append(RunRow.source_id.in_(sources))
     return found
 
 
-def source_contains(connection: Connection, text: str) -> ColumnElement[bool]:
-    return contains(connection, SourceRow.path, text) | contains(connection, SourceRow.name, text)
+def source_contains(database: Database, text: str) -> ColumnElement[bool]:
+    return contains(database, SourceRow.path, text) | contains(database, SourceRow.name, text)
 
 
-def contains(connection: Connection, column: InstrumentedAttribute[Any], text: str) -> ColumnElement[bool]:
+def contains(database: Database, column: InstrumentedAttribute[Any], text: str) -> ColumnElement[bool]:
     """In any case. The databases themselves may know only the cases of ASCII letters."""
     cases = [sorted({each for each in (letter, letter.lower(), letter.upper()) if len(each) == 1}) for letter in text]
-    if connection.dialect.name == "sqlite":
+    if database.is_sqlite:
         pattern = "".join(f"[{''.join(own)}]" if len(own) > 1 or own[0] in "*?[" else own[0] for own in cases)
         return column.bool_op("GLOB")(f"*{pattern}*")
     return column.regexp_match("".join(f"(?:{'|'.join(map(re.escape, own))})" for own in cases))
 
 
-def solver_ids(connection: Connection, specs: tuple[str, ...], families: tuple[str, ...] = ()) -> list[int]:
-    solvers = connection.execute(select(SolverRow.id, SolverRow.family, SolverRow.name, SolverRow.params))
+def solver_ids(database: Database, specs: tuple[str, ...], families: tuple[str, ...] = ()) -> list[int]:
+    solvers = database.rows(select(SolverRow.id, SolverRow.family, SolverRow.name, SolverRow.params))
     return [
         id
         for id, family, name, params in solvers
@@ -99,22 +97,19 @@ def solver_ids(connection: Connection, specs: tuple[str, ...], families: tuple[s
 
 
 def stored_families(database: Database) -> list[str]:
-    with database.read() as connection:
-        return list(connection.scalars(select(SolverRow.family).distinct()))
+    return database.scalars(select(SolverRow.family).distinct())
 
 
 def batch_names(database: Database) -> list[str]:
     named = select(BatchRow.name).where(BatchRow.submitted_at.is_not(None)).distinct()
-    with database.read() as connection:
-        return [name for name in connection.scalars(named) if name]
+    return [name for name in database.scalars(named) if name]
 
 
 def misspelling(database: Database, spec: str) -> str | None:
     """A sentence on the name or the parameter in a solver filter that neither a stored nor a built-in solver has."""
     known = defaultdict[str, set[str]](set)
-    with database.read() as connection:
-        for name, params in connection.execute(select(SolverRow.name, SolverRow.params)):
-            known[name].update(json.loads(params))
+    for name, params in database.rows(select(SolverRow.name, SolverRow.params)):
+        known[name].update(json.loads(params))
     for family in registry.families():
         for name, algorithm in family.algorithms.items():
             known[name].update(algorithm.parameters)
@@ -125,10 +120,10 @@ def misspelling(database: Database, spec: str) -> str | None:
     return next((f"{name} has no parameter {key}{suggestion(key, known[name]) or '.'}" for key in unknown), None)
 
 
-def _path_matches(connection: Connection, pattern: str) -> ColumnElement[bool]:
+def _path_matches(database: Database, pattern: str) -> ColumnElement[bool]:
     """Only `*`, `?` and `[abc]` are special."""
     parts = re.findall(r"\[!?[\w.-]+\]|.", pattern, re.DOTALL)
-    if connection.dialect.name == "sqlite":
+    if database.is_sqlite:
         return SourceRow.path.bool_op("GLOB")(
             "".join("[[]" if part == "[" else part.replace("[!", "[^") for part in parts)
         )

@@ -106,46 +106,41 @@ def records(
     database: Database, filters: Filters, *, sort: str = "newest", limit: int | None = None, offset: int = 0
 ) -> Iterator[RunRecord]:
     """The matching runs, streamed."""
+    where = conditions(database, filters)
+    if limit or offset:
+        page = select(RunRow.id).where(*where).order_by(*ORDERS[sort]).limit(limit).offset(offset)
+        where = [RunRow.id.in_(page.correlate(None))]
+    query = record_query().where(*where).order_by(*ORDERS[sort])
+    if not limit or limit > _LONGEST_PAGE:
+        query = query.execution_options(yield_per=500)
     with database.read() as connection:
-        where = conditions(connection, filters)
-        if limit or offset:
-            page = select(RunRow.id).where(*where).order_by(*ORDERS[sort]).limit(limit).offset(offset)
-            where = [RunRow.id.in_(page.correlate(None))]
-        query = record_query().where(*where).order_by(*ORDERS[sort])
-        if not limit or limit > _LONGEST_PAGE:
-            query = query.execution_options(yield_per=500)
         yield from map(record_of, connection.execute(query))
 
 
 def count_runs(database: Database, filters: Filters) -> int:
-    with database.read() as connection:
-        return connection.execute(select(func.count(RunRow.id)).where(*conditions(connection, filters))).scalar_one()
+    return database.scalar(select(func.count(RunRow.id)).where(*conditions(database, filters))) or 0
 
 
 def running_with_findings(database: Database, batches: Sequence[int], most: int) -> list[RunRecord]:
     """The first of the batches' running runs that have stored a solution or a bound."""
     has_found = RunRow.length.is_not(None) | RunRow.lower_bound.is_not(None)
     query = record_query().where(RunRow.batch_id.in_(batches), RunRow.status == Status.RUNNING, has_found)
-    with database.read() as connection:
-        return list(map(record_of, connection.execute(query.order_by(RunRow.id).limit(most))))
+    return list(map(record_of, database.rows(query.order_by(RunRow.id).limit(most))))
 
 
 def find_run(database: Database, run: int) -> tuple[RunRecord, Puzzle | None]:
     """A run, and its puzzle as the source had it."""
-    with database.read() as connection:
-        row = connection.execute(record_query().where(*conditions(connection, Filters(runs=(run,))))).first()
-    if row is None:
+    rows = database.rows(record_query().where(*conditions(database, Filters(runs=(run,)))))
+    if not rows:
         raise UsageError(f"there is no run {run}; `puzzlemill history` lists them")
-    record = record_of(row)
-    return record, puzzle_of(record.family, row.content, row.labels)
+    (row,) = rows
+    return record_of(row), puzzle_of(row.family, row.content, row.labels)
 
 
 def warnings_of(database: Database, run: int) -> list[str]:
     """What reading assumed or dropped to get the run's puzzle."""
     query = select(SourceRow.warnings).join(RunRow, RunRow.source_id == SourceRow.id).where(RunRow.id == run)
-    with database.read() as connection:
-        warnings: list[str] = json.loads(connection.scalar(query) or "[]")
-    return warnings
+    return list(json.loads(database.scalar(query) or "[]"))
 
 
 def puzzle_of(family: str, content: str, labels: str) -> Puzzle | None:
@@ -158,11 +153,14 @@ def record_query() -> Select[*tuple[Any, ...]]:
     fields: list[ColumnElement[Any]] = [
         (_FIELDS[name] if name in _FIELDS else getattr(RunRow, name)).label(name) for name in _NAMES
     ]
+    query = select(*fields, SolverRow.randomised, PuzzleRow.content, SourceRow.labels)
+    return join_details(query.join_from(RunRow, BatchRow))
+
+
+def join_details(runs: Select[*tuple[Any, ...]]) -> Select[*tuple[Any, ...]]:
+    """Joins each run to its source, its puzzle, its solver and, if it has one, its worker."""
     return (
-        select(*fields, SolverRow.randomised, PuzzleRow.content, SourceRow.labels)
-        .select_from(RunRow)
-        .join(BatchRow, BatchRow.id == RunRow.batch_id)
-        .join(SourceRow, SourceRow.id == RunRow.source_id)
+        runs.join(SourceRow, SourceRow.id == RunRow.source_id)
         .join(PuzzleRow, PuzzleRow.id == RunRow.puzzle_id)
         .join(SolverRow, SolverRow.id == RunRow.solver_id)
         .outerjoin(WorkerRow, WorkerRow.id == RunRow.worker_id)
@@ -206,10 +204,8 @@ def improvements_of(database: Database, runs: Collection[int]) -> dict[int, list
 
 def hash_of(database: Database, run: int) -> str | None:
     """Of the run's puzzle."""
-    with database.read() as connection:
-        return connection.scalar(
-            select(PuzzleRow.digest).join(RunRow, RunRow.puzzle_id == PuzzleRow.id).where(RunRow.id == run)
-        )
+    query = select(PuzzleRow.digest).join(RunRow, RunRow.puzzle_id == PuzzleRow.id).where(RunRow.id == run)
+    return database.scalar(query)
 
 
 def names_of(database: Database, puzzle_hash: str, most: int) -> list[str]:
@@ -217,6 +213,5 @@ def names_of(database: Database, puzzle_hash: str, most: int) -> list[str]:
     place = (SourceRow.path, SourceRow.number, SourceRow.name)
     puzzle = select(PuzzleRow.id).where(PuzzleRow.digest == puzzle_hash).scalar_subquery()
     query = select(*place).join(BatchRow).where(SourceRow.puzzle_id == puzzle, BatchRow.submitted_at.is_not(None))
-    with database.read() as connection:
-        rows = connection.execute(query.group_by(*place).order_by(func.min(SourceRow.id)).limit(most))
-        return [puzzle_label(*row) for row in rows]
+    rows = database.rows(query.group_by(*place).order_by(func.min(SourceRow.id)).limit(most))
+    return [puzzle_label(*row) for row in rows]

@@ -63,17 +63,13 @@ def status_merit(status: str, runs: Any) -> Any:
 def batch_specs(database: Database, batch: int) -> list[str]:
     """The batch's solvers by name. One that ran on several families counts once."""
     query = select(SolverRow.spec).join(BatchSolverRow).where(BatchSolverRow.batch_id == batch)
-    with database.read() as connection:
-        return sorted(set(connection.scalars(query)))
+    return sorted(set(database.scalars(query)))
 
 
 def first_places(database: Database, batch: int, most: int) -> list[tuple[str, int, str | None]]:
     """The path, number and name of the batch's first sources."""
     query = select(SourceRow.path, SourceRow.number, SourceRow.name).where(SourceRow.batch_id == batch)
-    with database.read() as connection:
-        return [
-            (path, number, name) for path, number, name in connection.execute(query.order_by(SourceRow.id).limit(most))
-        ]
+    return [(path, number, name) for path, number, name in database.rows(query.order_by(SourceRow.id).limit(most))]
 
 
 def result_lines(database: Database, batch: int, sources: Sequence[int]) -> list[SourceResults]:
@@ -92,8 +88,7 @@ def result_lines(database: Database, batch: int, sources: Sequence[int]) -> list
 
 
 def reused_runs(database: Database, batch: int) -> int:
-    with database.read() as connection:
-        return connection.execute(select(func.count(RunRow.reused_from)).where(RunRow.batch_id == batch)).scalar_one()
+    return database.scalar(select(func.count(RunRow.reused_from)).where(RunRow.batch_id == batch)) or 0
 
 
 def _cells(connection: Connection, batch: int, sources: Sequence[int]) -> dict[int, dict[str, Cell]]:

@@ -27,8 +27,7 @@ class SignIns:
 
     def is_signed_in(self, secret: str) -> bool:
         valid = select(SignInRow.digest).where(SignInRow.digest == _digest(secret), SignInRow.expires_at > now())
-        with self._database.read() as connection:
-            return connection.scalar(valid) is not None
+        return self._database.scalar(valid) is not None
 
     def sign_out(self, secret: str) -> None:
         with self._database.write() as connection:

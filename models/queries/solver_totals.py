@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Double, case, cast, func, select, true
+from sqlalchemy import Double, case, cast, func, select, true
 
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.filters import Filters, conditions
@@ -31,13 +31,9 @@ def by_solver(database: Database, filters: Filters) -> list[SolverTally]:
         func.sum(RunRow.solve_seconds),
     )
     groups = (SolverRow.family, SolverRow.spec, RunRow.status)
-    with database.read() as connection:
-        query = (
-            select(*groups, *figures)
-            .join(SolverRow, SolverRow.id == RunRow.solver_id)
-            .where(*conditions(connection, filters))
-        )
-        return list(map(SolverTally._make, connection.execute(query.group_by(*groups).order_by(*groups))))
+    query = select(*groups, *figures).join(SolverRow, SolverRow.id == RunRow.solver_id)
+    query = query.where(*conditions(database, filters)).group_by(*groups).order_by(*groups)
+    return list(map(SolverTally._make, database.rows(query)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,9 +91,8 @@ def spreads(database: Database, batch: int) -> list[Spread]:
         .join(SolverRow, SolverRow.id == counted.c.solver_id)
         .order_by(counted.c.source_id, counted.c.solver_id, counted.c.length.nulls_last())
     )
-    found = []
+    found, planned = [], _planned_runs(database, batch)
     with database.read() as connection:
-        planned = _planned_runs(connection, batch)
         for _, group in groupby(connection.execute(query), lambda row: (row.source_id, row.solver_id)):
             best, *others = group
             found.append(
@@ -117,9 +112,9 @@ def spreads(database: Database, batch: int) -> list[Spread]:
     return found if any(spread.runs > 1 for spread in found) else []
 
 
-def _planned_runs(connection: Connection, batch: int) -> dict[bool, int]:
+def _planned_runs(database: Database, batch: int) -> dict[bool, int]:
     """How many runs a source was to get, by whether the solver takes a seed. A huge batch has no rows for some."""
-    asked = connection.scalar(select(BatchRow.request).where(BatchRow.id == batch))
+    asked = database.scalar(select(BatchRow.request).where(BatchRow.id == batch))
     options = asked["options"] if asked and not asked["retry"] else {}
     repeats = options.get("repeat") or 1
     return {False: repeats, True: repeats * options.get("restarts", 1)}

@@ -38,9 +38,8 @@ class Activity:
 
 def live_workers(database: Database) -> list[LiveWorker]:
     columns = [getattr(WorkerRow, name) for name in LiveWorker.__annotations__]
-    with database.read() as connection:
-        rows = connection.execute(select(*columns).where(WorkerRow.alive_until > now()).order_by(WorkerRow.id))
-        return [LiveWorker(**row._asdict()) for row in rows]
+    rows = database.rows(select(*columns).where(WorkerRow.alive_until > now()).order_by(WorkerRow.id))
+    return [LiveWorker(**row._asdict()) for row in rows]
 
 
 def activity(database: Database) -> list[Activity]:

@@ -134,8 +134,7 @@ def compare(
     puzzle: str | None = None,
 ) -> Comparison:
     """`limit` is the most differences to list, and `puzzle` names the only one to compare on."""
-    with database.read() as connection:
-        where = [*conditions(connection, filters), getattr(RunRow, a.column).in_(a.ids + b.ids)]
+    where = [*conditions(database, filters), getattr(RunRow, a.column).in_(a.ids + b.ids)]
     with inference.importing_meanwhile("scipy.stats"):
         runs = read_runs(database, where, [*COLUMNS, MEASURES[measure or "time"].column])
     if puzzle is not None:

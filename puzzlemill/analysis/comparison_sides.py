@@ -32,8 +32,7 @@ class Side:
 
 def find_sides(database: Database, first: str, second: str, batches: Collection[int] = ()) -> tuple[Side, Side]:
     """Two solvers, looked for in `batches` first; or else two batches, each a number, a name or `last`."""
-    with database.read() as connection:
-        names = {"last", *connection.scalars(select(BatchRow.name).where(BatchRow.name.in_([first, second])))}
+    names = {"last", *database.scalars(select(BatchRow.name).where(BatchRow.name.in_([first, second])))}
     references = (first, second)
     are_batches = [each in names or each.isdecimal() for each in references]
     ours, theirs = solvers = [solvers_meant(database, each, batches) for each in references]
@@ -69,8 +68,7 @@ def solvers_meant(database: Database, spec: str, batches: Collection[int]) -> li
     name = spec.partition(":")[0].strip()  # A batch's name need not be a valid spec.
     stored = stored_solvers(database).items()
     found = {id: each.spec for id, each in stored if each.name == name and matches(spec, name, each.params)}
-    with database.read() as connection:
-        near = set(connection.scalars(select(BatchSolverRow.solver_id).where(BatchSolverRow.batch_id.in_(batches))))
+    near = set(database.scalars(select(BatchSolverRow.solver_id).where(BatchSolverRow.batch_id.in_(batches))))
     ids = [id for id in found if id in near] or list(found)
     return [id for id in ids if split_spec(found[id])[1].keys() <= split_spec(spec)[1].keys()] or ids
 
@@ -90,9 +88,8 @@ def caveats(
                 f"which understates its {measure.noun}. --measure length compares what was found."
             )
     if runs.has_status(Status.TIMEOUT).any():
-        with database.read() as connection:
-            query = select(BatchRow.time_limit).where(BatchRow.id.in_(_distinct(runs["batch_id"])))
-            limits = set(map(seconds_text, connection.scalars(query)))
+        query = select(BatchRow.time_limit).where(BatchRow.id.in_(_distinct(runs["batch_id"])))
+        limits = set(map(seconds_text, database.scalars(query)))
         if len(limits) > 1:
             yield f"Some runs timed out, and the time limits differ: {_some(limits)}. --batch chooses one."
     if timed:
@@ -102,14 +99,13 @@ def caveats(
 
 def _timing_caveats(database: Database, workers: set[int], solvers: set[int]) -> list[str]:
     machines, programs, versions = set(), set(), defaultdict(set)
-    with database.read() as connection:
-        for worker in connection.execute(select(WorkerRow.id, WorkerRow.host, WorkerRow.processor, WorkerRow.version)):
-            if worker.id in workers:
-                machines.add(f"{worker.host} ({worker.processor})")
-                programs.add(worker.version)
-        for solver in connection.execute(select(SolverRow.id, SolverRow.family, SolverRow.name, SolverRow.version)):
-            if solver.id in solvers:
-                versions[f"versions of {solver.name} for {solver.family}"].add(solver.version)
+    for worker in database.rows(select(WorkerRow.id, WorkerRow.host, WorkerRow.processor, WorkerRow.version)):
+        if worker.id in workers:
+            machines.add(f"{worker.host} ({worker.processor})")
+            programs.add(worker.version)
+    for solver in database.rows(select(SolverRow.id, SolverRow.family, SolverRow.name, SolverRow.version)):
+        if solver.id in solvers:
+            versions[f"versions of {solver.name} for {solver.family}"].add(solver.version)
     kinds = {"machines": machines, "versions of Puzzlemill": programs, **versions}
     return [f"Timings come from different {kind}: {_some(found)}." for kind, found in kinds.items() if len(found) > 1]
 

@@ -65,19 +65,12 @@ def looked_up(database: Database, ids: Array, column: InstrumentedAttribute[Any]
     wanted = key.between(int(ids.min(initial=2**62)), int(ids.max(initial=0)))
     # A row for each value: fetching one for each of many puzzles would take seconds.
     query = select(column, func.aggregate_strings(key.cast(Text), ",")).where(wanted).group_by(column)
-    with database.read() as connection:
-        rows = connection.execute(query).all()
-    return categorical(ids, {int(id): value for value, own in rows for id in own.split(",")})
+    return categorical(ids, {int(id): value for value, own in database.rows(query) for id in own.split(",")})
 
 
 def stored_solvers(database: Database) -> dict[int, StoredSolver]:
-    with database.read() as connection:
-        rows = connection.execute(
-            select(SolverRow.id, SolverRow.name, SolverRow.spec, SolverRow.params, SolverRow.randomised)
-        )
-        return {
-            id: StoredSolver(name, spec, json.loads(params), randomised) for id, name, spec, params, randomised in rows
-        }
+    rows = database.rows(select(SolverRow.id, SolverRow.name, SolverRow.spec, SolverRow.params, SolverRow.randomised))
+    return {id: StoredSolver(name, spec, json.loads(params), randomised) for id, name, spec, params, randomised in rows}
 
 
 def varied_parameters(own: Sequence[StoredSolver]) -> list[str]:
@@ -104,10 +97,9 @@ def spelled_out(shown: Sequence[StoredSolver]) -> dict[str, str]:
 def places(database: Database, sources: Iterable[Any]) -> list[SourceLabel]:
     ids, found = list(map(int, sources)), {}
     query = select(SourceRow.id, SourceRow.path, SourceRow.number, SourceRow.name)
-    with database.read() as connection:
-        for start in range(0, len(ids), _IDS_A_QUERY):
-            rows = connection.execute(query.where(SourceRow.id.in_(ids[start : start + _IDS_A_QUERY])))
-            found.update({id: SourceLabel(path, number, name) for id, path, number, name in rows})
+    for start in range(0, len(ids), _IDS_A_QUERY):
+        rows = database.rows(query.where(SourceRow.id.in_(ids[start : start + _IDS_A_QUERY])))
+        found.update({id: SourceLabel(path, number, name) for id, path, number, name in rows})
     return [found[id] for id in ids]
 
 

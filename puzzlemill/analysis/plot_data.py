@@ -68,11 +68,8 @@ def with_limits(database: Database, runs: RunColumns) -> RunColumns:
     """Adds the time `limit` of the runs that timed out."""
     limit, timed_out = np.full(len(runs), np.nan), runs.has_status(Status.TIMEOUT)
     batches = np.unique(runs["batch_id"][timed_out]).tolist()
-    with database.read() as connection:
-        for batch, seconds in connection.execute(
-            select(BatchRow.id, BatchRow.time_limit).where(BatchRow.id.in_(batches))
-        ):
-            limit[timed_out & (runs["batch_id"] == batch)] = seconds
+    for batch, seconds in database.rows(select(BatchRow.id, BatchRow.time_limit).where(BatchRow.id.in_(batches))):
+        limit[timed_out & (runs["batch_id"] == batch)] = seconds
     return runs.adding(limit=limit)
 
 
@@ -111,9 +108,8 @@ def improved_runs(database: Database, runs: RunColumns, batches: Collection[int]
     wanted = RunRow.batch_id.in_(batches) | RunRow.id.between(
         int(reused.min(initial=2**62)), int(reused.max(initial=0))
     )
-    with database.read() as connection:
-        query = select(RunRow.id).where(RunRow.id.in_(select(ImprovementRow.run_id)), wanted, longer)
-        return runs.take(np.isin(runs["work"], connection.scalars(query).all()))
+    query = select(RunRow.id).where(RunRow.id.in_(select(ImprovementRow.run_id)), wanted, longer)
+    return runs.take(np.isin(runs["work"], database.scalars(query)))
 
 
 def median_curve(database: Database, runs: RunColumns) -> MedianCurve:
@@ -156,13 +152,9 @@ class Sweep:
     def quantiles(self, rows: Array, shares: Sequence[float]) -> Array:
         """For each share, the rows' values by the values of the axes; NaN where there is no run."""
         codes = [axis.codes[rows] for axis in self.axes.values()]
-        cells, found = (
-            Groups(*codes),
-            np.full([len(shares), *(len(axis.values) for axis in self.axes.values())], np.nan),
-        )
-        found[(slice(None), *(each[cells.first] for each in codes))] = cells.quantiles(
-            self.trials["value"][rows], shares
-        )
+        cells = Groups(*codes)
+        found = np.full([len(shares), *(len(axis.values) for axis in self.axes.values())], np.nan)
+        found[:, *(each[cells.first] for each in codes)] = cells.quantiles(self.trials["value"][rows], shares)
         return found
 
 

@@ -5,19 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Self
 
 import numpy as np
-from sqlalchemy import (
-    BigInteger,
-    ColumnElement,
-    Connection,
-    Integer,
-    Text,
-    and_,
-    case,
-    func,
-    literal_column,
-    select,
-    true,
-)
+from sqlalchemy import BigInteger, ColumnElement, Integer, Text, and_, case, func, literal_column, select, true
 
 from puzzlemill.analysis.group_by import Array, Groups
 from puzzlemill.analysis.measures import LENGTH, MEASURES, TIME, Measure
@@ -100,9 +88,8 @@ def read_runs(
     ids are read at a time.
     """
     names = list(dict.fromkeys(["status", *names]))
-    with database.read() as connection:
-        last = connection.scalar(select(func.max(RunRow.id))) or 0
-        query = select(*(_joined(connection, name) for name in names))
+    last = database.scalar(select(func.max(RunRow.id))) or 0
+    query = select(*(_joined(database, name) for name in names))
     wanted = and_(true(), *where)
     # The cast hides the conditions from SQLite's planner, which would walk a batch's whole index for each range.
     query = query.where(wanted.cast(Integer) == 1 if database.is_sqlite else wanted)
@@ -129,8 +116,7 @@ def with_best_known(database: Database, runs: RunColumns, filters: Filters) -> R
     """
     history, own = runs, runs["puzzle_id"]
     if filters != Filters() or runs.has_status(*UNFINISHED).any():
-        with database.read() as connection:
-            where = conditions(connection, Filters())
+        where = conditions(database, Filters())
         if len(ids := own[Groups(own).first]) <= _FEW_PUZZLES:
             where.append((RunRow.puzzle_id + 0).in_(ids.tolist()))  # No index has all of a puzzle's runs.
         history = read_runs(database, where, KNOWN_COLUMNS, so_far=True)
@@ -145,12 +131,12 @@ def _scale(name: str) -> int:
     return _PICOSECONDS if name.endswith("_seconds") else 1
 
 
-def _joined(connection: Connection, name: str) -> ColumnElement[str]:
+def _joined(database: Database, name: str) -> ColumnElement[str]:
     if name in _WHOLE:
         value = _WHOLE[name]
     else:
         column = getattr(RunRow, name)
         value = func.coalesce(column if _scale(name) == 1 else (column * _scale(name)).cast(BigInteger), -1)
-    if connection.dialect.name == "sqlite":
+    if database.is_sqlite:
         return func.group_concat(value)
     return func.string_agg(value.cast(Text), literal_column("','"))

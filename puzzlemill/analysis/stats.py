@@ -85,11 +85,9 @@ def stats(
     database: Database, filters: Filters, by: Sequence[str] = ("solver",), measure: str | None = None
 ) -> list[Stats]:
     """One for each group, in order. `by` holds names that `check_keys` accepts."""
-    with database.read() as connection:
-        where = conditions(connection, filters)
     columns = [*COLUMNS, *map(column_of, by), *([MEASURES[measure].column] if measure else [])]
     with importing_meanwhile("scipy.special"):
-        runs = with_best_known(database, read_runs(database, where, columns), filters)
+        runs = with_best_known(database, read_runs(database, conditions(database, filters), columns), filters)
     return stats_of(database, runs, by, measure)
 
 

@@ -76,10 +76,8 @@ def summary_of(database: Database, selection: Selection) -> Summary:
 
 def _selected_runs(database: Database, selection: Selection) -> RunColumns:
     filters = Filters(batches=selection.batches, solvers=selection.solvers)
-    with database.read() as connection:
-        where = conditions(connection, filters)
     columns = ["id", *stats.COLUMNS, *comparison.COLUMNS, MEASURES[selection.measure or "time"].column]
-    runs = read_runs(database, where, columns)
+    runs = read_runs(database, conditions(database, filters), columns)
     if selection.solvers and not len(runs):
         raise UsageError(f"no run here has the solver {' or '.join(selection.solvers)}; `puzzlemill stats` lists them")
     if selection.puzzles:

@@ -36,8 +36,7 @@ def sources_in_order(database: Database, batch: int, order: Order, limit: int, o
         columns = (SourceRow.path, SourceRow.number) if order.column else ()
         query = select(SourceRow.id).where(SourceRow.batch_id == batch)
         query = query.order_by(*(each.desc() if order.descending else each for each in columns), SourceRow.id)
-        with database.read() as connection:
-            return list(connection.scalars(query.limit(limit).offset(offset)))
+        return database.scalars(query.limit(limit).offset(offset))
     column = "solve_seconds" if order.column == "time" else "length"
     key = "solver_id" if order.spec else "puzzle_id"
     runs = read_runs(database, [RunRow.batch_id == batch], ["source_id", key, column], so_far=not order.spec)
