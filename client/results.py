@@ -9,9 +9,10 @@ from puzzlemill.analysis.table_order import Order, sources_in_order
 from puzzlemill.core.puzzle.rules import Puzzle
 from puzzlemill.core.units import puzzle_label
 from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.batch_inputs import solvers_of
 from puzzlemill.models.queries.best import with_puzzles
 from puzzlemill.models.queries.history import RunRecord
-from puzzlemill.models.queries.result_table import SourceResults, batch_specs, first_places, result_lines, reused_runs
+from puzzlemill.models.queries.result_table import SourceResults, first_places, result_lines, reused_runs
 
 _AS_READ = Order("")
 _MOST_COLUMNS = 24
@@ -35,7 +36,7 @@ class BatchResults:
 
     def solver_names(self) -> dict[str, str]:
         """By spec, the names that the batch's figures use: `cut:divider=10` beside `cut:divider=2`."""
-        specs = batch_specs(self._database, self._batch)
+        specs = sorted({solver.spec for solver in solvers_of(self._database, self._batch)})
         names = spelled_out([each for each in stored_solvers(self._database).values() if each.spec in specs])
         return {spec: names[spec] for spec in specs}
 

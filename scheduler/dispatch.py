@@ -72,15 +72,12 @@ class Dispatcher:
         return f"They are busy with other runs. Add one with: {command}"
 
     def _needed_table(self, batch: int) -> str | None:
-        with self._database.read() as connection:
-            return connection.scalar(select(func.max(SplitRow.required_table)).where(SplitRow.batch_id == batch))
+        return self._database.scalar(select(func.max(SplitRow.required_table)).where(SplitRow.batch_id == batch))
 
     def _queued_plugins(self, batch: int) -> list[str]:
         queued = select(RunRow.id).where(
             RunRow.batch_id == batch, RunRow.status == Status.QUEUED, RunRow.solver_id == SolverRow.id
         )
         query = select(SolverRow).join(BatchSolverRow).where(BatchSolverRow.batch_id == batch, SolverRow.plugin)
-        with self._database.read() as connection:
-            return [
-                name for row in connection.execute(query.where(queued.exists())) for name in stored_solver(row).plugins
-            ]
+        solvers = map(stored_solver, self._database.rows(query.where(queued.exists())))
+        return [name for solver in solvers for name in solver.plugins]

@@ -140,7 +140,8 @@ def find_run(database: Database, run: int) -> tuple[RunRecord, Puzzle | None]:
 def warnings_of(database: Database, run: int) -> list[str]:
     """What reading assumed or dropped to get the run's puzzle."""
     query = select(SourceRow.warnings).join(RunRow, RunRow.source_id == SourceRow.id).where(RunRow.id == run)
-    return list(json.loads(database.scalar(query) or "[]"))
+    stored = database.scalar(query)
+    return json.loads(stored) if stored else []
 
 
 def puzzle_of(family: str, content: str, labels: str) -> Puzzle | None:

@@ -12,7 +12,7 @@ from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.best import BestRun, best_runs
 from puzzlemill.models.queries.filters import Filters, analysing
 from puzzlemill.models.queries.solver_totals import median_of
-from puzzlemill.models.tables import BatchSolverRow, PuzzleRow, RunRow, SolverRow, SourceRow
+from puzzlemill.models.tables import PuzzleRow, RunRow, SolverRow, SourceRow
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,12 +58,6 @@ def status_merit(status: str, runs: Any) -> Any:
     """
     rank = (status == Status.SOLVED) + (status in ANSWERS) + (status != Status.CANCELLED)
     return runs + (runs > 0) * (rank << 40)
-
-
-def batch_specs(database: Database, batch: int) -> list[str]:
-    """The batch's solvers by name. One that ran on several families counts once."""
-    query = select(SolverRow.spec).join(BatchSolverRow).where(BatchSolverRow.batch_id == batch)
-    return sorted(set(database.scalars(query)))
 
 
 def first_places(database: Database, batch: int, most: int) -> list[tuple[str, int, str | None]]:

@@ -219,8 +219,7 @@ def _claim_statement(solvers: tuple[int, ...] | None, in_parts: bool, *, returni
 
 def _shared_tables(database: Database, queue: str, worker: int) -> list[str]:
     """The tables that the queue's live workers have. None for a local pool, which can't leave work to them."""
-    with database.read() as connection:
-        serving = {id: tables for id, queues, tables in connection.execute(_LIVE_WORKERS) if queue in queues}
+    serving = {id: tables for id, queues, tables in database.rows(_LIVE_WORKERS) if queue in queues}
     return sorted(set().union(*serving.values())) if worker in serving else []
 
 

@@ -168,9 +168,7 @@ class BatchCopy:
 
     def discard(self) -> None:
         """Delete the draft of this batch, which an interrupted copy may also have left."""
-        with self._target.read() as connection:
-            draft = connection.scalar(select(BatchRow.id).where(BatchRow.uid == self._draft_uid))
-        if draft:
+        if draft := self._target.scalar(select(BatchRow.id).where(BatchRow.uid == self._draft_uid)):
             delete_batches(self._target, [draft])
 
     def _copy_sources(self) -> Iterator[int]:
