@@ -11,9 +11,9 @@ from contextlib import suppress
 from typing import Any
 
 from puzzlemill.core.system import events, process_tree
+from puzzlemill.core.system.environment import without_secrets
 from puzzlemill.worker.process.protocol import Load, Order, Ready, Retire, pack_order
 
-_SECRET_VARIABLES = ("PUZZLEMILL_DATABASE_URL", "PUZZLEMILL_BROKER_URL", "PGPASSWORD")
 _SHOWN_OUTPUT = 16 << 10
 _SEND_SECONDS = 30
 _CLEAR_UP_SECONDS = 6
@@ -37,9 +37,8 @@ class Child:
         self._link, theirs = socket.socketpair()
         theirs.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 20)  # Room for the results of a moment.
         self._link.settimeout(_SEND_SECONDS)
-        environment = {name: value for name, value in os.environ.items() if name not in _SECRET_VARIABLES}
         # One hash seed keeps the order of a plug-in's sets the same on every worker.
-        environment |= {"PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1", "OPENBLAS_NUM_THREADS": "1"}
+        environment = without_secrets() | {"PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1", "OPENBLAS_NUM_THREADS": "1"}
         with theirs:
             self._process = subprocess.Popen(
                 # -P keeps the working folder's modules from shadowing those that are installed.
