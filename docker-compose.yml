@@ -49,12 +49,12 @@ services:
 
   web:
     build: .
-    # Inside its container the page listens on every address, so it needs a token.
     command: [puzzlemill, serve, --host, 0.0.0.0, --port, "8000"]
     init: true
     environment:
       PUZZLEMILL_DATABASE_URL: postgresql://puzzlemill:${POSTGRES_PASSWORD}@postgres:5432/puzzlemill
       PUZZLEMILL_BROKER_URL: redis://:${REDIS_PASSWORD}@redis:6379/0
+      # A token that the server made would be lost with its container, and everyone signed out.
       PUZZLEMILL_TOKEN: ${PUZZLEMILL_TOKEN:?set PUZZLEMILL_TOKEN}
       no_proxy: 127.0.0.1
     ports: ["127.0.0.1:${WEB_PORT:-8000}:8000"]

@@ -9,7 +9,7 @@ import psutil
 
 from benchmarks.harness import cluster, local, main, report
 from benchmarks.queries import RUNS, SHAPES, fill
-from tests.support.browser import serving
+from tests.support.browser import BEARER, serving
 
 MOST_SECONDS = 3
 PAGES = (
@@ -36,7 +36,7 @@ FILES = ("/batches/1/plots/cactus.svg", "/batches/1/plots/scatter.svg", "/batche
 
 
 def get(server: HTTPConnection, path: str):
-    server.request("GET", path)
+    server.request("GET", path, headers=BEARER)
     response = server.getresponse()
     assert response.status == 200, (path, response.status)
     return response

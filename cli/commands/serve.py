@@ -9,7 +9,7 @@ from puzzlemill.client import options as parsers
 
 
 @click.command()
-@click.option("--host", default="127.0.0.1", metavar="ADDRESS", help="Default: 127.0.0.1. Others need a token.")
+@click.option("--host", default="127.0.0.1", metavar="ADDRESS", help="Default: 127.0.0.1.")
 @click.option(
     "--port",
     type=options.parsed(parsers.whole(0, 65535)),
@@ -17,7 +17,7 @@ from puzzlemill.client import options as parsers
     metavar="N",
     help="0 for any free one. Default: 8000.",
 )
-@click.option("--token", envvar="PUZZLEMILL_TOKEN", help="Or PUZZLEMILL_TOKEN. What visitors must sign in with.")
+@click.option("--token", envvar="PUZZLEMILL_TOKEN", help="Or PUZZLEMILL_TOKEN. Default: one is made, and kept.")
 @click.option("--allow-host", "names", multiple=True, metavar="NAME", help="A host name that visitors use; repeatable.")
 @click.option(
     "--queue",
@@ -39,13 +39,19 @@ def serve(
 ) -> None:
     """Serve the web page.
 
-    It has the batches, the history and its figures, the workers, and a form that solves puzzles.
+    It has the batches, the history and its figures, the workers, and a form that solves puzzles. Open the link that
+    it prints to sign in.
     """
     from puzzlemill.cli.render.terminal import note
     from puzzlemill.client.queue_runner import QueueRunner
-    from puzzlemill.dashboard.web.access import Access
+    from puzzlemill.dashboard.web.access import Access, kept_token
     from puzzlemill.dashboard.web.app import serve
 
-    access, client = Access(address=host, token=token or None, names=names), options.client()
-    runner = QueueRunner(client, queue, jobs=jobs, **addons)
-    serve(runner, access, port, lambda url: note(f"Serving {client.location} at {url} (Ctrl-C stops it)"))
+    access, client = Access(address=host, token=token or kept_token(), names=names), options.client()
+
+    def announce(url: str) -> None:
+        """A token that the user gave is not printed, since a service's output ends up in logs."""
+        note(f"Serving {client.location} (Ctrl-C stops it).")
+        note(f"Sign in with your token at {url}" if token else f"This link signs you in: {url}?token={access.token}")
+
+    serve(QueueRunner(client, queue, jobs=jobs, **addons), access, port, announce)

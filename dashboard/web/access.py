@@ -8,11 +8,14 @@ import secrets
 import socket
 from dataclasses import dataclass, field
 
-from flask import Blueprint, abort, current_app, redirect, render_template, request, session, url_for
+import platformdirs
+from flask import Blueprint, Flask, abort, current_app, redirect, render_template, request, session, url_for
+from flask.sessions import SecureCookieSessionInterface
 from flask.typing import ResponseReturnValue
 
 from puzzlemill.core.errors import UsageError
 from puzzlemill.dashboard.web.context import client
+from puzzlemill.dashboard.web.fields import url_with
 
 routes = Blueprint("access", __name__)
 _OPEN_TO_ALL = ("asset", "health", "access.sign_in")
@@ -24,21 +27,17 @@ _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d{1,5})?", re.ASCII)
 
 @dataclass(frozen=True, kw_only=True)
 class Access:
-    """Settings that would open the page to other machines without a token are refused."""
+    """Who is let in, and under which host names."""
 
+    token: str = field(repr=False)
     address: str = "127.0.0.1"
     """Where the server listens."""
-    token: str | None = field(default=None, repr=False)
     names: tuple[str, ...] = ()
     """More host names that visitors may use, such as a proxy's."""
 
     def __post_init__(self) -> None:
-        remedy = "set PUZZLEMILL_TOKEN to a secret, such as the output of `openssl rand -hex 16`"
-        if self.token is None and not _is_loopback(self.address):
-            raise UsageError(f"--host {self.address} lets other machines in, so it needs a token: {remedy}")
-        if self.token is None and self.names:
-            raise UsageError(f"--allow-host lets other machines in, so it needs a token: {remedy}")
-        if self.token is not None and len(self.token) < _SHORTEST_TOKEN:
+        if len(self.token) < _SHORTEST_TOKEN:
+            remedy = "set PUZZLEMILL_TOKEN to the output of `openssl rand -hex 16`, or give none and have one made"
             raise UsageError(f"the token needs at least {_SHORTEST_TOKEN} characters: {remedy}")
         if wrong := [name for name in self.names if _name_in(name) != name.lower()]:
             raise UsageError(f"--allow-host takes a bare name such as mill.example.org, not {wrong[0]!r}")
@@ -46,17 +45,40 @@ class Access:
     def knows_host(self, header: str) -> bool:
         """A stranger's name is refused, because its owner could point it at this address and read the page."""
         name = _name_in(header)
-        if name is None or _is_loopback(name):
-            return name is not None
-        own = {each.lower() for each in (self.address, socket.gethostname(), *self.names)}
-        return self.token is not None and (name in own or _address(name) is not None)
+        own = {each.lower() for each in ("localhost", self.address, socket.gethostname(), *self.names)}
+        return name is not None and (name in own or _is_address(name))
 
     def accepts(self, token: str) -> bool:
-        return self.token is not None and hmac.compare_digest(_digest(token), _digest(self.token))
+        return hmac.compare_digest(_digest(token), _digest(self.token))
 
     def cookie_key(self) -> bytes:
         """Signing in lasts across restarts, until the token changes."""
-        return _digest(f"puzzlemill cookie {self.token}") if self.token else secrets.token_bytes(32)
+        return _digest(f"puzzlemill cookie {self.token}")
+
+
+class SessionCookie(SecureCookieSessionInterface):
+    def get_cookie_name(self, app: Flask) -> str:
+        """Browsers keep cookies by host and not by port, so two servers on one host need two names."""
+        port = request.host.rpartition(":")[2]
+        return f"puzzlemill-{port}" if port.isdecimal() else "puzzlemill"
+
+    def get_cookie_secure(self, app: Flask) -> bool:
+        return bool(session.get("tls"))
+
+
+def kept_token() -> str:
+    """This user's token, made on first use. Servers that start together all take the file's first line."""
+    path = platformdirs.user_data_path("puzzlemill") / "token"
+    try:
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        path.touch(0o600)
+        path.chmod(0o600)
+        if not path.read_bytes().strip():
+            with path.open("a") as file:
+                print(secrets.token_hex(24), file=file)
+        return path.read_text(errors="replace").split()[0]
+    except OSError as error:
+        raise UsageError(f"can't keep a token in {path}: {error.strerror}; set one in PUZZLEMILL_TOKEN") from None
 
 
 def _is_cross_site(host: str, origin: str | None, fetch_site: str | None) -> bool:
@@ -70,16 +92,12 @@ def _name_in(host: str) -> str | None:
     return (match[1] or match[2]) if match else None
 
 
-def _address(name: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+def _is_address(name: str) -> bool:
     try:
-        return ipaddress.ip_address(name)
+        ipaddress.ip_address(name)
     except ValueError:
-        return None
-
-
-def _is_loopback(name: str) -> bool:
-    address = _address(name)
-    return address.is_loopback if address else name == "localhost"
+        return False
+    return True
 
 
 def _digest(text: str) -> bytes:
@@ -95,22 +113,20 @@ def check() -> ResponseReturnValue | None:
     reading = request.method in ("GET", "HEAD")
     if not reading and _is_cross_site(host, request.headers.get("Origin"), request.headers.get("Sec-Fetch-Site")):
         abort(403, "This request came from another site, so nothing was done.")
-    if access.token is None or request.endpoint in _OPEN_TO_ALL or _has_token() or _is_signed_in():
+    if request.endpoint in _OPEN_TO_ALL or _has_token():
+        return None
+    if reading and "token" in request.args:
+        return _sign_in_with(request.args["token"], url_with(token=None))
+    if _is_signed_in():
         return None
     return _sign_in_page(request.full_path.removesuffix("?") if reading else "/", wrong=False)
 
 
 @routes.route("/sign-in", methods=["GET", "POST"])
 def sign_in() -> ResponseReturnValue:
-    if _access().token is None:
-        return redirect("/", 303)
-    target = request.form.get("next", "/")
-    if not _access().accepts(request.form.get("token", "").strip()):
-        return _sign_in_page(target, wrong=request.method == "POST")
-    _end_sign_in()
-    session.permanent = True
-    session["secret"] = client().sign_ins.sign_in(current_app.permanent_session_lifetime)
-    return redirect(target if _OWN_PATH.fullmatch(target) else "/", 303)
+    if request.method != "POST":
+        return _sign_in_page("/", wrong=False)
+    return _sign_in_with(request.form.get("token", ""), request.form.get("next", "/"))
 
 
 @routes.post("/sign-out")
@@ -122,6 +138,17 @@ def sign_out() -> ResponseReturnValue:
 def _access() -> Access:
     access: Access = current_app.config["ACCESS"]
     return access
+
+
+def _sign_in_with(token: str, target: str) -> ResponseReturnValue:
+    if not _access().accepts(token.strip()):
+        return _sign_in_page(target, wrong=True)
+    _end_sign_in()
+    session.permanent = True
+    session["secret"] = client().sign_ins.sign_in(current_app.permanent_session_lifetime)
+    # Whoever forges these headers only keeps their own cookie from plain HTTP.
+    session["tls"] = any(request.headers.get(name, "").startswith("https") for name in ("X-Forwarded-Proto", "Origin"))
+    return redirect(target if _OWN_PATH.fullmatch(target) else "/", 303)
 
 
 def _is_signed_in() -> bool:

@@ -22,7 +22,7 @@ from puzzlemill.core.units import bytes_text
 from puzzlemill.dashboard import markup
 from puzzlemill.dashboard.web import access as access_pages
 from puzzlemill.dashboard.web import batch_pages, history_pages, run_pages, solve_pages
-from puzzlemill.dashboard.web.access import Access
+from puzzlemill.dashboard.web.access import Access, SessionCookie
 from puzzlemill.dashboard.web.context import PATIENCE_SECONDS, start_clock
 from puzzlemill.dashboard.web.fields import url_with, with_field_names
 from puzzlemill.dashboard.web.solve_form import MOST_BYTES
@@ -52,13 +52,13 @@ def create_app(runner: QueueRunner, access: Access) -> Flask:
         ACCESS=access,
         PATIENCE=PATIENCE_SECONDS,
         SECRET_KEY=access.cookie_key(),
-        SESSION_COOKIE_NAME="puzzlemill",
         SESSION_COOKIE_SAMESITE="Lax",
         SESSION_REFRESH_EACH_REQUEST=False,
         PERMANENT_SESSION_LIFETIME=timedelta(days=30),
         MAX_CONTENT_LENGTH=MOST_BYTES + _FIELD_BYTES,
         MAX_FORM_MEMORY_SIZE=MOST_BYTES + _FIELD_BYTES,
     )
+    app.session_interface = SessionCookie()
     markup.equip(app.jinja_env)
     app.jinja_env.filters["advice"] = with_field_names
     app.jinja_env.globals.update(url_with=url_with, measures={name: each.noun for name, each in MEASURES.items()})
@@ -130,10 +130,12 @@ def serve(runner: QueueRunner, access: Access, port: int, announce: Callable[[st
             sockets=[listener],
             threads=_THREADS,
             ident="puzzlemill",
+            clear_untrusted_proxy_headers=False,  # Signing in reads X-Forwarded-Proto.
             # Up to here, the page itself explains that an upload is too large.
             max_request_body_size=8 * MOST_BYTES,
         )
-        host = f"[{access.address}]" if ":" in access.address else access.address
+        host = socket.gethostname() if access.address in ("", "0.0.0.0", "::") else access.address
+        host = f"[{host}]" if ":" in host else host
         announce(f"http://{host}:{listener.getsockname()[1]}/")
         server.run()  # Returns on KeyboardInterrupt.
         for number in (signal.SIGINT, signal.SIGTERM):

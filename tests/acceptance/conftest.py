@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.browser import chromium, watched_page
+from tests.support.browser import BEARER, chromium, watched_page
 
 
 @pytest.fixture(scope="module")
@@ -11,5 +11,5 @@ def browser():
 
 @pytest.fixture
 def page(browser):
-    with watched_page(browser) as opened:
+    with watched_page(browser, extra_http_headers=BEARER) as opened:
         yield opened

@@ -10,17 +10,15 @@ from sqlalchemy import select, update
 
 from puzzlemill.analysis.summary import Selection, summary_of
 from puzzlemill.client.connection import Client
-from puzzlemill.client.queue_runner import QueueRunner
 from puzzlemill.dashboard.plots import Gallery
 from puzzlemill.dashboard.report import report_html
-from puzzlemill.dashboard.web.access import Access
-from puzzlemill.dashboard.web.app import create_app
 from puzzlemill.models.queries.best import best_so_far
 from puzzlemill.models.tables import BatchRow, PuzzleRow, RunRow, SolverRow, SourceRow
 from puzzlemill.scheduler.settings import Settings
 from tests.support.in_process import command
 from tests.support.known_history import grouped
 from tests.support.scheduling import store
+from tests.support.visitors import visitor
 
 BOARDS = 14
 OUTCOMES = (
@@ -118,9 +116,7 @@ def best_column(page):
 @pytest.mark.parametrize("seed", range(3))
 def test_best_stats_export_the_report_and_the_page_agree(database, database_url, tmp_path, seed):
     files, runs = random_history(database, random.Random(seed))
-    app = create_app(QueueRunner(Client(database, Settings())), Access())
-    app.config["PATIENCE"] = 600
-    browser, overall = app.test_client(), known_from(runs)
+    browser, overall = visitor(database), known_from(runs)
     assert {(bool(each.length), each.proved) for each in overall.values()} >= {(True, True), (True, False)}
 
     for batch in (None, 1, 2, 3):

@@ -12,11 +12,9 @@ import pytest
 from puzzlemill.analysis.summary import summary_of
 from puzzlemill.analysis.table_order import Order
 from puzzlemill.client.connection import Client
-from puzzlemill.client.queue_runner import QueueRunner
 from puzzlemill.client.results import BatchResults
 from puzzlemill.core.errors import UsageError
-from puzzlemill.dashboard.web.access import Access
-from puzzlemill.dashboard.web.app import create_app
+from puzzlemill.dashboard.web.access import Access, kept_token
 from puzzlemill.dashboard.web.solve_form import BUDGET_SECONDS, MOST_MEMORY
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.schema import open_database
@@ -27,12 +25,12 @@ from puzzlemill.scheduler.cancel import cancel
 from puzzlemill.scheduler.running.sweep import sweep
 from puzzlemill.scheduler.settings import Settings
 from puzzlemill.scheduler.upkeep.prune import delete_batches
+from tests.support.browser import BEARER, TOKEN
 from tests.support.known_history import give_results, made_up, solved
 from tests.support.samples import ONE_MOVE, easy_boards
 from tests.support.scheduling import store
+from tests.support.visitors import stranger, visitor
 
-TOKEN = "correct-horse-battery"
-BEARER = {"Authorization": f"Bearer {TOKEN}"}
 FORM = {"text": ONE_MOVE}
 
 
@@ -43,38 +41,58 @@ def stored(tmp_path):
     database.close()
 
 
-def visitor(database, **access):
-    app = create_app(QueueRunner(Client(database, Settings())), Access(**access))
-    app.config["PATIENCE"] = 600
-    return app.test_client()
-
-
-@pytest.mark.parametrize(
-    "settings",
-    [{"address": "0.0.0.0"}, {"address": ""}, {"address": "mill.test"}, {"names": ("mill.test",)}, {"token": "short"}],
-)
-def test_page_is_never_opened_to_others_without_a_good_token(settings):
+@pytest.mark.parametrize("token", ["", "short"])
+def test_page_is_never_opened_without_a_good_token(token):
     with pytest.raises(UsageError, match="PUZZLEMILL_TOKEN"):
-        Access(**settings)
+        Access(token=token)
+
+
+def test_made_token_is_kept_for_its_owner_alone(tmp_path, monkeypatch):
+    monkeypatch.setattr("platformdirs.user_data_path", lambda name: tmp_path / name)
+    token, file = kept_token(), tmp_path / "puzzlemill/token"
+    assert (kept_token(), file.stat().st_mode & 0o777) == (token, 0o600)
+    file.unlink()
+    assert kept_token() != token
+    file.unlink()
+    file.mkdir()
+    with pytest.raises(UsageError, match="set one in PUZZLEMILL_TOKEN"):
+        kept_token()
+
+
+def test_link_signs_in_and_leaves_no_token_in_the_address(stored):
+    client = stranger(stored)
+    assert client.get("/runs?token=wrong").status_code == client.get("/runs").status_code == 401
+    assert client.get(f"/runs?status=solved&token={TOKEN}").location == "/runs?status=solved"
+    assert client.get("/runs").status_code == 200
 
 
 @pytest.mark.parametrize(
-    ("host", "on_loopback", "when_shared"),
+    ("headers", "secure"),
+    [({}, False), ({"X-Forwarded-Proto": "https"}, True), ({"Origin": "https://localhost"}, True)],
+)
+def test_cookie_is_secure_behind_tls_also_when_it_is_written_again(stored, headers, secure):
+    client = stranger(stored)
+    signed_in = client.post("/sign-in", data={"token": TOKEN}, headers=headers)
+    with_message = client.post("/solve", data={**FORM, "restarts": "2"})
+    assert ["Secure" in answer.headers["Set-Cookie"] for answer in (signed_in, with_message)] == [secure] * 2
+
+
+@pytest.mark.parametrize(
+    ("host", "usual", "when_named"),
     [
         ("127.0.0.1:8000", 200, 200),
         ("LOCALHOST", 200, 200),
         ("[::1]:8000", 200, 200),
-        ("192.0.2.7:8000", 400, 200),
+        ("192.0.2.7:8000", 200, 200),
         ("mill.test", 400, 200),
         ("other.test", 400, 400),
         ("localhost.other.test", 400, 400),
         ("localhost:80@other.test", 400, 400),
     ],
 )
-def test_only_known_host_names_are_answered(stored, host, on_loopback, when_shared):
-    shared = visitor(stored, address="0.0.0.0", token=TOKEN, names=("mill.test",))
-    assert visitor(stored).get("/batches", headers={"Host": host}).status_code == on_loopback
-    assert shared.get("/batches", headers={"Host": host, **BEARER}).status_code == when_shared
+def test_only_known_host_names_are_answered(stored, host, usual, when_named):
+    assert visitor(stored).get("/batches", headers={"Host": host}).status_code == usual
+    assert visitor(stored, names=("mill.test",)).get("/batches", headers={"Host": host}).status_code == when_named
 
 
 @pytest.mark.parametrize(
@@ -93,7 +111,7 @@ def test_only_the_pages_own_forms_are_taken(stored, headers, status):
 
 
 def test_token_guards_every_route_but_the_harmless(stored):
-    client = visitor(stored, token=TOKEN)
+    client = stranger(stored)
     answered = {
         rule.rule
         for rule in client.application.url_map.iter_rules()
@@ -106,7 +124,7 @@ def test_token_guards_every_route_but_the_harmless(stored):
 
 
 def test_signing_in_lasts_until_signing_out_and_leads_to_no_other_site(stored):
-    client = visitor(stored, token=TOKEN)
+    client = stranger(stored)
     assert client.post("/sign-in", data={"token": "wrong"}).status_code == 401
     answer = client.post("/sign-in", data={"token": TOKEN, "next": "//other.test"})
     assert answer.location == "/"
@@ -115,7 +133,7 @@ def test_signing_in_lasts_until_signing_out_and_leads_to_no_other_site(stored):
     cookie = client.get_cookie("puzzlemill").value
 
     def status_of_a_copy():
-        restarted = visitor(stored, token=TOKEN)
+        restarted = stranger(stored)
         restarted.set_cookie("puzzlemill", cookie)
         return restarted.get("/runs").status_code
 

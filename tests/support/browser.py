@@ -11,6 +11,8 @@ from tests.support.services import program, until
 
 PATIENCE = 120_000
 """Milliseconds. A solver's first run compiles it."""
+TOKEN = "correct-horse-battery"
+BEARER = {"Authorization": f"Bearer {TOKEN}"}
 _STAY_LOCAL = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -46,9 +48,9 @@ def watched_page(browser, **options):
     assert not faults
 
 
-def serving(mill, *arguments):
+def serving(mill, *arguments, token=TOKEN):
     """`puzzlemill serve` on a free loopback port, once it listens. Its `url` has no closing slash."""
-    server = mill.start("serve", "--port", 0, "--jobs", 1, *arguments)
+    server = mill.start("serve", "--port", 0, "--jobs", 1, "--token", token, *arguments)
 
     def address():
         assert server.poll() is None, server.log.read_text()
