@@ -10,7 +10,7 @@ from puzzlemill.client.services import Settings
 from puzzlemill.core import registry
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.solving.limits import CLOCKS
-from puzzlemill.core.solving.result import Status
+from puzzlemill.core.solving.result import Status, StoppedBy
 from puzzlemill.core.units import parse_size
 
 if TYPE_CHECKING:
@@ -194,7 +194,9 @@ filter_options = together(
     _filter("--family", FAMILIES, "Only this family."),
     _filter("--solver", "SPEC", "A solver's name, with any parameters that must match."),
     _filter("--status", "STATUS", f"One of {', '.join(Status)}.", parsed(parsers.one_of(list(Status)))),
+    _filter("--stopped-by", "CAUSE", f"One of {', '.join(StoppedBy)}.", parsed(parsers.one_of(list(StoppedBy)))),
     _filter("--source", "GLOB", "A pattern for the file's path, or for its end."),
+    click.option("--search", metavar="TEXT", help="Part of a file's, puzzle's or batch's name, in any case."),
     click.option(
         "--since", type=parsed(parsers.moment), metavar="WHEN", help="Submitted since an age (2h, 7d) or a date."
     ),

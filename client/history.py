@@ -13,7 +13,7 @@ from puzzlemill.client.services import load_addons
 from puzzlemill.core import registry
 from puzzlemill.core.errors import UsageError, suggestion
 from puzzlemill.core.puzzle.rules import Puzzle
-from puzzlemill.core.solving.result import Status
+from puzzlemill.core.solving.result import Status, StoppedBy
 from puzzlemill.core.system import events
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries import best, history
@@ -43,8 +43,8 @@ BatchReference = int | str | Batch
 class History:
     """Everything that only reads the database.
 
-    The queries take the filters `batch`, `family`, `solver`, `status`, `source` and `puzzle_hash`, each one value or
-    several, and `since` and `search`. A `limit` of None or 0 means all.
+    The queries take the filters `batch`, `family`, `solver`, `status`, `stopped_by`, `source` and `puzzle_hash`, each
+    one value or several, and `since` and `search`. A `limit` of None or 0 means all.
     """
 
     def __init__(self, database: Database) -> None:
@@ -183,6 +183,7 @@ class History:
             "family": ("families", options.one_or_many(options.one_of(self.families()))),
             "solver": ("solvers", options.one_or_many(self._solver)),
             "status": ("statuses", options.one_or_many(options.one_of(list(Status)))),
+            "stopped_by": ("stopped_by", options.one_or_many(options.one_of(list(StoppedBy)))),
             "source": ("sources", options.one_or_many(lambda glob: options.text(options.path(glob)))),
             "since": ("since", options.moment),
             "puzzle_hash": ("puzzles", options.one_or_many(options.text)),

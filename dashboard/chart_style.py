@@ -21,6 +21,7 @@ Direction = Literal["x", "y"]
 GREY = "#566072"
 _WIDE_RANGE = 20
 """Values that differ by more than this factor get a logarithmic axis."""
+_UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _LOCK = threading.Lock()
 """matplotlib's settings and font cache are shared by all threads."""
 
@@ -35,7 +36,7 @@ LOOKS = tuple(map(SeriesStyle, _COLOURS, "os^DvPX*"))
 
 
 def render(draw: Callable[[Axes], None], title: str, kind: str) -> bytes:
-    """The plot as `svg` or `png`. The same figures give the same bytes."""
+    """The plot as `svg`, `png` or `pdf`. The same figures give the same bytes."""
     with _LOCK, matplotlib.rc_context(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         _set_style()
@@ -44,7 +45,7 @@ def render(draw: Callable[[Axes], None], title: str, kind: str) -> bytes:
         figure.suptitle(title, x=0.01, ha="left", fontsize=11, fontweight="bold")
         draw(axes)
         picture = io.BytesIO()
-        figure.savefig(picture, format=kind, dpi=200, metadata={"Date": None} if kind == "svg" else None)
+        figure.savefig(picture, format=kind, dpi=200, metadata=_UNDATED.get(kind))
     return picture.getvalue()
 
 
@@ -53,6 +54,7 @@ def _set_style() -> None:
     matplotlib.rcdefaults()
     matplotlib.rc("text", parse_math=False, color="#1b2230")
     matplotlib.rc("svg", hashsalt="puzzlemill")
+    matplotlib.rc("pdf", fonttype=42)  # TrueType, since many journals refuse the default, Type 3.
     matplotlib.rc("axes", edgecolor="#aab2c0", grid=True, axisbelow=True)
     matplotlib.rc("axes.spines", top=False, right=False)
     matplotlib.rc("xtick", color="#aab2c0", labelcolor=GREY)

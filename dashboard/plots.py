@@ -19,7 +19,7 @@ from puzzlemill.dashboard import chart_style, charts, puzzle_charts, sweep_chart
 from puzzlemill.dashboard.chart_style import LOOKS
 from puzzlemill.dashboard.markup import clipped
 
-MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
+MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png", "pdf": "application/pdf"}
 _MOST_OF_A_KIND = 4
 _MOST_HISTOGRAMS = 3
 _MOST_BOXES = 40
@@ -90,16 +90,21 @@ class _Plotter:
         settings, puzzles = sweep.others.values[:_MOST_OF_A_KIND], len(Groups(sweep.trials["puzzle_id"]))
         self._omit("The heat maps are of the first", len(settings), len(sweep.others.values), "settings", "--solver")
         for code, others in enumerate(settings):
-            (medians,) = sweep.quantiles(sweep.others.codes == code, [0.5])
+            rows = sweep.others.codes == code
+            (medians,) = sweep.quantiles(rows, [0.5])
             solver = f"{sweep.algorithm}:{others}".removesuffix(":")
             if not np.isfinite(medians).any():
                 self.gallery.omissions.append(f"There is no heat map of {solver}: most runs have no answer.")
                 continue
+            first = np.flatnonzero(rows)[np.argmin(sweep.trials["series"][rows])]
+            across, up = (int(axis.codes[first]) for axis in sweep.axes.values())
+            ranking = "score" if self._measure is LENGTH else "the share of runs with an answer, then the median"
             self._add(
                 "sweep",
                 f"{clipped(solver, 36)}: {self._measure.noun} by setting",
-                f"Each setting's median on {plural(puzzles, 'puzzle')}. The lowest has a frame.",
-                partial(sweep_charts.heat_map, sweep=sweep, medians=medians, measure=self._measure),
+                f"Each setting's median on {plural(puzzles, 'puzzle')}. The frame is on the one that ranks best in "
+                f"the table of solvers, which goes by {ranking}.",
+                partial(sweep_charts.heat_map, sweep=sweep, medians=medians, best=(across, up), measure=self._measure),
             )
 
     def cactus(self) -> None:
@@ -121,7 +126,7 @@ class _Plotter:
         pair = (self._names[rows[0]], self._names[rows[1]])
         a, b = self._figures.paired(rows)
         values, limits = (np.array([a[name], b[name]]) for name in ("value", "limit"))
-        if np.isfinite(values).any() and (len(a) > 1 or self._summary.selection.pair):
+        if np.isfinite(values).any() and (len(a) > 1 or any(self._summary.selection.pair)):
             self._add(
                 "scatter",
                 f"Two solvers' {self._measure.noun}, puzzle by puzzle",

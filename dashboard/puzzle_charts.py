@@ -1,7 +1,8 @@
 """Drawing the charts of one puzzle. Infinity stands for no solution."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -87,15 +88,24 @@ def best_by_time(axes: Axes, curves: Mapping[str, MedianCurve], looks: Mapping[s
         changes[-1] = True
         times = style.drawable(seconds[changes], TIME)
         proved = np.where(bounds > bounds[-1] / 2, bounds, np.nan)[changes]  # Early bounds would squash the lengths.
-        axes.step(times, lengths[changes], where="post", **looks[name]._asdict(), markevery=[-1], label=name)
-        axes.step(times, proved, where="post", color=looks[name].color, linestyle=":", linewidth=1.3)
+        look: dict[str, Any] = {"where": "post", "markevery": [-1], **looks[name]._asdict()}
+        if np.isfinite(lengths).any():
+            axes.step(times, lengths[changes], **look, label=name)
+            axes.step(times, proved, where="post", color=looks[name].color, linestyle=":", linewidth=1.3)
+        else:
+            axes.step(times, proved, **look, linestyle=":", label=f"{name} (no solution)")
         drawn += [lengths, proved]
     if any(curve.bounds.any() for curve in curves.values()):
         axes.plot([], [], color=GREY, linestyle=":", label="lower bound")
-    axes.set(xlabel="Time", ylabel="Best length (moves)")
+    axes.set(xlabel="Time", ylabel=f"{subject_of(curves.values())} (moves)")
     style.scale(axes, "x", style.tick_text(TIME), logarithmic=True)
     style.scale(axes, "y", style.count_text, logarithmic=style.is_wide(np.concatenate(drawn)))
     style.legend(axes)
+
+
+def subject_of(curves: Iterable[MedianCurve]) -> str:
+    """What `best_by_time` shows of these curves."""
+    return "Best length" if any(np.isfinite(curve.lengths).any() for curve in curves) else "Lower bound"
 
 
 def _label(name: str, lengths: Array) -> str:

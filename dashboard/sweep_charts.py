@@ -55,8 +55,8 @@ def lines(axes: Axes, sweep: Sweep, quartiles: Mapping[str, Array], measure: Mea
     style.legend(axes)
 
 
-def heat_map(axes: Axes, sweep: Sweep, medians: Array, measure: Measure) -> None:
-    """The first parameter runs across. The best cells have a frame."""
+def heat_map(axes: Axes, sweep: Sweep, medians: Array, best: tuple[int, int], measure: Measure) -> None:
+    """The first parameter runs across. The `best` cell has a frame."""
     shades = np.ma.masked_invalid(style.drawable(medians, measure))
     norm = (LogNorm if style.is_wide(shades.compressed()) else Normalize)(shades.min(), shades.max())
     colours = colormaps["viridis_r"].with_extremes(bad="#eceef3")
@@ -70,10 +70,7 @@ def heat_map(axes: Axes, sweep: Sweep, medians: Array, measure: Measure) -> None
             text = measure.text(value) if value < np.inf else "timeout" if sweep.time_limit else "no\nanswer"
             colour = GREY if value == np.inf else "white" if norm(shades[across, up]) > 0.4 else "black"
             axes.text(across, up, text, ha="center", va="center", color=colour, fontsize=9 if len(medians) < 6 else 7)
-        if value == np.nanmin(medians):
-            axes.add_patch(
-                Rectangle((across - 0.5, up - 0.5), 1, 1, fill=False, linewidth=1.8, clip_on=False, zorder=3)
-            )
+    axes.add_patch(Rectangle((best[0] - 0.5, best[1] - 0.5), 1, 1, fill=False, linewidth=1.8, clip_on=False, zorder=3))
     for axis, (name, (_, values)) in zip((axes.xaxis, axes.yaxis), sweep.axes.items(), strict=True):
         step = -(-len(values) // _MOST_TICKS)
         axis.set_ticks(range(0, len(values), step), list(map(_value_text, values[::step])))

@@ -14,7 +14,7 @@ from puzzlemill.client.services import load_addons
 @options.output_options
 @click.option("--plots", "folder", metavar="FOLDER", help="Also save each plot as a file in this folder.")
 @click.option(
-    "--plot-format", "kinds", type=click.Choice(["png", "svg"]), multiple=True, help="Repeatable. Default: png."
+    "--plot-format", "kinds", type=click.Choice(["png", "svg", "pdf"]), multiple=True, help="Repeatable. Default: png."
 )
 @options.measure_option
 @click.option("--compare", "pair", nargs=2, metavar="A B", help="Solvers to compare. Default: the best two.")
@@ -56,9 +56,13 @@ def report(
     client = options.client()
     found = {batch.id: batch for batch in map(client.batch, batches)}
     for batch in found.values():
-        if batch.status().state != "finished":
+        progress = batch.status()
+        if progress.state != "finished":
             note(f"Batch {batch.id} has not finished; this is what it has so far.", "yellow")
-    figures = client.figures(Selection(batches=tuple(found), pair=pair or (), **chosen))
+        elif progress.stopped_by:
+            cause = "ran out of budget" if progress.stopped_by == "budget" else "was cancelled"
+            note(f"Batch {batch.id} {cause}, with {progress.completed:,} of {progress.runs:,} runs done.", "yellow")
+    figures = client.figures(Selection(batches=tuple(found), pair=pair or (None, None), **chosen))
     gallery = gallery_of(figures)
     if output or not folder:
         deliver(report_html(client, figures.summary, gallery), output, force)

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 
-from puzzlemill.analysis.text_table import Aside, Badge, Filename, Number, Phrase, TextCell, TextTable, Word
+from puzzlemill.analysis.run_text import running_table
+from puzzlemill.analysis.text_table import Aside, Badge, Number, Phrase, TextCell, TextTable, Word
 from puzzlemill.cli.render.output import print_records
-from puzzlemill.cli.render.runs import label_of
 from puzzlemill.cli.render.terminal import note, print_table
 from puzzlemill.client.connection import Client
 from puzzlemill.client.records import Activity, Merged, Progress
@@ -18,7 +18,8 @@ _SHOWN_RUNS = 10
 def print_batches(client: Client, batches: Sequence[Progress], style: str) -> None:
     print_records(style, Progress.field_names(), batches, _batch_table, most=None)
     if style == "table":
-        _print_findings(client, [batch.batch for batch in batches if batch.state == "running"])
+        running = [batch.batch for batch in batches if batch.state == "running"]
+        print_table(running_table(client.running(running, _SHOWN_RUNS)))
         note(f"Database: {client.location}" if batches else f"There is no batch yet in {client.location}.", "dim")
 
 
@@ -36,25 +37,6 @@ def _batch_table(batches: Sequence[Progress]) -> TextTable:
         for batch in batches
     ]
     return TextTable(rows)
-
-
-def _print_findings(client: Client, batches: Sequence[int]) -> None:
-    runs = client.running(batches, _SHOWN_RUNS)
-    rows = [
-        [
-            Number("Batch", run.batch),
-            Number("Running", run.run),
-            Filename("Puzzle", label_of(run)),
-            Phrase("Solver", run.spec),
-            Number("Best so far", count_text(run.length)),
-            Number("At least", count_text(run.lower_bound)),
-        ]
-        for run, _ in runs
-    ]
-    print_table(TextTable(rows))
-    for run, iteration in runs:
-        if iteration:
-            note(f"Run {run.run}: {iteration}")
 
 
 def _local_time(moment: datetime) -> str:

@@ -1,5 +1,6 @@
 // Keeps the first element with `data-live` fresh from that URL. The whole content is renewed once the element comes
-// without one, comes with another `data-stage`, or is gone.
+// without one, or is gone. A page with `data-part` elements only has those renewed; one that gives the attribute a value
+// stays until the value changes.
 (async () => {
   const PAUSE = 700;
   const PAUSE_BY_COST = 10;
@@ -20,7 +21,7 @@
     return new DOMParser().parseFromString(await response.text(), "text/html");
   }
 
-  // Focus and sideways scrolling carry over to the elements with the same ids, and a form keeps what was typed.
+  // Focus, sideways scrolling and open details carry over to the elements with the same ids. A form keeps what was typed.
   async function replace(old, fresh) {
     if (old.isEqualNode(fresh)) return;
     while (pressed) await sleep(100);
@@ -28,15 +29,28 @@
     const scrolled = [...old.querySelectorAll(".scroll[id]")].map((each) => [each.id, each.scrollLeft]);
     const form = old.querySelector("form.filters");
     if (form) fresh.querySelector("form.filters")?.replaceWith(form);
+    for (const { id, open } of old.querySelectorAll("details[id]")) fresh.querySelector(`#${id}`)?.toggleAttribute("open", open);
     old.replaceWith(fresh);
     for (const [id, left] of scrolled) document.getElementById(id)?.scrollTo({ left });
     if (focused !== false) (document.getElementById(focused) ?? fresh).focus({ preventScroll: true });
   }
 
+  // A replay that the visitor has begun, or has the focus on, is not taken away.
+  async function renewPart(old, fresh) {
+    if (old.dataset.part && old.dataset.part === fresh.dataset.part) return;
+    const inUse = old.querySelector(".player:focus-within") || Number(old.querySelector(".player-position")?.value);
+    if (inUse) old.querySelector(".outdated").hidden = false;
+    else await replace(old, fresh);
+  }
+
   async function refresh(live) {
     const page = await load(live.dataset.live);
     const fresh = page.getElementById(live.id);
-    if (fresh?.dataset.live && fresh.dataset.stage === live.dataset.stage) return replace(live, fresh);
+    if (fresh && "part" in fresh.dataset) {
+      for (const part of document.querySelectorAll("[data-part]")) await renewPart(part, page.getElementById(part.id));
+      return;
+    }
+    if (fresh?.dataset.live) return replace(live, fresh);
     const content = page.getElementById("content") ?? (await load(location.href)).getElementById("content");
     return replace(document.getElementById("content"), content);
   }

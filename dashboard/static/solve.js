@@ -48,6 +48,8 @@
     next?.select();
   });
 
+  grid.addEventListener("click", (event) => event.target.select?.()); // A full cell would take no more digits.
+
   // What is no board for the grid goes to the field for any text.
   grid.addEventListener("paste", async (event) => {
     const text = event.clipboardData.getData("text");

@@ -7,6 +7,7 @@ from flask import Blueprint, Response, abort, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from puzzlemill.analysis.measures import MEASURES
+from puzzlemill.analysis.run_text import running_table
 from puzzlemill.analysis.summary import Selection, Summary
 from puzzlemill.analysis.table_order import Order
 from puzzlemill.client.batch import Batch
@@ -24,6 +25,7 @@ _BATCHES_A_PAGE = 25
 _PUZZLES_A_PAGE = 100
 _MOST_CHOICES = 200
 _REPLAYS = 4
+_RUNNING_RUNS = 10
 _PICTURE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; sandbox"
 _figures, _galleries = Background[Figures](3), Background[Gallery](3)
 """These hold every run's figures, so few are kept."""
@@ -57,8 +59,7 @@ def page(batch: int) -> tuple[str, int]:
         problem = str(error)
     html = render_template(
         "batch.html",
-        progress=progress,
-        command=runner().missing_command(progress),
+        **_live_part(progress),
         problem=problem,
         summary=summary,
         tables=summary and summary_tables(summary),
@@ -73,11 +74,10 @@ def page(batch: int) -> tuple[str, int]:
 @routes.get("/batches/<id:batch>/progress")
 def progress(batch: int) -> str:
     """The part of a batch's page that changes while it runs."""
-    found = find_batch(batch).status()
-    return render_template("progress.html", progress=found, command=runner().missing_command(found))
+    return render_template("progress.html", **_live_part(find_batch(batch).status()))
 
 
-@routes.get("/batches/<id:batch>/plots/<name>.<any(svg, png):kind>")
+@routes.get("/batches/<id:batch>/plots/<name>.<any(svg, png, pdf):kind>")
 def plot(batch: int, name: str, kind: str) -> Response:
     plots = {each.name: each for each in _findings(find_batch(batch).status())[1].plots}
     if name not in plots:
@@ -118,6 +118,12 @@ def picture_response(picture: bytes, kind: str) -> Response:
     return Response(picture, mimetype=MEDIA_TYPES[kind], headers={"Content-Security-Policy": _PICTURE_POLICY})
 
 
+def _live_part(progress: Progress) -> dict[str, Any]:
+    """What `progress.html` shows."""
+    running = client().running([progress.batch], _RUNNING_RUNS) if progress.state == "running" else []
+    return {"progress": progress, "command": runner().missing_command(progress), "running": running_table(running)}
+
+
 def _selection(progress: Progress) -> Selection:
     first, second, solver, puzzle = map(fields.text, ("x", "y", "solver", "puzzle"))
     return Selection(
@@ -125,7 +131,7 @@ def _selection(progress: Progress) -> Selection:
         measure=fields.choice("measure", MEASURES),
         solvers=(solver,) if solver else (),
         puzzles=(puzzle,) if puzzle else (),
-        pair=(first, second) if first and second else (),
+        pair=(first, second),
     )
 
 

@@ -15,7 +15,7 @@ from puzzlemill.client.connection import Client
 from puzzlemill.client.listing import csv_lines
 from puzzlemill.client.records import PrunedError
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.solving.result import Status
+from puzzlemill.core.solving.result import Status, StoppedBy
 from puzzlemill.dashboard.report import LONGEST_REPLAY
 from puzzlemill.dashboard.web import fields
 from puzzlemill.dashboard.web.context import Background, client
@@ -171,6 +171,7 @@ def _given_filters() -> dict[str, Any]:
         "family": fields.choice("family", client().families()),
         "solver": fields.text("solver"),
         "status": fields.choice("status", list(Status)),
+        "stopped_by": fields.choice("stopped_by", list(StoppedBy)),
         "source": fields.text("source"),
         "since": fields.choice("since", _AGES),
         "puzzle_hash": fields.text("hash"),
@@ -186,5 +187,7 @@ def _filtered_page(template: str, read_query: Callable[[], Query], **context: ob
         raise
     except UsageError as error:
         problem = str(error)
-    choices = {"families": client().families(), "statuses": list(Status), "ages": _AGES}
+    if found and found.get("page", 1) > 1 and not found["rows"]:
+        abort(404, f"This list has no page {found['page']:,}.")
+    choices = {"families": client().families(), "statuses": list(Status), "causes": list(StoppedBy), "ages": _AGES}
     return render_template(template, found=found, problem=problem, **choices, **context), 400 if problem else 200

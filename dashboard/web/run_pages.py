@@ -1,6 +1,8 @@
 """The page of one run, its curve, and its solution as a file."""
 
+import math
 import threading
+from datetime import UTC, datetime
 from functools import partial
 from urllib.parse import quote
 
@@ -10,10 +12,11 @@ from flask import Blueprint, Response, abort, render_template
 from puzzlemill import drawing
 from puzzlemill.analysis.plot_data import MedianCurve
 from puzzlemill.analysis.run_text import run_figures
+from puzzlemill.client.records import Progress, RunRecord
 from puzzlemill.client.run import NotRepeatableError, StoredRun
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.puzzle.rules import Puzzle
-from puzzlemill.core.registry import explain
+from puzzlemill.core.registry import explain, is_solvable
 from puzzlemill.core.solving.result import UNFINISHED, Status
 from puzzlemill.dashboard import chart_style, puzzle_charts
 from puzzlemill.dashboard.report import LONGEST_REPLAY
@@ -21,6 +24,7 @@ from puzzlemill.dashboard.web import fields
 from puzzlemill.dashboard.web.batch_pages import find_batch, picture_response
 from puzzlemill.dashboard.web.context import client, runner
 from puzzlemill.dashboard.web.solve_form import MOST_SECONDS
+from puzzlemill.drawing.frames import Replay
 from puzzlemill.drawing.gif import animated_gif
 from puzzlemill.solutions.file_names import Place, file_stems
 from puzzlemill.solutions.notation import OUR_NOTATION, find_notation, notations_of
@@ -49,16 +53,19 @@ def page(run: int) -> str:
         progress=progress,
         command=progress and runner().missing_command(progress),
         iteration=progress and found.iteration(),
+        budget_may_end_it=progress and _budget_may_end(record, progress),
+        solvable=is_solvable(puzzle),
         higher_limit=found.higher_limit(),
         most_seconds=MOST_SECONDS,
         moves=moves,
+        actions=[frame.action for frame in Replay(puzzle, moves) if frame.action] if moves else [],
         no_replay=no_replay,
         picture=drawing.still_html(puzzle) if moves is None else drawing.player_html(puzzle, moves),
         notations=notations_of(puzzle) if moves is not None or record.moves is not None else (),
         improvements=found.improvements(),
         figures=run_figures(record),
         warnings=found.warnings(),
-        explanation=explain(puzzle) if record.status == Status.UNSOLVABLE and puzzle.obstacle() else None,
+        explanation=explain(puzzle) if puzzle.obstacle() else None,
     )
 
 
@@ -71,7 +78,9 @@ def curve(run: int) -> Response:
     seconds, lengths, bounds = np.array(points, float).T
     curves = {spec: MedianCurve(seconds, np.fmin(lengths, np.inf), np.fmax(bounds, 0))}
     draw = partial(puzzle_charts.best_by_time, curves=curves, looks={spec: chart_style.LOOKS[0]})
-    return picture_response(chart_style.render(draw, "Length over time", "svg"), "svg")
+    return picture_response(
+        chart_style.render(draw, f"{puzzle_charts.subject_of(curves.values())} over time", "svg"), "svg"
+    )
 
 
 @routes.get("/runs/<id:run>/solution")
@@ -102,6 +111,14 @@ def find_loaded_run(run: int) -> tuple[StoredRun, Puzzle]:
         remedy = "Start the server with its file as --plugin to show it."
         abort(404, f"Run {run} is of the family {found.record.family}. {remedy}")
     return found, found.puzzle
+
+
+def _budget_may_end(record: RunRecord, progress: Progress) -> bool:
+    """Whether the batch's budget can run out before the run's own time limit does."""
+    if progress.stop_at is None or record.status == Status.QUEUED or record.clock == "cpu":
+        return progress.stop_at is not None
+    own = (record.time_limit or math.inf) - (record.solve_seconds or 0)
+    return (progress.stop_at - datetime.now(UTC)).total_seconds() < own
 
 
 def _playable_moves(found: StoredRun) -> list[str] | None:

@@ -1,7 +1,8 @@
 """What is known about a puzzle: its shortest solution, its highest bound, and whether the two meet.
 
 Every listing, figure and export takes its rules from here. The runs that count are those that `conditions` lets
-through, finished or not, since whatever a run has stored is verified.
+through, finished or not, since whatever a run has stored is verified. A source or a search only chooses puzzles: their
+runs count under every name.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,6 +11,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from sqlalchemy import BigInteger, ColumnElement, Row, Select, case, func, literal, select, true
+from sqlalchemy.orm import aliased
 
 from puzzlemill.core.puzzle.rules import Puzzle
 from puzzlemill.core.solving.result import Status
@@ -83,10 +85,23 @@ class BestRun(NamedTuple):
     optimal: bool
 
 
+def _choosing(database: Database, filters: Filters) -> list[ColumnElement[bool]]:
+    """The conditions for the runs whose sources are listed. A name is found whichever solver ran under it."""
+    return conditions(
+        database, replace(filters, solvers=(), statuses=(), stopped_by=()) if filters.by_name else filters
+    )
+
+
 def _known(database: Database, filters: Filters, *more: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
     """For each puzzle of the matching runs: the `run` that stands for it, its `lower_bound` and its `first` source."""
-    query = select(RunRow.puzzle_id, RunRow.source_id, (_RANK * _IDS + RunRow.id).label("packed"), BOUND.label("bound"))
-    query = query.where(*conditions(database, filters), *more)
+    query = select(RunRow.puzzle_id, (_RANK * _IDS + RunRow.id).label("packed"), BOUND.label("bound"))
+    query = query.where(*conditions(database, replace(filters, sources=(), search=None)), *more)
+    if filters.by_name:
+        chosen = select(RunRow.puzzle_id, func.min(RunRow.source_id).label("source_id"))
+        named = chosen.where(*_choosing(database, filters)).group_by(RunRow.puzzle_id).subquery()
+        query = query.add_columns(named.c.source_id).join_from(RunRow, named, named.c.puzzle_id == RunRow.puzzle_id)
+    else:
+        query = query.add_columns(RunRow.source_id)
     # The offset keeps SQLite from merging the two queries, which would make it sort each run's moves too.
     runs = (query.offset(0) if database.is_sqlite else query).subquery().c
     run, first = (func.min(runs.packed) % _IDS).label("run"), func.min(runs.source_id).label("first")
@@ -96,11 +111,13 @@ def _known(database: Database, filters: Filters, *more: ColumnElement[bool]) -> 
 def best(database: Database, filters: Filters, limit: int | None = None, offset: int = 0) -> Iterator[Best]:
     """One for each puzzle of the matching runs, in the order of their first submission, streamed."""
     found = _known(database, filters).order_by("first").limit(limit).offset(offset or None).subquery()
+    place = aliased(SourceRow)
     query = join_details(
         select(found, RunRow.status, RunRow.length, RunRow.batch_id, RunRow.seed, RunRow.finished_at)
-        .add_columns(SourceRow.path, SourceRow.number, SourceRow.name, PuzzleRow.family, PuzzleRow.size, PuzzleRow.goal)
+        .add_columns(place.path, place.number, place.name, PuzzleRow.family, PuzzleRow.size, PuzzleRow.goal)
         .add_columns(SolverRow.spec, SolverRow.randomised, PuzzleRow.digest, WorkerRow.name.label("worker"))
         .join_from(found, RunRow, RunRow.id == found.c.run)
+        .join(place, place.id == (found.c.first if filters.by_name else RunRow.source_id))
         .order_by(found.c.first)
     )
     with analysing(database) as connection:
@@ -135,11 +152,11 @@ def _best(row: Row[*tuple[Any, ...]]) -> Best:
 def best_runs(
     database: Database, filters: Filters, *, by_source: bool, among: Sequence[int] | None = None
 ) -> list[BestRun]:
-    """One for each source of the matching runs, or only for the source of each puzzle's best run, in order.
+    """One for each source of the matching runs, or only for the source that `best` gives each puzzle, in order.
 
     `among` narrows that to the sources with these ids.
     """
-    matching = select(RunRow.source_id).where(*conditions(database, filters))
+    matching = select(RunRow.source_id).where(*_choosing(database, filters))
     wanted = SourceRow.id.in_(matching if among is None else among)
     puzzles = [] if among is None else [RunRow.puzzle_id.in_(select(SourceRow.puzzle_id).where(wanted))]
     known = _known(database, filters, *puzzles).subquery()
@@ -151,7 +168,9 @@ def best_runs(
         place = SourceRow.id, SourceRow.path, SourceRow.number, SourceRow.name, SourceRow.labels
         sources = select(SourceRow.puzzle_id, *place).where(wanted).order_by(SourceRow.id)
         for puzzle, id, path, number, name, labels in connection.execute(sources):
-            if (row := of_puzzle.get(puzzle)) and (by_source or id == row.source_id):
+            if (row := of_puzzle.get(puzzle)) and (
+                by_source or id == (row.first if filters.by_name else row.source_id)
+            ):
                 run, optimal = None if row.length is None else row.run, is_proved(row.length, row.lower_bound or 0)
                 found.append(BestRun(id, path, number, name, labels, run, row.length, optimal))
     return found

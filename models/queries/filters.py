@@ -32,6 +32,7 @@ class Filters:
     solvers: tuple[str, ...] = ()
     """A name matches whatever the parameters; `name:key=value` also needs those values."""
     statuses: tuple[str, ...] = ()
+    stopped_by: tuple[str, ...] = ()
     sources: tuple[str, ...] = ()
     """Shell patterns for the path, or for its end."""
     since: datetime | None = None
@@ -40,6 +41,11 @@ class Filters:
     """Their hashes."""
     search: str | None = None
     """Part of the name of the file, the puzzle or the batch, in any case."""
+
+    @property
+    def by_name(self) -> bool:
+        """Whether they ask what a puzzle was called. The same puzzle may have other runs under other names."""
+        return bool(self.sources or self.search)
 
 
 def conditions(database: Database, filters: Filters) -> list[ColumnElement[bool]]:
@@ -60,6 +66,8 @@ def conditions(database: Database, filters: Filters) -> list[ColumnElement[bool]
         found.append(RunRow.solver_id.in_(solver_ids(database, filters.solvers, filters.families)))
     if filters.statuses:
         found.append(RunRow.status.in_(filters.statuses))
+    if filters.stopped_by:
+        found.append(RunRow.stopped_by.in_(filters.stopped_by))
     if filters.sources:
         patterns = [prefix + pattern for pattern in filters.sources for prefix in ("", "*/")]
         paths = or_(*(_path_matches(database, pattern) for pattern in patterns))

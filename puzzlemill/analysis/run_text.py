@@ -1,10 +1,11 @@
-"""Runs in words, for the terminal and the web page: one run's figures, and the best run of each puzzle."""
+"""Runs in words, for the terminal and the web page: one run's figures, running runs, and each puzzle's best."""
 
 from collections.abc import Sequence
 
 from puzzlemill.analysis.text_table import Aside, Badge, Filename, Number, Phrase, TextCell, TextTable, Word
 from puzzlemill.core.solving.result import UNFINISHED
 from puzzlemill.core.units import bytes_text, count_text, plural, puzzle_label, seconds_text
+from puzzlemill.models.queries.batches import Iteration
 from puzzlemill.models.queries.best import Best
 from puzzlemill.models.queries.history import RunRecord
 from puzzlemill.models.queries.record import timestamp
@@ -52,14 +53,34 @@ def run_figures(record: RunRecord) -> dict[str, object]:
     return {heading: value for heading, value in figures.items() if value}
 
 
+def running_table(found: Sequence[tuple[RunRecord, Iteration | None]]) -> TextTable:
+    """What runs have found so far. The notes say how far the split ones have come."""
+    rows = [
+        [
+            Number("Batch", run.batch),
+            Number("Running", run.run, link=("run", run.run or 0)),
+            Filename("Puzzle", puzzle_label(run.source, run.index, run.name)),
+            Phrase("Solver", run.spec),
+            Number("Best so far", count_text(run.length)),
+            Number("At least", count_text(run.lower_bound)),
+        ]
+        for run, _ in found
+    ]
+    return TextTable(rows, [f"Run {run.run}: {iteration}" for run, iteration in found if iteration])
+
+
 def best_table(found: Sequence[Best]) -> TextTable:
-    return TextTable([_best_row(each) for each in found])
+    """Where goals differ, they are never left out: one board may be unsolvable for one goal and solved for another."""
+    goals_differ = len({(each.family, each.goal) for each in found}) > len({each.family for each in found})
+    return TextTable(
+        [[*_best_row(each), Phrase("Goal", each.goal) if goals_differ else goal_cell(each.goal)] for each in found]
+    )
 
 
 def _best_row(best: Best) -> list[TextCell]:
-    label = puzzle_label(best.source, best.index, best.name)
+    label, kind = puzzle_label(best.source, best.index, best.name), f"{best.family} {best.size}"
     return [
-        Filename("Puzzle", label, link=("puzzle", best.puzzle_hash), detail=f"{best.family} {best.size}"),
+        Filename("Puzzle", label, link=("puzzle", best.puzzle_hash), detail=f"{kind}, {goal_cell(best.goal).text}"),
         Badge("Status", best.status),
         Number("Length", count_text(best.length)),
         Number("Bound", count_text(best.lower_bound or None)),
@@ -67,7 +88,6 @@ def _best_row(best: Best) -> list[TextCell]:
         Phrase("Found by", best.solver),
         Number("Seed", best.seed),
         Number("Run", best.run, link=("run", best.run) if best.run else None),
-        goal_cell(best.goal),
     ]
 
 

@@ -29,8 +29,8 @@ class Selection:
     measure: str | None = None
     solvers: tuple[str, ...] = ()
     puzzles: tuple[str, ...] = ()
-    pair: tuple[str, ...] = ()
-    """The two solvers to compare."""
+    pair: tuple[str | None, str | None] = (None, None)
+    """The two solvers to compare. None is the best of the others."""
     parameters: tuple[str, ...] = ()
     """One or two for the axes of a sweep's plot."""
 
@@ -63,7 +63,7 @@ def summary_of(database: Database, selection: Selection) -> Summary:
     ]
     names = [_name(str(each.labels["solver"]), each.group.get("batch")) for each in ranked]
     runs = runs.adding(series=np.array(rows, int)[series.of_row])
-    pair = _named_pair(database, runs, names, selection) if selection.pair else _leading_pair(runs)
+    pair = _pair(database, runs, names, selection)
     runs, compared = runs.counted_once(runs["series"]), None
     runs = runs.take(~runs.has_status(*NO_VERDICT))
     if pair:
@@ -97,15 +97,15 @@ def _rank(row: Stats) -> tuple[float, float]:
     return -merit, math.inf if row.median is None else row.median
 
 
-def _leading_pair(runs: RunColumns) -> tuple[int, int] | None:
-    """The best solver, and the next best that has finished one of its puzzles."""
+def _best_rival(runs: RunColumns, row: int) -> int | None:
+    """The best other solver that has finished one of this one's puzzles."""
     finished = ~runs.has_status(*NO_VERDICT)
     series, puzzles = runs["series"][finished], runs["puzzle_id"][finished]
-    rivals = series[(series > 0) & np.isin(puzzles, puzzles[series == 0])]
-    return (0, int(rivals.min())) if len(rivals) else None
+    rivals = series[(series != row) & np.isin(puzzles, puzzles[series == row])]
+    return int(rivals.min()) if len(rivals) else None
 
 
-def _named_pair(database: Database, runs: RunColumns, names: Sequence[str], selection: Selection) -> tuple[int, int]:
+def _pair(database: Database, runs: RunColumns, names: Sequence[str], selection: Selection) -> tuple[int, int] | None:
     def row_of(name: str) -> int:
         if name in names:
             return names.index(name)
@@ -114,7 +114,13 @@ def _named_pair(database: Database, runs: RunColumns, names: Sequence[str], sele
             raise UsageError(f"{name!r} does not name one of these solvers; choose from {', '.join(sorted(names))}")
         return int(rows[0])
 
-    first, second = map(row_of, selection.pair)
+    first, second = (None if name is None else row_of(name) for name in selection.pair)
+    if first is None:
+        first = 0 if second is None else _best_rival(runs, second)
+    if first is not None and second is None:
+        second = _best_rival(runs, first)
+    if first is None or second is None:
+        return None
     if first == second:
         raise UsageError(f"a comparison needs two different solvers; choose from {', '.join(sorted(names))}")
     return first, second

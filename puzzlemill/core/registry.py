@@ -55,6 +55,13 @@ def decode(family_name: str, content: str, labels: str = "") -> Puzzle:
     return family(family_name).rules.decode(content, labels)
 
 
+def is_solvable(puzzle: Puzzle) -> bool | None:
+    """None if only a search can tell."""
+    if puzzle.obstacle():
+        return False
+    return True if family(puzzle.family).explain else None
+
+
 def explain(puzzle: Puzzle) -> str:
     """Why the puzzle can or can't be solved, in lines of plain text."""
     if own := family(puzzle.family).explain:

@@ -26,6 +26,8 @@ class Frame(NamedTuple):
     caption: str
     progress: float
     """From 0 at the start to 1 after the last move. A move may have several frames."""
+    action: str = ""
+    """In a move's first frame, what the move does, as in `cube P left`."""
 
 
 class Replay:
@@ -57,9 +59,9 @@ class Replay:
                     corner = self._following(corner, focus)
                 progress = (number - 1 + count / len(shots)) / total
                 ending = ". Solved" if progress == 1 and self.puzzle.is_goal(state) else ""
-                yield Frame(
-                    changes, corner, f"Move {number:,} of {total:,}: {printable(shot.action)}{ending}", progress
-                )
+                action = printable(shot.action)
+                caption = f"Move {number:,} of {total:,}: {action}{ending}"
+                yield Frame(changes, corner, caption, progress, action if count == 1 else "")
 
     def homes(self) -> dict[Hashable, Placement]:
         return {key: piece.home for key, piece in self.scene.pieces.items()}

@@ -3,12 +3,15 @@
 import io
 import re
 import signal
+from contextlib import closing
+from http.client import HTTPConnection
+from urllib.request import Request
 
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.support.browser import button, fetch, link, serving, tab_to, visit, watched_page
+from tests.support.browser import BEARER, TOKEN, button, fetch, link, serving, tab_to, visit, watched_page
 from tests.support.known_history import CARS
 from tests.support.mill import EXAMPLES, Mill, family_of
 from tests.support.samples import ONE_MOVE, PLUGINS, easy_boards
@@ -16,7 +19,6 @@ from tests.support.services import until
 
 THREE_MOVES = [1, 2, 3, 4, 5, 6, 7, 8, 9, "", 11, 12, 13, 10, 14, 15]
 MARKUP = "<img src=x onerror=alert(1)>$\\frac$"
-TOKEN = "correct-horse-battery"
 
 
 @pytest.fixture(scope="module")
@@ -152,6 +154,10 @@ def test_refused_form_marks_every_wrong_field_and_keeps_what_was_typed(page, sit
 
 def test_typed_board_outlasts_a_change_of_size_and_back_and_comes_back_from_its_run(page, site):
     type_board(page, site.url, THREE_MOVES)
+    cells(page).last.click()
+    page.keyboard.type("9")
+    expect(cells(page).last).to_have_value("9")
+    cells(page).last.fill("15")
     page.get_by_role("radio", name=re.compile("^3")).check()
     expect_board(page, [1, 2, 3, 5, 6, 7, 9, "", 11])
     page.keyboard.press("ArrowRight")
@@ -208,7 +214,8 @@ def test_running_run_shows_its_best_and_its_curve_and_cancelling_asks_first(page
     solve(page, "improver")
     expect(page.get_by_role("heading", name="Best so far: 3 moves")).to_be_visible()
     expect(page.get_by_role("status")).to_have_text("Start: 3 moves to go")
-    expect(page.locator(".verdict")).to_contain_text("This batch has a budget of 10.0 min")
+    expect(page.locator(".verdict")).to_contain_text("It stops after 1.0 min of solving at the latest")
+    expect(page.locator(".verdict")).not_to_contain_text("budget")
     page.get_by_role("img", name="lower bound over time").evaluate("(image) => image.decode()")
     link(page, "Cancel batch").click()
     expect(link(page, "No, keep it going")).to_be_focused()
@@ -217,7 +224,7 @@ def test_running_run_shows_its_best_and_its_curve_and_cancelling_asks_first(page
     link(page, "Cancel batch").click()
     button(page, "Yes, cancel it").click()
     expect(page.locator(".progress > .badge")).to_have_text("cancelled")
-    expect(page.get_by_text("Somebody cancelled this batch")).to_be_visible()
+    expect(page.get_by_text("Somebody cancelled batch")).to_be_visible()
 
 
 def test_solve_page_and_player_work_by_keyboard(page, site):
@@ -244,7 +251,7 @@ def test_batch_is_watched_to_its_end_without_reloading(page, site):
     page.get_by_label("Parameters").fill("only=3")
     solve(page, "gated")
     expect(page.locator(".progress")).to_contain_text("3 of 4 runs done")
-    assert "1 of 1" in fetch(f"{site.url}/workers")[1]
+    assert "1 of 1" in fetch(f"{site.url}/workers", **BEARER)[1]
     site.write("gate", "")
     expect(page.locator(".progress")).to_contain_text("finished")
     page.get_by_role("img", name="Restart lengths").evaluate("(image) => image.decode()")
@@ -304,7 +311,10 @@ def test_report_works_with_no_network(browser, local):
 
 
 def test_signed_in_visitor_solves_through_a_broker_and_a_worker(page, cluster, redis):
-    url = serving(cluster, "--token", TOKEN).url
+    server = serving(cluster)
+    assert TOKEN not in server.log.read_text()
+    url = server.url
+    page.context.set_extra_http_headers({})
     page.goto(f"{url}/solve")
     page.get_by_label("Token").fill(TOKEN)
     page.keyboard.press("Enter")
@@ -332,18 +342,48 @@ def test_signed_in_visitor_solves_through_a_broker_and_a_worker(page, cluster, r
     assert cluster.count("true") == 1
 
     (cookie,) = page.context.cookies()
-    assert fetch(f"{url}/runs", Cookie=f"puzzlemill={cookie['value']}")[0] == 200
+    assert fetch(f"{url}/runs", Cookie=f"{cookie['name']}={cookie['value']}")[0] == 200
     button(page, "Sign out").click()
     expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
-    assert fetch(f"{url}/runs", Cookie=f"puzzlemill={cookie['value']}")[0] == 401
+    assert fetch(f"{url}/runs", Cookie=f"{cookie['name']}={cookie['value']}")[0] == 401
+
+
+def test_printed_link_signs_in_past_a_restart_and_each_server_of_a_host_has_its_own_cookie(browser, local):
+    def printed_link(server):
+        return until(lambda: re.search(r"http://\S+\?token=\w+", server.log.read_text()))[0]
+
+    def heading(url):
+        page.goto(url)
+        return page.get_by_role("heading", level=1).inner_text()
+
+    local.environment["XDG_DATA_HOME"] = str(local.folder)
+    first, second = (serving(local, token="") for _ in range(2))
+    with watched_page(browser) as page:
+        assert [heading(url) for url in (first.url, printed_link(first), second.url)] == [
+            "Sign in",
+            "Batches",
+            "Sign in",
+        ]
+        assert heading(printed_link(second)) == "Batches"
+        assert page.url == f"{second.url}/batches"
+        button(page, "Sign out").click()
+        expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+        first.terminate()
+        first.wait()
+        again = serving(local, "--port", first.url.rpartition(":")[2], token="")
+        assert (printed_link(again), heading(first.url)) == (printed_link(first), "Batches")
+    behind_tls = Request(printed_link(again), headers={"X-Forwarded-Proto": "https"})
+    with closing(HTTPConnection(behind_tls.host)) as connection:
+        connection.request("GET", behind_tls.selector, headers=behind_tls.headers)
+        assert "Secure" in connection.getresponse().headers["Set-Cookie"]
 
 
 def test_own_pool_leaves_detached_batches_and_hands_back_its_run_when_stopped(local):
     detached = local.detach("--board", ONE_MOVE, "--solver", "bfs")
     server = serving(local, *PLUGINS)
-    assert fetch(f"{server.url}/solve", {"text": ONE_MOVE, "solver": "gated"})[0] == 303
+    assert fetch(f"{server.url}/solve", {"text": ONE_MOVE, "solver": "gated"}, **BEARER)[0] == 303
     until(lambda: list(local.folder.glob("waiting-*")))
-    assert f"puzzlemill wait {detached}" in fetch(f"{server.url}/batches/{detached}")[1]
+    assert f"puzzlemill wait {detached}" in fetch(f"{server.url}/batches/{detached}", **BEARER)[1]
     processes = family_of(server)
     server.send_signal(signal.SIGTERM)
     assert server.wait() == 0

@@ -9,20 +9,17 @@ from playwright.sync_api import expect
 from sqlalchemy import insert, update
 
 from puzzlemill.client.connection import Client
-from puzzlemill.client.queue_runner import QueueRunner
-from puzzlemill.dashboard.web.access import Access
-from puzzlemill.dashboard.web.app import create_app
 from puzzlemill.models.clock import now
 from puzzlemill.models.tables import BatchRow, ImprovementRow, RunRow
 from puzzlemill.scheduler.cancel import cancel
-from puzzlemill.scheduler.settings import Settings
 from puzzlemill.scheduler.upkeep.prune import delete_batches
-from tests.support.browser import button, filled_in, link, serving, tab_to, visit
+from tests.support.browser import BEARER, button, filled_in, link, serving, tab_to, visit, watched_page
 from tests.support.in_process import command
-from tests.support.known_history import TIMEOUT, give_results, solved
+from tests.support.known_history import TIMEOUT, give_results, set_result, solved
 from tests.support.mill import Mill
 from tests.support.samples import easy_boards, shuffled_line
 from tests.support.scheduling import runs, store, take
+from tests.support.visitors import visitor
 
 PUZZLES = 120
 DUEL, SWEEP = 1, 2
@@ -194,6 +191,45 @@ def test_bound_and_curve_of_a_running_run_are_kept_fresh(page, site):
     page.get_by_role("img", name="lower bound over time").evaluate("(image) => image.decode()")
 
 
+def test_improvement_leaves_a_replay_in_use_and_the_focus_alone_and_the_time_goes_on(page, site):
+    def improve(detours, seconds):
+        moves = ["U", "D"] * detours + ["R"]
+        set_result(
+            site.database, run, length=len(moves), moves=" ".join(moves), solve_seconds=seconds, cpu_seconds=seconds
+        )
+        expect(page.get_by_role("heading", name=f"Best so far: {len(moves)} moves")).to_be_visible()
+        expect(page.locator("#figures")).to_contain_text(f"{seconds}.00 s")
+        expect(page.locator(".moves li")).to_have_count(len(moves))
+
+    batch = store(site.database, "1 2 3/4 5 6/7 8 9/10 0 11", queue="replays")
+    take(site.database, batch, seconds=3600)
+    run = runs(site.database, batches=(batch,))[0].run
+    visit(page, f"{site.url}/runs/{run}")
+    improve(4, 2)
+    link(page, "GIF").focus()
+    improve(3, 3)
+    expect(page.get_by_role("status")).to_have_text("Start: 7 moves to go")
+    expect(link(page, "GIF")).to_be_focused()
+    button(page, "Step forward").press("Enter")
+    improve(2, 4)
+    expect(page.get_by_role("status")).to_contain_text("Move 1 of 7")
+    expect(button(page, "Step forward")).to_be_focused()
+    link(page, "Replay the shortest").click()
+    expect(page.get_by_role("status")).to_have_text("Start: 5 moves to go")
+
+
+def test_every_link_and_button_on_a_phone_is_large_enough_for_a_finger(browser, site):
+    phone = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
+    with watched_page(browser, extra_http_headers=BEARER, **phone) as page:
+        for path in ("batches", f"batches/{SWEEP}", "runs", "runs/2", "best", "solve"):
+            visit(page, f"{site.url}/{path}")
+            small = page.locator(":is(a, button, summary):visible").evaluate_all(
+                """(all) => all.filter((each) => Math.min(each.offsetWidth, each.offsetHeight) < 44)
+                .map((each) => [each.textContent, each.offsetWidth, each.offsetHeight])"""
+            )
+            assert (small, page.evaluate("document.documentElement.scrollWidth")) == ([], 360), path
+
+
 def test_open_page_tells_of_one_running_run_then_of_the_budgets_end_and_then_of_the_pruning(page, site):
     batch, _ = new_batch(site, 3, "random", restarts=50, budget=600)
     take(site.database, batch, most=38, seconds=3600)
@@ -207,7 +243,7 @@ def test_open_page_tells_of_one_running_run_then_of_the_budgets_end_and_then_of_
     give_results(site.database, batch, lambda run: solved(60) if run.seed < 2 else {"status": "cancelled"})
     expect(page.locator(".progress > .badge")).to_have_text("cancelled")
     expect(page.locator(".progress")).to_contain_text("2 of 50 runs done")
-    expect(page.get_by_text("The batch's budget of 10.0 min ran out")).to_be_visible()
+    expect(page.get_by_text("ran out of its budget of 10.0 min")).to_be_visible()
 
     batch, _ = new_batch(site, 4)
     visit(page, f"{site.url}/batches/{batch}")
@@ -216,10 +252,10 @@ def test_open_page_tells_of_one_running_run_then_of_the_budgets_end_and_then_of_
 
 
 def test_page_fills_in_when_its_figures_are_ready_and_keeps_what_was_typed(page, site):
-    impatient, gate = create_app(QueueRunner(Client(site.database, Settings())), Access()), threading.Event()
-    impatient.config["PATIENCE"] = 0
+    impatient, gate = visitor(site.database), threading.Event()
+    impatient.application.config["PATIENCE"] = 0
     with patch.object(Client, "stats", lambda *_, **__: iter(gate.wait, True)):
-        placeholder = impatient.test_client().get("/stats").text
+        placeholder = impatient.get("/stats").text
     gate.set()
     page.route("**/stats", lambda route: route.fulfill(body=placeholder, content_type="text/html"))
     page.goto(f"{site.url}/stats")
