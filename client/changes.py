@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +14,12 @@ from puzzlemill.core.safe_text import storable
 from puzzlemill.core.solving.solver import Solver
 from puzzlemill.core.units import plural
 from puzzlemill.models.queries.batch_inputs import StoredSource
-from puzzlemill.plugins.file_hashes import file_hashes
+from puzzlemill.plugins import origins
 from puzzlemill.reading import ReadOptions, Source, read_paths
+from puzzlemill.scheduler.submitting.request import Plan
 
+Versions = dict[str, dict[str, str]]
+"""Solvers' versions, by family and then by spec."""
 _MOST_FILES = 20
 
 
@@ -36,7 +40,7 @@ def changed_files(
     for each in read_paths(paths, reading):
         if isinstance(each, Source) and (puzzle := each.puzzle).family in wanted:
             now[str(Path(each.path))].add(hash((each.index, each.name, puzzle.family, puzzle.encode(), puzzle.labels)))
-    changes = _differences(then, now, "file")
+    changes = _differences(then, now)
     if len(changes) > _MOST_FILES:
         changes[_MOST_FILES:] = [f"And {plural(len(changes) - _MOST_FILES, 'more file')}."]
     return [*changes, "`experiment --with-puzzles` gives the puzzles as they were."] if changes else []
@@ -49,17 +53,48 @@ def fitting_families(solvers: Iterable[Any], catalogue: Catalogue) -> set[str]:
 def changed_solvers(solvers: Iterable[Any], asked: Mapping[str, Any], catalogue: Catalogue) -> list[str]:
     """From a batch's rows of `solvers` and its `request`. The add-ons that it names are read, but never run."""
     addons = Addons(**{name: tuple(asked["options"].get(name, ())) for name in vars(Addons())})
-    changes = _differences(asked["code"], file_hashes(addons), "code in")
-    return [*changes, *dict.fromkeys(_changed_versions(solvers, catalogue, bool(addons)))]
+    return list(dict.fromkeys(_changed_versions(solvers, catalogue, addons)))
 
 
-def _changed_versions(solvers: Iterable[Any], catalogue: Catalogue, has_addons: bool) -> Iterator[str]:
+def versions_of(solvers: Iterable[Any]) -> Versions:
+    """From a batch's rows of `solvers`."""
+    versions: Versions = {}
+    for solver in solvers:
+        versions.setdefault(solver.family, {})[solver.spec] = solver.version
+    return versions
+
+
+def changed_since(versions: Versions, plan: Plan) -> list[str]:
+    """A sentence for each of the plan's solvers that has another version than an experiment file holds."""
+    changes = (
+        _other_version(solver.name, family, then, solver.version)
+        for family, known in versions.items()
+        for solver in plan.solvers_for(family)
+        if (then := known.get(solver.spec, solver.version)) != solver.version
+    )
+    return list(dict.fromkeys(changes))
+
+
+def _changed_versions(solvers: Iterable[Any], catalogue: Catalogue, addons: Addons) -> Iterator[str]:
+    files = origins.named_origins(addons)
+    with suppress(UsageError):  # The folder is gone.
+        files += origins.entrants(addons)
+    at_hand = {*map(origins.version_of, files), *(label.partition("@")[2] for label in catalogue.plugins)}
     for then in solvers:
         now = _today(then.spec, catalogue).get(then.family)
         if now and now.version != then.version:
-            yield f"The solver {then.name} for {then.family} has changed from version {then.version} to {now.version}."
-        elif not now and not (then.plugin and has_addons):
+            yield _other_version(then.name, then.family, then.version, now.version)
+        elif not now and not (then.plugin and addons):
             yield f"The solver {then.spec} for {then.family} is not here; its --plugin or --program must be added."
+        elif not now:
+            labels = filter(None, (then.algorithm_plugin, then.family_plugin, then.heuristic_plugin))
+            for name, version in (label.split("@") for label in labels):
+                if version not in at_hand:
+                    yield f"The code of {name} has changed, or is gone."
+
+
+def _other_version(solver: str, family: str, then: str, now: str) -> str:
+    return f"The solver {solver} for {family} has changed from version {then} to {now}."
 
 
 def _today(spec: str, catalogue: Catalogue) -> dict[str, Solver]:
@@ -69,8 +104,8 @@ def _today(spec: str, catalogue: Catalogue) -> dict[str, Solver]:
         return {}
 
 
-def _differences(then: Mapping[str, object], now: Mapping[str, object], kind: str) -> list[str]:
+def _differences(then: Mapping[str, object], now: Mapping[str, object]) -> list[str]:
     def fate(name: str) -> str:
         return "is new" if name not in then else "has changed" if name in now else "is gone, or can't be read"
 
-    return [f"The {kind} {name} {fate(name)}." for name in {**then, **now} if then.get(name) != now.get(name)]
+    return [f"The file {name} {fate(name)}." for name in {**then, **now} if then.get(name) != now.get(name)]

@@ -11,7 +11,8 @@ from typing import Any, Literal, Self, overload
 from puzzlemill.client import options
 from puzzlemill.client.backends import Backend, CeleryBackend
 from puzzlemill.client.batch import Batch
-from puzzlemill.client.experiment import Experiment, experiment_of, with_experiment
+from puzzlemill.client.changes import changed_since
+from puzzlemill.client.experiment import Experiment, experiment_of, parse_versions, with_experiment
 from puzzlemill.client.history import BatchReference, History
 from puzzlemill.client.intake import Intake, Puzzles, Recognised, recognise, with_puzzles
 from puzzlemill.client.listing import Listing
@@ -48,8 +49,11 @@ def prepare(given: Mapping[str, Any], puzzles: Puzzles = ()) -> tuple[Plan, list
     items = options.one_or_many(lambda item: item)(puzzles)
     keywords = with_experiment(given, has_puzzles=bool(items))
     slots = None if (jobs := keywords.pop("jobs", None)) is None else options.checked("jobs", options.jobs, jobs)
+    versions = options.checked("versions", parse_versions, keywords.pop("versions", {}))
     request, sources = with_puzzles(options.make_request(**keywords), items)
     plan = Plan(request, catalogue_with(request.addons))
+    for change in changed_since(versions, plan):
+        events.warning(f"{change} Its results may differ from the experiment's.")
     if request.restarts > 1 and not plan.randomised:
         events.warning("--restarts has no effect: none of these solvers is randomised (see `puzzlemill solvers`).")
     if request.most_slots > 1 and not plan.can_split:

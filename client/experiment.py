@@ -13,7 +13,7 @@ from typing import Any
 import tomli_w
 
 from puzzlemill.client import options
-from puzzlemill.client.changes import changed_files, changed_solvers, fitting_families
+from puzzlemill.client.changes import Versions, changed_files, changed_solvers, fitting_families, versions_of
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.safe_text import printable, storable
@@ -30,6 +30,15 @@ _READING = tuple(vars(ReadOptions()))
 _AS_USERS_WRITE = {"time_limit": seconds_option, "budget": seconds_option, "memory_limit": bytes_option}
 _INPUTS = {"paths", "boards", "puzzles"}
 _ONLY_IN_A_CALL = ("experiment", "format", "detach", "dry_run", "explain", "database", "broker", "lease")
+
+
+def parse_versions(value: Any) -> Versions:
+    if not (isinstance(value, Mapping) and all(isinstance(each, Mapping) for each in value.values())):
+        raise UsageError('write a table for each family, such as [versions.tiles] with the line astar = "1"')
+    return {family: {spec: options.text(each) for spec, each in own.items()} for family, own in value.items()}
+
+
+_OUTSIDE_A_REQUEST: dict[str, options.Parser[Any]] = {"jobs": options.jobs, "versions": parse_versions}
 
 
 def with_experiment(given: Mapping[str, Any], *, has_puzzles: bool = False) -> dict[str, Any]:
@@ -81,9 +90,9 @@ def _read(file: Path, replaced: set[str]) -> dict[str, Any]:
             keywords[name] = paths_from(file.parent, value)
         elif parse := options.ADDON_PARSERS.get(name):
             keywords[name] = options.checked(name, options.one_or_many(partial(parse, base=file.parent)), value)
-    if "jobs" in keywords:
-        keywords["jobs"] = options.checked("jobs", options.jobs, keywords["jobs"])
-    options.make_request(**{name: value for name, value in keywords.items() if name != "jobs"})
+        elif parse_own := _OUTSIDE_A_REQUEST.get(name):
+            keywords[name] = options.checked(name, parse_own, value)
+    options.make_request(**{name: value for name, value in keywords.items() if name not in _OUTSIDE_A_REQUEST})
     return keywords
 
 
@@ -117,6 +126,7 @@ def experiment_of(database: Database, batch: int, catalogue: Catalogue, *, with_
         )
         changes += changed_files(in_files, folder, keywords["paths"], reading, fitting_families(solvers, catalogue))
     changes += changed_solvers(solvers, asked, catalogue)
+    keywords["versions"] = versions_of(solvers)
     held = [_stored(each) for each in sources_of(database, batch) if with_puzzles or _in_no_file(each, paths)]
     return Experiment(text=_comments(row, changes) + _toml(keywords, held), changes=changes)
 

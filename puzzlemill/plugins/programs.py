@@ -22,7 +22,7 @@ from puzzlemill.core.solving.result import Status
 from puzzlemill.core.solving.solver import Solver
 from puzzlemill.core.solving.tracker import Stopped, Tracker, one_time
 from puzzlemill.core.system import process_tree
-from puzzlemill.plugins.versions import named_paths
+from puzzlemill.plugins.versions import named_files
 from puzzlemill.reading import puzzle_file
 from puzzlemill.solutions.solution_files import MAX_SOLUTION_BYTES, replay
 
@@ -60,8 +60,6 @@ class Program:
         return self._look_at_files() != self._files
 
     def __call__(self, puzzle: Puzzle, tracker: Tracker, _: Solver, seed: int) -> None:
-        # What a folder holds is no part of the version, so a stored result could be that of other code.
-        tracker.reproducible = "{time_limit}" not in self._command and None not in self._files.values()
         file = puzzle_file(puzzle, self._format)
         with one_time():
             scratch = TemporaryDirectory(prefix="run-", ignore_cleanup_errors=True)
@@ -87,10 +85,8 @@ class Program:
         values = {"seed": str(seed), "time_limit": f"{seconds:.3f}".rstrip("0").rstrip(".")}
         return [_PLACEHOLDER.sub(lambda match: values.get(match[1], str(path)), word) for word in self._words]
 
-    def _look_at_files(self) -> dict[Path, tuple[int, int] | None]:
-        """A folder has None."""
-        files = {path: path.stat() for path in named_paths(self._command)}
-        return {path: None if path.is_dir() else (stat.st_mtime_ns, stat.st_size) for path, stat in files.items()}
+    def _look_at_files(self) -> list[tuple[int, int]]:
+        return [(stat.st_mtime_ns, stat.st_size) for stat in map(Path.stat, named_files(self._command))]
 
 
 def _families_with(format_name: str | None) -> list[str]:

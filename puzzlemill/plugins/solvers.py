@@ -14,7 +14,7 @@ from puzzlemill.core.errors import PuzzlemillError, UsageError, WrongSolutionErr
 from puzzlemill.core.puzzle.rules import Puzzle, verify
 from puzzlemill.core.solving.peak_memory import measured
 from puzzlemill.core.solving.solver import Solver, Value
-from puzzlemill.core.solving.tracker import Stopped, Tracker
+from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.plugins.definitions import checked_name, known_families, require_brackets, summary_of
 from puzzlemill.plugins.guards import described, file_of, interrupted_by
 from puzzlemill.solutions.notation import moves_from_answer
@@ -36,8 +36,6 @@ class Run:
 
     @property
     def seconds_left(self) -> float:
-        """A run that has looked at this is never reused, because another limit could change its result."""
-        self._tracker.reproducible = False
         return self._tracker.seconds_left
 
 
@@ -81,11 +79,7 @@ class SolverPlugin:
 
         def check() -> None:
             take_counts()
-            try:
-                tracker.check()
-            except Stopped:
-                tracker.reproducible = False  # The solver may catch this, and answer with what it has.
-                raise
+            tracker.check()
 
         try:
             check()

@@ -1,4 +1,4 @@
-"""A plug-in's version is the hash of its code, so that results are not reused after an edit."""
+"""A plug-in's version is the hash of its source. It tells edited code apart, and matches runs to workers."""
 
 import ast
 import hashlib
@@ -31,14 +31,9 @@ def command_version(command: str) -> str:
     return digest.hexdigest()
 
 
-def content_hash(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "blake2b").hexdigest()[:_HASH_DIGITS]
-
-
-def named_paths(command: str) -> list[Path]:
-    """The files and folders that a checked command names."""
-    return [Path(value) for _, value in map(split_option, shlex.split(command)) if _is_path(value)]
+def named_files(command: str) -> list[Path]:
+    values = (value for _, value in map(split_option, shlex.split(command)))
+    return [Path(value) for value in values if _is_path(value) and Path(value).is_file()]
 
 
 def _is_path(word: str) -> bool:
@@ -52,7 +47,8 @@ def _fingerprint(word: str) -> str:
         return "<folder>"
     if path.suffix == ".py":
         return file_version(path)
-    return content_hash(path)
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "blake2b").hexdigest()[:_HASH_DIGITS]
 
 
 def _hash(files: Iterable[Path]) -> str:

@@ -12,7 +12,7 @@ _SHORT_SEARCH = 1_000_000
 
 def auto(puzzle: Puzzle, tracker: Tracker) -> None:
     """A short exact search; then greedier ones, or a tightened random walk, for a solution; then the proof."""
-    space = prepare(puzzle, tracker)
+    space, tracker.prover = prepare(puzzle, tracker), "astar"
     for weight in (1, 10, 3, 1.5):
         with as_memory_allows(tracker):
             best_first(space, tracker, weight=weight, bounding=weight == 1, most_nodes=_SHORT_SEARCH)

@@ -30,6 +30,7 @@ def run(puzzle: Puzzle, solver: Solver, seed: int, tracker: Tracker, search: Sea
     """
     token = current.set(tracker)
     stopped, error = None, None
+    tracker.reproducible &= not solver.plugin
     try:
         _search(puzzle, solver, seed, tracker, search or _built_in)
     except Stopped as stop:
@@ -58,6 +59,8 @@ def conclude(puzzle: Puzzle, tracker: Tracker, stopped: Status | None, error: st
         status = Status.SOLVED
     else:
         status = stopped or (Status.UNSOLVABLE if tracker.unsolvable else Status.GAVE_UP)
+    if status == Status.UNSOLVABLE:
+        tracker.credit_prover()
     optimal = moves is not None and tracker.proved
     return Result(
         status=status,
@@ -101,12 +104,20 @@ def in_parts(
         tracker.remaining_parts = Split(splitter.do(part))
 
 
-def _search(puzzle: Puzzle, solver: Solver, seed: int, tracker: Tracker, search: Search) -> None:
+def inspect_start(puzzle: Puzzle, tracker: Tracker) -> None:
+    """Answer a puzzle that needs no search: it is solved already, or plainly unsolvable."""
     if puzzle.is_goal(puzzle.start):
+        tracker.prover = "inspection"
         tracker.offer_optimal([])
     elif obstacle := puzzle.obstacle():
+        tracker.prover = "parity" if registry.family(puzzle.family).explain else "inspection"
         tracker.unsolvable, tracker.details["note"] = True, obstacle
-    elif not tracker.proved:
+
+
+def _search(puzzle: Puzzle, solver: Solver, seed: int, tracker: Tracker, search: Search) -> None:
+    inspect_start(puzzle, tracker)
+    if not tracker.proved:
+        tracker.prover = solver.name
         search(puzzle, tracker, solver, seed)
 
 

@@ -213,14 +213,18 @@ def _no_worse_than(stored: Findings | None, result: Result) -> Result:
 
 def _store_results(connection: Connection, finished: Sequence[_Finished], memory_share: int | None) -> None:
     forgotten = _moves_to_forget(connection, finished)
-    if rows := [(*_row(result, run.id not in forgotten), memory_share, None, None, run.id) for run, result in finished]:
+    if rows := [
+        (*_row(run, result, run.id not in forgotten), memory_share, None, None, run.id) for run, result in finished
+    ]:
         update_rows(connection, RunRow, (*RESULT_COLUMNS, "memory_share", *RELEASED), rows, stamp="finished_at")
 
 
-def _row(result: Result, with_moves: bool) -> Row:
+def _row(run: RunSpec, result: Result, with_moves: bool) -> Row:
     """The values of RESULT_COLUMNS. A field is stored as it is, unless it is named here."""
     unfit = {name: count for name in _COUNTERS if not 0 <= ((count := getattr(result, name)) or 0) <= _LARGEST_COUNT}
     details = result.details | {name: f"{count}, which is out of range" for name, count in unfit.items()}
+    if result.lower_bound is not None:  # A bound from a killed process, or from an earlier attempt, has no details.
+        details.setdefault("proved_by", run.solver.name)
     return _in_column_order(
         vars(result)
         | dict.fromkeys(unfit)

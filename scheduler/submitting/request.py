@@ -13,7 +13,6 @@ from puzzlemill.core.errors import UsageError
 from puzzlemill.core.puzzle.rules import digest_of
 from puzzlemill.core.solving.limits import DEFAULT_SECONDS, Limits
 from puzzlemill.core.solving.solver import Solver, split_sweep, sweep_specs
-from puzzlemill.plugins.file_hashes import file_hashes
 from puzzlemill.reading import ReadOptions, Source
 from puzzlemill.scheduler.settings import DEFAULT_QUEUE
 
@@ -122,7 +121,6 @@ class Request:
         asked = {
             "options": self.options(),
             "folder": "" if all(Path(path).is_absolute() for path in self.paths) else str(Path.cwd()),
-            "code": file_hashes(self.addons),
             "retry": self.is_retry,
         }
         options = self._all_options()

@@ -8,24 +8,28 @@ from puzzlemill.core.solving.limits import Limits
 from puzzlemill.core.solving.result import Status
 from puzzlemill.core.system.resources import fair_share, usable_cores
 from puzzlemill.models.clock import now
-from puzzlemill.models.tables import RESULT_COLUMNS, BatchRow, RunRow
+from puzzlemill.models.tables import RESULT_COLUMNS, BatchRow, RunRow, SolverRow
 
 _earlier = aliased(RunRow)
-_twin = select(_earlier.id).where(
+_twins = select(_earlier.id).where(
     _earlier.puzzle_id == RunRow.puzzle_id,
     _earlier.solver_id == RunRow.solver_id,
     _earlier.seed == RunRow.seed,
     _earlier.complete == true(),
 )
+_NEWEST_FIRST = (_earlier.reused_from.is_not(None), _earlier.finished_at.desc(), _earlier.id.desc())
+"""A copy is as old as its original, so it is taken only if no original is left."""
+_BUILT_IN = RunRow.solver_id.in_(select(SolverRow.id).where(~SolverRow.plugin))
+"""Nobody can know what users' code reads, so its runs are never reused."""
 _copied = {column: getattr(_earlier, column) for column in (*RESULT_COLUMNS, "worker_id", "memory_share")}
 
 
 def reuse_results(connection: Connection, batch: int, first_position: int, limits: Limits) -> None:
-    """Finish each queued run, from this position on, whose twin ran to its own end within these limits."""
+    """From this position on, give each queued run the result of its newest twin that ended within these limits."""
     new = update(RunRow).where(
-        RunRow.batch_id == batch, RunRow.status == Status.QUEUED, RunRow.position >= first_position
+        RunRow.batch_id == batch, RunRow.status == Status.QUEUED, RunRow.position >= first_position, _BUILT_IN
     )
-    twin = _twin.where(*_within(limits), *_same_tables()).limit(1).scalar_subquery()
+    twin = _twins.where(*_within(limits), *_same_tables()).order_by(*_NEWEST_FIRST).limit(1).scalar_subquery()
     if matched := connection.execute(new.where(twin.is_not(None)).values(reused_from=twin)).rowcount:
         origin = func.coalesce(_earlier.reused_from, _earlier.id)
         copying = new.where(_earlier.id == RunRow.reused_from).values(**_copied, reused_from=origin, finished_at=now())

@@ -36,12 +36,15 @@ def test_the_example_solves_every_family_with_seeded_restarts(local):
     assert [record["moves"] for record in first] == [record["moves"] for record in again]
 
 
-def test_a_change_to_a_plugin_or_what_it_imports_ends_reuse(local):
+def test_a_change_to_what_a_plugin_imports_gives_it_another_version(local):
     arguments = ("submit", "--board", ONE_MOVE, "--plugin", local.write("own/worker.py", OWN), "--solver", "mine")
-    for moves, reused in [("R", False), ("R", True), ("L R R", False)]:
+    versions = []
+    for moves in ("R", "R", "L R R"):
         local.write("own/models.py", f"MOVES = {moves!r}")
         (record,) = local.records(*arguments)
-        assert (record["moves"], record["reused"], record["seed"]) == (moves.split(), reused, None)
+        assert (record["moves"], record["reused"], record["seed"]) == (moves.split(), False, None)
+        versions.append(record["solver_version"])
+    assert versions[0] == versions[1] != versions[2]
     assert "solver: thinking" in local.run(*arguments[:-1], "mine:loud=true").stderr
 
 
@@ -127,21 +130,6 @@ def test_own_family_is_solved_on_a_worker_and_listed_without_its_plugin(cluster)
     assert sum(row["runs"] for row in cluster.records("stats")) == 6
     assert "pancakes, 1x5" in cluster.run("show", records[0]["run"]).stdout
     assert "3 1 5 2 4" in cluster.run("show", records[0]["run"], *PANCAKES).stdout
-
-
-def test_an_edit_to_a_family_or_a_heuristic_ends_reuse(local):
-    code = (EXAMPLES / "pancakes.py").read_text()
-    guess = "import puzzlemill\n@puzzlemill.heuristic()\ndef guess(puzzle, state): return {}"
-    for rules, estimate, reused in [
-        (code, 0, [False, False]),
-        (code, 1, [True, False]),
-        (code + "#", 1, [False, False]),
-    ]:
-        files = local.write("rules.py", rules), local.write("guess.py", guess.format(estimate))
-        options = "--plugin", files[0], "--plugin", files[1], "--solver", "bfs", "--solver", "astar:heuristic=guess"
-        local.run("submit", "--board", "pancakes=3-1-2", *options)
-        runs = sorted(local.records("history", "--batch", "last"), key=lambda record: record["solver"] != "bfs")
-        assert [record["reused"] for record in runs] == reused
 
 
 def test_a_heuristic_that_hangs_is_killed_and_leaves_no_bound(local):

@@ -140,7 +140,7 @@ def test_a_5x5_result_says_what_ran_and_is_right_for_every_goal(small_5x5, solve
             served += 1
             assert "puzzlemill tables build 5x5" in before.details["note"]
             assert not before.complete, "it must not be reused once the tables are there"
-            assert (after.details, after.complete) == ({"tables": small_5x5.name}, True)
+            assert (after.details, after.complete) == ({"tables": small_5x5.name, "proved_by": "ida"}, True)
         else:
             assert "corner or the centre" in after.details["note"]
     assert 0 < served < len(puzzles)
@@ -153,4 +153,4 @@ def test_a_result_from_tables_that_this_machine_lacks_is_not_reused(local):
     with local.database.write() as connection:
         connection.execute(update(RunRow).values(details=func.replace(RunRow.details, small, large)))
     (record,) = local.records("submit", "board.txt")
-    assert (record["reused"], record["details"]) == (False, {"tables": small})
+    assert (record["reused"], record["details"]) == (False, {"tables": small, "proved_by": "ida"})

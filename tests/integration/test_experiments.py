@@ -1,6 +1,7 @@
 """An experiment file makes a batch, and a batch gives back the file that repeats it."""
 
 import io
+import re
 import shutil
 import sys
 import tomllib
@@ -64,6 +65,7 @@ def test_paths_are_relative_to_the_file_and_the_command_line_overrides_it(client
         ("time_limit = 10s", r"x.toml: .*line 1.*an experiment is TOML"),
         ('restarts = "many"', "x.toml: restarts: 'many' is not a whole number"),
         ('plugins = ["gone.py"]', "x.toml: plugins: there is no file gone.py"),
+        ('versions = ["1"]', "x.toml: versions: write a table for each family"),
         ('database = "sqlite:///a.db"', "give it on the command line"),
         ("[[puzzles]]\nsource='-'\nindex=1\nfamily='tiles'\ncontent='9x9'\ncheck='0'", "this one is edited"),
     ],
@@ -80,7 +82,9 @@ def test_every_option_comes_back_from_the_batch(client, tmp_path):
     options |= {"name": 'a "name"\n', "queue": "night", "priority": 3, "boards": [ONE_MOVE], "goal": "blank-first"}
     batch = client.submit("week [1]/boards", **options)
     found = client.experiment('a "name"\n')
-    assert (tomllib.loads(found.text), found.changes) == ({"paths": [f"{tmp_path}/week [1]/boards"], **options}, [])
+    written = tomllib.loads(found.text)
+    assert written.pop("versions") == {"tiles": {run.spec: run.solver_version for run in batch.runs()}}
+    assert (written, found.changes) == ({"paths": [f"{tmp_path}/week [1]/boards"], **options}, [])
     assert work_of(client, repeated(client, batch, tmp_path)) == work_of(client, batch)
 
 
@@ -123,15 +127,30 @@ def test_changed_files_are_named_and_their_old_puzzles_can_be_had(client, tmp_pa
 
 def test_changed_solvers_are_named_and_no_stored_plugin_is_run(client, tmp_path):
     plugin = shutil.copy(EXAMPLES / "my_solver.py", tmp_path / "mine.py")
-    batch = client.submit(MARKET, solvers="bfs", plugins="mine.py")
+    batch = client.submit(MARKET, solvers=["bfs", "mine"], plugins="mine=mine.py")
     assert client.experiment(batch).changes == []
     plugin.write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
     with client.database.write() as connection:
-        connection.execute(update(SolverRow).values(version="0"))
-    code, version = client.experiment(batch).changes
-    assert code == f"The code in {plugin} has changed."
+        connection.execute(update(SolverRow).where(~SolverRow.plugin).values(version="0"))
+    version, code = client.experiment(batch).changes
+    assert code == "The code of mine has changed, or is gone."
     assert version.startswith("The solver bfs for rushhour has changed from version 0 to ")
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_file_says_when_it_runs_other_code_than_its_batch_did(client, tmp_path):
+    plugin = shutil.copy(EXAMPLES / "my_solver.py", tmp_path / "mine.py")
+    batch = client.submit(MARKET, solvers=["bfs", "mine"], plugins="mine=mine.py")
+    (file := tmp_path / "again.toml").write_text(client.experiment(batch).text)
+    elsewhere = f"sqlite:///{tmp_path}/other.db"
+    assert "changed" not in command(elsewhere, "submit", "--experiment", file, "--detach").stderr
+
+    plugin.write_text(plugin.read_text() + "# edited")
+    file.write_text(re.sub(r'bfs = ".*"', 'bfs = "0"', file.read_text()))
+    said = " ".join(command(elsewhere, "submit", "--experiment", file, "--detach").stderr.split())
+    then = {run.spec: run.solver_version for run in batch.runs()}
+    assert f"The solver bfs for rushhour has changed from version 0 to {then['bfs']}." in said
+    assert f"The solver mine for rushhour has changed from version {then['mine']} to " in said
 
 
 def test_a_retry_is_repeated_under_its_own_limits(client, tmp_path):

@@ -164,7 +164,8 @@ def test_a_run_that_ends_in_its_solo_attempt_is_like_any_other(database):
     for slots in ("all", 1, "all"):
         store(database, easy_boards(1), "ida", slots=slots)
         finish_all(database)
-    assert [(run.optimal, run.reused, run.details) for run in runs(database)] == [(True, n > 0, {}) for n in range(3)]
+    ended = [(run.optimal, run.reused, list(run.details)) for run in runs(database)]
+    assert ended == [(True, n > 0, ["proved_by"]) for n in range(3)]
 
 
 def test_a_bound_waits_for_the_last_part_of_its_iteration(database):

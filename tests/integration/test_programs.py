@@ -62,7 +62,7 @@ def survivors():
 def test_memory_and_cpu_are_those_of_the_program_whatever_ran_before():
     with bench_with(programs=["big=./program eat {seed} burn 0.6"]) as bench:
         large, small = bench.results(bench.spec("big", seed=300), bench.spec("big", seed=80))
-    assert (large.status, large.moves, large.expanded, large.complete) == ("solved", ["R"], 7, True)
+    assert (large.status, large.moves, large.expanded, large.stopped_by) == ("solved", ["R"], 7, None)
     assert (large.peak_memory_bytes / MB, small.peak_memory_bytes / MB) == pytest.approx((300, 80), abs=5)
     assert small.cpu_seconds == pytest.approx(0.6, abs=0.1)
     assert 0.6 <= large.cpu_seconds <= large.solve_seconds + 0.02
@@ -80,7 +80,7 @@ def test_the_cpu_clock_adds_up_the_tree_and_ignores_waiting():
     assert (spent.status, spent.stopped_by) == ("timeout", "time")
     assert 0.39 <= spent.cpu_seconds < 0.6
     idle = result_of("sh -c 'sleep 0.5; echo R'", seconds=0.2, clock="cpu")
-    assert (idle.status, idle.complete) == ("solved", True)
+    assert (idle.status, idle.stopped_by) == ("solved", None)
 
 
 @pytest.mark.parametrize(
@@ -123,12 +123,6 @@ def test_a_programs_answer_is_read_in_the_terms_of_the_file_that_it_got():
         assert list(bench.catalogue.resolve("mine")) == ["rushhour"]
         (result,) = bench.results(bench.spec("mine", puzzle))
     assert puzzlemill.verify(puzzle, puzzle.from_canonical(result.moves))
-
-
-@pytest.mark.parametrize("words", ["{time_limit}", "temporary"])
-def test_a_run_that_saw_its_limit_or_a_folder_is_not_reusable(words):
-    result = result_of(f"./program {words}")
-    assert (result.status, result.complete) == ("solved", False)
 
 
 def test_the_named_files_are_in_the_version_but_not_their_place(tmp_path):

@@ -62,7 +62,7 @@ def test_only_auto_goes_on_from_a_head_start_and_is_then_not_reusable(bench):
     )
     assert (fresh.optimal, fresh.complete) == (True, True)
     assert (resumed.moves, resumed.optimal, resumed.expanded, resumed.complete) == (["R"], True, 0, False)
-    assert (other.length, other.lower_bound, other.complete) == (3, None, True)
+    assert (other.length, other.lower_bound, other.stopped_by) == (3, None, None)
 
 
 def test_a_late_cancel_spares_the_next_run(bench):
@@ -95,7 +95,7 @@ def test_limits_hold_while_the_slot_waits_for_something_else(bench, fault, limit
 def test_the_cpu_clock_spares_a_short_sleep_but_ends_an_endless_one(bench, monkeypatch):
     monkeypatch.setattr(limits_module, "_WALL_EXTRA_SECONDS", 0)  # Here only: the parent is the one that ends it.
     (result,) = bench.results("sleeper:seconds=0.3", limits=Limits(seconds=0.2, clock="cpu"))
-    assert (result.status, result.complete) == ("solved", True)
+    assert (result.status, result.stopped_by) == ("solved", None)
     (result,) = bench.results("rogue:fault=sleep", limits=Limits(seconds=0.05, clock="cpu"))
     assert (result.status, result.stopped_by) == ("timeout", "time")
 
@@ -109,7 +109,7 @@ def test_time_that_a_solver_is_suspended_does_not_count(bench):
     solver.resume()
     Path("gate").touch()
     (outcome,) = bench.finish()
-    assert (outcome.result.status, outcome.result.complete) == ("solved", True)
+    assert (outcome.result.status, outcome.result.stopped_by) == ("solved", None)
     assert outcome.result.solve_seconds < 2
 
 
@@ -140,8 +140,9 @@ def test_a_plugins_subprocesses_count_and_are_ended(bench):
     assert result.status == "out_of_memory"
 
 
-def test_a_run_that_looked_at_the_clock_is_not_reusable(bench):
-    assert [result.complete for result in bench.results("punctual", "sleeper:seconds=0")] == [False, True]
+def test_a_solver_can_ask_for_its_time_and_no_run_of_users_code_is_reusable(bench):
+    results = bench.results("punctual", "sleeper:seconds=0")
+    assert [(result.status, result.complete) for result in results] == [("solved", False)] * 2
 
 
 def test_an_unusable_cache_is_the_workers_fault_and_a_plugins_error_is_not(tmp_path, monkeypatch):

@@ -7,10 +7,8 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
-from puzzlemill.core import registry
 from puzzlemill.core.catalogue import Catalogue, Description
-from puzzlemill.core.errors import PuzzlemillError, UsageError
-from puzzlemill.core.puzzle.rules import fault_of
+from puzzlemill.core.errors import UsageError
 from puzzlemill.core.solving.limits import UNLIMITED
 from puzzlemill.core.solving.parts import Split
 from puzzlemill.core.solving.result import Improvement, Result, Status, StoppedBy
@@ -18,6 +16,7 @@ from puzzlemill.core.system import events, process_tree
 from puzzlemill.scheduler.running.run_spec import Outcome, RunSpec
 from puzzlemill.worker.process.child import Child, ChildDied, Pool
 from puzzlemill.worker.process.protocol import Cancel, Ending, Kind, Load, Ready, RunProgress, SolveRuns
+from puzzlemill.worker.process.trust import trusted_improvements, trusted_progress, trusted_result
 from puzzlemill.worker.process.watch import LOOK_SECONDS, Stopwatch, Watch
 
 _START_SECONDS = 120
@@ -156,7 +155,7 @@ class Driver:
             child.note_retired()
             self._child = self.watch = None
         elif kind == Kind.PROGRESS:
-            watch.hear(RunProgress(*fields))
+            watch.hear(trusted_progress(self.runs[0], RunProgress(*fields)))
         elif kind == Kind.PAUSE:
             watch.pause()
         elif kind == Kind.RESUME:
@@ -167,8 +166,7 @@ class Driver:
 
     def _end(self, ending: Ending, child: Child, watch: Watch) -> Outcome:
         result, improvements = ending.result, [Improvement(*point) for point in ending.improvements]
-        if self.runs[0].solver.plugin:
-            result = _checked(self.runs[0], result)
+        result, improvements = trusted_result(self.runs[0], result), trusted_improvements(self.runs[0], improvements)
         if watch.peak_with_subprocesses > result.peak_memory_bytes:
             result = replace(result, peak_memory_bytes=watch.peak_with_subprocesses)
         run, child.cpu_spent = self.runs.popleft(), ending.cpu_spent
@@ -205,12 +203,3 @@ class Driver:
 def _outcome(run: RunSpec, result: Result, improvements: Sequence[Improvement]) -> Outcome:
     """What led up to an error, such as a wrong solution, is not to be trusted."""
     return Outcome(run, result, improvements=() if result.status == Status.ERROR else improvements)
-
-
-def _checked(run: RunSpec, result: Result) -> Result:
-    """A plug-in could have changed the rules in its own process, so its solution is replayed here too."""
-    try:
-        fault = result.moves is not None and fault_of(registry.decode(run.family, run.content), result.moves)
-    except PuzzlemillError as failure:
-        fault = str(failure)
-    return Result(status=Status.ERROR, error=fault) if fault else result

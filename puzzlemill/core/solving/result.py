@@ -51,7 +51,7 @@ class Result:
     lower_bound: int | None = None
     """No solution is shorter than this."""
     complete: bool = False
-    """Whether it finished before any limit, so that running it again would give the same result."""
+    """Whether only our own code ran, and finished before any limit, so that it would give the same result again."""
     expanded: int = 0
     generated: int = 0
     solve_seconds: float = 0.0

@@ -37,6 +37,8 @@ class Tracker:
         self.best: list[str] | None = None
         self.lower_bound: int | None = None
         self.unsolvable = False
+        self.prover = ""
+        """The search at work, such as `bfs`. The details name it as `proved_by` if it gives the run's proof."""
         self.details: dict[str, int | str] = {}
         self.expanded = self.generated = 0
         self.memory = self.peak_memory = 0
@@ -101,7 +103,12 @@ class Tracker:
         """Note the proof that no solution is shorter than `length`."""
         if self.lower_bound is None or length > self.lower_bound:
             self.lower_bound = int(length)
+            self.credit_prover()
             self._improved()
+
+    def credit_prover(self) -> None:
+        if self.prover:
+            self.details["proved_by"] = self.prover
 
     def offer_optimal(self, moves: list[str]) -> None:
         self.offer(moves)

@@ -44,6 +44,7 @@ class Prover:
 
     def solve_round(self) -> float:
         tracker, model, solver = self._tracker, PlanModel(self._puzzle, self.moves, ghosts=True), _new_solver()
+        tracker.prover = "plan"
         if tracker.best is not None:
             model.model.add(model.length < len(tracker.best))
         if _solve(solver, model, tracker) == cp_model.INFEASIBLE:

@@ -31,7 +31,7 @@ _PROVABLE_GAP = 12
 
 def solve_large(puzzle: Tiles, tracker: Tracker) -> None:
     """The tracker may already have a solution and a bound."""
-    space = prepare(puzzle, tracker)
+    space, tracker.prover = prepare(puzzle, tracker), LINEAR_CONFLICT.name
     tracker.raise_bound(estimate_of(space.board, space.start))
     with as_memory_allows(tracker):
         learned_beam(puzzle, tracker, _FIRST_WIDTH, seed=0)
@@ -41,6 +41,7 @@ def solve_large(puzzle: Tiles, tracker: Tracker) -> None:
         pace = _widen(puzzle, tracker)
         _shorten(puzzle, tracker, pace)
     if not tracker.proved:
+        tracker.prover = "ida"
         ida(puzzle, tracker, heuristic=LINEAR_CONFLICT)
 
 
@@ -82,6 +83,7 @@ def _affordable(puzzle: Tiles, tracker: Tracker, pace: float) -> int:
 def _raise_bound(puzzle: Tiles, tracker: Tracker, width: int) -> None:
     """All solutions of a board have the same parity, so the bound goes up by two."""
     space, bound = prepare(puzzle, tracker), tracker.lower_bound or 0
+    tracker.prover = "bfs"
     bound += (len(tracker.best or ()) - bound) % 2
     with as_memory_allows(tracker):
         while not tracker.proved and any_within(space, tracker, bound, _PROOF_NODES_A_WIDTH * width) is False:

@@ -24,6 +24,7 @@ SOLO_BEAMS = 2
 class IdaSplitter:
     def __init__(self, puzzle: Tiles, tracker: Tracker, *, heuristic: Heuristic = PATTERNS) -> None:
         self._puzzle, self._tracker, self._heuristic = puzzle, tracker, heuristic
+        tracker.prover = "ida"
 
     def split(self, shared_tables: Sequence[str]) -> Split | None:
         if self._heuristic is PATTERNS and (whole := self._for_others(shared_tables, widths=())):

@@ -30,6 +30,7 @@ def ida(puzzle: Tiles, tracker: Tracker, *, heuristic: Heuristic) -> None:
 
 
 def auto(puzzle: Tiles, tracker: Tracker) -> None:
+    tracker.prover = "ida"
     if search := pattern_search(puzzle, tracker):
         take_turns(puzzle, tracker, search, WIDTHS)
         search.solve(tracker)
