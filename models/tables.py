@@ -11,6 +11,8 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 from puzzlemill.core.solving.result import Result
 from puzzlemill.models.clock import UtcDateTime
 
+HAS_PROOF = "lower_bound IS NOT NULL OR optimal OR status = 'unsolvable'"
+"""SQLite uses the index of these runs only for a query that has the same words."""
 _NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
 
 
@@ -206,6 +208,7 @@ class RunRow(Base):
             sqlite_where=text("length IS NOT NULL"),
             postgresql_where=text("length IS NOT NULL"),
         ),
+        Index("ix_runs_proofs", "puzzle_id", sqlite_where=text(HAS_PROOF), postgresql_where=text(HAS_PROOF)),
         Index(
             "ix_runs_copies",
             "reused_from",

@@ -7,16 +7,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Integer, or_, select
+from sqlalchemy import ColumnElement, Connection, Integer, exists, or_, select
 from sqlalchemy.orm import InstrumentedAttribute
 
 from puzzlemill.core import registry
 from puzzlemill.core.errors import suggestion
 from puzzlemill.core.solving.solver import matches, split_sweep
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.tables import BatchRow, PuzzleRow, RunRow, SolverRow, SourceRow
+from puzzlemill.models.tables import BatchRow, BatchSolverRow, PuzzleRow, RunRow, SolverRow, SourceRow
 
 # Not NOT IN, which PostgreSQL takes to drop half of all runs; it would then hash the larger side of a join.
 _PUBLISHED = RunRow.batch_id.in_(select(BatchRow.id).where(BatchRow.submitted_at.is_(None))).cast(Integer) != 1
@@ -48,7 +48,43 @@ class Filters:
         return bool(self.sources or self.search)
 
 
+class SubmittedRules(NamedTuple):
+    """One version of a user's family, and a batch that ran under it."""
+
+    family: str
+    label: str
+    batch: int
+
+
 def conditions(database: Database, filters: Filters) -> list[ColumnElement[bool]]:
+    """For every figure and answer: the matching runs that are under the `rules_in_force`."""
+    return matching(database, filters)
+
+
+def submitted_rules(database: Database, filters: Filters) -> list[SubmittedRules]:
+    """Of the filters' batches and puzzles, in the order of submission."""
+    query = select(SolverRow.family, SolverRow.family_plugin, BatchRow.id).join_from(SolverRow, BatchSolverRow)
+    query = query.join(BatchRow).where(SolverRow.family_plugin.is_not(None), BatchRow.submitted_at.is_not(None))
+    if filters.batches:
+        query = query.where(BatchRow.id.in_(filters.batches))
+    if filters.puzzles:
+        puzzles = select(PuzzleRow.id).where(PuzzleRow.digest.in_(filters.puzzles))
+        query = query.where(exists().where(SourceRow.batch_id == BatchRow.id, SourceRow.puzzle_id.in_(puzzles)))
+    return list(map(SubmittedRules._make, database.rows(query.order_by(BatchRow.submitted_at, BatchRow.id))))
+
+
+def rules_in_force(database: Database, filters: Filters) -> dict[str, SubmittedRules]:
+    """By family, the rules that were submitted last. Under other rules, the same board is another problem."""
+    return {each.family: each for each in submitted_rules(database, filters)}
+
+
+def under_rules_in_force(database: Database, filters: Filters) -> list[ColumnElement[bool]]:
+    if not (labels := [each.label for each in rules_in_force(database, filters).values()]):
+        return []
+    return [RunRow.solver_id.not_in(select(SolverRow.id).where(SolverRow.family_plugin.not_in(labels)))]
+
+
+def matching(database: Database, filters: Filters) -> list[ColumnElement[bool]]:
     """The filters as conditions on `runs` alone, so that no join stands between the planner and its indexes."""
     found: list[ColumnElement[bool]] = []
     if filters.batches or filters.since:

@@ -13,6 +13,7 @@ from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import HAS_WORK, IS_OPEN, IS_STOPPED, has_runs
 from puzzlemill.models.tables import BatchRow, PartRow, RunRow
 from puzzlemill.scheduler.cancel import cancel_queued, ended_as
+from puzzlemill.scheduler.proofs import withdraw_false_proofs
 from puzzlemill.scheduler.running.leases import PARTS, RUNS, Leasable, Lease, hand_back
 from puzzlemill.scheduler.running.run_spec import MAX_ATTEMPTS, may_try_again
 from puzzlemill.scheduler.running.splits import SplitRun
@@ -70,9 +71,9 @@ def sweep(database: Database, batch: int | None = None) -> list[int]:
     for finished in pages(each.id for each in found if each.finished):
         unclosed = select(BatchRow.id).where(BatchRow.id.in_(finished), IS_OPEN).with_for_update(skip_locked=True)
         with database.write() as connection:
-            connection.execute(
-                update(BatchRow).where(BatchRow.id.in_(unclosed.correlate(None))).values(finished_at=now())
-            )
+            closing = connection.scalars(unclosed).all()
+            withdraw_false_proofs(connection, closing)
+            connection.execute(update(BatchRow).where(BatchRow.id.in_(closing)).values(finished_at=now()))
     return [each.id for each in found if each.stopped and not each.finished]
 
 

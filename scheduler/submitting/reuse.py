@@ -9,6 +9,7 @@ from puzzlemill.core.solving.result import Status
 from puzzlemill.core.system.resources import fair_share, usable_cores
 from puzzlemill.models.clock import now
 from puzzlemill.models.tables import RESULT_COLUMNS, BatchRow, RunRow, SolverRow
+from puzzlemill.scheduler.proofs import refutation_of
 
 _earlier = aliased(RunRow)
 _twins = select(_earlier.id).where(
@@ -16,6 +17,7 @@ _twins = select(_earlier.id).where(
     _earlier.solver_id == RunRow.solver_id,
     _earlier.seed == RunRow.seed,
     _earlier.complete == true(),
+    refutation_of(_earlier).is_(None),
 )
 _NEWEST_FIRST = (_earlier.reused_from.is_not(None), _earlier.finished_at.desc(), _earlier.id.desc())
 """A copy is as old as its original, so it is taken only if no original is left."""

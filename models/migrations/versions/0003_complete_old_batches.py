@@ -14,6 +14,7 @@ def upgrade() -> None:
     op.execute(WHY_OLD_BATCHES_STOP)
     _give_old_batches_a_request()
     _name_the_plugins_of_solvers()
+    _withdraw_false_proofs()
 
 
 def _give_old_batches_a_request() -> None:
@@ -22,7 +23,7 @@ def _give_old_batches_a_request() -> None:
         "The release that stored this batch did not keep what it was asked, so this is made from its runs. "
         "Any --budget or --plugin is missing."
     )
-    request = {"options": {}, "folder": "", "code": {}, "retry": True, "caveat": caveat}
+    request = {"options": {}, "folder": "", "retry": True, "caveat": caveat}
     batches = sa.table("batches", sa.column("request", sa.JSON()))
     op.execute(batches.update().where(batches.c.request.is_(None)).values(request=request))
 
@@ -44,3 +45,31 @@ def _name_the_plugins_of_solvers() -> None:
         }
         op.execute(solvers.update().where(solvers.c.id == id).values(labels))
     op.execute("UPDATE solvers SET resumes = (name = 'auto' AND algorithm_plugin IS NULL)")
+
+
+def _withdraw_false_proofs() -> None:
+    """As `scheduler.proofs` does from now on, whenever a batch ends."""
+    proof = sa.text("lower_bound IS NOT NULL OR optimal OR status = 'unsolvable'")
+    op.create_index("ix_runs_proofs", "runs", ["puzzle_id"], sqlite_where=proof, postgresql_where=proof)
+    refuted = """
+        SELECT runs.id, CASE WHEN runs.optimal THEN runs.length ELSE runs.lower_bound END, runs.status, shortest.length
+        FROM runs JOIN solvers ON solvers.id = runs.solver_id JOIN (
+            SELECT puzzle_id, coalesce(family_plugin, '') AS rules, min(length) AS length
+            FROM runs JOIN solvers ON solvers.id = runs.solver_id WHERE moves IS NOT NULL GROUP BY 1, 2
+        ) AS shortest ON shortest.puzzle_id = runs.puzzle_id AND shortest.rules = coalesce(family_plugin, '')
+        WHERE runs.status = 'unsolvable'
+            OR shortest.length < CASE WHEN runs.optimal THEN runs.length ELSE runs.lower_bound END
+    """
+    steps = (
+        "UPDATE runs SET status = :status, optimal = :no, complete = :no, lower_bound = NULL, error = :error "
+        "WHERE id = :run",
+        "UPDATE improvements SET lower_bound = NULL WHERE run_id = :run",
+        "DELETE FROM splits WHERE run_id = :run",
+        "DELETE FROM parts WHERE run_id = :run",
+    )
+    for run, bound, status, length in op.get_bind().execute(sa.text(refuted)).all():
+        claim = "there is no solution" if status == "unsolvable" else f"none is shorter than {bound}"
+        error = f"a proof contradicts a verified solution of {length} moves: it claims that {claim}"
+        values = {"run": run, "status": "error" if status == "unsolvable" else status, "no": False, "error": error}
+        for step in steps if status not in ("queued", "running") else ():
+            op.get_bind().execute(sa.text(step), values)

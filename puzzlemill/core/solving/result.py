@@ -19,6 +19,8 @@ class Status(StrEnum):
 
 UNFINISHED = (Status.QUEUED, Status.RUNNING)
 ANSWERS = (Status.SOLVED, Status.UNSOLVABLE)
+CONTRADICTION = "a proof contradicts a verified solution"
+"""How the error of a run with a false proof begins."""
 
 
 class StoppedBy(StrEnum):
@@ -93,7 +95,7 @@ class Findings(NamedTuple):
         if self.moves is None or not (self.unsolvable or len(self.moves) < (self.lower_bound or 0)):
             return None
         claim = "there is no solution" if self.unsolvable else f"none is shorter than {self.lower_bound}"
-        return f"a proof contradicts a verified solution of {len(self.moves)} moves: it claims that {claim}"
+        return f"{CONTRADICTION} of {len(self.moves)} moves: it claims that {claim}"
 
     def merge(self, earlier: "Findings | None") -> "tuple[Findings, str | None]":
         """The shorter solution with the stronger proof, and their `contradiction`, in which case no proof is kept."""
