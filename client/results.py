@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from puzzlemill.analysis.labels import spelled_out, stored_solvers
 from puzzlemill.analysis.table_order import Order, sources_in_order
 from puzzlemill.core.puzzle.rules import Puzzle
 from puzzlemill.core.units import puzzle_label
@@ -13,6 +12,7 @@ from puzzlemill.models.queries.batch_inputs import solvers_of
 from puzzlemill.models.queries.best import with_puzzles
 from puzzlemill.models.queries.history import RunRecord
 from puzzlemill.models.queries.result_table import SourceResults, first_places, result_lines, reused_runs
+from puzzlemill.models.queries.solver_totals import solver_order
 
 _AS_READ = Order("")
 _MOST_COLUMNS = 24
@@ -35,10 +35,8 @@ class BatchResults:
         self._database, self._batch = database, batch
 
     def solver_names(self) -> dict[str, str]:
-        """By spec, the names that the batch's figures use: `cut:divider=10` beside `cut:divider=2`."""
-        specs = sorted({solver.spec for solver in solvers_of(self._database, self._batch)})
-        names = spelled_out([each for each in stored_solvers(self._database).values() if each.spec in specs])
-        return {spec: names[spec] for spec in specs}
+        own = {solver.spec for solver in solvers_of(self._database, self._batch)}
+        return {spec: spec for spec in solver_order(self._database) if spec in own}
 
     def puzzle_names(self, most: int) -> dict[str, str]:
         """The labels of the first puzzles, by the names that a `Selection` takes."""

@@ -12,8 +12,8 @@ from puzzlemill.cli import options
     "--by",
     metavar="NAME",
     multiple=True,
-    help="Group by solver (the default), family, size, batch, source, puzzle, worker, host, version, length, "
-    "or a solver's parameter; repeatable.",
+    help="Group by solver (the default), solver_version, family, size, batch, source, puzzle, worker, host, version, "
+    "length, or a solver's parameter; repeatable.",
 )
 @options.measure_option
 @options.filter_options

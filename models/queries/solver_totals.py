@@ -1,16 +1,37 @@
 """What many runs of one solver add up to: in all, and on each puzzle."""
 
+import json
+import re
 import statistics
 from collections import Counter
 from dataclasses import dataclass
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import Double, case, cast, func, select, true
 
+from puzzlemill.core.solving.solver import split_spec
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.filters import Filters, conditions
 from puzzlemill.models.tables import BatchRow, RunRow, SolverRow, SourceRow
+
+
+def solver_order(database: Database) -> dict[str, int]:
+    """Each stored spec's place in a listing. Numbers sort as numbers: `cut` comes between dividers of 5 and 20."""
+    keys: dict[str, list[Any]] = {}
+    for spec, params in database.rows(select(SolverRow.spec, SolverRow.params).order_by(SolverRow.id)):
+        name, written = split_spec(spec)
+        settings = [  # A default that is text may differ between families, so it sorts as nothing.
+            (key, 0, _natural(value if key in written else "")) if isinstance(value, str) else (key, 1, value)
+            for key, value in json.loads(params).items()
+        ]
+        keys.setdefault(spec, [_natural(name), settings, spec])
+    return {spec: place for place, spec in enumerate(sorted(keys, key=keys.__getitem__))}
+
+
+def _natural(text: str) -> list[str | int]:
+    """Sorts `team2` before `team10`."""
+    return [int(piece) if place % 2 else piece for place, piece in enumerate(re.split(r"([0-9]{1,18})", text))]
 
 
 class SolverTally(NamedTuple):
@@ -32,8 +53,9 @@ def by_solver(database: Database, filters: Filters) -> list[SolverTally]:
     )
     groups = (SolverRow.family, SolverRow.spec, RunRow.status)
     query = select(*groups, *figures).join(SolverRow, SolverRow.id == RunRow.solver_id)
-    query = query.where(*conditions(database, filters)).group_by(*groups).order_by(*groups)
-    return list(map(SolverTally._make, database.rows(query)))
+    query = query.where(*conditions(database, filters)).group_by(*groups)
+    tallies, order = list(map(SolverTally._make, database.rows(query))), solver_order(database)
+    return sorted(tallies, key=lambda each: (each.family, order[each.spec], each.status))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,6 +131,8 @@ def spreads(database: Database, batch: int) -> list[Spread]:
                     best_run=None if best.length is None else best.run,
                 )
             )
+    order = solver_order(database)
+    found.sort(key=lambda each: (each.source_id, order[each.spec]))
     return found if any(spread.runs > 1 for spread in found) else []
 
 

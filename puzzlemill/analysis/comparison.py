@@ -2,16 +2,25 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from puzzlemill.analysis import inference
-from puzzlemill.analysis.comparison_sides import Samples, Side, caveats, log_ratios, samples_of
+from puzzlemill.analysis.comparison_sides import (
+    Samples,
+    Side,
+    caveats,
+    depends_on_load,
+    latest_versions,
+    log_ratios,
+    samples_of,
+    side_by_side,
+)
 from puzzlemill.analysis.group_by import Array, Groups, finite
 from puzzlemill.analysis.labels import categorical, places, puzzle_called, stored_solvers
-from puzzlemill.analysis.measures import MEASURES, TIME, Measure
+from puzzlemill.analysis.measures import EXPANDED, MEASURES, TIME, Measure
 from puzzlemill.analysis.run_columns import NO_VERDICT, RunColumns, read_runs
 from puzzlemill.core.solving.result import Status
 from puzzlemill.core.units import plural
@@ -94,11 +103,16 @@ class Comparison(Record):
     ratio_high: float | None
     spare_restarts: int
     """Left out of the samples, so that both sides have equally many on each puzzle."""
+    side_by_side: bool
+    """Whether the sides ran some puzzle in one batch. If not, times have no test, and their ratios no interval."""
+    runs_apart: int
+    """Left out of the timings, because the other side did not run their puzzle in their batch."""
 
 
 COLUMNS = (
     "work",
     "batch_id",
+    "timed_in",
     "source_id",
     "puzzle_id",
     "solver_id",
@@ -150,12 +164,24 @@ def comparison_of(
 ) -> Comparison:
     """Of runs that have been read."""
     (a, b), runs = sides, _with_sides(database, runs, *sides)
+    latest = latest_versions(runs)
+    runs = runs.take(latest)
     puzzles = Groups(runs["puzzle_id"])
     ran_a, ran_b = (puzzles.count(runs["side"] == side) > 0 for side in (0, 1))
     runs = runs.take((ran_a & ran_b)[puzzles.of_row])
     runs = runs.counted_once(runs["side"])
     pairs, chosen = _pairs(runs), runs.measure_named(measure)
-    speeds, samples = _speeds(runs, pairs), samples_of(runs, chosen)
+    shared = side_by_side(runs)
+    together = bool(shared.any())
+    timed = runs.take(shared) if together else runs
+    speeds = _speeds(timed, pairs if timed is runs else _pairs(timed), with_interval=together)
+    on_load = depends_on_load(runs, chosen)
+    samples = samples_of(timed if on_load else runs, chosen)
+    if on_load and not together:
+        samples = replace(samples, test=None, apart=True)
+    remarks = list(caveats(database, runs, sides, chosen, timed=speeds["timed"] > 0))
+    if older := int(np.sum(~latest)):
+        remarks.append(f"Left out: {plural(older, 'run')} of a solver's earlier versions. --batch chooses those.")
     return Comparison(
         a=a.name,
         b=b.name,
@@ -167,11 +193,13 @@ def comparison_of(
         ties=int(np.sum(pairs.score[0] == pairs.score[1])),
         both_solved=int(np.sum(pairs.score.max(axis=0) < _UNSOLVABLE)),
         **speeds,
-        caveats=list(caveats(database, runs, sides, chosen, timed=speeds["timed"] > 0)),
+        caveats=remarks,
         differences=list(_differences(database, pairs, sides, limit)),
         measure=chosen.name,
         verdict=_verdict(a.name, b.name, samples, chosen),
         **_distributions(samples, chosen),
+        side_by_side=together,
+        runs_apart=len(runs) - len(timed),
     )
 
 
@@ -181,6 +209,7 @@ def _with_sides(database: Database, runs: RunColumns, a: Side, b: Side) -> RunCo
     return runs.adding(
         side=np.isin(runs[b.column], b.ids).astype(int),
         spec=categorical(runs["solver_id"], {id: each.spec for id, each in stored.items()}).codes,
+        family=categorical(runs["solver_id"], {id: each.family for id, each in stored.items()}).codes,
         randomised=np.isin(runs["solver_id"], [id for id, each in stored.items() if each.randomised]),
     )
 
@@ -196,14 +225,14 @@ def _pairs(runs: RunColumns) -> _Pairs:
     return _Pairs(*(figure.reshape(-1, 2).T for figure in figures))
 
 
-def _speeds(runs: RunColumns, pairs: _Pairs) -> dict[str, Any]:
+def _speeds(runs: RunColumns, pairs: _Pairs, *, with_interval: bool) -> dict[str, Any]:
     a, b = pairs.seconds
     timed = (a + b >= 0) & ((pairs.work[0] != pairs.work[1]) | (np.abs(a - b) > TIME.least))
     logs = log_ratios(a[timed], b[timed], TIME)
     mean, margin = logs.mean() if len(logs) else math.nan, math.nan
-    if len(logs) > 1:
+    if with_interval and len(logs) > 1:
         margin = float(inference.mean_margin(logs.std(ddof=1), len(logs)))
-    elif len(logs) == len(timed) == 1:
+    elif with_interval and len(logs) == len(timed) == 1:
         margin = _margin_on_one_puzzle(runs.take(runs["length"] >= 0))
     return {
         "timed": len(logs),
@@ -238,6 +267,8 @@ def _distributions(samples: Samples, measure: Measure) -> dict[str, Any]:
     if samples.unit == "puzzle":
         logs = log_ratios(samples.a, samples.b, measure)[np.minimum(samples.a, samples.b) < np.inf]
     middle = np.array(inference.median_interval(logs))
+    if samples.apart:
+        middle[1:] = np.nan
     return figures | _estimate("ratio", np.where(np.isinf(middle), np.nan, np.exp(middle)))
 
 
@@ -267,12 +298,19 @@ def _differences(database: Database, pairs: _Pairs, sides: tuple[Side, Side], mo
 
 def _verdict(a: str, b: str, samples: Samples, measure: Measure) -> str:
     test, values = samples.test, np.concatenate([samples.a, samples.b])
+    if not len(values) and measure is EXPANDED:
+        return f"There is nothing to test: {a} and {b} have not both counted their nodes on the same puzzle."
     if not len(values):
         return f"There is nothing to test: {a} and {b} have no {measure.noun} of their own on the same puzzle."
     if np.isinf(values).all():
         return f"Neither {a} nor {b} usually has an answer, so they can't be ranked."
     if np.array_equal(samples.a, samples.b) if samples.unit == "puzzle" else np.all(values == values[0]):
         return f"{a} and {b} do not differ in {measure.noun} here."
+    if samples.apart:
+        return (
+            f"{a} and {b} were not run side by side, so the machine's load may explain any difference in "
+            f"{measure.noun}. To test it, submit both solvers in one batch, with --rerun."
+        )
     if test is None:
         return "One run of each on one puzzle can't be tested; add puzzles, or restarts."
     evidence = f"{test.name} test, {_p_text(test.p_value)}"

@@ -1,6 +1,5 @@
 """The two sides of a comparison: which runs they are, what makes it less than fair, and the values to test."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
@@ -11,14 +10,14 @@ from puzzlemill.analysis import inference
 from puzzlemill.analysis.group_by import Array, Groups
 from puzzlemill.analysis.labels import stored_solvers
 from puzzlemill.analysis.measures import LENGTH, Measure
-from puzzlemill.analysis.run_columns import RunColumns
+from puzzlemill.analysis.run_columns import UNKNOWN_BATCH, RunColumns
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.solving.result import Status
 from puzzlemill.core.solving.solver import matches, split_spec
 from puzzlemill.core.units import plural, seconds_text
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import find_batch
-from puzzlemill.models.tables import BatchRow, BatchSolverRow, SolverRow, WorkerRow
+from puzzlemill.models.tables import BatchRow, BatchSolverRow, WorkerRow
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +35,10 @@ def find_sides(database: Database, first: str, second: str, batches: Collection[
     references = (first, second)
     are_batches = [each in names or each.isdecimal() for each in references]
     ours, theirs = solvers = [solvers_meant(database, each, batches) for each in references]
+    if set(ours) & set(theirs):  # `astar` on one family may have the settings that another spells out.
+        stored = stored_solvers(database)
+        ours = [id for id in ours if stored[id].spec == first] or ours
+        theirs = [id for id in theirs if stored[id].spec == second] or theirs
     if ours and theirs:
         if set(ours) & set(theirs):
             raise UsageError(f"{first} and {second} take in the same solver; add the parameters that tell them apart")
@@ -93,21 +96,41 @@ def caveats(
         if len(limits) > 1:
             yield f"Some runs timed out, and the time limits differ: {_some(limits)}. --batch chooses one."
     if timed:
-        solved = runs["length"] >= 0
-        yield from _timing_caveats(database, _distinct(runs["worker_id"][solved]), _distinct(runs["solver_id"][solved]))
+        yield from _timing_caveats(database, _distinct(runs["worker_id"][runs["length"] >= 0]))
 
 
-def _timing_caveats(database: Database, workers: set[int], solvers: set[int]) -> list[str]:
-    machines, programs, versions = set(), set(), defaultdict(set)
+def _timing_caveats(database: Database, workers: set[int]) -> list[str]:
+    machines, programs = set(), set()
     for worker in database.rows(select(WorkerRow.id, WorkerRow.host, WorkerRow.processor, WorkerRow.version)):
         if worker.id in workers:
             machines.add(f"{worker.host} ({worker.processor})")
             programs.add(worker.version)
-    for solver in database.rows(select(SolverRow.id, SolverRow.family, SolverRow.name, SolverRow.version)):
-        if solver.id in solvers:
-            versions[f"versions of {solver.name} for {solver.family}"].add(solver.version)
-    kinds = {"machines": machines, "versions of Puzzlemill": programs, **versions}
+    kinds = {"machines": machines, "versions of Puzzlemill": programs}
     return [f"Timings come from different {kind}: {_some(found)}." for kind, found in kinds.items() if len(found) > 1]
+
+
+def latest_versions(runs: RunColumns) -> Array:
+    """Which runs are of the version of their solver that their side ran last. They have a `spec` and a `family`."""
+    solvers, versions = Groups(runs["side"], runs["spec"], runs["family"]), Groups(runs["side"], runs["solver_id"])
+    latest: Array = versions.max(runs["batch_id"])[versions.of_row] == solvers.max(runs["batch_id"])[solvers.of_row]
+    return latest
+
+
+def side_by_side(runs: RunColumns) -> Array:
+    """Which runs were done in the same batch as a run of the other side on their puzzle.
+
+    A batch's solvers take turns, so they share the machine's load. Two batches don't: all the times of one may be a
+    tenth longer, and a test over many puzzles would be sure to find that.
+    """
+    cells = Groups(runs["puzzle_id"], runs["timed_in"])
+    shared: Array = (cells.min(runs["side"]) < cells.max(runs["side"]))[cells.of_row]
+    return shared & np.not_equal(runs["timed_in"], UNKNOWN_BATCH)
+
+
+def depends_on_load(runs: RunColumns, measure: Measure) -> bool:
+    """Times do, and so does all that two solvers had reached when they were stopped."""
+    stopped = (runs["was_stopped"] == 1) & (runs["length"] >= 0)
+    return measure.is_clock or len(_distinct(runs["side"][stopped])) == 2
 
 
 def _distinct(ids: Array) -> set[int]:
@@ -127,6 +150,8 @@ class Samples:
     test: inference.RankTest | None
     spare_restarts: int = 0
     """Left out, so that both sides have equally many on each puzzle."""
+    apart: bool = False
+    """Whether the values depend on the load, and were taken in different batches. There is then no test."""
 
 
 def samples_of(runs: RunColumns, measure: Measure) -> Samples:

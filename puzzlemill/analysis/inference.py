@@ -16,7 +16,8 @@ from puzzlemill.analysis.group_by import Array
 LEVEL = 0.05
 """A p-value below this is called a difference."""
 WILCOXON, MANN_WHITNEY, SIGN = "Wilcoxon signed-rank", "Mann-Whitney U", "sign"
-_MOST_PERMUTED_VALUES = 500_000
+_MOST_ADDITIONS = 300_000_000
+"""A p-value that takes more to count exactly, which is about 0.3 s, comes from the normal approximation."""
 
 
 class RankTest(NamedTuple):
@@ -43,35 +44,70 @@ def differences(a: Array, b: Array) -> Array:
 
 
 def paired_test(gains: Array) -> RankTest:
-    """Of the `differences` of pairs. Ties are left out."""
-    from scipy import stats
-
-    gains = np.clip(gains[gains != 0], -1e300, 1e300)
-    if not (count := len(gains)):
+    """Of the `differences` of pairs. Pairs that are equal are left out."""
+    gains = gains[gains != 0]
+    if not len(gains):
         return RankTest(WILCOXON, 1.0, 0.0, 1.0)
-    if count == 1:
-        return RankTest(WILCOXON, 1.0, float(np.sign(gains[0])), 1.0)
-    _, of_gain, ties = np.unique(np.abs(gains), return_inverse=True, return_counts=True)
-    ranks = (np.cumsum(ties) - (ties - 1) / 2)[of_gain]
-    effect = np.sum(ranks * np.sign(gains)) / ranks.sum()
-    return RankTest(WILCOXON, float(stats.wilcoxon(gains).pvalue), float(effect), 2 * 0.5**count)
+    ranks = _doubled_ranks(np.abs(gains))
+    ranks //= np.gcd.reduce(ranks)
+    won, lost = int(ranks[gains > 0].sum()), int(ranks[gains < 0].sum())
+    p_value = min(1.0, 2 * _signed_rank_tail(ranks, min(won, lost)))
+    return RankTest(WILCOXON, p_value, (won - lost) / (won + lost), 2 * 0.5 ** len(gains))
+
+
+def _signed_rank_tail(ranks: Array, seen: int) -> float:
+    """The chance that the ranks add up to at most `seen`, if a coin decides whether each one counts."""
+    if len(ranks) * seen > _MOST_ADDITIONS:
+        return _normal_tail(seen + 0.5 - ranks.sum() / 2, np.sum(np.square(ranks, dtype=float)) / 4)
+    chances = np.zeros(seen + 1)
+    chances[0] = 1
+    for rank in ranks[ranks <= seen].tolist():
+        chances[rank:] += chances[:-rank]
+        chances /= 2
+    return float(chances.sum() * 0.5 ** np.sum(ranks > seen))
 
 
 def unpaired_test(a: Array, b: Array) -> RankTest:
-    """Small samples are permuted, since SciPy's approximation for ties would call 3 against 3 different."""
+    count, fewer = len(a) + len(b), min(len(a), len(b))
+    least, ranks = 2 / math.comb(count, min(fewer, 20)), _doubled_ranks(np.concatenate([a, b]))
+    if not np.ptp(ranks):
+        return RankTest(MANN_WHITNEY, 1.0, 0.0, least)
+    effect = (len(a) * (count + 1) - int(ranks[: len(a)].sum())) / (len(a) * len(b))
+    scores = ranks - np.bincount(ranks).argmax()  # The largest tie scores 0, so it takes no counting.
+    scores //= np.gcd.reduce(scores)
+    seen = int((scores[:fewer] if len(a) == fewer else scores[-fewer:]).sum())
+    return RankTest(MANN_WHITNEY, min(1.0, 2 * _rank_sum_tail(scores, fewer, seen)), effect, least)
+
+
+def _rank_sum_tail(scores: Array, drawn: int, seen: int) -> float:
+    """The chance that so many scores, drawn at random, add up to at most `seen`, or to at least that if it is less."""
     from scipy import stats
 
-    count = len(a) + len(b)
-    splits = math.comb(count, min(len(a), len(b), 20))
-    least = 2 / splits
-    if np.all(np.concatenate([a, b]) == a[0]):
-        return RankTest(MANN_WHITNEY, 1.0, 0.0, least)
-    method = "auto" if count <= 1000 else "asymptotic"
-    if splits * count <= _MOST_PERMUTED_VALUES and min(len(a), len(b)) > 1:
-        method = stats.PermutationMethod(n_resamples=splits)
-    found = stats.mannwhitneyu(np.minimum(a, 1e300), np.minimum(b, 1e300), method=method)
-    effect = 1 - 2 * found.statistic / (len(a) * len(b))
-    return RankTest(MANN_WHITNEY, min(1.0, max(float(found.pvalue), least / 2)), float(effect), least)
+    counted = np.sort(scores[scores != 0])
+    most = min(drawn, len(counted))
+    lowest, highest = int(counted[:most].clip(max=0).sum()), int(counted[-most:].clip(min=0).sum())
+    width = highest - lowest + 1
+    if len(counted) * most * width > _MOST_ADDITIONS:
+        variance = drawn * (1 - drawn / len(scores)) * scores.var(ddof=1)
+        return _normal_tail(0.5 - abs(seen - drawn * scores.mean()), variance)
+    ways = np.zeros((most + 1, width))  # By how many of `counted` are drawn, and by their sum less `lowest`.
+    ways[0, -lowest] = 1
+    for score in counted.tolist():
+        up, down = max(score, 0), max(-score, 0)
+        ways[1:, up : width - down] += ways[:-1, down : width - up]
+    chances = (stats.hypergeom.pmf(range(most + 1), len(scores), len(counted), drawn) / ways.sum(axis=1)) @ ways
+    return float(min(chances[: seen - lowest + 1].sum(), chances[seen - lowest :].sum()))
+
+
+def _doubled_ranks(values: Array) -> Array:
+    """Equal values share their mean rank, and twice that is a whole number."""
+    _, of_value, ties = np.unique(values, return_inverse=True, return_counts=True)
+    ranks: Array = (2 * np.cumsum(ties) - ties + 1)[of_value]
+    return ranks
+
+
+def _normal_tail(from_mean: float, variance: float) -> float:
+    return math.erfc(-from_mean / math.sqrt(2 * variance)) / 2
 
 
 def sign_test(gains: Array) -> RankTest:

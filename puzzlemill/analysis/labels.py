@@ -14,6 +14,7 @@ from puzzlemill.core.errors import UsageError
 from puzzlemill.core.solving.solver import Value, split_spec
 from puzzlemill.core.units import puzzle_label
 from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.solver_totals import solver_order
 from puzzlemill.models.tables import SolverRow, SourceRow
 
 _IDS_A_QUERY = 10_000
@@ -41,6 +42,9 @@ class StoredSolver(NamedTuple):
     spec: str
     params: dict[str, Value]
     randomised: bool
+    family: str
+    version: str
+    algorithm_plugin: str | None
 
 
 class Categorical(NamedTuple):
@@ -69,8 +73,16 @@ def looked_up(database: Database, ids: Array, column: InstrumentedAttribute[Any]
 
 
 def stored_solvers(database: Database) -> dict[int, StoredSolver]:
-    rows = database.rows(select(SolverRow.id, SolverRow.name, SolverRow.spec, SolverRow.params, SolverRow.randomised))
-    return {id: StoredSolver(name, spec, json.loads(params), randomised) for id, name, spec, params, randomised in rows}
+    rows = database.rows(select(SolverRow.id, *(getattr(SolverRow, name) for name in StoredSolver._fields)))
+    return {id: StoredSolver(name, spec, json.loads(params), *rest) for id, name, spec, params, *rest in rows}
+
+
+def specs_of(database: Database, solvers: Array) -> Categorical:
+    """The solvers' names, in the order of listings."""
+    stored, order = stored_solvers(database), solver_order(database)
+    codes, ranks = categorical(solvers, {id: order[each.spec] for id, each in stored.items()})
+    specs = list(order)
+    return Categorical(codes, [specs[rank] for rank in ranks[:-1]])
 
 
 def varied_parameters(own: Sequence[StoredSolver]) -> list[str]:
@@ -78,20 +90,6 @@ def varied_parameters(own: Sequence[StoredSolver]) -> list[str]:
     written = dict.fromkeys(key for each in own for key in split_spec(each.spec)[1])
     counts = {key: len({each.params.get(key) for each in own}) for key in written}
     return sorted((key for key in counts if counts[key] > 1), key=lambda key: -counts[key])
-
-
-def spelled_out(shown: Sequence[StoredSolver]) -> dict[str, str]:
-    """By spec, a name with the defaults that tell it from the others: `cut:divider=10` beside `cut:divider=2`."""
-    names = {}
-    for algorithm in {each.name for each in shown}:
-        own = [each for each in shown if each.name == algorithm]
-        varied = varied_parameters(own)
-        for each in own:
-            written = split_spec(each.spec)[1]
-            keys = sorted({*written, *varied} & each.params.keys())
-            full = ",".join(f"{key}={each.params[key]}" for key in keys)
-            names[each.spec] = f"{algorithm}:{full}" if varied and keys else each.spec
-    return names
 
 
 def places(database: Database, sources: Iterable[Any]) -> list[SourceLabel]:

@@ -6,9 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 from sqlalchemy import BigInteger, ColumnElement, Integer, Text, and_, case, func, literal_column, select, true
+from sqlalchemy.orm import aliased
 
 from puzzlemill.analysis.group_by import Array, Groups
-from puzzlemill.analysis.measures import LENGTH, MEASURES, TIME, Measure
+from puzzlemill.analysis.measures import EXPANDED, LENGTH, MEASURES, TIME, Measure
 from puzzlemill.core.solving.result import ANSWERS, UNFINISHED, Status
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.best import BOUND, is_proved
@@ -22,16 +23,26 @@ _CODES = {status: code for code, status in enumerate(sorted(Status, key=lambda e
 _FEW_PUZZLES = 1000
 _PICOSECONDS = 10**12
 _IDS_A_QUERY = 125_000
+UNKNOWN_BATCH = 0
+"""Where a reused run was timed, if that batch is not in this database."""
+_original = aliased(RunRow)
+_ORIGINAL_BATCH = select(_original.batch_id).where(_original.id == RunRow.reused_from).scalar_subquery()
 _WHOLE: dict[str, Any] = {
     **{name: getattr(RunRow, name) for name in ("id", "batch_id", "source_id", "puzzle_id", "solver_id", "seed")},
     "worker_id": func.coalesce(RunRow.worker_id, 0),
     "work": func.coalesce(RunRow.reused_from, RunRow.id),
+    "timed_in": case(
+        (RunRow.reused_from.is_(None), RunRow.batch_id), else_=func.coalesce(_ORIGINAL_BATCH, UNKNOWN_BATCH)
+    ),
     "status": case({status.value: code for status, code in _CODES.items()}, value=RunRow.status),
     "was_stopped": case((RunRow.stopped_by.is_(None), 0), else_=1),
     "optimal": case((RunRow.optimal == true(), 1), else_=0),
     "bound": func.coalesce(BOUND, 0),
 }
-"""`work` is the run that did the work. Any other column is a result: a float, and NaN if there is none."""
+"""`work` is the run that did the work, and `timed_in` its batch.
+
+Any other column is a result: a float, and NaN if there is none.
+"""
 
 
 class RunColumns:
@@ -66,8 +77,13 @@ class RunColumns:
         return self.take(kept)
 
     def measured(self, measure: Measure) -> Array:
-        """A run that ended without an answer is infinite: worse than any other, however soon it gave up."""
+        """A run that ended without an answer is infinite: worse than any other, however soon it gave up.
+
+        A solver that counts no nodes has no value for them in any run, so it is not judged by its failures alone.
+        """
         failed = ~self.has_status(*ANSWERS, *NO_VERDICT)
+        if measure is EXPANDED:
+            failed &= np.isin(self["solver_id"], self["solver_id"][self["expanded"] >= 0])
         return np.where(failed, np.inf, np.where(self.has_status(*ANSWERS), self[measure.column], np.nan))
 
     def measure_named(self, name: str | None) -> Measure:

@@ -10,7 +10,7 @@ from sqlalchemy.orm import InstrumentedAttribute
 
 from puzzlemill.analysis.group_by import Array, Groups, divided, finite, whole
 from puzzlemill.analysis.inference import importing_meanwhile, mean_margin
-from puzzlemill.analysis.labels import Categorical, categorical, looked_up, places, spelled_out, stored_solvers
+from puzzlemill.analysis.labels import Categorical, categorical, looked_up, places, specs_of, stored_solvers
 from puzzlemill.analysis.measures import MEASURES, Measure
 from puzzlemill.analysis.run_columns import KNOWN_COLUMNS, NO_VERDICT, RunColumns, read_runs, with_best_known
 from puzzlemill.core.errors import UsageError
@@ -20,10 +20,24 @@ from puzzlemill.models.queries.filters import Filters, conditions
 from puzzlemill.models.queries.record import FlatRecord
 from puzzlemill.models.tables import PuzzleRow, SolverRow, SourceRow, WorkerRow
 
-COLUMNS = (*KNOWN_COLUMNS, "optimal", "work", "solver_id", "seed", "solve_seconds", "expanded", "peak_memory_bytes")
+COLUMNS = (
+    *KNOWN_COLUMNS,
+    *("optimal", "work", "batch_id", "timed_in", "solver_id", "seed"),
+    *("solve_seconds", "expanded", "peak_memory_bytes"),
+)
+VERSION = "solver_version"
 _DIFFER_IN_A_COPY = ("batch", "source")
 _NOT_FIGURES = ("group", "labels", "runs", "counts")
-_WHOLE_FIGURES = ("runs", "optimal", "peak_memory_bytes", "at_best", "best_length", "unproved_gaps", "puzzles")
+_WHOLE_FIGURES = (
+    "runs",
+    "optimal",
+    "peak_memory_bytes",
+    "at_best",
+    "best_length",
+    "unproved_gaps",
+    "puzzles",
+    "reused",
+)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -36,7 +50,7 @@ class Stats(FlatRecord):
     group: dict[str, str | float | None]
     """A value for each key that was asked for."""
     labels: dict[str, str | float | None]
-    """The same for a table, where a solver's name has the defaults that tell it from the others."""
+    """The same, with the `solver_version` if some group was divided by it."""
     runs: int
     counts: dict[Status, int]
     """Runs by status; every status is there."""
@@ -69,6 +83,12 @@ class Stats(FlatRecord):
     """Of the measure. A run without an answer ranks last; a figure that falls among those runs is None."""
     lower_quartile: float | None
     upper_quartile: float | None
+    solver_version: str | None
+    """None if the group's solvers have different ones."""
+    reused: int
+    """Runs whose figures are copies of an earlier batch's."""
+    timed_in: list[int]
+    """The batches that did the work. Only times from one batch were taken under the same load."""
 
     @classmethod
     def field_names(cls) -> list[str]:
@@ -94,10 +114,13 @@ def stats(
 def stats_of(database: Database, runs: RunColumns, by: Sequence[str], measure: str | None) -> list[Stats]:
     """Of runs that have been read, `with_best_known`."""
     keys = {name: grouped_by(database, runs, name) for name in by}
-    runs = runs.adding(spec=looked_up(database, runs["solver_id"], SolverRow.spec).codes)
+    runs = runs.adding(spec=specs_of(database, runs["solver_id"]).codes)
     runs = runs.adding(**{f"by {name}": key.codes for name, key in keys.items()})
     runs = runs.counted_once(*(keys[name].codes for name in keys if name in _DIFFER_IN_A_COPY))
     groups = Groups(np.zeros(len(runs), int), *(runs[f"by {name}"] for name in keys))
+    versions = grouped_by(database, runs, VERSION)
+    if (mixed := _mixes_versions(database, runs, groups)).any():
+        groups = Groups(groups.of_row, np.where(mixed, versions.codes + 1, 0))
     chosen = runs.measure_named(measure)
     with ThreadPoolExecutor(1) as pool:  # NumPy lets both cores work.
         of_trials = pool.submit(_trial_figures, runs, groups, chosen)
@@ -105,18 +128,47 @@ def stats_of(database: Database, runs: RunColumns, by: Sequence[str], measure: s
         counts = {status: groups.count(runs.has_status(status)).tolist() for status in Status}
         figures |= of_trials.result()
     plain = {name: list(map(whole if name in _WHOLE_FIGURES else finite, at.tolist())) for name, at in figures.items()}
-    stored = stored_solvers(database)
-    names = spelled_out([stored[id] for id in np.flatnonzero(np.bincount(runs["solver_id"])).tolist()])
+    plain["timed_in"] = _batches_timed_in(runs, groups)
+    plain[VERSION] = [
+        versions.values[int(first)] if first == last else None
+        for first, last in zip(groups.min(versions.codes), groups.max(versions.codes), strict=True)
+    ]
+    divided_by = [VERSION] if mixed.any() else []
     return [
         Stats(
             group=(group := {name: key.values[runs[f"by {name}"][row]] for name, key in keys.items()}),
-            labels={name: names[value] if name == "solver" else value for name, value in group.items()},
+            labels=group | {name: plain[name][number] for name in divided_by},
             counts={status: each[number] for status, each in counts.items()},
             measure=chosen.name,
             **_row(plain, number),
         )
         for number, row in enumerate(groups.first)
     ]
+
+
+def _mixes_versions(database: Database, runs: RunColumns, groups: Groups) -> Array:
+    """Which runs share their group with another version of their solver.
+
+    A built-in solver has its own version for each family, so that alone is no change of version.
+    """
+    stored, cells = stored_solvers(database), Groups(groups.of_row, runs["solver_id"])
+    ids, keys = runs["solver_id"][cells.first], (groups.of_row[cells.first], runs["spec"][cells.first])
+    family = categorical(ids, {id: each.family for id, each in stored.items()}).codes
+    code = categorical(ids, {id: each.algorithm_plugin for id, each in stored.items()}).codes
+    solvers, on_family = Groups(*keys), Groups(*keys, family)
+    changed = (solvers.max(on_family.sizes[on_family.of_row]) > 1) | (solvers.min(code) < solvers.max(code))
+    mixed: Array = changed[solvers.of_row][cells.of_row]
+    return mixed
+
+
+def _batches_timed_in(runs: RunColumns, groups: Groups) -> list[list[int]]:
+    found: list[list[int]] = [[] for _ in range(len(groups))]
+    timed = runs["solve_seconds"] >= 0
+    owners, batches = groups.of_row[timed], runs["timed_in"][timed]
+    first = Groups(owners, batches).first
+    for group, batch in zip(owners[first].tolist(), batches[first].tolist(), strict=True):
+        found[group].append(batch)
+    return found
 
 
 def _row(columns: dict[str, Any], number: int) -> dict[str, Any]:
@@ -128,6 +180,7 @@ def _run_figures(runs: RunColumns, groups: Groups) -> dict[str, Array]:
     seconds, expanded = (groups.quantiles(runs[name], [0.5, 0.9]) for name in ("solve_seconds", "expanded"))
     return {
         "runs": groups.sizes,
+        "reused": groups.count(runs["timed_in"] != runs["batch_id"]),
         "optimal": groups.count((runs["optimal"] == 1) & ~runs.has_status(*UNFINISHED)),
         "median_seconds": seconds[0],
         "p90_seconds": seconds[1],
@@ -169,7 +222,8 @@ def _trial_figures(runs: RunColumns, groups: Groups, measure: Measure) -> dict[s
 
 
 KEYS: dict[str, tuple[str, InstrumentedAttribute[Any] | None]] = {
-    "solver": ("solver_id", SolverRow.spec),
+    "solver": ("solver_id", None),
+    VERSION: ("solver_id", None),
     "family": ("solver_id", SolverRow.family),
     "size": ("puzzle_id", PuzzleRow.size),
     "batch": ("batch_id", None),
@@ -209,6 +263,12 @@ def grouped_by(database: Database, runs: RunColumns, name: str) -> Categorical:
         return categorical(own, {id: setting.params.get(key) for id, setting in stored_solvers(database).items()})
     if (other := KEYS[name][1]) is not None:
         return looked_up(database, own, other)
+    if name == "solver":
+        return specs_of(database, own)
+    if name == VERSION:  # Oldest first, since hashes have no order.
+        versions = {id: each.version for id, each in sorted(stored_solvers(database).items())}
+        age = {version: place for place, version in enumerate(dict.fromkeys(versions.values()))}
+        return Categorical(categorical(own, {id: age[version] for id, version in versions.items()}).codes, list(age))
     if name == "puzzle":
         puzzles = Groups(runs["puzzle_id"])
         firsts, codes = np.unique(puzzles.min(own), return_inverse=True)

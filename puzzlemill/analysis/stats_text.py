@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from puzzlemill.analysis.measures import EXPANDED, LENGTH, MEASURES
+from puzzlemill.analysis.run_columns import UNKNOWN_BATCH
 from puzzlemill.analysis.stats import Stats
 from puzzlemill.analysis.text_table import NO_ANSWER, Filename, Number, Phrase, TextCell, TextTable, range_text
 from puzzlemill.core.solving.result import Status
@@ -38,9 +39,14 @@ def stats_table(found: Sequence[Stats]) -> TextTable:
     if any(each.unproved_gaps for each in found):
         doubt = "a gap marked + may be larger" if "Gap" in figures else "shorter solutions may exist"
         notes.append(f"Some best known lengths are not proved, so {doubt}.")
+    if any(each.reused for each in found):
+        figures["Reused"] = lambda each: count_text(each.reused or None)
+    if timed_apart(found):
+        figures["Timed in"] = _timed_in
+        notes.append("Times from different batches were taken under different loads; to compare them, use one batch.")
     rows = [
         [
-            *(_key_cell(name, each.labels[name]) for name in each.group),
+            *(_key_cell(name, value) for name, value in each.labels.items()),
             *(Number(heading, text(each)) for heading, text in figures.items()),
         ]
         for each in found
@@ -48,8 +54,23 @@ def stats_table(found: Sequence[Stats]) -> TextTable:
     return TextTable(rows, [*_unsolved(found), *notes])
 
 
+def timed_apart(found: Sequence[Stats]) -> bool:
+    """Whether the groups' times were not all taken in the same batches."""
+    batches = [tuple(each.timed_in) for each in found if each.timed_in]
+    return len(batches) > 1 and (len(set(batches)) > 1 or UNKNOWN_BATCH in batches[0])
+
+
+def _timed_in(stats: Stats, most: int = 3) -> str:
+    names = ["?" if batch == UNKNOWN_BATCH else str(batch) for batch in stats.timed_in]
+    if len(names) > most:
+        return f"{len(names):,} batches"
+    return f"{'batch' if len(names) == 1 else 'batches'} {', '.join(names)}" if names else ""
+
+
 def _key_cell(name: str, value: object) -> TextCell:
-    return (Filename if name in ("puzzle", "source") else Phrase)(name.capitalize(), _key(value))
+    return (Filename if name in ("puzzle", "source") else Phrase)(
+        name.capitalize().replace("Solver_", "Solver "), _key(value)
+    )
 
 
 def _key(value: object) -> str:
@@ -63,6 +84,8 @@ def _solved(stats: Stats) -> str:
 
 def _median(stats: Stats) -> str:
     failed = any(stats.counts[each] for each in (Status.TIMEOUT, Status.OUT_OF_MEMORY, Status.GAVE_UP, Status.ERROR))
+    if stats.measure == EXPANDED.name and stats.median_expanded is None:
+        return ""
     return MEASURES[stats.measure].text(stats.median) or (NO_ANSWER if failed else "")
 
 

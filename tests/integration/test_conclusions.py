@@ -2,12 +2,14 @@
 
 import math
 import random
+from collections import Counter
 from itertools import combinations, product
-from statistics import NormalDist, fmean, median, stdev
+from statistics import fmean, median, stdev
 
 import numpy
 import pytest
 
+from puzzlemill.analysis import inference
 from puzzlemill.analysis.comparison_sides import samples_of
 from puzzlemill.analysis.comparison_text import comparison_table
 from puzzlemill.analysis.measures import LENGTH, TIME
@@ -35,6 +37,29 @@ def ranks(values):
 
 def two_sided(seen, possible):
     return min(1, 2 * min(fmean(each <= seen for each in possible), fmean(each >= seen for each in possible)))
+
+
+def rank_sum_p(a, b):
+    """Counts the ways to give each tie's runs to the second side, in whole numbers."""
+    pooled, ways = ranks([*a, *b]), Counter({(0, 0): 1})
+    for rank, size in Counter(pooled).most_common()[::-1]:
+        before, ways = ways, Counter()
+        for (drawn, total), count in before.items():
+            for more in range(min(size, len(b) - drawn) + 1):
+                ways[drawn + more, total + more * rank] += count * math.comb(size, more)
+    sums, seen = {total: count for (drawn, total), count in ways.items() if drawn == len(b)}, sum(pooled[len(a) :])
+    tails = (sum(count for total, count in sums.items() if sign * total <= sign * seen) for sign in (1, -1))
+    return min(1, 2 * min(tails) / sum(sums.values()))
+
+
+def signed_rank_p(gains):
+    gains = [gain for gain in gains if gain]
+    sizes, ways = ranks(list(map(abs, gains))), Counter({0: 1})
+    for size in sizes:
+        plus, minus = (Counter({at + step: count for at, count in ways.items()}) for step in (size, -size))
+        ways = plus + minus
+    seen = abs(sum(map(math.copysign, sizes, gains)))
+    return sum(count for total, count in ways.items() if abs(total) >= seen) / 2 ** len(gains)
 
 
 def restarts(database, spec, results, **options):
@@ -84,7 +109,8 @@ def test_stats_by_a_parameter_are_in_numeric_order_and_count_no_repeat_or_runnin
     assert (ten.median_length, ten.median, ten.score, none.measure) == (40, None, 0.25, "length")
     table = stats_table(found)
     assert {"no answer", "1/2", "100%+"} <= {cell.text for cell in table.rows[1]}
-    assert "cut:divider=10" in [cell.text for cell in stats_table(list(mill.stats())).columns[0]]
+    names = [cell.text for cell in stats_table(list(mill.stats())).columns[0]]
+    assert names == ["cut:divider=9", "cut", "cut:divider=100", "random"]
     assert "not proved" in " ".join(table.notes)
     assert [(each.length, each.runs) for each in mill.stats(by="length")][-3:] == [(40, 2), (50, 1), (None, 2)]
     with pytest.raises(UsageError, match=r"choose from .* divider"):
@@ -106,22 +132,52 @@ def test_one_puzzle_is_tested_over_its_restarts_and_a_lucky_one_wins_nothing(mil
     assert (by_name.a, by_name.p_value) == ("batch 1 (two)", found.p_value)
 
 
-def test_many_restarts_with_ties_have_the_textbook_p_value(mill):
+def test_many_restarts_with_ties_have_the_exact_p_value(mill):
     rng = random.Random(1)
     a, b = ([rng.randint(20, 40) for _ in range(count)] for count in (300, 10))
     restarts(mill.database, "cut:divider=2", a)
     restarts(mill.database, "cut:divider=5", b)
-    ties = sum((a + b).count(value) ** 3 - (a + b).count(value) for value in set(a + b))
-    deviation = math.sqrt(300 * 10 / 12 * (311 - ties / (310 * 309)))
-    z = (abs(sum(ranks(a + b)[:300]) - 300 * 311 / 2) - 0.5) / deviation
     found = mill.compare("cut:divider=2", "cut:divider=5")
-    assert (found.wins, found.p_value) == (1, pytest.approx(2 * NormalDist().cdf(-z)))
+    assert (found.wins, found.p_value) == (1, pytest.approx(rank_sum_p(a, b)))
     assert "could be chance" in found.verdict
     assert (found.b_low, found.b_high) == (sorted(b)[1], sorted(b)[8])
     store(mill.database, ONE_MOVE, "bfs")
     give_results(mill.database, 3, lambda _: solved(19))
     found = mill.compare("bfs", "cut:divider=5")
     assert (found.test, found.p_value, found.effect) == ("sign", pytest.approx(2 / 2**10), 1)
+
+
+def test_twelve_wins_to_four_and_four_timeouts_to_none_could_be_chance(mill):
+    batch = store(mill.database, easy_boards(16), "bfs", "ida")
+    give_results(mill.database, batch, lambda run: solved(9 + ((run.spec == "ida") == (run.number <= 12))))
+    assert mill.compare("bfs", "ida").p_value == pytest.approx(2 * sum(math.comb(16, k) for k in range(5)) / 2**16)
+    restarts(mill.database, "cut:divider=2", [5] * 6 + [TIMEOUT] * 4)
+    restarts(mill.database, "cut:divider=3", [5] * 10)
+    found = mill.compare("cut:divider=2", "cut:divider=3", measure="length")
+    assert found.p_value == pytest.approx(2 * math.comb(10, 4) / math.comb(20, 4))
+    assert "could be chance" in found.verdict
+
+
+def test_p_values_are_exact_on_small_tied_and_timed_out_samples():
+    rng = random.Random(5)
+    for _ in range(150):
+        values = [*range(rng.choice([1, 2, 5, 100])), math.inf]
+        a, b = (rng.choices(values, k=rng.randint(1, 14)) for _ in "ab")
+        assert inference.unpaired_test(numpy.array(a), numpy.array(b)).p_value == pytest.approx(rank_sum_p(a, b))
+        gains = [rng.choice([-1, 1, 1]) * size for size in rng.choices(values, k=rng.randint(1, 40))]
+        assert inference.paired_test(numpy.array(gains)).p_value == pytest.approx(signed_rank_p(gains))
+    a, b = [5] * 995 + [4, 7, 9, math.inf, math.inf], [5] * 400
+    assert inference.unpaired_test(numpy.array(a), numpy.array(b)).p_value == pytest.approx(rank_sum_p(a, b))
+
+
+def test_the_approximation_for_large_samples_is_close_to_the_exact_p_value(monkeypatch):
+    rng = numpy.random.default_rng(2)
+    a, b = rng.integers(0, 30, 80), rng.integers(3, 33, 80)
+    exact = inference.unpaired_test(a, b).p_value, inference.paired_test(a - b).p_value
+    monkeypatch.setattr(inference, "_MOST_ADDITIONS", 0)
+    rough = inference.unpaired_test(a, b).p_value, inference.paired_test(a - b).p_value
+    assert rough != exact
+    assert rough == pytest.approx(exact, abs=0.002)
 
 
 def test_puzzles_are_paired_and_quick_timeouts_do_not_flatter(mill):

@@ -72,7 +72,8 @@ def test_every_grouping_counts_all_work_once(database):
 
 
 def test_compare_equals_figures_worked_out_independently(database):
-    history = [run for run in made_up(database) if run.status != "cancelled"]
+    stored = made_up(database)
+    history, timed_in = [run for run in stored if run.status != "cancelled"], {run.id: run.batch for run in stored}
     pairs = [("solver", "bfs", "dfs"), ("solver", "astar:weight=1.5", "astar"), ("batch", 1, 3), ("batch", 4, 3)]
     for filters, matches in SELECTIONS:
         for field, *names in pairs:
@@ -83,9 +84,14 @@ def test_compare_equals_figures_worked_out_independently(database):
             both = [(a[key], b[key]) for key in a if key in b]
             lengths = [[min(known(runs, "length"), default=99) for runs in pair] for pair in both]
             solved = [[[run for run in runs if run.length] for runs in pair] for pair in both]
+            shared = [set.intersection(*({timed_in[run.work] for run in runs} for runs in pair)) for pair in both]
+            timed = [
+                [[run for run in runs if timed_in[run.work] in batches or not any(shared)] for runs in pair]
+                for pair, batches in zip(solved, shared, strict=True)
+            ]
             ratios = [
                 fmean(known(theirs, "solve_seconds")) / fmean(known(ours, "solve_seconds"))
-                for ours, theirs in solved
+                for ours, theirs in timed
                 if ours and theirs and {run.work for run in ours} != {run.work for run in theirs}
             ]
             found = compared(database, *map(str, names), filters)
@@ -113,11 +119,6 @@ def test_compare_says_when_timings_come_from_different_machines_or_versions(data
     }.items():
         set_result(database, 2, status="solved", length=5, solve_seconds=2.0, worker_id=worker)
         assert compared(database, "bfs", "astar").caveats == caveats
-    with database.write() as connection:
-        connection.execute(text("UPDATE solvers SET digest = name, version = 'old'"))
-    store(database, easy_boards(1), "bfs")
-    set_result(database, 3, status="solved", length=5, solve_seconds=3.0, worker_id=here)
-    assert "different versions of bfs for tiles" in compared(database, "1", "last").caveats[-1]
     for a, b, cause in [
         ("bfs", "1", "not one of each"),
         ("bfs", "bfs", "same solver"),
@@ -175,4 +176,5 @@ def test_a_large_history_is_summed_up_like_a_small_one(database, monkeypatch):
     monkeypatch.setattr("puzzlemill.analysis.run_columns._FEW_PUZZLES", 0)
     monkeypatch.setattr("puzzlemill.analysis.run_columns._IDS_A_QUERY", 17)
     (large,) = stats(database, Filters(batches=(3, 4)), [])
-    assert large.as_dict() == pytest.approx(small.as_dict())
+    assert large.timed_in == small.timed_in
+    assert dict(large, timed_in=0) == pytest.approx(dict(small, timed_in=0))

@@ -1,0 +1,120 @@
+"""What may be compared with what: times side by side, one version of a solver, and only counts that were made."""
+
+import pytest
+from sqlalchemy import text
+
+from puzzlemill.analysis.comparison_text import comparison_table
+from puzzlemill.analysis.stats_text import stats_table
+from puzzlemill.client.connection import Client
+from puzzlemill.client.results import BatchResults
+from puzzlemill.scheduler.settings import Settings
+from puzzlemill.scheduler.upkeep.prune import delete_batches
+from tests.support.known_history import CARS, TIMEOUT, give_results, solved
+from tests.support.samples import ONE_MOVE, easy_boards
+from tests.support.scheduling import store
+
+BOARDS = easy_boards(10)
+
+
+@pytest.fixture
+def mill(database):
+    return Client(database, Settings.find(None, None, None))
+
+
+def timed(database, seconds, **result):
+    """A batch of the solvers in `seconds`, whose runs take about that long. Those of None are left to be reused."""
+    batch = store(database, BOARDS, *seconds, rerun=None not in seconds.values())
+
+    def result_of(run):
+        if seconds[run.spec] is None:
+            return {"attempts": 0}
+        spent = seconds[run.spec] * (1 + run.id / 1000)
+        return solved(9, spent, cpu_seconds=spent, peak_memory_bytes=1, complete=True) | result
+
+    give_results(database, batch, result_of)
+    return batch
+
+
+def columns(found):
+    return {column[0].heading: [cell.text for cell in column] for column in stats_table(list(found)).columns}
+
+
+@pytest.mark.parametrize("measure", ["time", "cpu"])
+def test_times_are_tested_only_where_they_were_taken_side_by_side(mill, measure):
+    first, second = timed(mill.database, {"bfs": 1}), timed(mill.database, {"bfs": 2})
+    reusing = timed(mill.database, {"bfs": None, "ida": 4})
+    for found in mill.compare(first, second, measure=measure), mill.compare("bfs", "ida", measure=measure):
+        assert (found.side_by_side, found.p_value, found.ratio_low, found.speedup_low) == (False, None, None, None)
+        assert found.ratio > 1.9
+        assert "not run side by side" in found.verdict
+        assert "In different batches" in " ".join(comparison_table(found).notes)
+    assert mill.compare("bfs", "ida", measure=measure, batch=reusing).p_value is None
+    assert mill.compare("bfs", "ida", measure="expanded").p_value == 1
+
+    timed(mill.database, {"bfs": 6, "ida": 4})
+    found = mill.compare("bfs", "ida", measure=measure)
+    assert (found.p_value, found.effect, found.runs_apart) == (pytest.approx(2 / 2**10), -1, 30)
+    assert (found.ratio, found.speedup) == pytest.approx((4 / 6, 4 / 6), rel=0.01)
+
+
+def test_runs_that_were_reused_from_one_batch_are_still_side_by_side(mill):
+    first, again = timed(mill.database, {"bfs": 1, "ida": 2}), timed(mill.database, {"bfs": None, "ida": None})
+    assert mill.compare("bfs", "ida", batch=again).p_value == pytest.approx(2 / 2**10)
+    shown = columns(mill.stats(batch=again))
+    assert (shown["Reused"], "Timed in" in shown) == (["10", "10"], False)
+    delete_batches(mill.database, [first])
+    assert mill.compare("bfs", "ida").p_value is None
+
+
+def test_lengths_at_a_time_limit_are_not_tested_across_batches(mill):
+    batches = [timed(mill.database, {"auto": 1}, length=length, stopped_by="time") for length in (20, 22)]
+    found = mill.compare(*batches)
+    assert (found.measure, found.wins, found.p_value) == ("length", 10, None)
+
+
+def test_stats_say_which_batch_each_row_was_timed_in(mill):
+    timed(mill.database, {"bfs": 1})
+    found = list(mill.stats(batch=timed(mill.database, {"bfs": None, "ida": 2})))
+    assert [(each.reused, each.timed_in) for each in found] == [(10, [1]), (0, [2])]
+    assert (columns(found)["Reused"], columns(found)["Timed in"]) == (["10", ""], ["batch 1", "batch 2"])
+
+
+def test_a_solver_that_counts_no_nodes_neither_wins_nor_loses_by_them(mill):
+    batch = store(mill.database, BOARDS, "bfs", "ida")
+    uncounted = [solved(9, expanded=None), TIMEOUT | {"expanded": None}]
+    give_results(mill.database, batch, lambda run: solved(9) if run.spec == "bfs" else uncounted[run.number > 2])
+    found = mill.compare("bfs", "ida", measure="expanded")
+    assert (found.p_value, "not both counted" in found.verdict) == (None, True)
+    assert columns(mill.stats(measure="expanded"))["Median nodes expanded"] == ["100", ""]
+
+
+def test_no_figure_pools_two_versions_of_a_solver(mill):
+    for version, length in ("z", 66), ("a", 96), ("m", 603):
+        timed(mill.database, {"bfs": 1}, length=length)
+        with mill.database.write() as connection:
+            connection.execute(text("UPDATE solvers SET digest = :v, version = :v WHERE version = '1'"), {"v": version})
+    timed(mill.database, {"ida": 1}, length=100)
+    for by in (), "solver_version", ["solver", "solver_version"], "family":
+        rows = [(each.solver_version, each.median_length) for each in mill.stats(by=by)]
+        assert sorted(rows) == [("2", 100), ("a", 96), ("m", 603), ("z", 66)]
+        assert len(mill.stats(by=by).fields) == len(set(mill.stats(by=by).fields))
+    assert columns(mill.stats())["Solver version"] == ["z", "a", "m", "2"]
+    assert "Solver version" not in columns(mill.stats(batch=[1, 4]))
+    found = mill.compare("bfs", "ida")
+    assert (found.a_median, found.losses) == (603, 10)
+    assert "20 runs of a solver's earlier versions" in found.caveats[-1]
+    assert mill.compare("bfs", "ida", batch=[1, 4]).a_median == 66
+
+
+def test_a_solver_has_one_name_which_sorts_by_number_and_can_be_typed_back(mill):
+    specs = ["cut:divider=100", "astar:heuristic=chains", "cut", "cut:divider=9", "astar"]
+    names = ["astar", "astar:heuristic=chains", "cut:divider=9", "cut", "cut:divider=100"]
+    tiles, cars = (store(mill.database, board, *specs) for board in (ONE_MOVE, CARS))
+    for batch in tiles, cars:
+        give_results(mill.database, batch, lambda _: solved(9))
+    assert columns(mill.stats())["Solver"] == [each.solver for each in mill.stats()] == names
+    assert list(BatchResults(mill.database, cars).solver_names()) == names
+    assert [each.spec for each in mill.solver_totals(batch=cars)] == names
+    for name in names[1:]:
+        assert not mill.compare(names[0], name).caveats
+        assert {run.spec for run in mill.history(batch=store(mill.database, CARS, name))} == {name}
