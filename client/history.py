@@ -27,7 +27,7 @@ from puzzlemill.models.queries.batches import (
     newest_batches,
 )
 from puzzlemill.models.queries.filters import Filters, batch_names, misspelling, stored_families
-from puzzlemill.models.queries.solver_totals import SolverTally, by_solver
+from puzzlemill.models.queries.solver_totals import SolverTally, by_solver, solver_order
 
 if TYPE_CHECKING:  # These need NumPy, which no other query should wait for.
     from puzzlemill.analysis.comparison import Comparison
@@ -110,7 +110,7 @@ class History:
         names = list(dict.fromkeys(options.checked("by", options.one_or_many(options.text), by) or ["solver"]))
         which, fields, chosen = self._filters(**filters), Stats.field_names(), _measure(measure)
         check_keys(self.database, names, fields)
-        return Listing([*names, *fields], lambda: stats(self.database, which, names, chosen))
+        return Listing(list(dict.fromkeys([*names, *fields])), lambda: stats(self.database, which, names, chosen))
 
     def compare(
         self,
@@ -155,9 +155,7 @@ class History:
 
     def solver_specs(self) -> list[str]:
         """Every solver that a batch has named."""
-        from puzzlemill.analysis.labels import stored_solvers
-
-        return sorted({each.spec for each in stored_solvers(self.database).values()})
+        return list(solver_order(self.database))
 
     def stats_keys(self) -> list[str]:
         """What `stats` can group by."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 
 from puzzlemill.analysis.table_order import Order, sources_in_order
 from puzzlemill.core.puzzle.rules import Puzzle
@@ -21,8 +20,7 @@ _MOST_CELLS = 5000
 
 @dataclass(frozen=True, kw_only=True)
 class Table:
-    specs: dict[str, str]
-    """Each with its name in the table."""
+    specs: list[str]
     solvers: int
     """How many the batch has; `specs` may be fewer."""
     lines: list[SourceResults]
@@ -34,9 +32,9 @@ class BatchResults:
     def __init__(self, database: Database, batch: int) -> None:
         self._database, self._batch = database, batch
 
-    def solver_names(self) -> dict[str, str]:
+    def solver_names(self) -> list[str]:
         own = {solver.spec for solver in solvers_of(self._database, self._batch)}
-        return {spec: spec for spec in solver_order(self._database) if spec in own}
+        return [spec for spec in solver_order(self._database) if spec in own]
 
     def puzzle_names(self, most: int) -> dict[str, str]:
         """The labels of the first puzzles, by the names that a `Selection` takes."""
@@ -52,7 +50,7 @@ class BatchResults:
         size = min(most, _MOST_CELLS // min(len(specs) or 1, _MOST_COLUMNS))
         offset = (page - 1) * size
         sources = sources_in_order(self._database, self._batch, order, size, offset)
-        lines, shown = result_lines(self._database, self._batch, sources), dict(islice(specs.items(), _MOST_COLUMNS))
+        lines, shown = result_lines(self._database, self._batch, sources), specs[:_MOST_COLUMNS]
         return Table(specs=shown, solvers=len(specs), lines=lines, offset=offset, page_size=size)
 
     def best_solutions(self, table: Table, most: int, longest: int) -> Iterator[tuple[RunRecord, Puzzle, bool]]:

@@ -10,9 +10,10 @@ from matplotlib.axes import Axes
 from puzzlemill.analysis import plot_data
 from puzzlemill.analysis.group_by import Groups
 from puzzlemill.analysis.labels import SourceLabel
-from puzzlemill.analysis.measures import LENGTH, TIME
+from puzzlemill.analysis.measures import LENGTH, TIME, Measure
 from puzzlemill.analysis.plot_data import Sweep
 from puzzlemill.analysis.run_columns import RunColumns
+from puzzlemill.analysis.stats_text import timed_apart
 from puzzlemill.client.figures import Figures
 from puzzlemill.core.units import plural
 from puzzlemill.dashboard import chart_style, charts, puzzle_charts, sweep_charts
@@ -24,6 +25,7 @@ _MOST_OF_A_KIND = 4
 _MOST_HISTOGRAMS = 3
 _MOST_BOXES = 40
 _FEWEST_DEPTHS = 3
+_TIMED_APART = "These times are from different batches, so their loads differ."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,9 +35,16 @@ class Plot:
     title: str
     caption: str
     draw: Callable[[Axes], None]
+    footnote: str = ""
+    """Drawn on the picture, so that it stays with a saved file."""
 
     def render(self, kind: str) -> bytes:
-        return chart_style.render(self.draw, self.title, kind)
+        return chart_style.render(self._draw_with_footnote, self.title, kind)
+
+    def _draw_with_footnote(self, axes: Axes) -> None:
+        self.draw(axes)
+        if self.footnote:
+            axes.figure.supxlabel(self.footnote, fontsize=8)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,6 +93,7 @@ class _Plotter:
             f"{clipped(sweep.algorithm, 16)}: {self._measure.noun} by {clipped(name, 16)}",
             f"Medians on {plural(count, 'puzzle')}; the middle half of the runs is shaded. Lower is better.",
             partial(sweep_charts.lines, sweep=sweep, quartiles=quartiles, measure=self._measure),
+            self._measure,
         )
 
     def _heat_maps(self, sweep: Sweep) -> None:
@@ -105,6 +115,7 @@ class _Plotter:
                 f"Each setting's median on {plural(puzzles, 'puzzle')}. The frame is on the one that ranks best in "
                 f"the table of solvers, which goes by {ranking}.",
                 partial(sweep_charts.heat_map, sweep=sweep, medians=medians, best=(across, up), measure=self._measure),
+                self._measure,
             )
 
     def cactus(self) -> None:
@@ -118,6 +129,7 @@ class _Plotter:
             f"Puzzles answered, by {measure.noun}",
             "Each solver's puzzles, from its easiest to its hardest. Lower and further right is better.",
             partial(charts.cactus, values=values, limits=cells["limit"], measure=measure, looks=self._looks(values)),
+            measure,
         )
 
     def scatter(self) -> None:
@@ -132,6 +144,7 @@ class _Plotter:
                 f"Two solvers' {self._measure.noun}, puzzle by puzzle",
                 f"A mark for each puzzle. Above the diagonal, {pair[0]} {self._measure.better} than {pair[1]}.",
                 partial(charts.scatter, pair=pair, values=values, limits=limits, measure=self._measure),
+                self._measure,
             )
 
     def nodes(self) -> None:
@@ -177,7 +190,7 @@ class _Plotter:
             if (runs := max(map(len, solvers.values()))) > 1:
                 caption += f" A line is the median of a solver's first {min(runs, plot_data.MOST_CURVES)} runs."
             draw = partial(puzzle_charts.best_by_time, curves=curves, looks=self._looks(curves))
-            self._add(f"progress-{number}", f"Length over time: {_short(place)}", caption, draw)
+            self._add(f"progress-{number}", f"Length over time: {_short(place)}", caption, draw, TIME)
 
     def _by_solver(self, runs: RunColumns, most: int = len(LOOKS)) -> dict[str, RunColumns]:
         rows = np.flatnonzero(np.bincount(runs["series"]))
@@ -202,11 +215,14 @@ class _Plotter:
         if shown < count and sentence not in self.gallery.omissions:
             self.gallery.omissions.append(sentence)
 
-    def _add(self, name: str, title: str, caption: str, draw: Callable[[Axes], None]) -> None:
+    def _add(
+        self, name: str, title: str, caption: str, draw: Callable[[Axes], None], measure: Measure = LENGTH
+    ) -> None:
         """A second `sweep` is called `sweep-2`."""
         earlier = sum(name in (plot.name, plot.name.rpartition("-")[0]) for plot in self.gallery.plots)
         unique = f"{name}-{earlier + 1}" if earlier else name
-        self.gallery.plots.append(Plot(name=unique, title=title, caption=caption, draw=draw))
+        footnote = _TIMED_APART if measure.is_clock and timed_apart(self._summary.stats) else ""
+        self.gallery.plots.append(Plot(name=unique, title=title, caption=caption, draw=draw, footnote=footnote))
 
 
 def _short(place: SourceLabel) -> str:

@@ -127,7 +127,9 @@ def stats_of(database: Database, runs: RunColumns, by: Sequence[str], measure: s
         figures = _run_figures(runs, groups)
         counts = {status: groups.count(runs.has_status(status)).tolist() for status in Status}
         figures |= of_trials.result()
-    plain = {name: list(map(whole if name in _WHOLE_FIGURES else finite, at.tolist())) for name, at in figures.items()}
+    plain: dict[str, Any] = {
+        name: list(map(whole if name in _WHOLE_FIGURES else finite, at.tolist())) for name, at in figures.items()
+    }
     plain["timed_in"] = _batches_timed_in(runs, groups)
     plain[VERSION] = [
         versions.values[int(first)] if first == last else None

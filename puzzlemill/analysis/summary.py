@@ -56,12 +56,11 @@ def summary_of(database: Database, selection: Selection) -> Summary:
     series = Groups(runs["batch_id"], specs.codes)
     by = ["batch", "solver"] if len(series) > len(Groups(specs.codes)) else ["solver"]
     ranked = sorted(stats.stats_of(database, runs, by, measure.name), key=_rank)
-    keys = [_name(each.solver, each.group.get("batch")) for each in ranked]
+    names = [_name(each.solver, each.group.get("batch")) for each in ranked]
     rows = [
-        keys.index(_name(specs.values[specs.codes[run]], runs["batch_id"][run] if "batch" in by else None))
+        names.index(_name(specs.values[specs.codes[run]], runs["batch_id"][run] if "batch" in by else None))
         for run in series.first
     ]
-    names = [_name(str(each.labels["solver"]), each.group.get("batch")) for each in ranked]
     runs = runs.adding(series=np.array(rows, int)[series.of_row])
     pair = _pair(database, runs, names, selection)
     runs, compared = runs.counted_once(runs["series"]), None

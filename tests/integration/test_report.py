@@ -107,8 +107,15 @@ def test_a_report_of_two_batches_leads_with_their_solvers_and_compares_them(data
     give_results(database, before, lambda run: solved(5, 3 * run.number))
     give_results(database, after, lambda run: solved(5, run.number))
     html = report(database, before, after)
-    parts = ["<h2>Solvers", "bfs in batch 2 is faster than bfs in batch 1", "<h2>Plots", "Results of batch 2"]
+    parts = [
+        "<h2>Solvers",
+        "bfs in batch 2 and bfs in batch 1 were not run side by side",
+        "<h2>Plots",
+        "Results of batch 2",
+    ]
     assert sorted(parts, key=html.index) == parts
+    assert [bool(plot.footnote) for plot in gallery(database, before, after).plots] == [True, True]
+    assert [bool(plot.footnote) for plot in gallery(database, after).plots] == [False]
 
 
 def test_report_of_a_large_batch_is_small_and_says_what_it_leaves_out(local):

@@ -113,7 +113,7 @@ def test_a_solver_has_one_name_which_sorts_by_number_and_can_be_typed_back(mill)
     for batch in tiles, cars:
         give_results(mill.database, batch, lambda _: solved(9))
     assert columns(mill.stats())["Solver"] == [each.solver for each in mill.stats()] == names
-    assert list(BatchResults(mill.database, cars).solver_names()) == names
+    assert BatchResults(mill.database, cars).solver_names() == names
     assert [each.spec for each in mill.solver_totals(batch=cars)] == names
     for name in names[1:]:
         assert not mill.compare(names[0], name).caveats
