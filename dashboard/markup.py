@@ -19,7 +19,7 @@ def equip(environment: Environment) -> Environment:
         bytes=units.bytes_text,
         clipped=clipped,
         figure=units.count_text,
-        moment=_moment_text,
+        moment=moment_text,
         plural=units.plural,
         seconds=units.seconds_text,
         sentence=_sentence,
@@ -47,7 +47,7 @@ def asset(name: str) -> str:
     return files("puzzlemill.dashboard").joinpath("static", name).read_text(encoding="utf-8")
 
 
-def _moment_text(moment: datetime) -> str:
+def moment_text(moment: datetime) -> str:
     return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
 
 

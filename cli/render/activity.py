@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
 
-from puzzlemill.analysis.run_text import running_table
-from puzzlemill.analysis.text_table import Aside, Badge, Number, Phrase, TextCell, TextTable, Word
+from puzzlemill.analysis.run_text import batch_table, running_table
+from puzzlemill.analysis.text_table import Aside, Number, Phrase, TextCell, TextTable, Word
 from puzzlemill.cli.render.output import print_records
 from puzzlemill.cli.render.terminal import note, print_table
 from puzzlemill.client.connection import Client
@@ -16,27 +17,11 @@ _SHOWN_RUNS = 10
 
 
 def print_batches(client: Client, batches: Sequence[Progress], style: str) -> None:
-    print_records(style, Progress.field_names(), batches, _batch_table, most=None)
+    print_records(style, Progress.field_names(), batches, partial(batch_table, moment_text=_local_time), most=None)
     if style == "table":
         running = [batch.batch for batch in batches if batch.state == "running"]
         print_table(running_table(client.running(running, _SHOWN_RUNS)))
         note(f"Database: {client.location}" if batches else f"There is no batch yet in {client.location}.", "dim")
-
-
-def _batch_table(batches: Sequence[Progress]) -> TextTable:
-    rows = [
-        [
-            Number("Batch", batch.batch),
-            Phrase("Name", batch.name),
-            Word("Submitted", _local_time(batch.submitted_at)),
-            Badge("State", batch.condition),
-            Number("Puzzles", count_text(batch.puzzles)),
-            Number("Runs done", f"{batch.completed:,}/{batch.runs:,}"),
-            Phrase("Runs by status", batch.tally),
-        ]
-        for batch in batches
-    ]
-    return TextTable(rows)
 
 
 def _local_time(moment: datetime) -> str:

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from puzzlemill.analysis.run_text import best_table, goal_cell, run_figures
-from puzzlemill.analysis.text_table import Aside, Badge, Filename, Number, Phrase, TextCell, TextTable, Word
+from puzzlemill.analysis.run_text import best_table, run_figures, run_table
+from puzzlemill.analysis.text_table import Badge, Filename, Number, Phrase, TextTable, Word
 from puzzlemill.cli.options import TABLE_ROWS
 from puzzlemill.cli.render.output import print_records, write_listing, write_records
 from puzzlemill.cli.render.terminal import LONGEST_TABLE, note, print_table, say
@@ -21,7 +21,6 @@ from puzzlemill.reading import Source
 
 _MOST_RUNS = 200
 _SHOWN_RESTARTS = 30
-_SHOWN_MOVES = 60
 _MOST_REMARKS = 10
 
 
@@ -36,7 +35,7 @@ def print_history(client: Client, filters: Mapping[str, Any], sort: str, limit: 
     elif len(found) > most and limit not in (None, most):
         _print_summary(client.solver_totals(**filters))
     else:
-        _print_runs(found[:most], with_batch=True)
+        print_table(run_table(found[:most], with_batch=True))
         if len(found) > most:
             note("There are more; raise --limit to see them.", "dim")
 
@@ -47,18 +46,14 @@ def print_batch(batch: Batch, progress: Progress, style: str) -> None:
         write_listing(style, batch.runs())
     elif progress.puzzles <= LONGEST_TABLE and (spread := batch.spreads()):
         if progress.runs <= _SHOWN_RESTARTS:
-            _print_runs(batch.runs(sort="source"))
+            print_table(run_table(batch.runs(sort="source")))
             say("")
         _print_spreads(spread, with_runs=batch.is_kept)
     elif progress.runs <= _MOST_RUNS:
-        _print_runs(batch.runs(sort="source"))
+        print_table(run_table(batch.runs(sort="source")))
     else:
         _print_summary(batch.solver_totals())
     _print_remarks(batch)
-
-
-def _print_runs(found: Iterable[RunRecord], *, with_batch: bool = False) -> None:
-    print_table(TextTable([_run_row(record, with_batch) for record in found]))
 
 
 def _print_summary(totals: Iterable[SolverTally]) -> None:
@@ -97,23 +92,6 @@ def _print_spreads(found: Sequence[Spread], *, with_runs: bool) -> None:
 
 def label_of(record: RunRecord) -> str:
     return puzzle_label(record.source, record.index, record.name)
-
-
-def _run_row(record: RunRecord, with_batch: bool) -> list[TextCell]:
-    moves = record.moves or []
-    return [
-        Number("Run", record.run),
-        Number("Batch", record.batch if with_batch else None),
-        Filename("Puzzle", label_of(record)),
-        Phrase("Solver", record.spec),
-        Number("Seed", record.seed),
-        Badge("Status", record.status),
-        Number("Length", count_text(record.length)),
-        Word("Proof", "optimal" if record.optimal else f"≥ {record.lower_bound}" if record.lower_bound else ""),
-        Number("Time", "reused" if record.reused else seconds_text(record.solve_seconds)),
-        goal_cell(record.goal),
-        Aside("Moves", " ".join(moves[:_SHOWN_MOVES]) + (" …" if len(moves) > _SHOWN_MOVES else "")),
-    ]
 
 
 def _print_remarks(batch: Batch) -> None:

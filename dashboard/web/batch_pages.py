@@ -7,7 +7,7 @@ from flask import Blueprint, Response, abort, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from puzzlemill.analysis.measures import MEASURES
-from puzzlemill.analysis.run_text import running_table
+from puzzlemill.analysis.run_text import batch_table, running_table
 from puzzlemill.analysis.summary import Selection, Summary
 from puzzlemill.analysis.table_order import Order
 from puzzlemill.client.batch import Batch
@@ -15,6 +15,7 @@ from puzzlemill.client.figures import Figures
 from puzzlemill.client.records import Progress, PrunedError
 from puzzlemill.client.results import BatchResults
 from puzzlemill.core.errors import UsageError
+from puzzlemill.dashboard.markup import moment_text
 from puzzlemill.dashboard.plots import MEDIA_TYPES, Gallery, gallery_of
 from puzzlemill.dashboard.report import replays_of, report_html, summary_tables
 from puzzlemill.dashboard.web import fields
@@ -42,7 +43,10 @@ def listing() -> str:
     search = fields.text("q")
     found = list(client().batches(limit=_BATCHES_A_PAGE + 1, before=fields.number("before"), search=search))
     more, count = len(found) > _BATCHES_A_PAGE, client().count_batches(search)
-    return render_template("batches.html", batches=found[:_BATCHES_A_PAGE], more=more, count=count)
+    batches = found[:_BATCHES_A_PAGE]
+    return render_template(
+        "batches.html", batches=batches, table=batch_table(batches, moment_text), more=more, count=count
+    )
 
 
 @routes.get("/batches/<id:batch>")

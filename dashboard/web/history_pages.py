@@ -9,7 +9,7 @@ from flask import Blueprint, Response, abort, render_template, request
 
 from puzzlemill.analysis.comparison_text import comparison_table, differences_table
 from puzzlemill.analysis.measures import MEASURES
-from puzzlemill.analysis.run_text import best_table
+from puzzlemill.analysis.run_text import best_table, run_table
 from puzzlemill.analysis.stats_text import stats_table
 from puzzlemill.client.connection import Client
 from puzzlemill.client.listing import csv_lines
@@ -96,7 +96,7 @@ def _runs_query(filters: dict[str, Any]) -> Query:
         found = _paged([replace(record, moves=None) for record in listing], page)
         count = mill.count(**filters) if found["more"] or page > 1 else len(found["rows"])
         doubt = mill.misspelling(filters["solver"]) if filters.get("solver") else None
-        return found | {"count": count, "doubt": doubt}
+        return found | {"count": count, "doubt": doubt, "table": run_table(found["rows"], with_batch=True)}
 
     return find
 

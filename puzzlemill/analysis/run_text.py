@@ -1,15 +1,17 @@
-"""Runs in words, for the terminal and the web page: one run's figures, running runs, and each puzzle's best."""
+"""Runs in words, for the terminal and the web page: one run's figures, and tables of runs, batches and bests."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
 
 from puzzlemill.analysis.text_table import Aside, Badge, Filename, Number, Phrase, TextCell, TextTable, Word
 from puzzlemill.core.solving.result import UNFINISHED
 from puzzlemill.core.units import bytes_text, count_text, plural, puzzle_label, seconds_text
-from puzzlemill.models.queries.batches import Iteration
+from puzzlemill.models.queries.batches import Iteration, Progress
 from puzzlemill.models.queries.best import Best
 from puzzlemill.models.queries.history import RunRecord
 from puzzlemill.models.queries.record import timestamp
 
+_SHOWN_MOVES = 60
 _STOPPED_BY = {
     "time": "its time limit",
     "memory": "its memory limit",
@@ -53,6 +55,45 @@ def run_figures(record: RunRecord) -> dict[str, object]:
     return {heading: value for heading, value in figures.items() if value}
 
 
+def run_table(found: Iterable[RunRecord], *, with_batch: bool = False) -> TextTable:
+    return TextTable([_run_row(record, with_batch) for record in found])
+
+
+def _run_row(record: RunRecord, with_batch: bool) -> list[TextCell]:
+    moves, cause = record.moves or [], record.stopped_by if record.length is not None else None
+    label = puzzle_label(record.source, record.index, record.name)
+    effort = "" if record.expanded is None else f"{count_text(record.expanded)} expanded"
+    return [
+        Number("Run", record.run, link=("run", record.run or 0)),
+        Number("Batch", record.batch if with_batch else None, link=("batch", record.batch or 0)),
+        Filename("Puzzle", label, detail=_kind(record)),
+        Phrase("Solver", record.spec),
+        Number("Seed", record.seed),
+        Badge("Status", record.status, detail=f"stopped by {cause}" if cause else ""),
+        Number("Length", count_text(record.length)),
+        Word("Proof", "optimal" if record.optimal else f"≥ {record.lower_bound}" if record.lower_bound else ""),
+        Number("Time", "reused" if record.reused else seconds_text(record.solve_seconds), detail=effort),
+        _goal_cell(record.goal),
+        Aside("Moves", " ".join(moves[:_SHOWN_MOVES]) + (" …" if len(moves) > _SHOWN_MOVES else "")),
+    ]
+
+
+def batch_table(batches: Sequence[Progress], moment_text: Callable[[datetime], str]) -> TextTable:
+    rows = [
+        [
+            Number("Batch", batch.batch, link=("batch", batch.batch)),
+            Phrase("Name", batch.name),
+            Word("Submitted", moment_text(batch.submitted_at)),
+            Badge("State", batch.condition),
+            Number("Puzzles", count_text(batch.puzzles)),
+            Number("Runs done", f"{batch.completed:,}/{batch.runs:,}", share=batch.completed / (batch.runs or 1)),
+            Phrase("Runs by status", batch.tally),
+        ]
+        for batch in batches
+    ]
+    return TextTable(rows)
+
+
 def running_table(found: Sequence[tuple[RunRecord, Iteration | None]]) -> TextTable:
     """What runs have found so far. The notes say how far the split ones have come."""
     rows = [
@@ -73,14 +114,14 @@ def best_table(found: Sequence[Best]) -> TextTable:
     """Where goals differ, they are never left out: one board may be unsolvable for one goal and solved for another."""
     goals_differ = len({(each.family, each.goal) for each in found}) > len({each.family for each in found})
     return TextTable(
-        [[*_best_row(each), Phrase("Goal", each.goal) if goals_differ else goal_cell(each.goal)] for each in found]
+        [[*_best_row(each), Phrase("Goal", each.goal) if goals_differ else _goal_cell(each.goal)] for each in found]
     )
 
 
 def _best_row(best: Best) -> list[TextCell]:
-    label, kind = puzzle_label(best.source, best.index, best.name), f"{best.family} {best.size}"
+    label = puzzle_label(best.source, best.index, best.name)
     return [
-        Filename("Puzzle", label, link=("puzzle", best.puzzle_hash), detail=f"{kind}, {goal_cell(best.goal).text}"),
+        Filename("Puzzle", label, link=("puzzle", best.puzzle_hash), detail=_kind(best)),
         Badge("Status", best.status),
         Number("Length", count_text(best.length)),
         Number("Bound", count_text(best.lower_bound or None)),
@@ -91,5 +132,9 @@ def _best_row(best: Best) -> list[TextCell]:
     ]
 
 
-def goal_cell(goal: str) -> TextCell:
+def _kind(puzzle: Best | RunRecord) -> str:
+    return f"{puzzle.family} {puzzle.size}, {_goal_cell(puzzle.goal).text}"
+
+
+def _goal_cell(goal: str) -> TextCell:
     return Aside("Goal", goal if len(goal) < 20 else "custom")

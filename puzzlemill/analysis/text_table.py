@@ -17,10 +17,12 @@ class TextCell:
     kind: ClassVar[str]
     heading: str
     value: str | int | None
-    link: tuple[Literal["run", "puzzle"], str | int] | None = None
-    """On the web page, the run or the puzzle that the cell leads to."""
+    link: tuple[Literal["run", "batch", "puzzle"], str | int] | None = None
+    """On the web page, the run, batch or puzzle that the cell leads to."""
     detail: str = ""
     """On the web page, small print under the text."""
+    share: float | None = None
+    """On the web page, a progress bar that is this full, from 0 to 1."""
 
     @property
     def text(self) -> str:

@@ -266,7 +266,7 @@ def test_puzzle_named_with_html_shows_as_text(page, site):
     expect(page.get_by_role("heading", level=1)).to_have_text(upload["name"])
     for path in ("batches", "runs", f"batches/{site.query('SELECT max(id) FROM batches')[0][0]}"):
         visit(page, f"{site.url}/{path}")
-        expect(page.locator("table:not(.summary) tbody th").first).to_contain_text(upload["name"])
+        expect(page.locator("td.phrase, td.filename, .sortable tbody th").first).to_contain_text(upload["name"])
         assert not page.locator("img[src=x]").count()
 
 
