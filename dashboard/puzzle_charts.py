@@ -93,7 +93,7 @@ def best_by_time(axes: Axes, curves: Mapping[str, MedianCurve], looks: Mapping[s
             axes.step(times, lengths[changes], **look, label=name)
             axes.step(times, proved, where="post", color=looks[name].color, linestyle=":", linewidth=1.3)
         else:
-            axes.step(times, proved, **look, linestyle=":", label=f"{name} (no solution)")
+            axes.step(times, proved, **look, linestyle=":", label=f"{name} (no solution found)")
         drawn += [lengths, proved]
     if any(curve.bounds.any() for curve in curves.values()):
         axes.plot([], [], color=GREY, linestyle=":", label="lower bound")

@@ -20,7 +20,7 @@ def print_batches(client: Client, batches: Sequence[Progress], style: str) -> No
     print_records(style, Progress.field_names(), batches, partial(batch_table, moment_text=_local_time), most=None)
     if style == "table":
         running = [batch.batch for batch in batches if batch.state == "running"]
-        print_table(running_table(client.running(running, _SHOWN_RUNS)))
+        print_table(running_table(client.running(running, _SHOWN_RUNS), with_batch=True))
         note(f"Database: {client.location}" if batches else f"There is no batch yet in {client.location}.", "dim")
 
 

@@ -83,27 +83,27 @@ def batch_table(batches: Sequence[Progress], moment_text: Callable[[datetime], s
         [
             Number("Batch", batch.batch, link=("batch", batch.batch)),
             Phrase("Name", batch.name),
-            Word("Submitted", moment_text(batch.submitted_at)),
             Badge("State", batch.condition),
-            Number("Puzzles", count_text(batch.puzzles)),
             Number("Runs done", f"{batch.completed:,}/{batch.runs:,}", share=batch.completed / (batch.runs or 1)),
             Phrase("Runs by status", batch.tally),
+            Number("Puzzles", count_text(batch.puzzles)),
+            Word("Submitted", moment_text(batch.submitted_at)),
         ]
         for batch in batches
     ]
     return TextTable(rows)
 
 
-def running_table(found: Sequence[tuple[RunRecord, Iteration | None]]) -> TextTable:
+def running_table(found: Sequence[tuple[RunRecord, Iteration | None]], *, with_batch: bool = False) -> TextTable:
     """What runs have found so far. The notes say how far the split ones have come."""
     rows = [
         [
-            Number("Batch", run.batch),
+            Number("Batch", run.batch if with_batch else None),
             Number("Running", run.run, link=("run", run.run or 0)),
             Filename("Puzzle", puzzle_label(run.source, run.index, run.name)),
-            Phrase("Solver", run.spec),
             Number("Best so far", count_text(run.length)),
             Number("At least", count_text(run.lower_bound)),
+            Phrase("Solver", run.spec),
         ]
         for run, _ in found
     ]

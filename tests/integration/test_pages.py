@@ -106,7 +106,7 @@ def test_batch_shows_the_best_the_bound_and_the_slots_of_a_running_split_search(
     with stored.write() as connection:
         connection.execute(insert(SplitRow).values(run_id=1, batch_id=batch, **split))
     for path in (f"/batches/{batch}", f"/batches/{batch}/progress"):
-        assert "auto 61 47 Run 1: 3 slots" in shown(stored, path)
+        assert "61 47 auto Run 1: 3 slots" in shown(stored, path)
 
 
 @pytest.mark.parametrize(("budget", "comes_first"), [(600, False), (20, True)])
