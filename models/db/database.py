@@ -8,25 +8,37 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, TypeVar, TypeVarTuple
 
-from sqlalchemy import URL, Connection, Engine, Row, Select, StaticPool, create_engine, event, exc, make_url
-from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_fixed
+from sqlalchemy import URL, Connection, Engine, Row, Select, StaticPool, create_engine, exc, make_url
+from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random
 
 from puzzlemill.core.errors import PuzzlemillError, ServiceError, UsageError
+from puzzlemill.models.db.sqlite import open_sqlite
 from puzzlemill.models.db.urls import check_url, mask
 
 Value = TypeVar("Value")
 Columns = TypeVarTuple("Columns")
 
 IN_MEMORY = "sqlite://"
-_BUSY_SECONDS = 120
-_REMEDIES = {
-    "disk": "free some space, and then `puzzlemill wait` finishes any batch that was under way",
-    "readonly": "make the file and its folder writable, or name another with --database",
-    "unable to open": "make the file and its folder writable, or name another with --database",
+_SWITCH_SECONDS = 5
+_FREE_SPACE = "free some space, and then `puzzlemill wait` finishes any batch that was under way"
+_MAKE_WRITABLE = "make the file and its folder writable, or name another with --database"
+_REMEDIES: dict[int | str, str] = {
+    sqlite3.SQLITE_FULL: _FREE_SPACE,
+    sqlite3.SQLITE_IOERR: "check the disk and your quota, and then `puzzlemill wait` finishes any batch",
+    sqlite3.SQLITE_READONLY: _MAKE_WRITABLE,
+    sqlite3.SQLITE_CANTOPEN: _MAKE_WRITABLE,
+    sqlite3.SQLITE_CORRUPT: "the file is damaged: restore a backup, or save what is left with sqlite3's .recover",
+    sqlite3.SQLITE_NOTADB: "it is damaged or another kind of file: restore a backup, or name another with --database",
+    sqlite3.SQLITE_BUSY: "another program holds it, such as a notebook or a paused command: close that",
+    "53100": _FREE_SPACE,
+    "42501": "the database user must own the database: ALTER DATABASE name OWNER TO user",
+}
+"""By SQLite's result code, or PostgreSQL's SQLSTATE."""
+_CONNECTING_REMEDIES = {
     "too many clients": "raise PostgreSQL's max_connections, or run fewer slots",
     "Connection refused": "is PostgreSQL running there?",
-    "permission denied": "the database user must own the database: ALTER DATABASE name OWNER TO user",
 }
+"""By their words, because libpq gives no code when it can't connect."""
 _POSTGRESQL_DEFAULTS = {
     "connect_timeout": "5",
     "application_name": "puzzlemill",
@@ -121,8 +133,15 @@ class Database:
             cause = str(original).strip().partition("\n")[0]
             if _is_faulty(original):
                 raise QueryError(mask(f"the database {self} refused a statement: {cause}")) from error
-            remedy = next((f"; {remedy}" for sign, remedy in _REMEDIES.items() if sign in cause), "")
-            raise ServiceError(mask(f"can't use the database {self}: {cause}{remedy}")) from error
+            advice = f"; {remedy}" if (remedy := _remedy(original)) else ""
+            raise ServiceError(mask(f"can't use the database {self}: {cause}{advice}")) from error
+
+
+def data_folder() -> Path:
+    """Where the default database is."""
+    import platformdirs
+
+    return platformdirs.user_data_path("puzzlemill")
 
 
 def retry_while(
@@ -130,31 +149,40 @@ def retry_while(
 ) -> Value:
     """Call `action` again for as long as it fails with a passing error, but for at most `seconds`."""
     retrying = Retrying(
-        retry=retry_if_exception(passing), stop=stop_after_delay(seconds), wait=wait_fixed(pause), reraise=True
+        retry=retry_if_exception(passing),
+        stop=stop_after_delay(seconds),
+        wait=wait_random(pause / 2, pause * 1.5),
+        reraise=True,
     )
     return retrying(action)
+
+
+def _code(error: BaseException) -> int | str | None:
+    """SQLite's primary result code, or PostgreSQL's SQLSTATE."""
+    if isinstance(error, sqlite3.Error):
+        return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
+    return getattr(error, "sqlstate", None)
+
+
+def _remedy(error: BaseException) -> str | None:
+    if code := _code(error):
+        return _REMEDIES.get(code)
+    return next((remedy for words, remedy in _CONNECTING_REMEDIES.items() if words in str(error)), None)
 
 
 def _is_faulty(error: BaseException) -> bool:
     """Whether the statement is to blame for a driver's error, and not the database."""
     if isinstance(error, sqlite3.Error):
-        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
-        return code in (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_TOOBIG, sqlite3.SQLITE_RANGE)
+        return _code(error) in (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_TOOBIG, sqlite3.SQLITE_RANGE)
     from psycopg import DataError, ProgrammingError
 
-    if state := getattr(error, "sqlstate", None):
+    if state := _code(error):
         return str(state).startswith(_FAULTY_SQLSTATES) and state != _NO_PRIVILEGE
     return isinstance(error, DataError | ProgrammingError)
 
 
-def _is_busy(error: BaseException) -> bool:
-    return isinstance(error, sqlite3.OperationalError) and error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
-
-
 def _default_url() -> URL:
-    import platformdirs
-
-    return URL.create("sqlite", database=str(platformdirs.user_data_path("puzzlemill") / "puzzlemill.db"))
+    return URL.create("sqlite", database=str(data_folder() / "puzzlemill.db"))
 
 
 def _parse(text: str) -> URL:
@@ -171,19 +199,11 @@ def _parse(text: str) -> URL:
 
 
 def _sqlite_engine(url: URL, file: Path | None) -> Engine:
-    if file:
-        try:
-            file.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise ServiceError(f"can't create the folder of the database {file}: {error.strerror}") from error
+    def connect() -> sqlite3.Connection:
+        # A file leaves WAL mode only when nobody else has it open, and that doesn't wait for the busy timeout.
+        return retry_while(
+            lambda error: _code(error) == sqlite3.SQLITE_BUSY, lambda: open_sqlite(file), seconds=_SWITCH_SECONDS
+        )
+
     pool: dict[str, Any] = {"max_overflow": -1} if file else {"poolclass": StaticPool}
-    options = {"timeout": _BUSY_SECONDS, "isolation_level": None, "check_same_thread": False}
-    engine = create_engine(url, connect_args=options, **pool)
-    event.listen(engine, "connect", _configure_sqlite)
-    return engine
-
-
-def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
-    # The switch to WAL ignores the busy timeout when several processes try it at once.
-    retry_while(_is_busy, lambda: connection.execute("PRAGMA journal_mode = WAL").close(), seconds=_BUSY_SECONDS)
-    connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA cache_size = -16384")
+    return create_engine(url, creator=connect, **pool)

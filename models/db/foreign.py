@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -27,6 +27,7 @@ from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.schema import REVISION, migrate_to, revision_of
 
 _PAGE = 2000
+_WAL_VERSIONS = b"\2\2"
 
 
 class ForeignDatabase(Database):
@@ -37,7 +38,9 @@ class ForeignDatabase(Database):
         if self.file:
             uri = f"{self.file.resolve().as_uri()}?{_traceless_mode(self.file.resolve())}"
             self.engine = create_engine(
-                "sqlite://", creator=lambda: sqlite3.connect(uri, uri=True, isolation_level=None), poolclass=NullPool
+                "sqlite://",
+                creator=lambda: sqlite3.connect(uri, uri=True, timeout=30, isolation_level=None),
+                poolclass=NullPool,
             )
 
     @contextmanager
@@ -54,23 +57,37 @@ class ForeignDatabase(Database):
 
 @contextmanager
 def at_current_schema(database: ForeignDatabase) -> Iterator[Connection]:
-    """A snapshot of the database. One with an older schema is copied to a temporary file, and that is migrated."""
-    with database.snapshot() as connection:
-        revision = revision_of(connection)
-        if revision is None:
-            raise UsageError(f"{database} is not a Puzzlemill database")
-        if revision > REVISION:
-            raise UsageError(f"{database} has schema {revision}, but this program has {REVISION}; install a newer one")
-        if revision == REVISION:
-            yield connection
-            return
-        with TemporaryDirectory() as folder, closing(Database(f"sqlite:///{folder}/copy.db")) as copy:
+    """A snapshot of the database, to be read at leisure.
+
+    A temporary copy stands in for one with an older schema, and for a SQLite file, whose writers wait for a reader.
+    """
+    with TemporaryDirectory() as folder, closing(Database(f"sqlite:///{folder}/copy.db")) as copy:
+        with database.snapshot() as connection:
+            revision = _known_revision(database, connection)
+            if revision == REVISION and not database.is_sqlite:
+                yield connection
+                return
+            if database.is_sqlite:
+                with closing(sqlite3.connect(Path(folder, "copy.db"))) as target:
+                    connection.connection.backup(target)
+            else:
+                with copy.write() as writing:
+                    migrate_to(writing, revision)
+                    _copy_tables(connection, writing)
+        if revision < REVISION:
             with copy.write() as writing:
-                migrate_to(writing, revision)
-                _copy_tables(connection, writing)
                 migrate_to(writing, REVISION)
-            with copy.read() as reading:
-                yield reading
+        with copy.read() as reading:
+            yield reading
+
+
+def _known_revision(database: Database, connection: Connection) -> str:
+    revision = revision_of(connection)
+    if revision is None:
+        raise UsageError(f"{database} is not a Puzzlemill database")
+    if revision > REVISION:
+        raise UsageError(f"{database} has schema {revision}, but this program has {REVISION}; install a newer one")
+    return revision
 
 
 def portable(connection: Connection, column: ColumnElement[Any]) -> ColumnElement[Any]:
@@ -87,10 +104,18 @@ def portable(connection: Connection, column: ColumnElement[Any]) -> ColumnElemen
 
 
 def _traceless_mode(file: Path) -> str:
-    """SQLite leaves its WAL's files behind if it opens read-only, and empties a WAL that it finds if it doesn't."""
+    """For a file that an earlier release left in WAL mode.
+
+    SQLite leaves a WAL's files behind if it opens read-only, and empties a WAL that it finds if it doesn't.
+    """
     if file.with_name(f"{file.name}-wal").exists():
         return "mode=ro"
-    return "mode=rw" if os.access(file, os.W_OK) and os.access(file.parent, os.W_OK) else "immutable=1"
+    if os.access(file, os.W_OK) and os.access(file.parent, os.W_OK):
+        return "mode=rw"
+    with suppress(OSError), file.open("rb") as header:
+        if header.read(20)[18:] == _WAL_VERSIONS:
+            return "immutable=1"  # It takes no locks, but there is no other way without a WAL's files.
+    return "mode=ro"
 
 
 def _copy_tables(source: Connection, sqlite: Connection) -> None:

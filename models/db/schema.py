@@ -1,15 +1,16 @@
 """Opening a database: its schema is checked, and created if there is none."""
 
+import glob
 import logging
 import secrets
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from sqlalchemy import Connection, func, insert, inspect, select, text
 
 from puzzlemill.core.errors import ServiceError, UsageError
-from puzzlemill.models.db.database import IN_MEMORY, Database
+from puzzlemill.models.db.database import IN_MEMORY, Database, data_folder
 from puzzlemill.models.tables import Base, IdentityRow
 
 REVISION = "0003"
@@ -26,6 +27,8 @@ def open_database(url: str | None, *, upgrade: bool = False) -> Database:
     database = Database(url)
     if database.in_memory:
         raise UsageError("--database must name a file, as in sqlite:///runs.db; `puzzlemill solve` stores nothing")
+    if database.file:
+        _make_private(database.file)
     with database.read() as connection:
         found = revision_of(connection)
     if found is None or (found < REVISION and (upgrade or database.is_sqlite)):
@@ -62,6 +65,23 @@ def migrate_to(connection: Connection, revision: str) -> None:
     command.upgrade(config, revision)
 
 
+def _make_private(file: Path) -> None:
+    """A new file is for its owner alone, and so is the data folder, which earlier releases left open to everyone.
+
+    SQLite gives its journal the file's mode. Nothing else may open the file: closing it would drop SQLite's locks.
+    """
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ServiceError(f"can't create the folder of the database {file}: {error.strerror}") from error
+    with suppress(OSError):  # It exists, or else SQLite reports why it can't.
+        file.touch(0o600, exist_ok=False)
+    if file.parent == data_folder():
+        for path in (file.parent, *file.parent.glob(f"{glob.escape(file.name)}*")):
+            with suppress(OSError):  # Some file systems have no modes.
+                path.chmod(path.stat().st_mode & 0o700)
+
+
 def _migrate(database: Database) -> str:
     """Apply the missing migrations in one transaction, one process at a time. Returns the revision reached."""
     with database.write() as connection:
@@ -80,6 +100,7 @@ def _migrate(database: Database) -> str:
 
 def _save_copy(file: Path, revision: str) -> None:
     copy = file.with_name(f"{file.name}.schema-{revision}.bak")
+    copy.touch(0o600)
     with closing(sqlite3.connect(file)) as source, closing(sqlite3.connect(copy)) as target:
         source.backup(target)
     logging.getLogger("puzzlemill").warning("Upgrading the database. A copy of it as it was is in %s", copy)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Row, func, select
 
 from puzzlemill.models.db.database import Database
+from puzzlemill.models.db.sqlite import streamed
 from puzzlemill.models.tables import BatchRow, BatchSolverRow, PuzzleRow, RunRow, SolverRow, SourceRow
 
 
@@ -40,7 +41,7 @@ def sources_of(database: Database, batch: int) -> Iterator[StoredSource]:
         .order_by(SourceRow.id)
     )
     with database.read() as connection:
-        yield from map(StoredSource._make, connection.execute(query.execution_options(yield_per=2000)))
+        yield from map(StoredSource._make, streamed(connection, query))
 
 
 def solvers_of(database: Database, batch: int) -> list[Row[*tuple[Any, ...]]]:

@@ -17,6 +17,7 @@ from puzzlemill.core.solving.result import Improvement, Status
 from puzzlemill.core.solving.solver import Value
 from puzzlemill.core.units import puzzle_label
 from puzzlemill.models.db.database import Database
+from puzzlemill.models.db.sqlite import streamed
 from puzzlemill.models.queries.filters import Filters, conditions
 from puzzlemill.models.queries.record import Record
 from puzzlemill.models.tables import BatchRow, ImprovementRow, PuzzleRow, RunRow, SolverRow, SourceRow, WorkerRow
@@ -111,10 +112,11 @@ def records(
         page = select(RunRow.id).where(*where).order_by(*ORDERS[sort]).limit(limit).offset(offset)
         where = [RunRow.id.in_(page.correlate(None))]
     query = record_query().where(*where).order_by(*ORDERS[sort])
-    if not limit or limit > _LONGEST_PAGE:
-        query = query.execution_options(yield_per=500)
+    if limit and limit <= _LONGEST_PAGE:
+        yield from map(record_of, database.rows(query))
+        return
     with database.read() as connection:
-        yield from map(record_of, connection.execute(query))
+        yield from map(record_of, streamed(connection, query))
 
 
 def count_runs(database: Database, filters: Filters) -> int:
