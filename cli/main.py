@@ -4,7 +4,6 @@ import atexit
 import gc
 import os
 import pkgutil
-import signal
 import sys
 from importlib import import_module
 from typing import Any
@@ -14,10 +13,10 @@ import click
 from puzzlemill.cli import commands
 from puzzlemill.cli.options import debugging, service_options
 from puzzlemill.cli.render.pipes import outlasting_its_reader
+from puzzlemill.cli.signals import INTERRUPTED, stop_on_signals
 from puzzlemill.core.errors import InputError, PuzzlemillError
 from puzzlemill.core.version import __version__
 
-INTERRUPTED = 130
 _COMMANDS = [module.name for module in pkgutil.iter_modules(commands.__path__)]
 """Each file of `commands` holds the command of its name."""
 _LISTINGS = ("history", "best", "status", "generate")
@@ -74,20 +73,11 @@ for _name in _COMMANDS:
     program.add_command(getattr(import_module(f"puzzlemill.cli.commands.{_name}"), _name))
 
 
-def _interrupt(*_: object) -> None:
-    """A second signal must not cut short the handing back of runs."""
-    if not isinstance(sys.exception(), KeyboardInterrupt):
-        raise KeyboardInterrupt
-
-
 def main() -> None:
     # Collections that find nothing would take a quarter of a short command: while it imports, and as it exits.
     gc.set_threshold(250_000)
     atexit.register(gc.freeze)
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, _interrupt)
-    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
-        signal.signal(signal.SIGHUP, _interrupt)
+    stop_on_signals()
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(errors="backslashreplace")
     sys.stderr = outlasting_its_reader(sys.stderr)

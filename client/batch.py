@@ -22,6 +22,7 @@ from puzzlemill.models.queries.solver_totals import SolverTally, Spread, by_solv
 from puzzlemill.scheduler.cancel import cancel
 from puzzlemill.scheduler.outage import retry_during_outage
 from puzzlemill.scheduler.running.sweep import sweep
+from puzzlemill.scheduler.submitting.drafts import OnStored
 from puzzlemill.scheduler.upkeep.retry import request_of, retry
 from puzzlemill.worker.process.plugin_probe import catalogue_with
 
@@ -87,7 +88,7 @@ class Batch:
         self.backend.stop(self.id)
         return cancelled
 
-    def retry(self, *, unproved: bool = False, **changes: Any) -> "Batch | None":
+    def retry(self, *, unproved: bool = False, progress: OnStored = lambda _: None, **changes: Any) -> "Batch | None":
         """A new batch of the runs that ended without an answer; None if there are none.
 
         With `unproved`, it also has those that were stopped with a solution, and goes on from what they had. It may
@@ -99,7 +100,10 @@ class Batch:
         request = options.make_request(old, **changes)
         catalogue = self._catalogue(request.addons)
         self.backend.check()
-        if (new := retry(self.database, self.id, request, catalogue, unproved=unproved)) is None:
+        new = retry(
+            self.database, self.id, request, catalogue, unproved=unproved, local=self.is_local, progress=progress
+        )
+        if new is None:
             return None
         self.backend.start(new)
         return replace(self, id=new, catalogue=catalogue, refused=())

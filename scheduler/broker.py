@@ -93,6 +93,8 @@ def _split_url(url: str) -> tuple[str, dict[str, Any]]:
         raise UsageError(f"Celery can't use {min(unknown)} in --broker; it takes {known}, and ssl_* with rediss://")
     if parts.scheme == "rediss":
         tls.setdefault("ssl_cert_reqs", "required")  # Without this, kombu accepts any certificate.
+        if tls["ssl_cert_reqs"].lower() not in ("none", "cert_none"):
+            tls.setdefault("ssl_check_hostname", "true")  # Without this, redis-py 5 accepts another host's.
     user = ":".join(quote(given.get(name, ""), safe="") for name in ("username", "password"))
     address = parts._replace(
         netloc=f"{user}@{parts.netloc.rpartition('@')[2]}", path=f"/{number}", query=urlencode(tls)

@@ -48,9 +48,11 @@ class Chunk:
         *,
         signals_seen: int,
         stops_at: float,
+        memory_share: int,
     ) -> None:
         """`signals_seen` counts the batch's stop signals before the claim. Its budget ends at `stops_at`."""
         self._database, self._config, self._supervisor, self.lease = database, config, supervisor, lease
+        self._memory_share = memory_share
         self._outcomes: list[Outcome] = []
         self._checkpoint: Checkpoint | None = None
         """Findings that have not been stored yet."""
@@ -66,7 +68,7 @@ class Chunk:
     def solve(self) -> None:
         """Solve until the runs have ended, the worker is stopping, or it has a fault."""
         lease, supervisor = self.lease, self._supervisor
-        limits = lease.limits.with_default_memory(self._config.memory_share)
+        limits = lease.limits.with_default_memory(self._memory_share)
         supervisor.begin(lease.runs, limits, target=lease.request.target, seconds=SLICE_SECONDS)
         while supervisor.current and not (self._config.stopping() or self.fault):
             outcomes = supervisor.poll()
@@ -131,7 +133,7 @@ class Chunk:
 
     def _record(self, lease: Lease) -> None:
         outcomes = list(map(self._with_reason, self._outcomes)) if self._unwanted else self._outcomes
-        share = self._config.memory_share
+        share = self._memory_share
         self._tell_others(record(self._database, lease, outcomes, self._checkpoint, memory_share=share))
 
     def _with_reason(self, outcome: Outcome) -> Outcome:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from puzzlemill.core.catalogue import Catalogue
+from puzzlemill.core.system.resources import host_memory
 from puzzlemill.scheduler.running.offers import Scope
 
 _MOST_FAULTS = 3
@@ -69,7 +70,9 @@ class WorkerConfig:
     catalogue: Catalogue
     lease_seconds: float
     memory_share: int
-    """The memory limit of a run whose batch sets none."""
+    """The memory limit of a run whose batch sets none, while no other worker is on this host."""
+    host_memory: int = field(default_factory=host_memory)
+    """What was available when the worker started. The slots of all the host's workers share it."""
     stopping: Callable[[], bool]
     stop_signals: StopSignals = field(default_factory=StopSignals)
     health: Health = field(default_factory=Health)

@@ -5,7 +5,9 @@ from collections.abc import Iterable
 
 from puzzlemill.core.errors import PuzzlemillError
 from puzzlemill.core.system import events
+from puzzlemill.core.system.resources import share_of
 from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.workers import slots_on_host
 from puzzlemill.scheduler.running.leases import claim
 from puzzlemill.scheduler.running.offers import ClaimableBatch, ClaimableBatches
 from puzzlemill.scheduler.running.sweep import exempt_from_sweep
@@ -64,10 +66,19 @@ class Slot:
         for offer in () if config.stopping() or config.health.resting else offers:
             self._claim_began, signals = time.monotonic(), config.stop_signals.count(offer.batch)
             size = self._chunk_sizes.pop(offer.batch, 1)
+            memory = min(config.memory_share, share_of(config.host_memory, slots_on_host(database, config.worker)))
             if lease := claim(database, offer, config.worker, size, config.lease_seconds):
                 self._offers.note_served(offer)
                 events.info("claimed", batch=offer.batch, run=lease.runs[0].id, runs=len(lease.runs))
-                return Chunk(database, config, self._supervisor, lease, signals_seen=signals, stops_at=offer.stops_at)
+                return Chunk(
+                    database,
+                    config,
+                    self._supervisor,
+                    lease,
+                    signals_seen=signals,
+                    stops_at=offer.stops_at,
+                    memory_share=memory,
+                )
         return None
 
     def _work_on(self, chunk: Chunk) -> None:

@@ -27,11 +27,13 @@ def retry(batch: str, detach: bool, jobs: int | None, style: str, **changes: Any
 
     They make a new batch, and the old results stay in the history.
     """
-    from puzzlemill.cli.render.outcome import print_detached, wait_and_print
+    from puzzlemill.cli.render.outcome import print_detached, storing, wait_and_print
     from puzzlemill.cli.render.terminal import note
 
     old = options.client().batch(batch)
-    if (new := old.retry(**changes)) is None:
+    with storing() as show:
+        new = old.retry(progress=show, **changes)
+    if new is None:
         note(f"Batch {old.id} has no run to try again.")
     elif detach:
         print_detached(new)

@@ -1,13 +1,24 @@
 """Waiting for a batch at the terminal, and printing how it ended."""
 
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
 
 from puzzlemill.cli.render.runs import print_batch
 from puzzlemill.cli.render.terminal import errors, note
+from puzzlemill.cli.signals import without_deadline
 from puzzlemill.client.batch import Batch
 from puzzlemill.core.units import plural
+
+
+@contextmanager
+def storing() -> Iterator[Callable[[int], None]]:
+    """A spinner, shown only in a terminal. Yields the function that takes how many runs have been stored."""
+    with errors.status("Reading") as status:
+        yield lambda runs: status.update(f"Storing: {plural(runs, 'run')} so far")
 
 
 def print_detached(batch: Batch) -> None:
@@ -31,9 +42,11 @@ def wait_and_print(batch: Batch, style: str, jobs: int | None, **addons: Any) ->
 
 def _print_interrupted(batch: Batch, style: str) -> None:
     if not batch.is_kept:
-        batch.cancel()
-        print_batch(batch, batch.status(), style)
-        note("Interrupted.")
+        with without_deadline():
+            batch.cancel()
+            print_batch(batch, batch.status(), style)
+            sys.stdout.flush()
+            note("Interrupted.")
     elif batch.is_local:
         note(f"Interrupted, with nothing lost. `puzzlemill wait {batch.id}` finishes the batch.")
     else:

@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 from puzzlemill.analysis.text_table import TextTable
+from puzzlemill.cli.render.pipes import writing
 from puzzlemill.cli.render.terminal import LONGEST_TABLE, note, note_more, print_table
 from puzzlemill.client.listing import Listing, Record, csv_lines, timestamp
 from puzzlemill.core.errors import UsageError
@@ -67,7 +68,7 @@ def deliver(content: Content, output: str | None, force: bool, *, binary: bool =
     if path and (path.is_file() or path.is_dir() or not path.exists()):
         write_files({path: content}, force)
         return
-    with path.open("wb") if path else open(sys.stdout.fileno(), "wb", closefd=False) as stream:
+    with writing(path or "standard output"), open(path or sys.stdout.fileno(), "wb", closefd=bool(path)) as stream:
         if binary and stream.isatty():
             raise UsageError("a GIF can't be shown in a terminal; name a file with -o, or watch it with --play")
         stream.writelines(_parts(content))
@@ -86,7 +87,7 @@ def write_files(contents: Mapping[Path, Content], force: bool) -> None:
 
         changed = {}
         for path, content in contents.items():
-            with (draft := draft_folder(path.parent) / path.name).open("xb") as file:
+            with writing(path), (draft := draft_folder(path.parent) / path.name).open("xb") as file:
                 file.writelines(_parts(content))
             if not (path.is_file() and filecmp.cmp(draft, path, shallow=False)):
                 changed[path] = draft
@@ -97,8 +98,9 @@ def write_files(contents: Mapping[Path, Content], force: bool) -> None:
                 f"{in_the_way[0]} exists with other content{others}; nothing was written. --force replaces it"
             )
         for path, draft in changed.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            draft.replace(path)
+            with writing(path):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                draft.replace(path)
 
 
 def _parts(content: Content) -> Iterable[bytes]:

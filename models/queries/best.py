@@ -16,6 +16,7 @@ from sqlalchemy.orm import aliased
 from puzzlemill.core.puzzle.rules import Puzzle
 from puzzlemill.core.solving.result import Status
 from puzzlemill.models.db.database import Database
+from puzzlemill.models.db.sqlite import streamed
 from puzzlemill.models.queries.filters import Filters, analysing, conditions
 from puzzlemill.models.queries.history import RunRecord, join_details, puzzle_of, record_of, record_query
 from puzzlemill.models.queries.record import Record
@@ -121,7 +122,7 @@ def best(database: Database, filters: Filters, limit: int | None = None, offset:
         .order_by(found.c.first)
     )
     with analysing(database) as connection:
-        yield from map(_best, connection.execute(query.execution_options(yield_per=500)))
+        yield from map(_best, streamed(connection, query))
 
 
 def _best(row: Row[*tuple[Any, ...]]) -> Best:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import func, select
+from sqlalchemy import Integer, bindparam, func, select
 
 from puzzlemill.core.solving.result import Status
 from puzzlemill.models.clock import now
@@ -12,6 +12,11 @@ from puzzlemill.models.queries.batches import IS_OPEN
 from puzzlemill.models.tables import BatchRow, PartRow, RunRow, WorkerRow
 
 _RATE_SECONDS = 60
+_IS_ASKING = WorkerRow.id == bindparam("worker")
+_SLOTS_ON_HOST = select(func.sum(WorkerRow.slots).cast(Integer)).where(
+    WorkerRow.host == select(WorkerRow.host).where(_IS_ASKING).correlate(None).scalar_subquery(),
+    _IS_ASKING | (WorkerRow.alive_until > now()),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +45,11 @@ def live_workers(database: Database) -> list[LiveWorker]:
     columns = [getattr(WorkerRow, name) for name in LiveWorker.__annotations__]
     rows = database.rows(select(*columns).where(WorkerRow.alive_until > now()).order_by(WorkerRow.id))
     return [LiveWorker(**row._asdict()) for row in rows]
+
+
+def slots_on_host(database: Database, worker: int) -> int:
+    """Those of this worker, and of the live ones on the same host."""
+    return database.scalar(_SLOTS_ON_HOST.params(worker=worker)) or 1
 
 
 def activity(database: Database) -> list[Activity]:

@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from puzzlemill.core import registry
-from puzzlemill.core.errors import UsageError
+from puzzlemill.core.errors import CacheError
 from puzzlemill.core.solving.tracker import one_time
 from puzzlemill.core.system.cache import cache_folder
 from puzzlemill.core.system.resources import usable_cores
@@ -28,6 +28,7 @@ Progress = Callable[[float], None]
 
 _WORD = struct.Struct("<Q")
 _ALIGNMENT = 64
+_ADVICE = "Set PUZZLEMILL_CACHE_DIR to another folder"
 _loaded: dict[Path, list[memoryview]] = {}
 
 
@@ -39,7 +40,7 @@ def table_path(name: str) -> Path:
 def is_stored(name: str) -> bool:
     try:
         return table_path(name).exists()
-    except (UsageError, OSError):  # A machine that only submits needs no cache.
+    except OSError:  # A machine that only submits needs no cache.
         return False
 
 
@@ -50,7 +51,7 @@ def stored_tables() -> list[Path]:
 def stored_names() -> list[str]:
     try:
         return [path.stem for path in stored_tables()]
-    except (UsageError, OSError):
+    except OSError:
         return []
 
 
@@ -64,6 +65,8 @@ def clear_tables() -> None:
 
 def build_tables(size: str, progress: Progress) -> list[str]:
     """Build the families' tables of this size ahead of time, and return their names."""
+    if not _can_store():
+        raise CacheError(f"can't write to {cache_folder('tables')}. {_ADVICE}")
     return [family.build_table(size, progress) for family in registry.families() if family.build_table]
 
 
@@ -72,7 +75,11 @@ def load_table(name: str, build: Callable[[], Sequence[memoryview]]) -> list[mem
     path = table_path(name)
     if path not in _loaded:
         with one_time() as tracker:
-            if (table := _map(path)) is None:
+            table = _map(path)
+            if table is None and not _can_store():
+                tracker.announce(f"The table {name} can't be kept in {path.parent}, so each process builds its own.")
+                table = [section.cast("B").toreadonly() for section in build()]
+            if table is None:
                 with _lock(path):
                     if (table := _map(path)) is None:
                         why = "Rebuilding the damaged" if path.exists() else "Building the"
@@ -99,7 +106,9 @@ def build_pieces(name: str, pieces: Mapping[str, Callable[[Progress], Any]], pro
         path = table_path(name).with_suffix(f".{key}.piece")
         if kept := _map(path):
             advance(1)
-        return (kept or _write(path, [pieces[key](advance).data]))[0]
+            return kept[0]
+        made: memoryview = pieces[key](advance).data
+        return _write(path, [made])[0] if _can_store() else made
 
     with ThreadPoolExecutor(usable_cores()) as pool:
         try:
@@ -108,10 +117,14 @@ def build_pieces(name: str, pieces: Mapping[str, Callable[[Progress], Any]], pro
             abandoned.set()
 
 
+def _can_store() -> bool:
+    folder = cache_folder("tables")
+    return folder.is_dir() and os.access(folder, os.W_OK)
+
+
 def _lock(path: Path) -> AbstractContextManager[object]:
     from filelock import FileLock
 
-    path.parent.mkdir(exist_ok=True)
     return FileLock(path.with_suffix(".lock"))
 
 
@@ -133,7 +146,7 @@ def _map(path: Path) -> list[memoryview] | None:
         if checksum != zlib.crc32(whole[: -_WORD.size]):
             return None
         lengths = struct.unpack(f"<{count}Q", whole[-(count + 2) * _WORD.size : -2 * _WORD.size])
-    except (FileNotFoundError, ValueError, struct.error):
+    except (FileNotFoundError, NotADirectoryError, PermissionError, ValueError, struct.error):
         return None
     starts = accumulate((length + -length % _ALIGNMENT for length in lengths), initial=0)
     return [whole[start : start + length] for start, length in zip(starts, lengths, strict=False)]
@@ -153,6 +166,8 @@ def _write(path: Path, sections: Sequence[memoryview]) -> list[memoryview]:
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
+    except OSError as error:
+        raise CacheError(f"can't write {path}: {error.strerror}. {_ADVICE}") from None
     finally:
         partial.unlink(missing_ok=True)
     if (table := _map(path)) is None:

@@ -24,6 +24,8 @@ from puzzlemill.scheduler.submitting.reuse import reuse_results
 PAGE = 2000
 """Rows to a transaction."""
 _PAGES_AT_ONCE = 20
+_MOST_AT_ONCE = 10 * PAGE
+"""A page of sources is cut short at this many runs. Under a large sweep it would have millions."""
 
 
 class NewRun(NamedTuple):
@@ -115,6 +117,9 @@ def next_runs(connection: Connection, batch: int, backlog: Backlog, target: int 
             )
             runs += wanted
             cancelled += len(planned) - len(wanted)
+            if len(runs) >= _MOST_AT_ONCE:
+                backlog.after_source = source
+                return runs, cancelled
         visited += len(sources)
         if len(sources) == PAGE:
             backlog.after_source = sources[-1].id

@@ -1,6 +1,6 @@
 """Writing a batch: in short transactions, unseen, until one last update publishes it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
 from itertools import islice
 from typing import NamedTuple, TypeVar
@@ -21,6 +21,8 @@ from puzzlemill.scheduler.submitting.request import Request
 from puzzlemill.scheduler.submitting.reuse import reuse_results
 
 Item = TypeVar("Item")
+OnStored = Callable[[int], None]
+"""Is told how many runs have been stored so far."""
 _MOST_STORED_AHEAD, _MOST_IF_IT_MAY_STOP = 1_000_000, 50_000
 """More restarts than this stay in the backlog. The second is for a batch with a budget or a target."""
 _MOST_RUNS = 2**62
@@ -39,8 +41,8 @@ class NewSource(NamedTuple):
 class Draft:
     """A batch that nobody sees yet. One that is never published is removed by `db prune`."""
 
-    def __init__(self, database: Database, request: Request) -> None:
-        self._database, self._request = database, request
+    def __init__(self, database: Database, request: Request, progress: OnStored = lambda _: None) -> None:
+        self._database, self._request, self._progress = database, request, progress
         self._sources = self._last_source = self._backlog_runs = 0
         self._solvers: set[int] = set()
         self._backlog: Backlog | None = None
@@ -68,6 +70,7 @@ class Draft:
                     reuse_results(connection, self.id, self.runs, self._request.limits)
             self.runs += len(page)
             self._solvers.update(run.solver_id for run in page)
+            self._progress(self.runs)
 
     def add_backlog(self, backlog: Backlog) -> None:
         """Add the later rounds, after every other run. They get their rows now, unless they are very many."""

@@ -1,11 +1,12 @@
 """Turning sources and a plan into a batch."""
 
 import json
+import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import chain
-from typing import NamedTuple
+from itertools import chain, takewhile
+from typing import Any, NamedTuple
 
 from puzzlemill.core.puzzle.rules import digest_of
 from puzzlemill.core.solving.solver import Solver
@@ -14,7 +15,7 @@ from puzzlemill.models.db.bulk import intern_rows
 from puzzlemill.models.db.database import Database
 from puzzlemill.reading import Source
 from puzzlemill.scheduler.submitting.backlog import PAGE, Backlog
-from puzzlemill.scheduler.submitting.drafts import Draft, NewSource
+from puzzlemill.scheduler.submitting.drafts import Draft, NewSource, OnStored
 from puzzlemill.scheduler.submitting.request import Plan
 
 _PAGE_BYTES = 8 << 20
@@ -34,7 +35,9 @@ _Stored = tuple[int, int, str]
 """A source's id, and its puzzle's id and family."""
 
 
-def submit(database: Database, sources: Iterable[Source], plan: Plan) -> int | None:
+def submit(
+    database: Database, sources: Iterable[Source], plan: Plan, progress: OnStored = lambda _: None
+) -> int | None:
     """Store a batch and return its id, or None if there would be no run in it. The sources are streamed."""
     runnable = plan.families
     pages = _pages(source for source in sources if source.puzzle.family in runnable)
@@ -42,7 +45,7 @@ def submit(database: Database, sources: Iterable[Source], plan: Plan) -> int | N
     if first is None:
         return None
     request = plan.request
-    draft = Draft(database, request)
+    draft, abandoned = Draft(database, request, progress), threading.Event()
     backlog = Backlog(
         solvers={}, seed=request.seed, restarts=request.restarts, repeats=request.repeat or 1, reuse=request.may_reuse
     )
@@ -58,8 +61,10 @@ def submit(database: Database, sources: Iterable[Source], plan: Plan) -> int | N
         stored = storing.result()
         for family in dict.fromkeys(family for *_, family in stored if family not in backlog.solvers):
             solvers = plan.solvers_for(family)
-            backlog.solvers[family] = [(store_solver(database, family, each), each.randomised) for each in solvers]
-        draft.add_runs(run for source in stored for run in backlog.runs_of(0, *source))
+            ids = store_solvers(database, family, solvers)
+            backlog.solvers[family] = [(id, each.randomised) for id, each in zip(ids, solvers, strict=True)]
+        wanted = takewhile(lambda _: not abandoned.is_set(), stored)
+        draft.add_runs(run for source in wanted for run in backlog.runs_of(0, *source))
 
     # While a page is read, the database takes the sources of the one before, and the runs of the one before that.
     under_way = deque[Future[None]]()
@@ -72,6 +77,7 @@ def submit(database: Database, sources: Iterable[Source], plan: Plan) -> int | N
             for writing in under_way:
                 writing.result()
         finally:
+            abandoned.set()
             source_writer.shutdown(cancel_futures=True)
     draft.add_backlog(backlog)
     return draft.publish()
@@ -96,9 +102,15 @@ def _pages(sources: Iterable[Source]) -> Iterator[_Page]:
         yield page
 
 
-def store_solver(database: Database, family: str, solver: Solver) -> int:
+def store_solvers(database: Database, family: str, solvers: Sequence[Solver]) -> list[int]:
+    """Returns their ids."""
+    rows = [_solver_row(family, solver) for solver in solvers]
+    with database.write() as connection:
+        ids = intern_rows(connection, tables.SolverRow, list(rows[0]), [list(row.values()) for row in rows])
+    return [ids[row["digest"]] for row in rows]
+
+
+def _solver_row(family: str, solver: Solver) -> dict[str, Any]:
     params = json.dumps(solver.params, sort_keys=True)
     digest = digest_of(family, json.dumps([solver.name, params, solver.version, solver.plugin]))
-    row = {"digest": digest, "family": family, **vars(solver), "params": params, "plugin": solver.plugin}
-    with database.write() as connection:
-        return intern_rows(connection, tables.SolverRow, list(row), [list(row.values())])[digest]
+    return {"digest": digest, "family": family, **vars(solver), "params": params, "plugin": solver.plugin}

@@ -6,11 +6,11 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cache
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, func, insert, select, text, update
+from sqlalchemy import BigInteger, ColumnElement, Connection, Row, Select, Text, func, insert, select, text, update
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import aliased
 
@@ -34,7 +34,7 @@ from puzzlemill.models.tables import (
     SourceRow,
     WorkerRow,
 )
-from puzzlemill.scheduler.upkeep.copy_checks import CHECKED, UnfitBatchError, check_proofs, check_run
+from puzzlemill.scheduler.upkeep.copy_checks import CHECKED, UnfitBatchError, check_proofs, check_run, check_values
 from puzzlemill.scheduler.upkeep.prune import delete_batches
 
 _POSITIONS = 1 << 28
@@ -94,15 +94,23 @@ def merge(source: Connection, target: Database, progress: OnProgress) -> Iterato
 
 
 def _published(connection: Connection) -> list[Row[*tuple[Any, ...]]]:
-    batches = select(
-        BatchRow.id, BatchRow.uid, BatchRow.created_at, BatchRow.name, BatchRow.runs, HAS_WORK.label("has_work")
+    """The columns are cast, so that a batch with a damaged row can be named, and refused."""
+    texts = (column.cast(Text).label(column.key) for column in (BatchRow.uid, BatchRow.name))
+    created_at, runs = (
+        portable(connection, BatchRow.__table__.c.created_at),
+        func.coalesce(BatchRow.runs.cast(BigInteger), 0),
     )
+    batches = select(BatchRow.id, *texts, created_at, runs.label("runs"), HAS_WORK.label("has_work"))
     return list(connection.execute(batches.where(BatchRow.submitted_at.is_not(None)).order_by(BatchRow.id)))
 
 
-def _identity(batch: Any) -> tuple[str, datetime]:
+def _identity(batch: Any) -> tuple[str, datetime | None]:
     """The same for a batch in every database that has it."""
-    return batch.uid.partition("@")[0], batch.created_at
+    uid = str(batch.uid).partition("@")[0]
+    try:
+        return uid, datetime.fromisoformat(batch.created_at).replace(tzinfo=UTC)
+    except (ValueError, TypeError):
+        return uid, None
 
 
 class ReuseLinks:
@@ -175,6 +183,8 @@ class BatchCopy:
         own, of_puzzle = self._columns(SourceRow, "batch_id", "puzzle_id"), self._columns(PuzzleRow, "digest")
         query = select(SourceRow.id, *own, *of_puzzle).join(PuzzleRow, PuzzleRow.id == SourceRow.puzzle_id)
         for page in self._pages(query.where(SourceRow.batch_id == self._batch).order_by(SourceRow.id)):
+            check_values(SourceRow, ["id", *_names(own)], page)
+            check_values(PuzzleRow, _names(of_puzzle), [row[1 + len(own) :] for row in page])
             puzzles = [(digest_of(row.family, row.content), *row[1 + len(own) :]) for row in page]
             with self._writing() as connection:
                 id_of = intern_rows(connection, PuzzleRow, ["digest", *_names(of_puzzle)], puzzles)
@@ -200,14 +210,15 @@ class BatchCopy:
         )
         query = (
             select(*own, *(each.label(None) for each in (*ids, *CHECKED)))
-            .join_from(RunRow, SourceRow, SourceRow.id == RunRow.source_id)
-            .join(PuzzleRow, PuzzleRow.id == SourceRow.puzzle_id)
+            .outerjoin_from(RunRow, SourceRow, (SourceRow.id == RunRow.source_id) & (SourceRow.batch_id == self._batch))
+            .outerjoin(PuzzleRow, PuzzleRow.id == SourceRow.puzzle_id)
             .outerjoin(original, original.id == RunRow.reused_from)
         )
         for page in self._pages(query.where(RunRow.batch_id == self._batch).order_by(RunRow.id)):
+            check_values(RunRow, [*_names(own), "source_id", "solver_id", "worker_id", "reused_from"], page)
             rows = []
             for run in map(tuple, page):
-                _, _, length, moves, *_ = checked = run[-len(CHECKED) :]
+                _, _, length, _, _, moves, *_ = checked = run[-len(CHECKED) :]
                 check_run(*checked)
                 self.unchecked += moves is None and length is not None
                 rows.append((*run[: len(own)], *self._ids_here(*run[len(own) : -len(CHECKED)])))
@@ -226,6 +237,7 @@ class BatchCopy:
         own = self._columns(ImprovementRow, "run_id")
         query = select(RunRow.status, RunRow.position, *own).join(ImprovementRow, ImprovementRow.run_id == RunRow.id)
         for page in self._pages(query.where(RunRow.batch_id == self._batch).order_by(ImprovementRow.id)):
+            check_values(ImprovementRow, _names(own), [row[2:] for row in page])
             statuses, positions = {row.status for row in page}, {row.position for row in page}
             runs = select(RunRow.position, RunRow.id).where(RunRow.batch_id == self.id, RunRow.status.in_(statuses))
             with self._writing() as connection:
@@ -285,7 +297,10 @@ class BatchCopy:
         return [portable(self._source, each) for each in model.__table__.columns if each.name not in ("id", *left_out)]
 
     def _values(self, model: type[Base], id: int) -> dict[str, Any]:
-        table = model.__table__
+        table, own = model.__table__, self._columns(model)
+        if not (found := self._source.execute(select(*own).where(table.c.id == id)).all()):
+            raise UnfitBatchError(f"row {id} of {model.__tablename__} is missing")
+        check_values(model, _names(own), found)
         row = self._source.execute(select(table).where(table.c.id == id)).mappings().one()
         return {name: value for name, value in row.items() if name != "id"}
 

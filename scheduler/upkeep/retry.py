@@ -1,5 +1,6 @@
 """Trying again. A run keeps its one result, so the new tries make a batch of their own."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -9,15 +10,16 @@ from sqlalchemy import ColumnElement, Row, Select, false, insert, literal, or_, 
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.solving.result import ANSWERS, UNFINISHED, Status
+from puzzlemill.core.solving.solver import Solver
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import PrunedError, require_batch
 from puzzlemill.models.tables import BatchRow, ImprovementRow, RunRow, SolverRow, SourceRow
 from puzzlemill.scheduler.cancel import IS_RESTART, at_target
 from puzzlemill.scheduler.running import splits
 from puzzlemill.scheduler.submitting.backlog import PAGE, Backlog, NewRun
-from puzzlemill.scheduler.submitting.drafts import Draft, NewSource, pages
+from puzzlemill.scheduler.submitting.drafts import Draft, NewSource, OnStored, pages
 from puzzlemill.scheduler.submitting.request import Request
-from puzzlemill.scheduler.submitting.submit import store_solver
+from puzzlemill.scheduler.submitting.submit import store_solvers
 
 _Page = Sequence[Row[*tuple[Any, ...]]]
 _SOURCE = [SourceRow.id.label("source_id"), *(getattr(SourceRow, column) for column in NewSource._fields)]
@@ -34,18 +36,34 @@ def request_of(database: Database, batch: int) -> Request:
 
 
 def retry(
-    database: Database, batch: int, request: Request, catalogue: Catalogue, *, unproved: bool = False
+    database: Database,
+    batch: int,
+    request: Request,
+    catalogue: Catalogue,
+    *,
+    unproved: bool = False,
+    local: bool = False,
+    progress: OnStored = lambda _: None,
 ) -> int | None:
     """A batch of this one's runs that ended without an answer, under the new request; None if there are none.
 
     With `unproved`, it also has the runs that were stopped with a solution, and each run starts with what it had. The
-    parts that a split run has left pass to the new batch.
+    parts that a split run has left pass to the new batch. A `local` batch has no workers, so it is refused unless the
+    catalogue has its solvers.
     """
-    old, new = _row_of(database, batch), _Retry(database, batch, request, catalogue)
-    backlog = new.take_over(Backlog(**old.backlog)) if old.backlog and not old.backlog_runs else None
+    old = _row_of(database, batch)
+    backlog = Backlog(**old.backlog) if old.backlog and not old.backlog_runs else None
     wanted: list[ColumnElement[bool]] = [RunRow.status == status for status in _UNANSWERED]
     if unproved:
         wanted.append((RunRow.status == Status.SOLVED) & _UNPROVED)
+    solvers = set(
+        database.scalars(
+            _runs(batch, request.target).where(or_(*wanted)).with_only_columns(RunRow.solver_id).distinct()
+        )
+    )
+    solvers.update(id for own in (backlog.solvers.values() if backlog else ()) for id, _ in own)
+    new = _Retry(database, batch, request, _todays_solvers(database, solvers, catalogue, local=local), progress)
+    backlog = backlog and new.take_over(backlog)
     for which in wanted:
         for page in _pages(database, _runs(batch, request.target).where(which), RunRow.position):
             new.add_runs(page, with_findings=unproved)
@@ -53,14 +71,33 @@ def retry(
     return new.publish(backlog)
 
 
+def _todays_solvers(database: Database, solvers: set[int], catalogue: Catalogue, *, local: bool) -> dict[int, int]:
+    """By each solver's id, that of today's version. One that is not here is left out, for a worker that has it."""
+    by_family = defaultdict[str, dict[int, Solver]](dict)
+    stored = select(SolverRow.id, SolverRow.family, SolverRow.spec).where(SolverRow.id.in_(solvers))
+    for id, family, spec in database.rows(stored):
+        try:
+            by_family[family][id] = catalogue.resolve(spec)[family]
+        except (UsageError, KeyError):
+            if local:
+                advice = "name its file with --plugin, --plugins-from or --program"
+                raise UsageError(f"the solver {spec} for {family} is not here; {advice}") from None
+    today: dict[int, int] = {}
+    for family, own in by_family.items():
+        today.update(zip(own, store_solvers(database, family, list(own.values())), strict=True) if own else ())
+    return today
+
+
 class _Retry:
     """Copies sources and runs into a draft, which it begins when there is something to copy."""
 
-    def __init__(self, database: Database, batch: int, request: Request, catalogue: Catalogue) -> None:
-        self._database, self._batch, self._request, self._catalogue = database, batch, request, catalogue
+    def __init__(
+        self, database: Database, batch: int, request: Request, new_solvers: dict[int, int], progress: OnStored
+    ) -> None:
+        self._database, self._batch, self._request, self._progress = database, batch, request, progress
         self._draft: Draft | None = None
         self._new_sources: dict[int, int] = {}
-        self._new_solvers: dict[int, int] = {}
+        self._new_solvers = new_solvers
         self._split_runs: list[int] = []
         """The old runs whose parts have been copied."""
 
@@ -101,7 +138,7 @@ class _Retry:
         return batch
 
     def _add_sources(self, page: _Page) -> Draft:
-        draft = self._draft = self._draft or Draft(self._database, self._request)
+        draft = self._draft = self._draft or Draft(self._database, self._request, self._progress)
         fresh = {row.source_id: row for row in page if row.source_id not in self._new_sources}
         if sources := [NewSource._make(row[1 : len(_SOURCE)]) for row in fresh.values()]:
             with self._database.write() as connection:
@@ -124,17 +161,7 @@ class _Retry:
                 self._split_runs.append(old.id)
 
     def _current(self, solver: int) -> int:
-        """Today's version of the solver, if there is one here; else the old one, which a worker may have."""
-        if solver not in self._new_solvers:
-            with self._database.read() as connection:
-                family, spec = connection.execute(
-                    select(SolverRow.family, SolverRow.spec).where(SolverRow.id == solver)
-                ).one()
-            try:
-                self._new_solvers[solver] = store_solver(self._database, family, self._catalogue.resolve(spec)[family])
-            except (UsageError, KeyError):
-                self._new_solvers[solver] = solver
-        return self._new_solvers[solver]
+        return self._new_solvers.get(solver, solver)
 
 
 def _row_of(database: Database, batch: int) -> Any:

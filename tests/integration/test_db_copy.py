@@ -130,7 +130,12 @@ def test_an_interrupted_copy_shows_no_half_batch_and_is_finished_by_the_next(the
         ({"moves": "U", "length": 1}, "run 2: the solution is wrong"),
         ({"length": 3}, "moves, not 3"),
         ({"moves": None}, "run 2: its solution is missing"),
-        ({"lower_bound": 500, "optimal": False}, "claims a proof that a known solution refutes"),
+        ({"lower_bound": 500, "optimal": False}, "run 2: its lower bound, 500, is above its length"),
+        ({"status": "timeout"}, "run 2: it is marked optimal, but its status is timeout"),
+        (
+            {"source_id": 1, "status": "unsolvable", "moves": None, "length": None, "optimal": False},
+            "claims a proof that a known solution refutes",
+        ),
     ],
 )
 def test_a_batch_with_a_false_result_is_refused_and_the_rest_is_copied(theirs, tmp_path, damage, problem):
@@ -140,6 +145,42 @@ def test_a_batch_with_a_false_result_is_refused_and_the_rest_is_copied(theirs, t
     assert problem in done.stderr
     with puzzlemill.connect(tmp_path / "ours.db") as ours:
         assert [run.reused for run in ours.history()] == [True] * count(ours, "runs") == [True] * 5
+
+
+@pytest.mark.parametrize(
+    ("table", "damage", "problem"),
+    [
+        ("runs", "details = '{'", "runs.details can't be '{'"),
+        ("runs", "details = '[1]'", "runs.details"),
+        ("runs", "expanded = 'many'", "runs.expanded can't be 'many'"),
+        ("runs", "length = 'short'", "runs.length"),
+        ("runs", "cpu_seconds = 9e999", "runs.cpu_seconds"),
+        ("runs", "finished_at = 'Monday'", "runs.finished_at"),
+        ("runs", "finished_at = 20240101", "runs.finished_at"),
+        ("runs", "error = x'ff'", "runs.error"),
+        ("runs", "optimal = 'false'", "not true or false"),
+        ("runs", "solver_id = 99", "row 99 of solvers is missing"),
+        ("runs", "source_id = 99", "its puzzle is missing"),
+        ("sources", "warnings = '7'", "sources.warnings"),
+        ("sources", "number = 'first'", "sources.number"),
+        ("sources", "labels = '{'", "its puzzle is damaged"),
+        ("improvements", "seconds = 'soon'", "improvements.seconds"),
+        ("batches", "created_at = 'Monday'", "batches.created_at"),
+        ("batches", "runs = 'five'", "batches.runs"),
+        ("batches", "request = '{}'", "batches.request"),
+        ("batches", "slots = 'few'", "batches.slots"),
+        ("solvers", "params = ''", "solvers.params"),
+        ("workers", "queues = '{'", "workers.queues"),
+    ],
+)
+def test_a_batch_with_a_damaged_row_is_refused_by_name(theirs, tmp_path, table, damage, problem):
+    with theirs.database.write() as connection:
+        connection.exec_driver_sql(f"UPDATE {table} SET {damage} WHERE id IN (1, 4)")
+    with puzzlemill.connect(tmp_path / "ours.db") as ours:
+        first, *_ = ours.copy_from(theirs.database.file)
+        assert (first.name, first.outcome) == ("first", "refused")
+        assert problem in first.problem
+        assert len(list(ours.history())) == count(ours, "runs") <= 5
 
 
 def test_a_reused_run_finds_its_original_when_that_is_copied_later(theirs, ours):

@@ -9,10 +9,12 @@ from sqlalchemy import update
 
 from puzzlemill import Result, Status
 from puzzlemill.client.options import make_request
+from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.models.clock import now
-from puzzlemill.models.tables import BatchRow
+from puzzlemill.models.tables import BatchRow, WorkerRow
 from puzzlemill.reading import ReadOptions, read_data
 from puzzlemill.scheduler.cancel import cancel
+from puzzlemill.scheduler.running.heartbeat import Heartbeat
 from puzzlemill.scheduler.running.sweep import sweep
 from puzzlemill.scheduler.submitting.request import Plan
 from puzzlemill.scheduler.submitting.submit import submit
@@ -111,3 +113,14 @@ def test_a_worker_that_keeps_failing_hands_back_its_runs_and_stops_claiming(data
         monkeypatch.setattr("puzzlemill.worker.config.REST_SECONDS", 0)
         slot.work(batch, time.monotonic() + NEVER)
     assert [run.status for run in runs(database)] == ["solved"] * 2
+
+
+def test_the_workers_of_one_host_share_its_memory(database):
+    ours, _, gone, elsewhere = (Heartbeat(database, Catalogue(), slots) for slots in (1, 3, 8, 8))
+    gone.leave()
+    with database.write() as connection:
+        connection.execute(update(WorkerRow).where(WorkerRow.id == elsewhere.id).values(host="another"))
+    config = config_for(store(database, ONE_MOVE), worker=ours.id, memory_share=4 << 30, host_memory=5 << 30)
+    with closing(Slot(database, config)) as slot:
+        slot.work_once()
+    assert [run.memory_limit for run in runs(database)] == [1 << 30]

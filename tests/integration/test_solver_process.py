@@ -145,13 +145,13 @@ def test_a_solver_can_ask_for_its_time_and_no_run_of_users_code_is_reusable(benc
     assert [(result.status, result.complete) for result in results] == [("solved", False)] * 2
 
 
-def test_an_unusable_cache_is_the_workers_fault_and_a_plugins_error_is_not(tmp_path, monkeypatch):
-    (tmp_path / "file").touch()
-    monkeypatch.setenv("PUZZLEMILL_CACHE_DIR", str(tmp_path / "file"))
+def test_a_broken_installation_is_the_workers_fault_and_a_plugins_error_is_not(tmp_path, monkeypatch):
+    (tmp_path / "numba.py").write_text("raise ImportError('Numba is broken')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     with bench_with(PLUGINS[1]) as bench:
         bench.begin("bfs", "rogue:fault=raise")
         built_in, plugin = bench.finish()
-    assert "Set PUZZLEMILL_CACHE_DIR" in built_in.result.error
+    assert "Numba is broken" in built_in.result.error
     assert (built_in.worker_fault, plugin.worker_fault, plugin.result.status) == (True, False, "error")
 
 

@@ -3,6 +3,7 @@
 import os
 import subprocess
 
+from puzzlemill.scheduler.broker import CeleryApp
 from tests.support.mill import Mill
 from tests.support.samples import ONE_MOVE
 from tests.support.services import PostgreSQL, Redis, free_port, program
@@ -10,7 +11,7 @@ from tests.support.services import PostgreSQL, Redis, free_port, program
 
 def certificate(folder):
     request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -keyout key.pem -out cert.pem"
-    names = ["-subj", "/CN=localhost", "-addext", "subjectAltName=IP:127.0.0.1"]
+    names = ["-subj", "/CN=server", "-addext", "subjectAltName=IP:127.0.0.1"]
     subprocess.run([program("openssl"), *request.split(), *names], cwd=folder, check=True, capture_output=True)
     return folder / "cert.pem", folder / "key.pem"
 
@@ -37,3 +38,9 @@ def test_workers_and_clients_check_certificates(tmp_path):
                 "certificate verify failed"
                 in mill.run("submit", "--board", ONE_MOVE, "--broker", broker, code=2).stderr
             )
+            another_host = f"{broker.replace('127.0.0.1', 'localhost')}?ssl_ca_certs={trusted}"
+            assert "mismatch" in mill.run("submit", "--board", ONE_MOVE, "--broker", another_host, code=2).stderr
+
+
+def test_the_host_name_is_checked_whatever_redis_py_does_by_default():
+    assert CeleryApp("rediss://127.0.0.1").connection_for_read().ssl["ssl_check_hostname"] is True

@@ -4,9 +4,11 @@ import errno
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from puzzlemill.search import kernel_cache
+from puzzlemill import UsageError
+from puzzlemill.search import kernel_cache, table_cache
 from puzzlemill.search.jit import kernel
 
 
@@ -48,3 +50,15 @@ def test_a_read_only_cache_is_used_as_far_as_it_goes(stored, warm, monkeypatch):
         patch.setattr(os, "open", refuse)
         patch.setattr(Path, "write_bytes", refuse)
         assert compiles() != warm
+
+
+def test_kernels_and_tables_are_made_in_memory_where_no_cache_can_be_created(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()  # Permissions would not stop root.
+    monkeypatch.setenv("PUZZLEMILL_CACHE_DIR", str(tmp_path / "file" / "cache"))
+    monkeypatch.setattr(kernel_cache, "_kernel_folder", kernel_cache._kernel_folder.__wrapped__)
+    assert [compiles(), compiles()] == [True, True]
+    pieces = {"only": lambda _: np.arange(3, dtype=np.uint8)}
+    (section,) = table_cache.load_table("small", lambda: table_cache.build_pieces("small", pieces, lambda _: None))
+    assert list(section) == [0, 1, 2]
+    with pytest.raises(UsageError, match=r"can't write to .*file/cache/tables"):
+        table_cache.build_tables("4x4", lambda _: None)

@@ -20,9 +20,17 @@ _NO_LIMIT = 1 << 62
 
 def fair_share(processes: int) -> int:
     """The bytes that each of this many solver processes may use at once, within any container's limit."""
+    return share_of(min([host_memory(), *_container_room()]), processes)
+
+
+def host_memory() -> int:
+    """The bytes that are available on this host, whatever container this process is in."""
     import psutil
 
-    available = min([psutil.virtual_memory().available, *_container_room()])
+    return int(psutil.virtual_memory().available)
+
+
+def share_of(available: int, processes: int) -> int:
     return max(_LEAST, int(available * _USABLE / processes))
 
 
