@@ -24,7 +24,7 @@ from puzzlemill.search.runner import run
 def load(path: str | os.PathLike[str], **options: Any) -> list[Puzzle]:
     """The puzzles of a file or folder. The first one that is refused raises `InputError`.
 
-    The options are the command line's: `family`, `input_format`, `size`, `red`, `goal` and `split`.
+    The options are the command line's: `family`, `input_format`, `size`, `red`, `metric`, `goal` and `split`.
     """
     from puzzlemill.reading import ReadOptions, read_paths
 

@@ -15,6 +15,7 @@ _FIELDS = {
     "goal": "Goal",
     "input-format": "Input format",
     "measure": "Measure",
+    "metric": "Metric",
     "puzzle": "Puzzle",
     "red": "Red car",
     "size": "Size",
@@ -22,7 +23,7 @@ _FIELDS = {
     "split": "Split",
     "status": "Status",
 }
-_WITH_VALUE = re.compile(r"(?<!\S)--(input-format|measure|goal(?= (?:blank-|snail|in-file))) ([\w-]+)")
+_WITH_VALUE = re.compile(r"(?<!\S)--(input-format|measure|metric|goal(?= (?:blank-|snail|in-file))) ([\w-]+)")
 _OPTION = re.compile(rf"(?<!\S)(?:`report )?--({'|'.join(_FIELDS)})\b(?: A B)?`?")
 _LONGEST = 2000
 LARGEST_NUMBER = 10**15

@@ -15,8 +15,8 @@ from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import MultiDict
 
 from puzzlemill.client.intake import Plan
+from puzzlemill.core import registry
 from puzzlemill.core.errors import InputError, ServiceError, UsageError
-from puzzlemill.core.registry import family_names
 from puzzlemill.core.solving.algorithms import DEFAULT_SOLVER
 from puzzlemill.core.units import plural, puzzle_label
 from puzzlemill.dashboard.markup import clipped
@@ -98,7 +98,7 @@ def _form_page(
         solvers=solvers,
         chosen_solver=given.get("solver", DEFAULT_SOLVER),
         catalogue=runner().catalogue.algorithms,
-        families=family_names(),
+        families=registry.family_names(),
         formats=format_names(),
         limits=solve_form,
         nonce=secrets.token_hex(8),
@@ -111,6 +111,7 @@ def _fields_of_run(run: int) -> dict[str, Any]:
     name, _, parameters = record.spec.partition(":")
     seconds = math.ceil(record.time_limit or solve_form.MOST_SECONDS)
     return (tile_grid.grid_fields(puzzle) or {"input": "text", "text": puzzle_file(puzzle).text}) | {
+        **registry.family(puzzle.family).rule_options(puzzle),
         "solver": name,
         "parameters": parameters,
         "seed": str(record.seed or ""),

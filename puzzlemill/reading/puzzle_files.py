@@ -4,7 +4,9 @@ import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from puzzlemill.core import registry
 from puzzlemill.core.errors import UsageError
+from puzzlemill.core.puzzle.family import with_rules
 from puzzlemill.core.puzzle.formats import Entry, Format, ReadOptions, Refusal
 from puzzlemill.core.puzzle.rules import Puzzle
 from puzzlemill.core.puzzle.text import Text
@@ -48,5 +50,6 @@ def _written(puzzle: Puzzle, format: Format) -> PuzzleFile:
         if isinstance(item, Refusal):
             raise UsageError(item.cause)
         if isinstance(item, Entry):
-            return PuzzleFile(text=text, suffix=format.ending, format=format.name, puzzle=item.puzzle, original=puzzle)
+            written = with_rules(item.puzzle, registry.family(puzzle.family).rule_options(puzzle))
+            return PuzzleFile(text=text, suffix=format.ending, format=format.name, puzzle=written, original=puzzle)
     raise UsageError("nothing of it would be written")

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import IO
 
+from puzzlemill.core import registry
 from puzzlemill.core.errors import InputError
+from puzzlemill.core.puzzle.family import with_rules
 from puzzlemill.core.puzzle.formats import Entry, Format, Item, ReadOptions, Refusal
 from puzzlemill.core.puzzle.text import MAX_FILE_BYTES, Line, Text
 from puzzlemill.core.safe_text import storable
@@ -101,9 +103,10 @@ class _Reader:
                 raise unsupported(text, self.formats) from None
             raise
         path, form = text.path, format.name
+        rules = registry.family(family_of(format)).rule_options(self.options)
         for index, item in with_few_refusals(puzzles):
             if isinstance(item, Entry):
-                puzzle, name, warnings, _ = item
+                puzzle, name, warnings = with_rules(item.puzzle, rules), item.name, item.warnings
                 yield Source(puzzle=puzzle, path=path, index=index, name=name, format=form, warnings=warnings)
             else:
                 refused = RefusedPuzzle(path, item.line, item.cause)

@@ -26,11 +26,11 @@ def find_notation(puzzle: Puzzle, name: str) -> Notation:
 def moves_from_answer(puzzle: Puzzle, answer: object) -> list[str]:
     """What a plug-in returned, as moves. Raises `WrongSolutionError` if it is no kind of solution."""
     if isinstance(answer, str):
-        return answer.split()
+        return list(puzzle.single_moves(answer.split()))
     if isinstance(answer, Iterable) and not isinstance(answer, Mapping | set | bytes):
         items = list(answer)
         if all(isinstance(item, str) for item in items):
-            return list(map(str, items))
+            return list(puzzle.single_moves(map(str, items)))
         for notation in notations_of(puzzle):
             if notation.from_values and (moves := notation.from_values(puzzle, items)) is not None:
                 return moves

@@ -64,7 +64,7 @@ def _replay(puzzle: Puzzle, notation: str, steps: Iterable[Step]) -> CheckedSolu
     def moves() -> Iterator[str]:
         nonlocal pending
         for pending in steps:
-            made.append(pending.move)
+            made.extend(puzzle.single_moves([pending.move]))
             yield pending.move
         pending = None
 

@@ -7,11 +7,11 @@ import random
 import reprlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.puzzle.formats import Format, Notation
+from puzzlemill.core.puzzle.formats import Format, Notation, ReadOptions
 from puzzlemill.core.puzzle.rules import Puzzle
 from puzzlemill.core.puzzle.scene import Scene
 from puzzlemill.core.solving.solver import Algorithm
@@ -86,6 +86,8 @@ class ReadingOption:
     """Empty if it takes any text."""
     check: Callable[[str], object] | None = None
     """Raises `UsageError` if the text is wrong."""
+    is_rule: bool = False
+    """Whether no format can say it, so that it simply sets the puzzle's field of the same name."""
 
     def validate(self, text: str) -> None:
         if self.choices and text not in self.choices:
@@ -126,3 +128,12 @@ class Family:
     """For `tables build`: takes the size and a callback for progress, and returns the table's name."""
     unused_tables: Callable[[], Sequence[str]] = tuple
     """The tables that a run on this machine would not use now. A result whose details name one is not reused."""
+
+    def rule_options(self, holder: ReadOptions | Puzzle) -> dict[str, str]:
+        """The options that are rules, such as the metric, as the user gave them or as a puzzle has them."""
+        return {each.name: value for each in self.options if each.is_rule and (value := getattr(holder, each.name))}
+
+
+def with_rules(puzzle: Any, rule_options: Mapping[str, str]) -> Puzzle:
+    changed: Puzzle = replace(puzzle, **rule_options) if rule_options else puzzle
+    return changed

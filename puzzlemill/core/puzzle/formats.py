@@ -29,6 +29,8 @@ class ReadOptions:
     """Rows and columns. Text such as `3x4` is converted."""
     red: str | None = None
     """The name of the red car."""
+    metric: str | None = None
+    """For Rush Hour: `steps` counts each cell of a slide as a move."""
     goal: str | None = None
     """For tiles: the name of a goal, or a board."""
     split: str | None = None

@@ -73,6 +73,10 @@ class Rules(ABC, Generic[State]):
         """The inverse of `to_canonical`."""
         return list(moves)
 
+    def single_moves(self, moves: Iterable[str]) -> Iterable[str]:
+        """The moves that these count as. A person may write several as one, such as `A+3` for three steps."""
+        return moves
+
     def check_move(self, state: State, move: str) -> None:
         """Raise `IllegalMoveError` for a move that `apply` would wrongly accept. Verification calls this first."""
 
@@ -121,6 +125,10 @@ def verify(puzzle: Puzzle, moves: Iterable[str]) -> Verdict:
     require_puzzle(puzzle)
     if not isinstance(moves, Iterable):
         raise UsageError(f"moves must be a list of strings, not {type(moves).__name__}")
+    return _replay(puzzle, puzzle.single_moves(moves))
+
+
+def _replay(puzzle: Puzzle, moves: Iterable[str]) -> Verdict:
     state, length = puzzle.start, 0
     for move in moves:
         if not isinstance(move, str):
@@ -138,9 +146,9 @@ def verify(puzzle: Puzzle, moves: Iterable[str]) -> Verdict:
 
 
 def fault_of(puzzle: Puzzle, moves: Iterable[str]) -> str | None:
-    """The error to record for a solver that gave these moves, or None if they are a solution."""
+    """The error to record for a solver that gave these moves, or None if they are a solution, move by move."""
     try:
-        problem = verify(puzzle, moves).problem
+        problem = _replay(puzzle, moves).problem
     except PuzzlemillError as error:  # A user's rules have failed.
         return str(error)
     return problem and f"the solution is wrong: {problem}"

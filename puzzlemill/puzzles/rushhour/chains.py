@@ -1,7 +1,8 @@
 """A stronger blocker estimate: it follows the blockers of blockers.
 
 A car that must leave a cell and has only one way to go makes every car on that way move too. If it has two ways, and
-each holds a car that nothing else has counted, one more car must move.
+each holds a car that nothing else has counted, one more car must move. In steps, each car that must move
+counts the cells of its shorter way.
 """
 
 from functools import partial
@@ -11,7 +12,7 @@ import numpy as np
 
 from puzzlemill.core.solving.space import Space
 from puzzlemill.puzzles.rushhour import kernel as rush
-from puzzlemill.puzzles.rushhour.kernel import COLUMNS, Lot, lay_out, name_moves, position, slide_range
+from puzzlemill.puzzles.rushhour.kernel import COLUMNS, Lot, lay_out, moves_between, name_moves, position, slide_range
 from puzzlemill.puzzles.rushhour.rules import RushHour
 from puzzlemill.search import space
 from puzzlemill.search.jit import Ints, implements, inline
@@ -63,7 +64,7 @@ def chained_blockers(outer: Chained, state: Ints) -> int:
         outer.marks[car] = 0
     outer.marks[0] = _FORCED
     end = _force(outer, state, 0, lot.goal, 0)
-    head = choices = 0
+    head, moves = 0, moves_between(lot, position(state, 0), lot.goal)
     while head < end:
         car, low, high = _ways_out(outer, state, head)
         head += 1
@@ -73,11 +74,14 @@ def chained_blockers(outer: Chained, state: Ints) -> int:
             end = _force(outer, state, car, max(low, high), end)
     for index in range(end):
         car, low, high = _ways_out(outer, state, index)
+        place = position(state, car)
+        nearer = low if high < 0 or (low >= 0 and place - low < high - place) else high
+        moves += moves_between(lot, place, nearer)
         if min(low, high) >= 0 and _fresh(outer, state, car, low, False) and _fresh(outer, state, car, high, False):
             _fresh(outer, state, car, low, True)
             _fresh(outer, state, car, high, True)
-            choices += 1
-    return 1 + end + choices
+            moves += 1
+    return moves
 
 
 @inline

@@ -10,7 +10,7 @@ from puzzlemill.core.solving.algorithms import common_algorithms
 from puzzlemill.core.solving.solver import Algorithm, Parameter
 from puzzlemill.core.solving.space import Heuristic, Space
 from puzzlemill.core.solving.tracker import Tracker, loaded_once
-from puzzlemill.puzzles.rushhour.rules import RushHour
+from puzzlemill.puzzles.rushhour.rules import METRICS, RushHour
 
 
 @loaded_once
@@ -119,7 +119,15 @@ RUSH_HOUR = Family(
     blind=BLOCKING,
     ranking=BLOCKING,
     formats=_formats,
-    options=(ReadingOption(name="red", metavar="CAR", help="Rush Hour: the name of the red car."),),
+    options=(
+        ReadingOption(name="red", metavar="CAR", help="Rush Hour: the name of the red car."),
+        ReadingOption(
+            name="metric",
+            choices=METRICS,
+            help="Rush Hour: whether a move is a slide of any distance (the default), or a step of one cell.",
+            is_rule=True,
+        ),
+    ),
     notations=_notations,
     # A `car,move` table, or moves such as `A+2`.
     solution_pattern=(

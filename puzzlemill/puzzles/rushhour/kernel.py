@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from puzzlemill.core.solving.space import Space
-from puzzlemill.puzzles.rushhour.rules import RushHour, parse_move
+from puzzlemill.puzzles.rushhour.rules import STEPS, RushHour, parse_move
 from puzzlemill.search import space
 from puzzlemill.search.jit import Ints, implements, inline, kernel
 from puzzlemill.search.machine import at, bit_length, copy, count_bits, lowest_bit
@@ -36,6 +36,8 @@ class Lot(NamedTuple):
     cars: int
     goal: int
     """The red car's position at the exit."""
+    stepwise: bool
+    """Whether a move is one cell."""
     lanes: Array
     lengths: Array
     footprints: Array
@@ -43,7 +45,7 @@ class Lot(NamedTuple):
     behind: Array
     """For each car and position, a view of the cells of its lane before that position."""
     yielding: Array
-    """For each car, a view that is full for itself and for the lower cars of other lanes."""
+    """For each car, a view that is full for the lower cars of other lanes and, if it slides, for itself."""
     fixed: Array
     """A view of the walls, and of what lies beyond the edges."""
     taken: Array
@@ -64,6 +66,7 @@ def lay_out(puzzle: RushHour) -> tuple[Lot, Array]:
         branching=count * (max(puzzle.size) - 2) + 1,
         cars=count,
         goal=goal_position(puzzle),
+        stepwise=puzzle.metric == STEPS,
         lanes=np.empty(count, np.int64),
         lengths=np.zeros(16 * words, np.int16),
         footprints=np.zeros(16**3 * words**2, np.uint16),
@@ -119,7 +122,8 @@ def _fill(lot: Lot, start: Array, rows: int, cols: int, numbers: Array) -> None:
         lane, length = lot.lanes[car], lot.lengths[car]
         for other in range(lot.cars):
             theirs = lot.lanes[other]
-            lot.yielding[car * 16 * lot.words + other] = -(other == car or (other < car and theirs != lane))
+            yields = not lot.stepwise if other == car else other < car and theirs != lane
+            lot.yielding[car * 16 * lot.words + other] = -yields
             if other == car or not _seen_from(theirs, lane, 0xFFFF):
                 continue
             for place in range((cols if lane < COLUMNS else rows) - length + 1):
@@ -139,6 +143,12 @@ def _seen_from(viewer: int, lane: int, cells: int) -> int:
 @inline
 def position(state: Ints, car: int) -> int:
     return state[car >> 4] >> 4 * (car & 15) & 15
+
+
+@inline
+def moves_between(lot: Lot, place: int, target: int) -> int:
+    """How many moves a car needs at least from one position to another."""
+    return abs(target - place) if lot.stepwise else 1
 
 
 @inline
@@ -184,7 +194,7 @@ def _reachable(taken: Vector, here: Vector, lengths: Vector) -> Vector:
 def _targets(lot: Lot, state: Ints, after: int, word: int) -> Vector:
     """Where this word's cars may go.
 
-    No car moves twice in a row, and of two moves in different lanes whose sweeps don't touch, the lower car's is first.
+    No car slides twice in a row. Of two moves in different lanes whose sweeps don't touch, the lower car's is first.
     """
     taken, here = survey(lot, state, word), nibble_bits(state[word])
     lengths = load_view(at(lot.lengths, 16 * word))
@@ -203,6 +213,9 @@ def successors(lot: Lot, state: Ints, after: int, children: Ints, moves: Ints) -
     left, count = at(lot.taken, 0), 0
     for word in range(lot.words):
         targets = _targets(lot, state, after, word)
+        if lot.stepwise:
+            here = nibble_bits(state[word])
+            targets = targets & (here + here | here >> 1)
         store(left, targets)
         movers = nonzero(targets)
         while movers:
@@ -224,7 +237,7 @@ def is_goal(lot: Lot, state: Ints) -> bool:
 
 @implements(space.estimate, Lot)
 def blocking_cars(lot: Lot, state: Ints) -> int:
-    """One move for the red car, and one for each car between it and the exit."""
+    """The red car's own moves, and one for each car between it and the exit."""
     place = state[0] & 15
     if place == lot.goal:
         return 0
@@ -232,12 +245,16 @@ def blocking_cars(lot: Lot, state: Ints) -> int:
     for car in range(1, lot.cars):
         taken |= at(lot.footprints, _entry(lot, 0, car, position(state, car)))[0]
     way_out = (1 << max(place, lot.goal) + lot.lengths[0]) - (1 << min(place, lot.goal))
-    return 1 + count_bits(taken & way_out)
+    return moves_between(lot, place, lot.goal) + count_bits(taken & way_out)
 
 
 @implements(space.gap, Lot)
 def displaced_cars(lot: Lot, state: Ints, other: Ints) -> int:
     count = 0
+    if lot.stepwise:
+        for car in range(lot.cars):
+            count += abs(position(state, car) - position(other, car))
+        return count
     for word in range(lot.words):
         differing = state[word] ^ other[word]
         differing |= differing >> 2

@@ -33,7 +33,7 @@ class RushHourSplitter:
         return self._search(argument) if name == "search" else self._restart(argument)
 
     def combine(self, part: Part) -> Split:
-        """Reached only if both provers gave up, which they do when memory runs out or OR-Tools is missing."""
+        """Reached only if both provers gave up, which they do when memory runs out or `plan` can't be used."""
         raise Stopped(Status.OUT_OF_MEMORY)
 
     def _restart(self, seed: int) -> Sequence[Work]:
@@ -46,8 +46,7 @@ class RushHourSplitter:
         return [("search", turn + 1)] if search.bound >= 0 else []
 
     def _plan(self, moves: list[int] | None, seconds: float) -> Sequence[Work]:
-        if not (module := strategy.plan_module()):
-            strategy.note_no_planner(self._tracker)
+        if not (module := strategy.planner_for(self._puzzle, self._tracker)):
             return []
         prover, deadline = module.Prover(self._puzzle, self._tracker), time.monotonic() + seconds
         prover.moves = moves or prover.moves

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import product
@@ -14,6 +15,7 @@ from puzzlemill.core.puzzle.rules import Rules
 
 MAX_SIDE = 16
 EXITS = ("right", "left", "down", "up")
+SLIDES, STEPS = METRICS = ("slides", "steps")
 EMPTY, WALL = 0, 255
 
 _LETTERS = [*ascii_uppercase, *map("".join, product(ascii_uppercase, repeat=2))]
@@ -50,6 +52,8 @@ class RushHour(Rules[bytes]):
     """The red car, then the others in reading order."""
     walls: tuple[tuple[int, int], ...] = ()
     exit: str = "right"
+    metric: str = SLIDES
+    """What counts as one move: a slide of any distance, or a step of one cell."""
     names: tuple[str, ...] = field(compare=False)
     """A name for each of `cars`."""
     y_up: bool = field(default=False, compare=False)
@@ -106,6 +110,8 @@ class RushHour(Rules[bytes]):
             at = col if horizontal else row
             behind, ahead = lane[:at], lane[at + length :]
             back, forth = len(behind) - len(behind.rstrip(b"\0")), len(ahead) - len(ahead.lstrip(b"\0"))
+            if self.metric == STEPS:
+                back, forth = min(back, 1), min(forth, 1)
             moves += [f"{name}{distance:+d}" for distance in range(-back, forth + 1) if distance]
         return moves
 
@@ -123,6 +129,8 @@ class RushHour(Rules[bytes]):
         )
         if not 0 <= at + distance <= side - length:
             raise IllegalMoveError(f"car {name} would leave the board")
+        if self.metric == STEPS and abs(distance) > 1:
+            raise IllegalMoveError("in steps, a car moves one cell at a time")
         last = first + (length - 1) * stride
         head, tail, step = (last, first, stride) if distance > 0 else (first, last, -stride)
         cells = bytearray(state)
@@ -134,6 +142,9 @@ class RushHour(Rules[bytes]):
             cells[head], cells[tail] = mark, EMPTY
             tail += step
         return bytes(cells)
+
+    def single_moves(self, moves: Iterable[str]) -> Iterable[str]:
+        return moves if self.metric == SLIDES else (step for move in moves for step in _steps_of(move))
 
     def is_goal(self, state: bytes) -> bool:
         row, col = self.exit_cell
@@ -164,24 +175,34 @@ class RushHour(Rules[bytes]):
 
     @property
     def goal_name(self) -> str:
-        return f"exit {self.exit}"
+        return f"exit {self.exit}" + " in steps" * (self.metric == STEPS)
 
     def encode(self) -> str:
-        """`6x6 right CARS WALLS`: a car is hex row, column and length - 1, then h or v; a wall is row and column."""
+        """`6x6 right CARS WALLS`: a car is hex row, column and length - 1, then h or v; a wall is row and column.
+
+        The word `steps` follows if that is the metric.
+        """
         cars = ",".join(map(_encode_car, self.cars))
         walls = ",".join([f"{row:x}{col:x}" for row, col in self.walls])
-        return f"{self.rows}x{self.cols} {self.exit} {cars} {walls or '-'}"
+        return f"{self.rows}x{self.cols} {self.exit} {cars} {walls or '-'}" + f" {STEPS}" * (self.metric == STEPS)
 
     @classmethod
     def decode(cls, content: str, labels: str = "") -> Self:
-        size, exit, cars, walls = content.split()
+        size, exit, cars, walls, *metric = content.split()
         rows, cols = size.split("x")
         placed = tuple(map(_decode_car, cars.split(",")))
         y_up, *names = json.loads(labels or "[0]")
         names = names or list(CANONICAL_NAMES[: len(placed)])
         cells = tuple([divmod(int(wall, 16), 16) for wall in walls.split(",") if wall != "-"])
         return cls(
-            rows=int(rows), cols=int(cols), cars=placed, walls=cells, exit=exit, names=tuple(names), y_up=bool(y_up)
+            rows=int(rows),
+            cols=int(cols),
+            cars=placed,
+            walls=cells,
+            exit=exit,
+            metric=STEPS if metric == [STEPS] else SLIDES,
+            names=tuple(names),
+            y_up=bool(y_up),
         )
 
     @property
@@ -207,6 +228,15 @@ class RushHour(Rules[bytes]):
     @cached_property
     def _marks(self) -> dict[str, int]:
         return {name: mark for mark, name in enumerate(self.names, 1)}
+
+
+def _steps_of(move: str) -> list[str]:
+    """`A+3` is `A+1` three times. What can be no slide is left as it is, for `apply` to refuse."""
+    with suppress(IllegalMoveError, TypeError):
+        name, distance = parse_move(move)
+        if 0 < abs(distance) < MAX_SIDE:
+            return [name + ("+1" if distance > 0 else "-1")] * abs(distance)
+    return [move]
 
 
 def _check_placement(rows: int, cols: int, cars: dict[str, Car], walls: Iterable[tuple[int, int]], y_up: bool) -> None:

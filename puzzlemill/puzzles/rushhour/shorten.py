@@ -23,7 +23,7 @@ from puzzlemill.puzzles.rushhour.kernel import (
 )
 from puzzlemill.puzzles.rushhour.rules import RushHour
 from puzzlemill.search.chance import below
-from puzzlemill.search.jit import inline, kernel
+from puzzlemill.search.jit import Ints, inline, kernel
 from puzzlemill.search.machine import at
 from puzzlemill.search.space import EXHAUSTED, PAUSED, Array, Step, allocate, finish, prepare
 from puzzlemill.search.vectors import store
@@ -122,8 +122,7 @@ def _replay_without(lot: Lot, work: _Work, deleted: int, first: int, end: int) -
     for index in range(work.cursor[_LENGTH] + 1):
         low, high = slide_range(taken[0], places[0], lot.lengths[0])
         if low <= lot.goal <= high:
-            trial[length] = places[0] << 4 | lot.goal
-            return length + 1
+            return _append(lot, trial, length, 0, places[0], lot.goal)
         if index == work.cursor[_LENGTH]:
             break
         car, target = work.path[index] >> 8, work.path[index] & 15
@@ -132,9 +131,19 @@ def _replay_without(lot: Lot, work: _Work, deleted: int, first: int, end: int) -
             for word in range(lot.words):
                 change = footprint(lot, word, car, places[car]) ^ footprint(lot, word, car, target)
                 store(at(taken, 16 * word), load_view(at(taken, 16 * word)) ^ change)
-            trial[length], places[car] = car << 8 | places[car] << 4 | target, target
-            length += 1
+            length, places[car] = _append(lot, trial, length, car, places[car], target), target
     return int(work.cursor[_LENGTH])
+
+
+@inline
+def _append(lot: Lot, path: Ints, length: int, car: int, place: int, target: int) -> int:
+    """Add a slide, or its steps, and return the new length. A car that skips positions never has more steps to go."""
+    while lot.stepwise and abs(target - place) > 1:
+        beside = place + 1 if target > place else place - 1
+        path[length] = car << 8 | place << 4 | beside
+        length, place = length + 1, beside
+    path[length] = car << 8 | place << 4 | target
+    return length + 1
 
 
 def take_detours(puzzle: RushHour, space: Space, tracker: Tracker, walker: Walker, count: int) -> None:

@@ -8,7 +8,7 @@ from puzzlemill.core.errors import PuzzlemillError
 from puzzlemill.core.solving.result import Status
 from puzzlemill.core.solving.tracker import Stopped, Tracker, as_memory_allows, loaded_once
 from puzzlemill.puzzles.rushhour.family import CHAINS, PATTERNS
-from puzzlemill.puzzles.rushhour.rules import RushHour
+from puzzlemill.puzzles.rushhour.rules import SLIDES, RushHour
 from puzzlemill.puzzles.rushhour.shorten import shorten_path, take_detours
 from puzzlemill.search.bfs import any_within, breadth_first
 from puzzlemill.search.space import prepare
@@ -22,6 +22,8 @@ _NO_ORTOOLS = "OR-Tools is not installed (pip install ortools; it may have no bu
 
 
 def plan(puzzle: RushHour, tracker: Tracker, *, moves: int, prove: bool) -> None:
+    if puzzle.metric != SLIDES:
+        raise PuzzlemillError("plan counts only slides; with --metric steps, use auto, bfs, astar, bnb or ida")
     if not (module := plan_module()):
         raise PuzzlemillError(f"plan can't run, because {_NO_ORTOOLS}")
     module.plan(puzzle, tracker, moves=moves, prove=prove)
@@ -30,7 +32,7 @@ def plan(puzzle: RushHour, tracker: Tracker, *, moves: int, prove: bool) -> None
 def auto(puzzle: RushHour, tracker: Tracker) -> None:
     """A short exact search, then a good solution, then two provers in turn, each given more while it is ahead.
 
-    Search wins where a few cars must move often, and the plan model where many move seldom.
+    Search wins where a few cars must move often, and the plan model where many move seldom. The model can't count steps.
     """
     search_briefly(puzzle, tracker)
     if tracker.proved:
@@ -44,13 +46,11 @@ def auto(puzzle: RushHour, tracker: Tracker) -> None:
             search.take_turn(turn)
         if tracker.proved:
             return
-        if module := plan_module():
+        if module := planner_for(puzzle, tracker):
             planner = planner or module.Prover(puzzle, tracker)
             planner.work(_FIRST_EFFORT * _GROWTH**turn)
-        else:
-            note_no_planner(tracker)
-            if search.bound < 0:
-                raise Stopped(Status.OUT_OF_MEMORY)
+        elif search.bound < 0:
+            raise Stopped(Status.OUT_OF_MEMORY)
 
 
 def search_briefly(puzzle: RushHour, tracker: Tracker) -> None:
@@ -58,10 +58,15 @@ def search_briefly(puzzle: RushHour, tracker: Tracker) -> None:
         breadth_first(prepare(puzzle, tracker), tracker, most_nodes=_SHORT_SEARCH)
 
 
-def note_no_planner(tracker: Tracker) -> None:
-    note = f"auto has only its search to prove bounds with, because {_NO_ORTOOLS}"
-    tracker.announce(f"{note}.")
-    tracker.details["note"], tracker.reproducible = note, False
+def planner_for(puzzle: RushHour, tracker: Tracker) -> ModuleType | None:
+    """The module `plan`, if `auto` can use it. The user is told if only OR-Tools is missing."""
+    if puzzle.metric != SLIDES:
+        return None
+    if not (module := plan_module()):
+        note = f"auto has only its search to prove bounds with, because {_NO_ORTOOLS}"
+        tracker.announce(f"{note}.")
+        tracker.details["note"], tracker.reproducible = note, False
+    return module
 
 
 def find_short_solution(puzzle: RushHour, tracker: Tracker, seed: int = 0) -> None:
