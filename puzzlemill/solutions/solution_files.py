@@ -59,7 +59,7 @@ def replay(puzzle: Puzzle, text: Text) -> CheckedSolution:
 
 def _replay(puzzle: Puzzle, notation: str, steps: Iterable[Step]) -> CheckedSolution:
     pending: Step | None = None
-    made = []
+    made: list[str] = []
 
     def moves() -> Iterator[str]:
         nonlocal pending

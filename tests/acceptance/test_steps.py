@@ -1,5 +1,6 @@
-"""`--metric steps` through the command."""
+"""`--metric steps` through the command and the page."""
 
+from tests.integration.test_web import stored, visitor  # noqa: F401
 from tests.unit.test_step_metric import BOARD, SLIDES
 
 
@@ -9,12 +10,19 @@ def test_results_in_steps_never_mix_with_those_in_slides(local):
     local.write("mine.py", f"import puzzlemill\n\n@puzzlemill.solver()\ndef mine(puzzle):\n    return {SLIDES}\n")
     local.write("steps.toml", 'paths = ["a.txt"]\nmetric = "steps"\nsolvers = ["astar"]\n')
     solvers = ["--solver", "bfs", "--plugin", "mine.py", "--solver", "mine"]
-    solvers += ["--program", f"fixed=echo {' '.join(SLIDES)}", "--solver", "fixed"]
+    solvers += ["--program", "fixed=echo D-2 B+3 C-2 A+4", "--solver", "fixed"]  # Its file calls the car E "C".
     slides, steps = (local.records("submit", "a.txt", *solvers, "--metric", each) for each in ("slides", "steps"))
     assert [run["length"] for run in slides + steps] == [4, 4, 4, 9, 11, 11]
-    local.run("experiment", "steps.toml")
+    assert [run["length"] for run in local.records("submit", "--experiment", "steps.toml")] == [9]
     best = {(each["goal"], each["length"], each["optimal"]) for each in local.records("best")}
     assert best == {("exit right", 4, True), ("exit right in steps", 9, True)}
     local.run("show", steps[0]["run"], "--as", "course-csv", "-o", "best.csv")
     checked = [local.records("verify", "a.txt", file, "--metric", "steps") for file in ("answer.txt", "best.csv")]
     assert [mark["length"] for (mark,) in checked] == [11, 9]
+
+
+def test_page_solves_in_steps_and_offers_the_run_again_in_steps(stored):  # noqa: F811
+    page = visitor(stored)
+    assert page.post("/solve", data={"text": BOARD, "metric": "steps"}).status_code == 303
+    assert "exit right in steps" in page.get("/runs/1").text
+    assert '<option value="steps" selected>' in page.get("/solve?run=1").text

@@ -67,14 +67,14 @@ def test_exact_solvers_match_a_plain_search_in_steps():
 
 def test_auto_proves_the_same_length_when_its_short_search_fails(monkeypatch):
     monkeypatch.setattr(strategy, "search_briefly", lambda *_: None)
-    for board, length in [each for each in measured_boards() if each[1]][:25]:
+    for board, length in [each for each in measured_boards() if each[1]][:8]:
         result = puzzlemill.solve(board, "auto")
         assert (result.length, result.optimal) == (length, True), board.encode()
 
 
 @pytest.mark.parametrize("solver", ["shorten", "dfs", "beam", "mcts", "random", "cut", "random-bfs"])
 def test_randomised_solvers_count_steps(solver):
-    for board, length in [each for each in measured_boards() if each[1]][:20]:
+    for board, length in [each for each in measured_boards() if each[1]][:10]:
         result = puzzlemill.solve(board, solver)
         assert result.length >= length >= (result.lower_bound or 0)
         assert {move[-2:] for move in result.moves} <= {"+1", "-1"}

@@ -32,7 +32,8 @@ def plan(puzzle: RushHour, tracker: Tracker, *, moves: int, prove: bool) -> None
 def auto(puzzle: RushHour, tracker: Tracker) -> None:
     """A short exact search, then a good solution, then two provers in turn, each given more while it is ahead.
 
-    Search wins where a few cars must move often, and the plan model where many move seldom. The model can't count steps.
+    Search wins where a few cars must move often, and the plan model where many move seldom.
+    Only the search can count steps.
     """
     search_briefly(puzzle, tracker)
     if tracker.proved:
