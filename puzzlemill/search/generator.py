@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from puzzlemill.core import registry
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.puzzle.family import Lengths, Maker
+from puzzlemill.core.puzzle.maker import Lengths, Maker
 from puzzlemill.core.puzzle.rules import Puzzle
 from puzzlemill.core.solving.limits import Limits
 from puzzlemill.core.solving.result import Status

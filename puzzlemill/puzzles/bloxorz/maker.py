@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from puzzlemill.core.errors import InvalidPuzzleError
-from puzzlemill.core.puzzle.family import Maker
+from puzzlemill.core.puzzle.maker import Maker
 from puzzlemill.puzzles.bloxorz.rules import (
     FRAGILE,
     GOAL,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import product
 
-from puzzlemill.core.puzzle.family import Maker
+from puzzlemill.core.puzzle.maker import Maker
 from puzzlemill.puzzles.rushhour.rules import CANONICAL_NAMES, MAX_SIDE, Car, RushHour
 from puzzlemill.puzzles.rushhour.writer import write_boards
 

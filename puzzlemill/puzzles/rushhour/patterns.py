@@ -13,14 +13,14 @@ from puzzlemill.core.solving.space import Space
 from puzzlemill.core.solving.tracker import Tracker, as_memory_allows
 from puzzlemill.puzzles.rushhour import chains
 from puzzlemill.puzzles.rushhour.chains import Chained
-from puzzlemill.puzzles.rushhour.kernel import Lot, lay_out, position
+from puzzlemill.puzzles.rushhour.cluster import cluster_distances
+from puzzlemill.puzzles.rushhour.kernel import lay_out, position
 from puzzlemill.puzzles.rushhour.rules import RushHour
 from puzzlemill.search import space
-from puzzlemill.search.bfs import spread
-from puzzlemill.search.jit import Ints, implements, kernel
+from puzzlemill.search.jit import Ints, implements
 from puzzlemill.search.machine import at, hash_state
-from puzzlemill.search.nodes import Nodes, NodeStore, add, link, locate
-from puzzlemill.search.space import DEAD_END, EXHAUSTED, NO_MOVE, Array, moves_like_its_board
+from puzzlemill.search.nodes import Nodes, NodeStore, locate
+from puzzlemill.search.space import DEAD_END, Array, moves_like_its_board
 
 _MOST_STATES = 1_000_000
 _MOST_CARS = 16
@@ -53,26 +53,17 @@ def guided(puzzle: RushHour, tracker: Tracker) -> Space:
     return Space(board, start, name_moves)
 
 
-def _without_others(puzzle: RushHour, cars: list[int]) -> tuple[Lot, Array]:
-    return lay_out(replace(puzzle, cars=tuple(puzzle.cars[car] for car in cars)))
+def _without_others(puzzle: RushHour, cars: list[int]) -> RushHour:
+    return replace(puzzle, cars=tuple(puzzle.cars[car] for car in cars))
 
 
 def _distances(puzzle: RushHour, cars: list[int], tracker: Tracker) -> NodeStore | None:
-    """List the states that can be reached, then search back from the solved ones. None if there are too many."""
-    lot, start = _without_others(puzzle, cars)
-    endless, store = lot._replace(goal=-1), NodeStore(tracker, lot, start)
-    if list(spread(endless, tracker, store, _MOST_STATES))[-1][0] != EXHAUSTED:
-        return None
-    states = store.nodes.states[: len(store)]
-    _restart(store.nodes, states[states & 15 == lot.goal])
-    if len(store):
-        list(spread(endless, tracker, store, np.inf))
-    return store
+    return cluster_distances(_without_others(puzzle, cars), tracker, _MOST_STATES)
 
 
 def _cars_in_the_way(puzzle: RushHour, cars: list[int], table: NodeStore) -> list[int]:
     """The other cars whose starting cells the smaller board's shortest solution sweeps, from its last move back."""
-    start = _without_others(puzzle, cars)[1][0]
+    start = lay_out(_without_others(puzzle, cars))[1][0]
     nodes = np.flatnonzero(table.nodes.states[: len(table)] == start)
     found: list[int] = []
     for code in table.path_to(nodes[0]) if len(nodes) else ():
@@ -83,18 +74,6 @@ def _cars_in_the_way(puzzle: RushHour, cars: list[int], table: NodeStore) -> lis
             if other >= 0 and other not in cars and other not in found:
                 found.append(other)
     return found
-
-
-@kernel
-def _restart(nodes: Nodes, states: Array) -> None:
-    """Empty the store, and make these one-word states its first nodes."""
-    nodes.used[0] = 0
-    for slot in range(len(nodes.slots)):
-        nodes.slots[slot] = 0
-    for index in range(len(states)):
-        state = at(states, index)
-        hashed = hash_state(state, 1)
-        link(nodes, add(nodes, state, 1, hashed, ~locate(nodes, state, 1, hashed)), 0, NO_MOVE, 0)
 
 
 moves_like_its_board(Patterned)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from puzzlemill.core.puzzle.family import Maker
+from puzzlemill.core.puzzle.maker import Maker
 from puzzlemill.puzzles.tiles.rules import MAX_SIDE, Tiles, named_goals
 from puzzlemill.puzzles.tiles.writer import write_grids
 
