@@ -14,7 +14,7 @@ def test_results_in_steps_never_mix_with_those_in_slides(local):
     slides, steps = (local.records("submit", "a.txt", *solvers, "--metric", each) for each in ("slides", "steps"))
     assert [run["length"] for run in slides + steps] == [4, 4, 4, 9, 11, 11]
     assert [run["length"] for run in local.records("submit", "--experiment", "steps.toml")] == [9]
-    best = {(each["goal"], each["length"], each["optimal"]) for each in local.records("best")}
+    best = {(each["goal"], each["length"], each["proved"]) for each in local.records("best")}
     assert best == {("exit right", 4, True), ("exit right in steps", 9, True)}
     local.run("show", steps[0]["run"], "--as", "course-csv", "-o", "best.csv")
     checked = [local.records("verify", "a.txt", file, "--metric", "steps") for file in ("answer.txt", "best.csv")]
