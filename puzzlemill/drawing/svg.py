@@ -24,9 +24,9 @@ Track = list[tuple[int, Placement]]
 """Each frame at which a place changes, and the new place."""
 
 
-def still_svg(puzzle: Puzzle) -> str:
-    """The start. It fills the width that it is given."""
-    replay = Replay(puzzle, ())
+def still_svg(puzzle: Puzzle, state: Hashable = None) -> str:
+    """A state, by default the start. It fills the width that it is given."""
+    replay = Replay(puzzle, (), state=state)
     (frame,) = replay
     places, (left, top) = replay.homes() | frame.changes, frame.corner
     pieces = (

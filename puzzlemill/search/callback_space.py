@@ -33,7 +33,7 @@ MAX_MOVE_NAMES = 1 << 15
 """The most different moves that one search may meet, because the kernels keep a move's code in 15 bits."""
 MAX_ESTIMATE = 1_000_000
 
-_NUMBER_SHIFT = 26
+NUMBER_SHIFT = 26
 _BLOCK = 128
 """Memory is reserved for this many states at a time, going by the size of the first of them."""
 _INDEX_BYTES = 100
@@ -46,7 +46,7 @@ class CallbackBoard(NamedTuple):
     expand: int
     """The address of an `_Expander`. It is data, so one compiled kernel serves every family."""
     reply: Array
-    """Where the expander writes each successor's word and then its move's code."""
+    """Where the expander writes each successor's word and then its move's code. It finds `after` there first."""
 
 
 def callback_space(puzzle: Rules[State], tracker: Tracker, estimate: Callable[[State], float] | None = None) -> Space:
@@ -84,7 +84,7 @@ class _Expander(Generic[State]):
         if self._reported != self._tracker.expanded:
             self._reported, self._expanded, self._generated = self._tracker.expanded, 0, 0
         try:
-            count = self._expand(self._states[word >> _NUMBER_SHIFT])
+            count = self._expand(self._states[word >> NUMBER_SHIFT])
         except BaseException:
             self._tracker.count(self._expanded, self._generated)
             raise
@@ -101,7 +101,7 @@ class _Expander(Generic[State]):
             rating = 1 if self._puzzle.is_goal(state) else self._moves_left(state) << 1
             if len(self._states) % _BLOCK == 1:  # Not the start, which has no parent to compare with.
                 self._reserve(_BLOCK * (_INDEX_BYTES + _unshared_bytes(state, parent)))
-            word = self._words[state] = len(self._states) << _NUMBER_SHIFT | rating
+            word = self._words[state] = len(self._states) << NUMBER_SHIFT | rating
             self._states.append(state)
         return word
 
@@ -200,6 +200,7 @@ def _call_python(typing: Any, address: Any, argument: Any) -> Any:
 
 @implements(space.successors, CallbackBoard)
 def _successors(board: CallbackBoard, state: Ints, after: int, children: Ints, moves: Ints) -> int:
+    board.reply[0] = after
     count: int = _call_python(board.expand, state[0])
     for index in range(count):
         children[index], moves[index] = board.reply[2 * index], board.reply[2 * index + 1]
@@ -213,7 +214,7 @@ def _is_goal(board: CallbackBoard, state: Ints) -> bool:
 
 @implements(space.estimate, CallbackBoard)
 def _estimate(board: CallbackBoard, state: Ints) -> int:
-    return (state[0] & (1 << _NUMBER_SHIFT) - 1) >> 1
+    return (state[0] & (1 << NUMBER_SHIFT) - 1) >> 1
 
 
 @implements(space.gap, CallbackBoard)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from puzzlemill.core.puzzle.rules import Puzzle
-from puzzlemill.core.solving.space import Board
+from puzzlemill.core.solving.space import Board, Space
 from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.search.chance import below
 from puzzlemill.search.jit import kernel
@@ -27,7 +27,10 @@ from puzzlemill.search.walk import Walker, new_walker
 
 
 def dfs(puzzle: Puzzle, tracker: Tracker, *, seed: int) -> None:
-    space = prepare_blind(puzzle, tracker)
+    depth_first(prepare_blind(puzzle, tracker), tracker, seed)
+
+
+def depth_first(space: Space, tracker: Tracker, seed: int) -> None:
     store, walker, top = NodeStore(tracker, space.board, space.start), new_walker(space, seed), np.zeros(1, np.int64)
     while (reason := finish(tracker, lambda: _descend(space.board, store.nodes, walker, top))) == FULL:
         store.grow()
