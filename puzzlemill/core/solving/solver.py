@@ -11,7 +11,7 @@ from typing import Self
 from puzzlemill.core.errors import UsageError, suggestion
 
 MOST_SOLVERS = 1000
-"""In one sweep."""
+"""In one sweep, and in one batch."""
 _NUMBER = r"\s*([+-]?(?:[0-9]{1,20}|[0-9]{0,20}\.[0-9]{1,20})(?:e[+-]?[0-9]{1,2})?)\s*"
 _RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?:\.\.{_NUMBER})?")
 
