@@ -131,7 +131,11 @@ def test_compare_says_when_timings_come_from_different_machines_or_versions(data
 def test_best_is_the_first_of_the_shortest_runs(database):
     history = made_up(database)
     for filters, matches in SELECTIONS:
-        puzzles = grouped(filter(matches, history), "puzzle").values()
+        counted = list(filter(matches, history))
+        if filters.sources:  # A source chooses puzzles, whose runs count under every name.
+            chosen = {run.puzzle for run in history if run.source == "b.txt"}
+            counted = [run for run in history if run.puzzle in chosen and run.status in filters.statuses]
+        puzzles = grouped(counted, "puzzle").values()
         firsts = [min(((run.length, run.id) for run in runs if run.length), default=(None, None)) for runs in puzzles]
         assert Counter((each["length"], each["run"]) for each in best(database, filters)) == Counter(firsts)
 
