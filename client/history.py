@@ -1,6 +1,7 @@
 """The client's queries, and the checking of the batches and filters that they are given."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from puzzlemill.analysis.measures import MEASURES
@@ -26,6 +27,7 @@ from puzzlemill.models.queries.batches import (
     iterations_of,
     newest_batches,
 )
+from puzzlemill.models.queries.cautions import cautions
 from puzzlemill.models.queries.filters import Filters, batch_names, misspelling, stored_families
 from puzzlemill.models.queries.solver_totals import SolverTally, by_solver, solver_order
 
@@ -101,7 +103,7 @@ class History:
         """Each puzzle's shortest solution, and whether it is proved."""
         which = self._filters(**filters)
         most, skipped = options.limit(limit), options.checked("offset", options.whole(0), offset)
-        return Listing(best.Best.field_names(), lambda: best.best(self.database, which, most, skipped))
+        return Listing(best.Best.field_names(), lambda: best.best(self.database, self._cautioned(which), most, skipped))
 
     def stats(self, *, by: str | Iterable[str] = (), measure: str | None = None, **filters: Any) -> "Listing[Stats]":
         """Figures for each solver, or for each group of the `by`s, which may be solvers' parameters."""
@@ -110,7 +112,9 @@ class History:
         names = list(dict.fromkeys(options.checked("by", options.one_or_many(options.text), by) or ["solver"]))
         which, fields, chosen = self._filters(**filters), Stats.field_names(), _measure(measure)
         check_keys(self.database, names, fields)
-        return Listing(list(dict.fromkeys([*names, *fields])), lambda: stats(self.database, which, names, chosen))
+        return Listing(
+            list(dict.fromkeys([*names, *fields])), lambda: stats(self.database, self._cautioned(which), names, chosen)
+        )
 
     def compare(
         self,
@@ -129,7 +133,13 @@ class History:
         which = self._filters(**filters)
         only = None if puzzle is None else options.checked("puzzle", options.text, puzzle)
         sides = find_sides(self.database, _reference_text(a), _reference_text(b), which.batches)
-        return compare(self.database, which, *sides, options.limit(limit), measure=_measure(measure), puzzle=only)
+        if not which.batches and all(
+            side.column == "batch_id" for side in sides
+        ):  # Their rules are the ones that count.
+            which = replace(which, batches=tuple(batch for side in sides for batch in side.ids))
+        return compare(
+            self.database, self._cautioned(which), *sides, options.limit(limit), measure=_measure(measure), puzzle=only
+        )
 
     def figures(self, selection: "Selection") -> "Figures":
         """For a report on the selection's batches."""
@@ -145,9 +155,13 @@ class History:
         self, form: str, *, by_source: bool, plugins: Sequence[str] = (), **filters: Any
     ) -> SolutionFiles:
         """The shortest solution of each puzzle, or of each source, as a file in the notation `form`."""
-        found = best.best_runs(self.database, self._filters(**filters), by_source=by_source)
+        found = best.best_runs(self.database, self._cautioned(self._filters(**filters)), by_source=by_source)
         load_addons(plugins=plugins)
         return solution_files(self.database, found, form)
+
+    def cautions(self, **filters: Any) -> list[str]:
+        """What `best`, `stats`, `compare` and exports leave out, and warn of: other rules, and false proofs."""
+        return cautions(self.database, self._filters(**filters))
 
     def families(self) -> list[str]:
         """Those that are loaded, then users' families that only the history knows."""
@@ -195,6 +209,11 @@ class History:
                 if given.get(name) is not None
             }
         )
+
+    def _cautioned(self, filters: Filters) -> Filters:
+        for caution in cautions(self.database, filters):
+            events.warning(caution)
+        return filters
 
     def _batch_id(self, reference: object) -> int:
         text = _reference_text(reference)

@@ -48,6 +48,7 @@ def report_html(client: Client, summary: Summary, gallery: Gallery) -> str:
     return template.render(
         batches=[_section(client.batch(batch), len(batches)) for batch in batches],
         summary=summary,
+        cautions=client.cautions(batch=batches),
         **summary_tables(summary),
         gallery=gallery,
         pictures={plot.name: _data_url(plot.render("svg")) for plot in gallery.plots},

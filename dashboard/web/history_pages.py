@@ -71,7 +71,7 @@ def best() -> tuple[str, int]:
 
         return find
 
-    return _filtered_page("best.html", read_query)
+    return _filtered_page("best.html", _with_cautions(read_query))
 
 
 @routes.get("/puzzles/<puzzle_hash>")
@@ -141,7 +141,7 @@ def stats() -> tuple[str, int]:
 
         return find
 
-    return _filtered_page("stats.html", read_query, by=by, keys=client().stats_keys())
+    return _filtered_page("stats.html", _with_cautions(read_query), by=by, keys=client().stats_keys())
 
 
 @routes.get("/compare")
@@ -160,7 +160,7 @@ def compare() -> tuple[str, int]:
 
         return find
 
-    return _filtered_page("compare.html", read_query, specs=client().solver_specs())
+    return _filtered_page("compare.html", _with_cautions(read_query), specs=client().solver_specs())
 
 
 def _given_filters() -> dict[str, Any]:
@@ -176,6 +176,16 @@ def _given_filters() -> dict[str, Any]:
         "since": fields.choice("since", _AGES),
         "puzzle_hash": fields.text("hash"),
     }
+
+
+def _with_cautions(read_query: Callable[[], Query]) -> Callable[[], Query]:
+    """The query, whose answer also says what its figures leave out."""
+
+    def read() -> Query:
+        find, mill, filters = read_query(), client(), _given_filters()
+        return lambda: (found := find()) and found | {"cautions": mill.cautions(**filters)}
+
+    return read
 
 
 def _filtered_page(template: str, read_query: Callable[[], Query], **context: object) -> tuple[str, int]:

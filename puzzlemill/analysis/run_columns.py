@@ -13,7 +13,7 @@ from puzzlemill.analysis.measures import EXPANDED, LENGTH, MEASURES, TIME, Measu
 from puzzlemill.core.solving.result import ANSWERS, UNFINISHED, Status
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.best import BOUND, is_proved
-from puzzlemill.models.queries.filters import Filters, conditions
+from puzzlemill.models.queries.filters import Filters, matching, under_rules_in_force
 from puzzlemill.models.tables import RunRow
 
 NO_VERDICT = (*UNFINISHED, Status.CANCELLED)
@@ -132,7 +132,7 @@ def with_best_known(database: Database, runs: RunColumns, filters: Filters) -> R
     """
     history, own = runs, runs["puzzle_id"]
     if filters != Filters() or runs.has_status(*UNFINISHED).any():
-        where = conditions(database, Filters())
+        where = [*matching(database, Filters()), *under_rules_in_force(database, filters)]
         if len(ids := own[Groups(own).first]) <= _FEW_PUZZLES:
             where.append((RunRow.puzzle_id + 0).in_(ids.tolist()))  # No index has all of a puzzle's runs.
         history = read_runs(database, where, KNOWN_COLUMNS, so_far=True)
