@@ -215,10 +215,10 @@ class History:
             events.warning(caution)
         return filters
 
-    def _batch_id(self, reference: object) -> int:
+    def _batch_id(self, reference: object, *, or_half_deleted: bool = False) -> int:
         text = _reference_text(reference)
         try:
-            return find_batch(self.database, text)
+            return find_batch(self.database, text, or_half_deleted=or_half_deleted)
         except UsageError as error:
             names = [] if text.isdecimal() or text == "last" else ["last", *batch_names(self.database)]
             raise UsageError(f"{error}{suggestion(text, names)}") from None

@@ -94,9 +94,12 @@ class Progress(FlatRecord):
         return {name: getattr(self, name) for name in _FIELDS} | counts
 
 
-def find_batch(database: Database, reference: str) -> int:
+def find_batch(database: Database, reference: str, *, or_half_deleted: bool = False) -> int:
     """The id of the batch that a user means by a number, by `last`, or by a name: the newest of that name."""
-    query = select(func.max(BatchRow.id)).where(BatchRow.submitted_at.is_not(None))
+    exists = BatchRow.submitted_at.is_not(None)
+    query = select(func.max(BatchRow.id)).where(
+        or_(exists, BatchRow.created_at == PRUNED_AT) if or_half_deleted else exists
+    )
     if reference.isdecimal() and len(reference) < 19:
         query = query.where(BatchRow.id == int(reference))
     elif reference != "last":

@@ -19,7 +19,9 @@ _PAGE = 10_000
 def choose_batches(database: Database, batches: Sequence[int], older_than: datetime | None) -> dict[int, int]:
     """The runs of each batch to delete: the named ones, and the finished ones that were submitted before a time."""
     wanted = or_(BatchRow.id.in_(batches), BatchRow.submitted_at < older_than if older_than else false())
-    found = database.rows(select(BatchRow.id, BatchRow.runs, HAS_WORK).where(wanted))
+    found = database.rows(
+        select(BatchRow.id, BatchRow.runs, HAS_WORK & BatchRow.submitted_at.is_not(None)).where(wanted)
+    )
     for batch, _, unfinished in found:
         if unfinished and batch in batches:
             raise UsageError(f"batch {batch} has not finished; stop it first with: puzzlemill cancel {batch}")
