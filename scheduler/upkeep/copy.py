@@ -34,7 +34,8 @@ from puzzlemill.models.tables import (
     SourceRow,
     WorkerRow,
 )
-from puzzlemill.scheduler.upkeep.copy_checks import CHECKED, UnfitBatchError, check_proofs, check_run, check_values
+from puzzlemill.scheduler.proofs import withdraw_false_proofs
+from puzzlemill.scheduler.upkeep.copy_checks import CHECKED, UnfitBatchError, check_run, check_values
 from puzzlemill.scheduler.upkeep.prune import delete_batches
 
 _POSITIONS = 1 << 28
@@ -255,12 +256,11 @@ class BatchCopy:
         if batch["runs"] > 5 * _PAGE and not self._target.is_sqlite:
             with self._writing() as connection:
                 connection.execute(text("ANALYZE (SKIP_LOCKED) runs, sources, puzzles"))
-        with self._target.read() as connection:
-            check_proofs(connection, self.id)
         last_result = select(func.max(RunRow.finished_at)).where(RunRow.batch_id == self.id).scalar_subquery()
         with self._writing() as connection:
             insert_rows(connection, BatchSolverRow, ("batch_id", "solver_id"), solvers)
             self._links.arrive(connection, self._batch, self.id)
+            withdraw_false_proofs(connection, [self.id])
             whole = batch | {"finished_at": batch["finished_at"] or last_result}
             connection.execute(update(BatchRow).where(BatchRow.id == self.id).values(whole))
 

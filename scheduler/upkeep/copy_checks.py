@@ -8,15 +8,14 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import JSON, ColumnElement, Connection, DateTime, Float, Text, case, select, true, type_coerce
-from sqlalchemy.orm import aliased
+from sqlalchemy import JSON, ColumnElement, DateTime, Float, Text, type_coerce
 from sqlalchemy.types import NullType
 
 from puzzlemill.core import registry
 from puzzlemill.core.errors import PuzzlemillError
 from puzzlemill.core.puzzle.rules import fault_of
 from puzzlemill.core.solving.result import Status
-from puzzlemill.models.tables import Base, PuzzleRow, RunRow, SolverRow, SourceRow
+from puzzlemill.models.tables import Base, PuzzleRow, RunRow, SourceRow
 from puzzlemill.scheduler.running.record import LONG_SOLUTION
 from puzzlemill.scheduler.submitting.request import ALL_SLOTS
 
@@ -30,7 +29,6 @@ _JSON_SHAPES = dict.fromkeys(("details", "params"), dict) | dict.fromkeys(
 _MEASURED = {"length", "lower_bound", "expanded", "generated", "seconds", "solve_seconds", "cpu_seconds"}
 _TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d{1,6})?")
 _STATUSES = frozenset(map(str, Status))
-_ABOVE_ANY_LENGTH = 2**31 - 1
 _decode = lru_cache(maxsize=64)(registry.decode)
 
 
@@ -51,24 +49,6 @@ def check_run(run: int, status: str, length: int | None, optimal: object, bound:
     """Takes the values of `CHECKED`. Raises `UnfitBatchError`."""
     if fault := _replay(status, length, *solution) or _contradiction(status, length, optimal, bound):
         raise UnfitBatchError(f"run {run}: {fault}")
-
-
-def check_proofs(connection: Connection, batch: int) -> None:
-    """Proofs can't be replayed, but a verified solution may refute one. Users' families are left out: rules change."""
-    other = aliased(RunRow)
-    claimed = case(
-        (RunRow.status == Status.UNSOLVABLE.value, _ABOVE_ANY_LENGTH),
-        (RunRow.optimal == true(), RunRow.length),
-        else_=RunRow.lower_bound,
-    )
-    shorter = select(other.id).where(other.puzzle_id == RunRow.puzzle_id, other.length < claimed).exists()
-    solvers = (
-        select(SolverRow.spec)
-        .join(RunRow, RunRow.solver_id == SolverRow.id)
-        .where(RunRow.batch_id == batch, ~SolverRow.plugin)
-    )
-    if refuted := connection.scalar(solvers.where(shorter).limit(1)):
-        raise UnfitBatchError(f"a run of {refuted} claims a proof that a known solution refutes")
 
 
 def _contradiction(status: str, length: int | None, optimal: object, bound: int | None) -> str | None:

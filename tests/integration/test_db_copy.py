@@ -132,10 +132,7 @@ def test_an_interrupted_copy_shows_no_half_batch_and_is_finished_by_the_next(the
         ({"moves": None}, "run 2: its solution is missing"),
         ({"lower_bound": 500, "optimal": False}, "run 2: its lower bound, 500, is above its length"),
         ({"status": "timeout"}, "run 2: it is marked optimal, but its status is timeout"),
-        (
-            {"source_id": 1, "status": "unsolvable", "moves": None, "length": None, "optimal": False},
-            "claims a proof that a known solution refutes",
-        ),
+        ({"source_id": 1, "status": "unsolvable", "moves": None, "length": None, "optimal": False},),
     ],
 )
 def test_a_batch_with_a_false_result_is_refused_and_the_rest_is_copied(theirs, tmp_path, damage, problem):

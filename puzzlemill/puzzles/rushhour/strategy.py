@@ -55,6 +55,7 @@ def auto(puzzle: RushHour, tracker: Tracker) -> None:
 
 
 def search_briefly(puzzle: RushHour, tracker: Tracker) -> None:
+    tracker.prover = "bfs"
     with as_memory_allows(tracker):
         breadth_first(prepare(puzzle, tracker), tracker, most_nodes=_SHORT_SEARCH)
 
@@ -94,6 +95,7 @@ class Search:
     def take_turn(self, turn: int) -> None:
         heuristic, most_nodes = PATTERNS if turn else CHAINS, _FIRST_NODES * _GROWTH**turn
         tracker, bound, self.bound = self._tracker, self.bound, -1
+        tracker.prover = "bfs"
         with as_memory_allows(tracker):
             space = heuristic.prepare(self._puzzle, tracker)
             if tracker.best is None:
