@@ -1,5 +1,5 @@
 // The Solve page works without this, which adds keys for the grid, pasting a board, Shuffle, a memory for Back, and
-// an early word on a large file.
+// an early word on a large file and on restarts that would do nothing.
 (() => {
   const form = document.getElementById("solve");
   if (!form) return;
@@ -12,7 +12,13 @@
     return Object.fromEntries(names.map((name) => [name, name === "cell" ? data.getAll(name) : data.get(name)]));
   }
 
+  function checkRestarts() {
+    const { solver, restarts } = form.elements;
+    document.getElementById("idle-restarts").hidden = !(restarts.value > 1) || solver.selectedOptions[0]?.hasAttribute("data-randomised");
+  }
+
   function changed() {
+    checkRestarts();
     upload.disabled = form.elements.input.value !== "file";
     const tooLarge = upload.files[0]?.size > Number(upload.dataset.mostBytes);
     upload.setCustomValidity(tooLarge ? "This file is too large for the page. Give it to puzzlemill submit." : "");
@@ -71,6 +77,7 @@
   form.addEventListener("input", (event) => {
     event.target.removeAttribute("aria-invalid");
     goal.setCustomValidity("");
+    checkRestarts();
   });
   form.addEventListener("change", changed);
   form.addEventListener("submit", changed);
