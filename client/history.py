@@ -1,7 +1,8 @@
 """The client's queries, and the checking of the batches and filters that they are given."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from puzzlemill.analysis.measures import MEASURES
@@ -21,6 +22,7 @@ from puzzlemill.models.queries import best, history
 from puzzlemill.models.queries.batches import (
     Iteration,
     Progress,
+    batches_named,
     count_batches,
     find_batch,
     history_mark,
@@ -30,9 +32,11 @@ from puzzlemill.models.queries.batches import (
 from puzzlemill.models.queries.cautions import cautions
 from puzzlemill.models.queries.filters import Filters, batch_names, misspelling, stored_families
 from puzzlemill.models.queries.solver_totals import SolverTally, by_solver, solver_order
+from puzzlemill.scheduler.upkeep.retry import request_of
 
 if TYPE_CHECKING:  # These need NumPy, which no other query should wait for.
     from puzzlemill.analysis.comparison import Comparison
+    from puzzlemill.analysis.marks import EntrantMark, MarkSheet
     from puzzlemill.analysis.stats import Stats
     from puzzlemill.analysis.summary import Selection
     from puzzlemill.client.figures import Figures
@@ -141,6 +145,45 @@ class History:
             self.database, self._cautioned(which), *sides, options.limit(limit), measure=_measure(measure), puzzle=only
         )
 
+    def marks(
+        self,
+        *batches: BatchReference | Iterable[BatchReference],
+        weight: Any = (),
+        grid: bool = False,
+        feedback: Any = None,
+        force: bool = False,
+        plugins: Any = (),
+    ) -> "Listing[EntrantMark]":
+        """A row for each entrant, best first. A name means every batch of that name, and the latest hand-in counts.
+
+        `weight` maps patterns for sources to the worth of their boards. `feedback` is a folder for the entrants' pages.
+        """
+        from puzzlemill.analysis.marks import EntrantMark, mark_sheet
+        from puzzlemill.client.feedback import write_feedback
+
+        pairs = weight.items() if isinstance(weight, Mapping) else weight
+        weights = options.checked("weight", options.one_or_many(options.weight), pairs)
+        named = {id for given in batches for ids in options.one_or_many(self._batch_ids)(given) for id in ids}
+        if not named:
+            raise UsageError("name the batches to mark")
+        sheet = mark_sheet(self.database, sorted(named), weights)
+        for caveat in sheet.caveats():
+            events.warning(caveat)
+        if feedback is not None:
+            load_addons(plugins=plugins)
+            folder = Path(options.checked("feedback", options.path, feedback))
+            write_feedback(self.database, sheet, folder, options.checked("force", options.flag, force))
+        rows = sheet.marks(grid=options.checked("grid", options.flag, grid))
+        return Listing(list(rows[0]) if rows else EntrantMark.field_names(), lambda: rows)
+
+    def class_sheet(self, batch: int) -> "MarkSheet | None":
+        """The marks of this batch and all others of its name. None if it has no entrants."""
+        from puzzlemill.analysis.marks import mark_sheet
+
+        if not (request := request_of(self.database, batch)).plugins_from:
+            return None
+        return mark_sheet(self.database, sorted({batch, *batches_named(self.database, request.name or "")}), ())
+
     def figures(self, selection: "Selection") -> "Figures":
         """For a report on the selection's batches."""
         from puzzlemill.client.figures import Figures
@@ -222,6 +265,11 @@ class History:
         except UsageError as error:
             names = [] if text.isdecimal() or text == "last" else ["last", *batch_names(self.database)]
             raise UsageError(f"{error}{suggestion(text, names)}") from None
+
+    def _batch_ids(self, reference: object) -> list[int]:
+        """Here a name means every batch that has it."""
+        newest, text = self._batch_id(reference), _reference_text(reference)
+        return [newest] if text.isdecimal() or text == "last" else batches_named(self.database, text)
 
     def _solver(self, value: Any) -> str:
         """A solver that never ran matches nothing. That is no error, but a misspelling is pointed out."""

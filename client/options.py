@@ -98,6 +98,17 @@ def slots(value: Any) -> int | str:
         raise UsageError(f"{error}; give a number of slots, or {ALL_SLOTS}") from None
 
 
+def weight(value: Any) -> tuple[str, float]:
+    """A pattern for sources and what their boards are worth, from `GLOB=N` or a pair."""
+    try:
+        pattern, worth = value.rsplit("=", 1) if isinstance(value, str) else value
+        if 0 <= float(worth) < LARGEST:
+            return text(path(pattern)), float(worth)
+    except (TypeError, ValueError):
+        pass
+    raise UsageError(f"{value!r} is not a pattern with a weight of 0 or more, such as hard/*=2")
+
+
 def limit(value: Any) -> int | None:
     """How many records to list. None and 0 mean all."""
     return None if value is None else checked("limit", whole(0), value) or None

@@ -9,6 +9,7 @@ from puzzlemill.core.units import puzzle_label
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batch_inputs import solvers_of
 from puzzlemill.models.queries.best import with_puzzles
+from puzzlemill.models.queries.filters import solver_ids
 from puzzlemill.models.queries.history import RunRecord
 from puzzlemill.models.queries.result_table import SourceResults, first_places, result_lines, reused_runs
 from puzzlemill.models.queries.solver_totals import solver_order
@@ -32,8 +33,9 @@ class BatchResults:
     def __init__(self, database: Database, batch: int) -> None:
         self._database, self._batch = database, batch
 
-    def solver_names(self) -> list[str]:
-        own = {solver.spec for solver in solvers_of(self._database, self._batch)}
+    def solver_names(self, solvers: tuple[str, ...] = ()) -> list[str]:
+        wanted = set(solver_ids(self._database, solvers))
+        own = {solver.spec for solver in solvers_of(self._database, self._batch) if solver.id in wanted}
         return [spec for spec in solver_order(self._database) if spec in own]
 
     def puzzle_names(self, most: int) -> dict[str, str]:
@@ -44,13 +46,13 @@ class BatchResults:
     def reused_runs(self) -> int:
         return reused_runs(self._database, self._batch)
 
-    def table(self, most: int, page: int = 1, order: Order = _AS_READ) -> Table:
-        """With many solvers, a page has fewer than `most` puzzles."""
-        specs = self.solver_names()
+    def table(self, most: int, page: int = 1, order: Order = _AS_READ, solvers: tuple[str, ...] = ()) -> Table:
+        """With many solvers, a page has fewer than `most` puzzles. With `solvers`, it shows nothing of the others."""
+        specs = self.solver_names(solvers)
         size = min(most, _MOST_CELLS // min(len(specs) or 1, _MOST_COLUMNS))
         offset = (page - 1) * size
         sources = sources_in_order(self._database, self._batch, order, size, offset)
-        lines, shown = result_lines(self._database, self._batch, sources), specs[:_MOST_COLUMNS]
+        lines, shown = result_lines(self._database, self._batch, sources, solvers), specs[:_MOST_COLUMNS]
         return Table(specs=shown, solvers=len(specs), lines=lines, offset=offset, page_size=size)
 
     def best_solutions(self, table: Table, most: int, longest: int) -> Iterator[tuple[RunRecord, Puzzle, bool]]:

@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader
 from puzzlemill import drawing
 from puzzlemill.analysis.comparison_text import comparison_table
 from puzzlemill.analysis.stats_text import stats_table
-from puzzlemill.analysis.summary import Summary
+from puzzlemill.analysis.summary import Selection, Summary
 from puzzlemill.analysis.text_table import Number, TextTable
 from puzzlemill.client.batch import Batch
 from puzzlemill.client.connection import Client
@@ -46,7 +46,7 @@ def report_html(client: Client, summary: Summary, gallery: Gallery) -> str:
     batches, style, script = summary.selection.batches, markup.stylesheet(), markup.script()
     template = markup.equip(Environment(loader=PackageLoader("puzzlemill.dashboard"))).get_template("report.html")
     return template.render(
-        batches=[_section(client.batch(batch), len(batches)) for batch in batches],
+        batches=[_section(client.batch(batch), summary.selection) for batch in batches],
         summary=summary,
         cautions=client.cautions(batch=batches),
         **summary_tables(summary),
@@ -79,10 +79,10 @@ def replays_of(results: BatchResults, table: Table, most: int) -> list[EmbeddedR
     return replays
 
 
-def _section(batch: Batch, sections: int) -> ReportSection:
+def _section(batch: Batch, selection: Selection) -> ReportSection:
     """The batches share the room for puzzles and replays."""
-    results = batch.results()
-    table = results.table(max(1, _MOST_PUZZLES // sections))
+    results, sections = batch.results(), len(selection.batches)
+    table = results.table(max(1, _MOST_PUZZLES // sections), solvers=selection.solvers)
     replays = replays_of(results, table, _MOST_REPLAYS // sections)
     return ReportSection(batch.status(), results.reused_runs(), table, replays)
 

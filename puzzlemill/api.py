@@ -4,9 +4,9 @@ import math
 import os
 import warnings
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, overload
 
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import InputError, UsageError
@@ -14,11 +14,29 @@ from puzzlemill.core.puzzle.rules import Puzzle, require_puzzle
 from puzzlemill.core.solving.algorithms import DEFAULT_SOLVER
 from puzzlemill.core.solving.limits import DEFAULT_SECONDS, Limits
 from puzzlemill.core.solving.result import Result
+from puzzlemill.core.solving.trace import MOST_EXPANSIONS, Expansion, Trace
 from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.core.system.resources import fair_share
 from puzzlemill.plugins.definitions import defined
 from puzzlemill.plugins.solvers import SolverPlugin
 from puzzlemill.search.runner import run
+
+
+@dataclass(frozen=True, kw_only=True)
+class TracedResult(Result):
+    """A result, with the first expansions of its search."""
+
+    _puzzle: Puzzle = field(repr=False)
+    _trace: Trace = field(repr=False)
+
+    @property
+    def trace(self) -> list[Expansion]:
+        return self._trace.expansions
+
+    def tree_svg(self) -> str:
+        from puzzlemill.drawing.tree import tree_svg
+
+        return tree_svg(self._puzzle, self._trace)
 
 
 def load(path: str | os.PathLike[str], **options: Any) -> list[Puzzle]:
@@ -42,6 +60,25 @@ def parse(text: str, **options: Any) -> list[Puzzle]:
     return _puzzles(read_data(text, "<text>", ReadOptions.of(**options)))
 
 
+@overload
+def solve(
+    puzzle: Puzzle,
+    solver: str,
+    *,
+    trace: int,
+    seed: int = ...,
+    time_limit: float | str | None = ...,
+    memory_limit: int | str | None = ...,
+) -> TracedResult: ...
+@overload
+def solve(
+    puzzle: Puzzle,
+    solver: str | SolverPlugin = ...,
+    *,
+    seed: int = ...,
+    time_limit: float | str | None = ...,
+    memory_limit: int | str | None = ...,
+) -> Result: ...
 def solve(
     puzzle: Puzzle,
     solver: str | SolverPlugin = DEFAULT_SOLVER,
@@ -49,14 +86,18 @@ def solve(
     seed: int = 0,
     time_limit: float | str | None = DEFAULT_SECONDS,
     memory_limit: int | str | None = None,
+    trace: int | None = None,
 ) -> Result:
     """Run a solver in this process: a built-in one, written as on the command line, or a function of your own.
 
     The limits are seconds and bytes, or text such as `5s` and `1GB`. The memory limit defaults to most of what is free.
+    With `trace`, the result also has that many of the search's first expansions.
     """
     require_puzzle(puzzle)
     if not isinstance(seed, Integral):
         raise UsageError(f"seed must be a whole number, not {seed!r}")
+    if trace is not None and not (isinstance(trace, Integral) and 1 <= trace <= MOST_EXPANSIONS):
+        raise UsageError(f"trace must be a whole number from 1 to {MOST_EXPANSIONS:,}, not {trace!r}")
     descriptions, search = [each.description for each in list(defined.values())], None
     if isinstance(solver, SolverPlugin):
         descriptions.append(solver.description)
@@ -66,7 +107,13 @@ def solve(
     fitting = Catalogue(descriptions).resolve(solver)
     if puzzle.family not in fitting:
         raise UsageError(f"solver {solver} works on {', '.join(fitting)}, not on {puzzle.family}")
-    return run(puzzle, fitting[puzzle.family], int(seed), Tracker(_limits(time_limit, memory_limit)), search)
+    chosen, limits = fitting[puzzle.family], _limits(time_limit, memory_limit)
+    if trace is None:
+        return run(puzzle, chosen, int(seed), Tracker(limits), search)
+    from puzzlemill.search import tracing
+
+    found = tracing.trace(puzzle, chosen, int(seed), trace)
+    return TracedResult(**vars(run(puzzle, chosen, int(seed), Tracker(limits))), _puzzle=puzzle, _trace=found)
 
 
 def _limits(time_limit: float | str | None, memory_limit: int | str | None) -> Limits:

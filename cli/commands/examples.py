@@ -25,8 +25,8 @@ def examples(folder: Path, force: bool) -> None:
     """
     from importlib.resources import files
 
-    from puzzlemill.cli.render.output import write_files
     from puzzlemill.cli.render.terminal import note
+    from puzzlemill.core.system.files import write_files
 
     contents = dict(_copies(files("puzzlemill.examples"), folder))
     write_files(contents, force)

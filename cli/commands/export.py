@@ -23,8 +23,8 @@ def export(which: str, folder: Path, form: str, force: bool, plugins: tuple[str,
 
     They are those of a BATCH or, for `all`, of the whole history. The filters narrow either.
     """
-    from puzzlemill.cli.render.output import write_files
     from puzzlemill.cli.render.terminal import note
+    from puzzlemill.core.system.files import write_files
 
     if which != "all" and filters["batch"]:
         raise click.UsageError("--batch is for `export all`")

@@ -42,8 +42,9 @@ def report(
     import sys
 
     from puzzlemill.analysis.summary import Selection
-    from puzzlemill.cli.render.output import deliver, write_files
+    from puzzlemill.cli.render.output import deliver
     from puzzlemill.cli.render.terminal import note
+    from puzzlemill.core.system.files import write_files
     from puzzlemill.core.units import plural
     from puzzlemill.dashboard.plots import gallery_of
     from puzzlemill.dashboard.report import report_html

@@ -1,23 +1,8 @@
-"""Output that may fail: a full disk, or a reader that leaves early, as `head` does."""
+"""Output whose reader may leave early, as `head` does."""
 
 import io
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any, TextIO
-
-from puzzlemill.core.errors import PuzzlemillError
-
-
-@contextmanager
-def writing(where: object) -> Iterator[None]:
-    """Names the place in an error. The system names none for a full disk, or else a temporary file."""
-    try:
-        yield
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise PuzzlemillError(f"can't write {where}: {error.strerror or error}") from error
 
 
 def outlasting_its_reader(stream: TextIO) -> TextIO:

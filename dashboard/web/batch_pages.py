@@ -6,6 +6,7 @@ from typing import Any
 from flask import Blueprint, Response, abort, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
+from puzzlemill.analysis.marks import marks_table
 from puzzlemill.analysis.measures import MEASURES
 from puzzlemill.analysis.run_text import batch_table, running_table
 from puzzlemill.analysis.summary import Selection, Summary
@@ -65,6 +66,8 @@ def page(batch: int) -> tuple[str, int]:
         "batch.html",
         **_live_part(progress),
         problem=problem,
+        sheet=(sheet := client().class_sheet(batch) if progress.state == "finished" else None),
+        marks=sheet and marks_table(sheet.marks()),
         summary=summary,
         tables=summary and summary_tables(summary),
         gallery=gallery,

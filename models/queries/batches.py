@@ -110,6 +110,10 @@ def find_batch(database: Database, reference: str, *, or_half_deleted: bool = Fa
     return batch
 
 
+def batches_named(database: Database, name: str) -> list[int]:
+    return database.scalars(select(BatchRow.id).where(BatchRow.name == name, BatchRow.submitted_at.is_not(None)))
+
+
 def progress_of(database: Database, batch: int) -> Progress:
     if found := _progress(database, BatchRow.id == batch, 1):
         return found[0]

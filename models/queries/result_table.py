@@ -66,14 +66,16 @@ def first_places(database: Database, batch: int, most: int) -> list[tuple[str, i
     return [(path, number, name) for path, number, name in database.rows(query.order_by(SourceRow.id).limit(most))]
 
 
-def result_lines(database: Database, batch: int, sources: Sequence[int]) -> list[SourceResults]:
-    """One for each of these sources of the batch, in their order."""
+def result_lines(
+    database: Database, batch: int, sources: Sequence[int], solvers: tuple[str, ...] = ()
+) -> list[SourceResults]:
+    """One for each of these sources of the batch, in their order. With `solvers`, its `best` is among theirs."""
     place = (SourceRow.path.label("source"), SourceRow.number.label("index"), SourceRow.name)
     query = select(SourceRow.id, *place, PuzzleRow.family, PuzzleRow.size, PuzzleRow.digest.label("puzzle_hash"))
     query = query.join(PuzzleRow, PuzzleRow.id == SourceRow.puzzle_id).where(SourceRow.id.in_(sources))
     with analysing(database) as connection:
         rows, cells = connection.execute(query).mappings().all(), _cells(connection, batch, sources)
-    known = best_runs(database, Filters(batches=(batch,)), by_source=True, among=sources)
+    known = best_runs(database, Filters(batches=(batch,), solvers=solvers), by_source=True, among=sources)
     solved, lines = {best.source_id: best for best in known if best.run}, {}
     for fields in map(dict, rows):
         id = fields.pop("id")

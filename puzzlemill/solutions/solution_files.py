@@ -27,7 +27,7 @@ class CheckedSolution:
     line: int | None = None
     """Of the first illegal move."""
     moves: tuple[str, ...] = ()
-    """In our notation, if they are a solution."""
+    """In our notation, as far as they are legal."""
 
 
 @contextmanager
@@ -71,11 +71,13 @@ def _replay(puzzle: Puzzle, notation: str, steps: Iterable[Step]) -> CheckedSolu
     try:
         verdict = verify(puzzle, moves())
     except WrongSolutionError as error:
-        return CheckedSolution(verdict=replace(verify(puzzle, error.moves), problem=str(error)), notation=notation)
+        made, pending = list(puzzle.single_moves(error.moves)), None
+        verdict = replace(verify(puzzle, made), problem=str(error))
     if pending and verdict.problem:
         problem = verdict.problem.replace(f"({pending.move[:40]})", f"({pending.written[:40]})", 1)
-        return CheckedSolution(verdict=replace(verdict, problem=problem), notation=notation, line=pending.line)
-    return CheckedSolution(verdict=verdict, notation=notation, moves=tuple(made) if verdict else ())
+        verdict = replace(verdict, problem=problem)
+    line = pending.line if pending else None
+    return CheckedSolution(verdict=verdict, notation=notation, line=line, moves=tuple(made[: verdict.length]))
 
 
 def _recorded_steps(lines: list[Line]) -> list[Step] | None:
