@@ -132,7 +132,6 @@ def test_an_interrupted_copy_shows_no_half_batch_and_is_finished_by_the_next(the
         ({"moves": None}, "run 2: its solution is missing"),
         ({"lower_bound": 500, "optimal": False}, "run 2: its lower bound, 500, is above its length"),
         ({"status": "timeout"}, "run 2: it is marked optimal, but its status is timeout"),
-        ({"source_id": 1, "status": "unsolvable", "moves": None, "length": None, "optimal": False},),
     ],
 )
 def test_a_batch_with_a_false_result_is_refused_and_the_rest_is_copied(theirs, tmp_path, damage, problem):
@@ -142,6 +141,14 @@ def test_a_batch_with_a_false_result_is_refused_and_the_rest_is_copied(theirs, t
     assert problem in done.stderr
     with puzzlemill.connect(tmp_path / "ours.db") as ours:
         assert [run.reused for run in ours.history()] == [True] * count(ours, "runs") == [True] * 5
+
+
+def test_a_batch_with_a_refuted_proof_is_copied_without_the_proof(theirs, tmp_path):
+    change(theirs, 2, source_id=1, status="unsolvable", moves=None, length=None, optimal=False)
+    done = command(f"sqlite:///{tmp_path}/ours.db", "db", "copy", theirs.database.file)
+    assert "The proof of run 2 does not count" in done.stderr
+    with puzzlemill.connect(tmp_path / "ours.db") as ours:
+        assert [(run.run, run.status) for run in ours.history() if run.error] == [(2, "error")]
 
 
 @pytest.mark.parametrize(
