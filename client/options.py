@@ -156,13 +156,16 @@ def refuse_unknown(names: Iterable[str], known: Collection[str]) -> None:
             raise UsageError(f"there is no option {name!r}{hint}")
 
 
+def reading_names() -> list[str]:
+    return ["family", "input_format", "size", *(option.name for option in registry.reading_options())]
+
+
 def make_request(base: Request | None = None, /, **options: Any) -> Request:
     """The default request, or `base`, with these options. None leaves an option as it is."""
-    reading_names = ["family", "input_format", "size", *(option.name for option in registry.reading_options())]
-    refuse_unknown(options, [*REQUEST_OPTIONS, *reading_names])
+    refuse_unknown(options, [*REQUEST_OPTIONS, *reading_names()])
     base = base or Request()
     given = {name: value for name, value in options.items() if value is not None}
-    reading = {name: given.pop(name) for name in reading_names if name in given}
+    reading = {name: given.pop(name) for name in reading_names() if name in given}
     values = {name: checked(name, REQUEST_OPTIONS[name], value) for name, value in given.items()}
     values = {name: value for name, value in values.items() if value != ()}
     limits: Limits = replace(
