@@ -52,7 +52,7 @@ class Figures:
         return plot_data.improved_runs(self._database, self._runs, self.summary.selection.batches)
 
     def median_curve(self, runs: RunColumns) -> MedianCurve:
-        return plot_data.median_curve(self._database, runs)
+        return plot_data.median_curve(self._database, runs, self.summary.selection.batches)
 
     def puzzles_among(self, runs: RunColumns, most: int) -> tuple[dict[int, SourceLabel], int]:
         return plot_data.puzzles_among(self._database, runs, most)

@@ -44,7 +44,7 @@ class Plot:
     def _draw_with_footnote(self, axes: Axes) -> None:
         self.draw(axes)
         if self.footnote:
-            axes.figure.supxlabel(self.footnote, fontsize=8)
+            axes.set_title(self.footnote, loc="left", fontsize=8)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -83,7 +83,7 @@ def best_by_restarts(axes: Axes, restarts: Mapping[str, Array], looks: Mapping[s
 def best_by_time(axes: Axes, curves: Mapping[str, MedianCurve], looks: Mapping[str, SeriesStyle]) -> None:
     """A curve ends with a mark, where its last run ended."""
     drawn = []
-    for name, (seconds, lengths, bounds) in curves.items():
+    for name, (seconds, lengths, bounds, _) in curves.items():
         changes = np.append(True, (lengths[1:] != lengths[:-1]) | (bounds[1:] != bounds[:-1]))
         changes[-1] = True
         times = style.drawable(seconds[changes], TIME)
@@ -97,7 +97,8 @@ def best_by_time(axes: Axes, curves: Mapping[str, MedianCurve], looks: Mapping[s
         drawn += [lengths, proved]
     if any(curve.bounds.any() for curve in curves.values()):
         axes.plot([], [], color=GREY, linestyle=":", label="lower bound")
-    axes.set(xlabel="Time", ylabel=f"{subject_of(curves.values())} (moves)")
+    on_cpu = all(curve.on_cpu for curve in curves.values())
+    axes.set(xlabel="CPU time" if on_cpu else "Time", ylabel=f"{subject_of(curves.values())} (moves)")
     style.scale(axes, "x", style.tick_text(TIME), logarithmic=True)
     style.scale(axes, "y", style.count_text, logarithmic=style.is_wide(np.concatenate(drawn)))
     style.legend(axes)

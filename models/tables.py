@@ -272,6 +272,7 @@ class ImprovementRow(Base):
     lower_bound: Mapped[int | None]
     lease: Mapped[int | None]
     """Of the attempt that found it, which replaces its own rows as it thins them."""
+    cpu_seconds: Mapped[float | None]
 
 
 class SplitRow(Base):
@@ -297,6 +298,8 @@ class SplitRow(Base):
     waiting: Mapped[int] = mapped_column(server_default="0")
     free: Mapped[int] = mapped_column(server_default="0")
     """How many of the waiting parts may be claimed now."""
+    earlier_cpu_seconds: Mapped[float] = mapped_column(server_default="0")
+    """What the runs that this one goes on from had used. With the run's own, it dates an improvement."""
 
 
 class PartRow(Base):

@@ -15,7 +15,7 @@ from puzzlemill.client.run import StoredRun
 from puzzlemill.core.puzzle.rules import Puzzle
 from puzzlemill.core.registry import explain
 from puzzlemill.core.safe_text import printable
-from puzzlemill.core.solving.result import Improvement
+from puzzlemill.core.solving.result import Improvement, is_dated_by_cpu
 from puzzlemill.core.units import count_text, puzzle_label, seconds_text
 from puzzlemill.reading import Source
 
@@ -129,7 +129,7 @@ def print_record(run: StoredRun, style: str, with_explanation: bool) -> None:
     for warning in warnings:
         say(printable(f"Warning: {warning}"))
     if len(improvements) > 1:
-        _print_improvements(improvements)
+        _print_improvements(improvements, is_dated_by_cpu(improvements, record.clock))
     for text in extra.values():
         say("\n" + text)
 
@@ -170,15 +170,15 @@ def _print_steps(moves: list[str]) -> None:
     say("")
 
 
-def _print_improvements(improvements: list[Improvement]) -> None:
+def _print_improvements(improvements: list[Improvement], on_cpu: bool) -> None:
     say("")
     rows = [
         [
-            Number("After", seconds_text(seconds)),
-            Number("Length", count_text(length)),
-            Number("At least", count_text(bound)),
+            Number("CPU time" if on_cpu else "After", seconds_text(point.date(on_cpu))),
+            Number("Length", count_text(point.length)),
+            Number("At least", count_text(point.lower_bound)),
         ]
-        for seconds, length, bound in improvements[-_SHOWN_IMPROVEMENTS:]
+        for point in improvements[-_SHOWN_IMPROVEMENTS:]
     ]
     print_table(TextTable(rows))
     if len(improvements) > len(rows):

@@ -17,7 +17,7 @@ from puzzlemill.client.run import NotRepeatableError, StoredRun
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.puzzle.rules import Puzzle
 from puzzlemill.core.registry import explain, is_solvable
-from puzzlemill.core.solving.result import UNFINISHED, Status
+from puzzlemill.core.solving.result import UNFINISHED, Status, is_dated_by_cpu
 from puzzlemill.dashboard import chart_style, puzzle_charts
 from puzzlemill.dashboard.report import LONGEST_REPLAY
 from puzzlemill.dashboard.web import fields
@@ -75,8 +75,9 @@ def curve(run: int) -> Response:
     spec = found.record.spec
     if not (points := found.improvements()):
         abort(404, f"Run {run} has found no solution and no bound.")
-    seconds, lengths, bounds = np.array(points, float).T
-    curves = {spec: MedianCurve(seconds, np.fmin(lengths, np.inf), np.fmax(bounds, 0))}
+    on_cpu = is_dated_by_cpu(points, found.record.clock)
+    seconds, lengths, bounds = np.array([(at.date(on_cpu), at.length, at.lower_bound) for at in points], float).T
+    curves = {spec: MedianCurve(seconds, np.fmin(lengths, np.inf), np.fmax(bounds, 0), on_cpu)}
     draw = partial(puzzle_charts.best_by_time, curves=curves, looks={spec: chart_style.LOOKS[0]})
     return picture_response(
         chart_style.render(draw, f"{puzzle_charts.subject_of(curves.values())} over time", "svg"), "svg"

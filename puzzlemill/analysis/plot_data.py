@@ -21,7 +21,7 @@ from puzzlemill.analysis.labels import (
 from puzzlemill.analysis.measures import EXPANDED, LENGTH, Measure
 from puzzlemill.analysis.run_columns import RunColumns
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.solving.result import Status
+from puzzlemill.core.solving.result import Status, is_dated_by_cpu
 from puzzlemill.core.solving.solver import OWN_RANKING
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.history import improvements_of
@@ -36,6 +36,8 @@ class MedianCurve(NamedTuple):
     seconds: Array
     lengths: Array
     bounds: Array
+    on_cpu: bool = False
+    """Whether the seconds are of CPU time."""
 
 
 class Growth(NamedTuple):
@@ -112,18 +114,25 @@ def improved_runs(database: Database, runs: RunColumns, batches: Collection[int]
     return runs.take(np.isin(runs["work"], database.scalars(query)))
 
 
-def median_curve(database: Database, runs: RunColumns) -> MedianCurve:
-    """Of the first `MOST_CURVES` runs, which are one solver's on one puzzle."""
-    runs = runs.take(np.argsort(runs["id"])[:MOST_CURVES])
-    curves = [np.array(each, float).reshape(-1, 3) for each in improvements_of(database, runs["id"].tolist()).values()]
-    ends = runs["solve_seconds"][runs["solve_seconds"] >= 0]
+def median_curve(database: Database, runs: RunColumns, batches: Collection[int]) -> MedianCurve:
+    """Of the first `MOST_CURVES` runs, which are one solver's on one puzzle. The `batches` share the plot's axis."""
+    ids = np.sort(runs["id"])[:MOST_CURVES].tolist()
+    found = improvements_of(database, ids).values()
+    clocks = database.scalars(select(BatchRow.clock).where(BatchRow.id.in_(batches)))
+    on_cpu = all(is_dated_by_cpu(points, clock) for points in found for clock in clocks)
+    curves = [
+        np.array([(at.date(on_cpu), at.length, at.lower_bound) for at in points], float).reshape(-1, 3)
+        for points in found
+    ]
+    end = RunRow.cpu_seconds if on_cpu else RunRow.solve_seconds
+    ends = np.array(database.scalars(select(end).where(RunRow.id.in_(ids), end.is_not(None))), float)
     seconds = np.unique(np.concatenate([ends, *(curve[:, 0] for curve in curves)]))
     lengths, bounds = [], []
     for curve in curves:
         known = np.searchsorted(curve[:, 0], seconds, side="right")
         lengths.append(np.fmin.accumulate([np.inf, *curve[:, 1]])[known])
         bounds.append(np.fmax.accumulate([0, *curve[:, 2]])[known])
-    return MedianCurve(seconds, np.median(lengths, axis=0), np.median(bounds, axis=0))
+    return MedianCurve(seconds, np.median(lengths, axis=0), np.median(bounds, axis=0), on_cpu)
 
 
 def growth_of(runs: RunColumns) -> Growth:

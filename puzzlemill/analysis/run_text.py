@@ -12,6 +12,7 @@ from puzzlemill.models.queries.history import RunRecord
 from puzzlemill.models.queries.record import timestamp
 
 _SHOWN_MOVES = 60
+_COUNTERS = ("expanded", "generated")
 _STOPPED_BY = {
     "time": "its time limit",
     "memory": "its memory limit",
@@ -42,7 +43,9 @@ def run_figures(record: RunRecord) -> dict[str, object]:
         "Error": record.error,
         **{key.replace("_", " ").capitalize(): value for key, value in record.details.items()},
         "Solver": ", ".join(settings + ([] if record.seed is None else [f"seed {record.seed}"])),
-        "States": measured and f"{count_text(record.expanded)} expanded, {count_text(record.generated)} generated",
+        "States": ", ".join(
+            f"{record[name]:,} {name}" for name in _COUNTERS if record[name] is not None
+        ),
         "Time": measured and f"{seconds_text(record.solve_seconds)} ({seconds_text(record.cpu_seconds)} of CPU)",
         "Memory": bytes_text(record.peak_memory_bytes),
         "Limits": ", ".join(filter(None, [time_limit, bytes_text(record.memory_limit)])),

@@ -27,12 +27,13 @@ given_name: ContextVar[str] = ContextVar("given_name", default="")
 class Run:
     """What a solver may use of its run. Add to `expanded` and `generated` to have your effort recorded."""
 
+    expanded = 0
+    generated = 0
+
     def __init__(self, tracker: Tracker, seed: int) -> None:
         self._tracker = tracker
         self.seed = seed
         self.random = random.Random(str(seed) if seed < 0 else seed)  # Python would take -1 for 1.
-        self.expanded = 0
-        self.generated = 0
 
     @property
     def seconds_left(self) -> float:
@@ -74,8 +75,9 @@ class SolverPlugin:
 
     def _call(self, tracker: Tracker, run: Run, step: Callable[[], object]) -> object:
         def take_counts() -> None:
-            tracker.take_count("expanded", run.expanded)
-            tracker.take_count("generated", run.generated)
+            for counter in ("expanded", "generated"):
+                if counter in vars(run):  # Until the solver sets it, it is the class's.
+                    tracker.take_count(counter, getattr(run, counter))
 
         def check() -> None:
             take_counts()

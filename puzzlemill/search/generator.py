@@ -83,7 +83,7 @@ def _searched(puzzle: Puzzle, solver: Solver) -> tuple[Lengths | None, int]:
     result = run(puzzle, solver, 0, Tracker(_SEARCH_LIMITS))
     if result.status == Status.ERROR:
         raise RuntimeError(result.error)
-    return Lengths(result.length, result.length) if result.optimal and result.length else None, result.expanded
+    return Lengths(result.length, result.length) if result.optimal and result.length else None, result.expanded or 0
 
 
 class _Climb:

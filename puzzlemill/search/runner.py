@@ -68,8 +68,8 @@ def conclude(puzzle: Puzzle, tracker: Tracker, stopped: Status | None, error: st
         optimal=optimal,
         lower_bound=None if status == Status.UNSOLVABLE else len(moves or ()) if optimal else tracker.lower_bound,
         complete=stopped is None and tracker.reproducible,
-        expanded=tracker.expanded,
-        generated=tracker.generated,
+        expanded=tracker.expanded if "expanded" in tracker.counted else None,
+        generated=tracker.generated if "generated" in tracker.counted else None,
         solve_seconds=seconds,
         cpu_seconds=cpu_seconds,
         peak_memory_bytes=tracker.peak_memory,
@@ -119,6 +119,8 @@ def _search(puzzle: Puzzle, solver: Solver, seed: int, tracker: Tracker, search:
     if not tracker.proved:
         tracker.prover = solver.name
         search(puzzle, tracker, solver, seed)
+    elif not solver.algorithm_plugin:  # A user's solver may be one that never counts.
+        tracker.count(0, 0)
 
 
 def _built_in(puzzle: Puzzle, tracker: Tracker, solver: Solver, seed: int) -> None:

@@ -7,7 +7,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from operator import itemgetter
+from operator import add, itemgetter
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, delete, func, select, true, update
@@ -137,7 +137,7 @@ def _record_part(connection: Connection, lease: Lease, outcome: Outcome, checkpo
     if remaining and part.kind == PartKind.COMBINE:
         run.begin_iteration(connection, remaining)
     elif remaining and part.kind == PartKind.ITERATION:
-        run.nodes += result.generated
+        run.nodes += result.generated or 0
     return _save(connection, lease, run)
 
 
@@ -181,15 +181,17 @@ def _new_points(connection: Connection, checkpoint: Checkpoint) -> Sequence[Impr
     run = checkpoint.run
     if run.head_start is None:
         return checkpoint.improvements
-    before = splits.last_improved(connection, run.id)
+    before, cpu_before = splits.last_improved(connection, run.id)
     points = [Improvement(before, run.head_start.length, run.head_start.lower_bound)]
+    # A solver that does not resume starts again, and so takes as long as before to get there.
+    after: Callable[[float, float], float] = add if run.solver.resumes else max
     for point in checkpoint.improvements:
-        # A solver that does not resume starts again, and so takes as long as before to get there.
-        last, seconds = points[-1], before + point.seconds if run.solver.resumes else max(before, point.seconds)
+        last = points[-1]
         length = min((each for each in (point.length, last.length) if each is not None), default=None)
         bound = max((each for each in (point.lower_bound, last.lower_bound) if each is not None), default=None)
         if (length, bound) != (last.length, last.lower_bound):
-            points.append(Improvement(seconds, length, bound))
+            cpu_seconds = point.cpu_seconds and after(cpu_before, point.cpu_seconds)
+            points.append(Improvement(after(before, point.seconds), length, bound, cpu_seconds))
     return points[1:]
 
 

@@ -15,7 +15,7 @@ from sqlalchemy import Connection, bindparam, delete, func, insert, select, upda
 
 from puzzlemill.core.solving import parts
 from puzzlemill.core.solving.parts import PartKind, Work
-from puzzlemill.core.solving.result import ANSWERS, UNFINISHED, Findings, Result, Status, StoppedBy
+from puzzlemill.core.solving.result import ANSWERS, UNFINISHED, Findings, Improvement, Result, Status, StoppedBy
 from puzzlemill.models.db.bulk import insert_rows
 from puzzlemill.models.tables import ImprovementRow, PartRow, RunRow, SplitRow
 from puzzlemill.scheduler.cancel import RELEASED, ended_as, error_text
@@ -27,7 +27,7 @@ _SUMS = ("expanded", "generated", "cpu_seconds")
 _EFFORT = (*_SUMS, "solve_seconds", "peak_memory_bytes")
 _OF_RUN = ("status", "moves", "length", "lower_bound", "details", "error", *_EFFORT)
 _ITERATION = ("required_table", "state", "seconds", "iteration_began", "nodes", "expected_nodes")
-_OF_SPLIT = (*_ITERATION, "ending", "held", "waiting", "free")
+_OF_SPLIT = (*_ITERATION, "earlier_cpu_seconds", "ending", "held", "waiting", "free")
 
 SHORTEST_SECONDS, LONGEST_SECONDS = 0.25, 8.0
 """How long a part may last."""
@@ -78,6 +78,7 @@ class SplitRun:
     required_table: str | None
     state: str
     seconds: float
+    earlier_cpu_seconds: float
     iteration_began: float
     nodes: int
     expected_nodes: int | None
@@ -99,7 +100,7 @@ class SplitRun:
     def add_effort(self, result: Result, moment: float) -> None:
         """Add up counts and CPU time, and move the run's clock on to `moment`, when the part ended."""
         for name in _SUMS:
-            setattr(self, name, getattr(self, name) + getattr(result, name))
+            setattr(self, name, getattr(self, name) + (getattr(result, name) or 0))
         passed, details = max(0.0, moment - self.seconds), json.loads(self.details or "{}") | result.details
         self.seconds, self.solve_seconds = self.seconds + passed, self.solve_seconds + passed
         self.peak_memory_bytes = max(self.peak_memory_bytes, result.peak_memory_bytes)
@@ -117,8 +118,11 @@ class SplitRun:
         if (best.length, best.lower_bound) != (self.length, self.lower_bound):
             self.moves = None if best.moves is None else " ".join(best.moves)
             self.length, self.lower_bound = best.length, best.lower_bound
-            point = {"seconds": max(moment, last_improved(connection, self.run_id)), "length": self.length}
-            connection.execute(insert(ImprovementRow).values(run_id=self.run_id, lower_bound=self.lower_bound, **point))
+            *_, cpu_under_way = connection.execute(_COUNT, {"run": self.run_id}).one()
+            last, last_cpu = last_improved(connection, self.run_id)
+            cpu_seconds = max(self.earlier_cpu_seconds + self.cpu_seconds + cpu_under_way, last_cpu)
+            point = Improvement(max(moment, last), self.length, self.lower_bound, cpu_seconds)
+            connection.execute(insert(ImprovementRow).values(run_id=self.run_id, **point._asdict()))
 
     def add_ending(self, result: Result) -> None:
         """If a part fails or reaches a limit, so does its run."""
@@ -189,10 +193,11 @@ class SplitRun:
 
 def begin(connection: Connection, batch: int, request: Request, run: int, solo: Result, split: parts.Split) -> None:
     """Replace a run's lease by its first parts. `solo` is what the run did before it was split."""
-    effort = {name: getattr(solo, name) for name in _EFFORT}
+    effort = {name: getattr(solo, name) or 0 for name in _EFFORT}
     connection.execute(SET_RUN, {"run": run, **effort, **RELEASED, "details": json.dumps(solo.details)})
-    seconds = max(solo.solve_seconds, last_improved(connection, run))
-    blank = {"state": "null", "iteration_began": seconds, "nodes": 0}
+    last, last_cpu = last_improved(connection, run)
+    seconds, earlier_cpu = max(solo.solve_seconds, last), max(0.0, last_cpu - solo.cpu_seconds)
+    blank = {"state": "null", "iteration_began": seconds, "nodes": 0, "earlier_cpu_seconds": earlier_cpu}
     connection.execute(insert(SplitRow).values(run_id=run, batch_id=batch, seconds=seconds, **blank))
     locked = SplitRun.lock(connection, run)
     locked.begin_iteration(connection, split)
@@ -209,7 +214,10 @@ def copy(connection: Connection, old: int, new: int, batch: int, request: Reques
     iteration = select(*(getattr(SplitRow, name) for name in _ITERATION)).where(SplitRow.run_id == old)
     if not (row := connection.execute(iteration.with_for_update()).first()):
         return False
-    connection.execute(insert(SplitRow).values(run_id=new, batch_id=batch, **row._asdict()))
+    used = select(SplitRow.earlier_cpu_seconds + RunRow.cpu_seconds)
+    used = used.where(SplitRow.run_id == old, RunRow.id == SplitRow.run_id)
+    carried = row._asdict() | {"earlier_cpu_seconds": connection.scalar(used)}
+    connection.execute(insert(SplitRow).values(run_id=new, batch_id=batch, **carried))
     left = select(PartRow.kind, PartRow.work).where(PartRow.run_id == old).order_by(PartRow.id)
     for kind, work in connection.execute(left).all():
         add_parts(connection, batch, new, kind, [json.loads(work)])
@@ -225,5 +233,8 @@ def forget(connection: Connection, runs: Collection[int]) -> None:
         connection.execute(delete(table).where(table.run_id.in_(runs)))
 
 
-def last_improved(connection: Connection, run: int) -> float:
-    return connection.scalar(select(func.max(ImprovementRow.seconds)).where(ImprovementRow.run_id == run)) or 0.0
+def last_improved(connection: Connection, run: int) -> tuple[float, float]:
+    """On the run's clock, and in CPU time."""
+    latest = select(func.max(ImprovementRow.seconds), func.max(ImprovementRow.cpu_seconds))
+    seconds, cpu_seconds = connection.execute(latest.where(ImprovementRow.run_id == run)).one()
+    return seconds or 0.0, cpu_seconds or 0.0

@@ -5,6 +5,7 @@ Most batches store every round before they are published. A huge one stores a pa
 """
 
 import math
+import random
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cache
@@ -128,9 +129,40 @@ def next_runs(connection: Connection, batch: int, backlog: Backlog, target: int 
     return runs, cancelled
 
 
-def insert_runs(connection: Connection, batch: int, runs: Sequence[NewRun], first_position: int) -> None:
-    rows = [(batch, position, "queued", 0, *run) for position, run in enumerate(runs, first_position)]
+def insert_runs(connection: Connection, batch: int, runs: Sequence[NewRun], first_position: int) -> list[int]:
+    """Returns their positions. Their ids are in the order given."""
+    positions = _take_turns(runs, first_position, random.Random(f"{batch} {first_position}"))
+    rows = [(batch, position, "queued", 0, *run) for position, run in zip(positions, runs, strict=True)]
     insert_rows(connection, RunRow, ("batch_id", "position", "status", "attempts", *NewRun._fields), rows)
+    return positions
+
+
+def _take_turns(runs: Sequence[NewRun], first: int, chance: random.Random) -> list[int]:
+    """Positions at which the solvers meet one puzzle in a random order, and the next in the reverse of it.
+
+    The first to meet a puzzle warms the caches for the others, so a fixed order would make it look slower.
+    """
+    positions, order, mirror = list[int](), list[int](), False
+    for size in _solvers_per_visit(runs):
+        start = first + len(positions)
+        if mirror and len(order) == size:
+            order, mirror = [size - 1 - place for place in order], False
+        else:
+            order, mirror = chance.sample(range(size), size) if start and size > 1 else [*range(size)], True
+        positions += [start + place for place in order]
+    return positions
+
+
+def _solvers_per_visit(runs: Sequence[NewRun]) -> list[int]:
+    """How many runs each source has in each round."""
+    sizes, source, solvers = list[int](), None, set[int]()
+    for run in runs:
+        if run.source_id != source or run.solver_id in solvers:
+            source, solvers = run.source_id, set()
+            sizes.append(0)
+        solvers.add(run.solver_id)
+        sizes[-1] += 1
+    return sizes
 
 
 def refill(database: Database, batch: int) -> None:

@@ -61,16 +61,19 @@ class Draft:
         self._sources, self._last_source = self._sources + len(ids), ids[-1]
         return ids
 
-    def add_runs(self, runs: Iterable[NewRun]) -> None:
+    def add_runs(self, runs: Iterable[NewRun]) -> list[int]:
+        """Returns their positions in the queue."""
+        positions = []
         for page in pages(runs):
             with self._database.write() as connection:
                 self._hold(connection)
-                insert_runs(connection, self.id, page, self.runs)
+                positions += insert_runs(connection, self.id, page, self.runs)
                 if self._request.may_reuse:
                     reuse_results(connection, self.id, self.runs, self._request.limits)
             self.runs += len(page)
             self._solvers.update(run.solver_id for run in page)
             self._progress(self.runs)
+        return positions
 
     def add_backlog(self, backlog: Backlog) -> None:
         """Add the later rounds, after every other run. They get their rows now, unless they are very many."""

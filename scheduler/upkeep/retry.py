@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Row, Select, false, insert, literal, or_, 
 
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.solving.result import ANSWERS, UNFINISHED, Status
+from puzzlemill.core.solving.result import ANSWERS, UNFINISHED, Improvement, Status
 from puzzlemill.core.solving.solver import Solver
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import PrunedError, require_batch
@@ -116,14 +116,13 @@ class _Retry:
 
     def add_runs(self, page: _Page, *, with_findings: bool) -> None:
         draft = self._add_sources(page)
-        first = draft.runs
-        draft.add_runs(
+        positions = draft.add_runs(
             [
                 NewRun(self._new_sources[row.source_id], row.puzzle_id, self._current(row.solver_id), row.seed)
                 for row in page
             ]
         )
-        for position, row in enumerate(page if with_findings else (), first):
+        for position, row in zip(positions, page, strict=True) if with_findings else ():
             # What another version of the solver found is not this version's to claim.
             if (row.length, row.lower_bound) != (None, None) and self._current(row.solver_id) == row.solver_id:
                 self._copy_findings(row, draft.id, position)
@@ -152,11 +151,9 @@ class _Retry:
             moves = connection.scalar(select(RunRow.moves).where(RunRow.id == old.id))
             found = {"moves": moves, "length": None if moves is None else old.length, "lower_bound": old.lower_bound}
             connection.execute(update(RunRow).where(RunRow.id == new).values(found))
-            curve = select(literal(new), ImprovementRow.seconds, ImprovementRow.length, ImprovementRow.lower_bound)
+            curve = select(literal(new), *(getattr(ImprovementRow, name) for name in Improvement._fields))
             curve = curve.where(ImprovementRow.run_id == old.id).order_by(ImprovementRow.id)
-            connection.execute(
-                insert(ImprovementRow).from_select(["run_id", "seconds", "length", "lower_bound"], curve)
-            )
+            connection.execute(insert(ImprovementRow).from_select(["run_id", *Improvement._fields], curve))
             if splits.copy(connection, old.id, new, batch, self._request):
                 self._split_runs.append(old.id)
 

@@ -57,10 +57,14 @@ def rows_of(mill):
 
 
 def assert_kept(old_records, new_records):
-    """The same records with the same values. The new ones may have more fields."""
+    """The same records with the same values. The new ones may have more fields.
+
+    A count of 0 becomes null, because here it is always that of a plug-in which made none.
+    """
     assert old_records
     for old, new in zip(old_records, new_records, strict=True):
-        for name, value in old.items():
+        for name, was in old.items():
+            value = None if name in ("expanded", "generated") and was == 0 else was
             assert type(new[name]) is type(value), (name, new)
             assert new[name] == (pytest.approx(value) if isinstance(value, float) else value), (name, new)
 

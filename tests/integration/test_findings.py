@@ -23,7 +23,7 @@ from tests.support.samples import ONE_MOVE
 from tests.support.scheduling import EXPIRED, config_for, give, runs, store, take
 
 pytestmark = pytest.mark.usefixtures("no_grace_for_a_new_server")
-CURVE = [Improvement(0.5, 7, None), Improvement(2.0, 5, 1)]
+CURVE = [Improvement(0.5, 7, None, 0.25), Improvement(2.0, 5, 1, 1.0)]
 
 
 @pytest.fixture
@@ -110,16 +110,13 @@ def test_an_attempt_that_fails_keeps_what_it_had_stored(database):
 
 
 @pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
-@pytest.mark.parametrize(("solver", "seconds"), [("auto", 5.0), ("dfs", 3.0)])
-def test_the_attempts_at_a_run_make_one_curve(database, solver, seconds):
+@pytest.mark.parametrize(("solver", "seconds", "cpu_seconds"), [("auto", 5.0, 1.5), ("dfs", 3.0, 1.0)])
+def test_the_attempts_at_a_run_make_one_curve(database, solver, seconds, cpu_seconds):
     lose_after_five_moves(database, batch := store(database, ONE_MOVE, solver))
     lease = take(database, batch)
-    keep(
-        database,
-        lease,
-        Checkpoint(lease.runs[0], Findings(detour(2), None), [Improvement(1, 7, None), Improvement(3, 3, None)]),
-    )
-    assert curve(database) == [*CURVE, (seconds, 3, 1)]
+    points = [Improvement(1, 7, None, 0.1), Improvement(3, 3, None, 0.5)]
+    keep(database, lease, Checkpoint(lease.runs[0], Findings(detour(2), None), points))
+    assert curve(database) == [*CURVE, (seconds, 3, 1, cpu_seconds)]
 
 
 @pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)

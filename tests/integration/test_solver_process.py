@@ -50,7 +50,7 @@ def test_compiled_search_hands_over_its_solution_and_its_bound(bench):
     (run,) = bench.begin(bench.spec("auto", ENDLESS))
     news = bench.poll_until(lambda: (news := bench.supervisor.news()) and all(news.findings[:2]) and news)
     assert puzzlemill.verify(puzzlemill.parse(ENDLESS)[0], news.findings.moves)
-    assert news.improvements[-1][1:] == (len(news.findings.moves), news.findings.lower_bound)
+    assert news.improvements[-1][1:3] == (len(news.findings.moves), news.findings.lower_bound)
     bench.supervisor.cancel(run)
     assert bench.finish()[0].result.length <= len(news.findings.moves)
 

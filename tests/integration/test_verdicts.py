@@ -1,19 +1,36 @@
 """What may be compared with what: times side by side, one version of a solver, and only counts that were made."""
 
+from collections import Counter
+from itertools import combinations
+
 import pytest
 from sqlalchemy import text
 
+import puzzlemill
 from puzzlemill.analysis.comparison_text import comparison_table
 from puzzlemill.analysis.stats_text import stats_table
+from puzzlemill.analysis.summary import Selection
+from puzzlemill.cli.render.runs import print_record
 from puzzlemill.client.connection import Client
 from puzzlemill.client.results import BatchResults
+from puzzlemill.core.units import seconds_text
 from puzzlemill.scheduler.settings import Settings
 from puzzlemill.scheduler.upkeep.prune import delete_batches
 from tests.support.known_history import CARS, TIMEOUT, give_results, solved
 from tests.support.samples import ONE_MOVE, easy_boards
-from tests.support.scheduling import store
+from tests.support.scheduling import store, take
 
 BOARDS = easy_boards(10)
+NAPPER = """
+import time
+import puzzlemill
+
+@puzzlemill.solver()
+def napper(puzzle):
+    yield ["L", "R", "R"]
+    time.sleep(0.3)
+    yield ["R"]
+"""
 
 
 @pytest.fixture
@@ -37,6 +54,19 @@ def timed(database, seconds, **result):
 
 def columns(found):
     return {column[0].heading: [cell.text for cell in column] for column in stats_table(list(found)).columns}
+
+
+@pytest.mark.parametrize(("boards", "repeat"), [(40, 1), (1, 41), (10, 4)])
+@pytest.mark.parametrize("specs", [("bfs", "ida"), ("bfs", "ida", "astar", "auto")])
+def test_each_solver_meets_a_puzzle_before_another_as_often_as_after(database, specs, boards, repeat):
+    batch = store(database, easy_boards(boards), *specs, repeat=repeat)
+    queue = [(run.puzzle_id, run.solver.spec) for run in take(database, batch, 1000).runs]
+    ahead = Counter()
+    for start in range(0, len(queue), len(specs)):
+        puzzles, order = zip(*queue[start : start + len(specs)], strict=True)
+        assert (len(set(puzzles)), sorted(order)) == (1, sorted(specs))
+        ahead.update(combinations(order, 2))
+    assert all(ahead[a, b] >= 20 and ahead[b, a] >= 20 for a, b in combinations(specs, 2))
 
 
 @pytest.mark.parametrize("measure", ["time", "cpu"])
@@ -86,6 +116,23 @@ def test_a_solver_that_counts_no_nodes_neither_wins_nor_loses_by_them(mill):
     found = mill.compare("bfs", "ida", measure="expanded")
     assert (found.p_value, "not both counted" in found.verdict) == (None, True)
     assert columns(mill.stats(measure="expanded"))["Median nodes expanded"] == ["100", ""]
+
+
+def test_improvements_under_a_cpu_limit_are_dated_by_cpu_time(tmp_path, capsys):
+    (plugin := tmp_path / "napper.py").write_text(NAPPER)
+    with puzzlemill.connect(tmp_path / "runs.db", broker="") as mill:
+        batch = mill.submit(boards=ONE_MOVE, plugins=plugin, clock="cpu", time_limit=5)
+        batch.wait(jobs=1)
+        (record,) = batch.runs()
+        run = mill.stored_run(record.run)
+        first, last = run.improvements()
+        assert (first.length, last.length, record.expanded) == (3, 1, None)
+        assert first.cpu_seconds <= last.cpu_seconds <= record.cpu_seconds < 0.25 < 0.3 <= last.seconds
+        figures = mill.figures(Selection(batches=(batch.id,)))
+        curve = figures.median_curve(figures.improved_runs())
+        assert (curve.on_cpu, curve.seconds[-1]) == (True, record.cpu_seconds)
+        print_record(run, "table", with_explanation=False)
+        assert seconds_text(last.cpu_seconds) in capsys.readouterr().out.partition("CPU time")[2]
 
 
 def test_no_figure_pools_two_versions_of_a_solver(mill):

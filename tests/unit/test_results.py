@@ -27,15 +27,32 @@ def test_a_proof_that_a_solution_contradicts_is_an_error(claim):
 
 
 @pytest.mark.parametrize("count", [4**40, -1, math.nan, math.inf, "many", None])
-def test_an_absurd_counter_is_recorded_as_zero_with_a_note(count):
+def test_an_absurd_counter_is_left_out_with_a_note(count):
     @puzzlemill.solver()
     def boaster(puzzle, run):
         run.expanded, run.generated = count, 5.0
         return ["R"]
 
     result = puzzlemill.solve(PUZZLE, boaster)
-    assert (result.status, result.expanded, result.generated) == ("solved", 0, 5)
+    assert (result.status, result.expanded, result.generated) == ("solved", None, 5)
     assert "`expanded`" in result.details["note"]
+
+
+def test_a_count_that_a_solver_never_made_is_null():
+    @puzzlemill.solver(randomised=True)
+    def modest(puzzle, run):
+        if run.seed:
+            run.expanded += 0
+        return ["R"]
+
+    (at_goal,) = puzzlemill.parse("1 2 3/4 5 6/7 8 0")
+    results = [
+        puzzlemill.solve(PUZZLE, modest),
+        puzzlemill.solve(PUZZLE, modest, seed=1),
+        puzzlemill.solve(at_goal, modest),
+        puzzlemill.solve(at_goal, "bfs"),
+    ]
+    assert [(each.expanded, each.generated) for each in results] == [(None, None), (0, None), (None, None), (0, 0)]
 
 
 def test_thousands_of_improvements_are_thinned_but_keep_their_ends():

@@ -62,8 +62,9 @@ class Watch:
 
     def hear(self, progress: RunProgress) -> None:
         account = self.account
-        account.take_count("expanded", progress.expanded)
-        account.take_count("generated", progress.generated)
+        for counter in ("expanded", "generated"):
+            if count := getattr(progress, counter):
+                account.take_count(counter, count)
         account.peak_memory = max(account.peak_memory, progress.peak_memory)
         account.lower_bound = progress.lower_bound
         account.best = account.best if progress.moves is None else progress.moves

@@ -9,11 +9,22 @@ down_revision = "0002"
 # A cancel ended a batch's runs at once, so only a budget can have left one with work to stop.
 WHY_OLD_BATCHES_STOP = "UPDATE batches SET stopped_by = 'budget' WHERE stop_at IS NOT NULL AND stopped_by IS NULL"
 
+# A count that was never made was stored as 0. A built-in solver's 0 is true if the puzzle needed no search.
+FORGET_UNCOUNTED = """
+UPDATE runs SET {counter} = NULL WHERE {counter} = 0 AND (
+    solver_id IN (SELECT id FROM solvers WHERE algorithm_plugin IS NOT NULL)
+    OR NOT (status = 'unsolvable' OR (status = 'solved' AND optimal))
+)"""
+
 
 def upgrade() -> None:
     op.execute(WHY_OLD_BATCHES_STOP)
     _give_old_batches_a_request()
     _name_the_plugins_of_solvers()
+    for counter in ("expanded", "generated"):
+        op.execute(FORGET_UNCOUNTED.format(counter=counter))
+    op.add_column("improvements", sa.Column("cpu_seconds", sa.Double()))
+    op.add_column("splits", sa.Column("earlier_cpu_seconds", sa.Double(), nullable=False, server_default="0"))
     _withdraw_false_proofs()
 
 

@@ -1,5 +1,6 @@
 """What a run has found, and how it ended."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
@@ -39,6 +40,16 @@ class Improvement(NamedTuple):
     seconds: float
     length: int | None
     lower_bound: int | None
+    cpu_seconds: float | None = None
+    """None if it was stored by a release that did not measure this."""
+
+    def date(self, on_cpu: bool) -> float:
+        return (self.cpu_seconds or 0.0) if on_cpu else self.seconds
+
+
+def is_dated_by_cpu(points: Iterable[Improvement], clock: str) -> bool:
+    """A curve is shown on the clock that its run's limit counted."""
+    return clock == "cpu" and all(point.cpu_seconds is not None for point in points)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,8 +65,9 @@ class Result:
     """No solution is shorter than this."""
     complete: bool = False
     """Whether only our own code ran, and finished before any limit, so that it would give the same result again."""
-    expanded: int = 0
-    generated: int = 0
+    expanded: int | None = None
+    generated: int | None = None
+    """Each is None if the solver did not count it."""
     solve_seconds: float = 0.0
     cpu_seconds: float = 0.0
     peak_memory_bytes: int = 0

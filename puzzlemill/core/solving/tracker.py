@@ -41,6 +41,8 @@ class Tracker:
         """The search at work, such as `bfs`. The details name it as `proved_by` if it gives the run's proof."""
         self.details: dict[str, int | str] = {}
         self.expanded = self.generated = 0
+        self.counted: set[str] = set()
+        """Which of those two the solver has reported."""
         self.memory = self.peak_memory = 0
         self.cancelled = False
         self.reproducible = True
@@ -117,6 +119,7 @@ class Tracker:
     def count(self, expanded: int, generated: int) -> None:
         self.expanded += expanded
         self.generated += generated
+        self.counted = {"expanded", "generated"}
 
     def take_count(self, counter: str, claimed: Any) -> None:
         """Set `expanded` or `generated` to what a user's solver says, if that can be a count."""
@@ -125,8 +128,10 @@ class Tracker:
         except (TypeError, ValueError):
             plausible = False
         setattr(self, counter, int(claimed) if plausible else 0)
+        self.counted.add(counter)
         if not plausible:
-            note = f"the solver's count `{counter}` is not from 0 to {_LARGEST_COUNT:.0e}, so it is recorded as 0"
+            self.counted.remove(counter)
+            note = f"the solver's count `{counter}` is not from 0 to {_LARGEST_COUNT:.0e}, so it is not recorded"
             if counter not in self.details:
                 self.announce(f"In some runs, {note}.")
             self.details[counter] = "not plausible"
@@ -167,7 +172,7 @@ class Tracker:
 
     def _improved(self) -> None:
         points, seconds = self.improvements, self.seconds
-        point = Improvement(seconds, None if self.best is None else len(self.best), self.lower_bound)
+        point = Improvement(seconds, None if self.best is None else len(self.best), self.lower_bound, self.cpu_seconds)
         if len(points) > _ALL_IMPROVEMENTS and seconds < _THINNING * points[-2].seconds + 0.001:
             points[-1] = point
         else:
