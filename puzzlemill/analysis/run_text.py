@@ -43,9 +43,7 @@ def run_figures(record: RunRecord) -> dict[str, object]:
         "Error": record.error,
         **{key.replace("_", " ").capitalize(): value for key, value in record.details.items()},
         "Solver": ", ".join(settings + ([] if record.seed is None else [f"seed {record.seed}"])),
-        "States": ", ".join(
-            f"{record[name]:,} {name}" for name in _COUNTERS if record[name] is not None
-        ),
+        "States": ", ".join(f"{record[name]:,} {name}" for name in _COUNTERS if record[name] is not None),
         "Time": measured and f"{seconds_text(record.solve_seconds)} ({seconds_text(record.cpu_seconds)} of CPU)",
         "Memory": bytes_text(record.peak_memory_bytes),
         "Limits": ", ".join(filter(None, [time_limit, bytes_text(record.memory_limit)])),

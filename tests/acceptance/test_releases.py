@@ -80,8 +80,12 @@ def is_right(mill, record):
 def test_an_old_database_opens_whole(release, restored):
     old_rows = rows_of(restored)
     upgrade(restored)
-    for command in ("history", "status", "best", "stats"):
+    for command in ("history", "status", "best"):
         assert_kept(printed_by(release, restored, command), restored.records(command))
+    # The row of astar pooled two versions of the pancakes' rules.
+    old_stats, new_stats = printed_by(release, restored, "stats"), restored.records("stats")
+    assert_kept(*([row for row in rows if row["solver"] != "astar"] for rows in (old_stats, new_stats)))
+    assert all(row["solver_version"] and row["runs"] == 2 for row in new_stats if row["solver"] == "astar")
     new_rows = rows_of(restored)
     for table, rows in old_rows.items():
         assert_kept(rows, new_rows[table])
