@@ -131,7 +131,7 @@ def _addon(flag: str, name: str, metavar: str, help: str) -> Decorator:
 plugin_option = _addon("--plugin", "plugins", "[NAME=]FILE", "A Python file of solvers, heuristics or families")
 addon_options = together(
     plugin_option,
-    _addon("--plugins-from", "plugins_from", "FOLDER", "Each subfolder or .py file is a solver, named after it"),
+    _addon("--plugins-from", "plugins_from", "FOLDER|ZIP", "A class: each folder, zip or file in it is a solver"),
     _addon("--program", "programs", "NAME='COMMAND'", "A solver in any language"),
 )
 force_option = click.option("--force", is_flag=True, help="Replace files that hold something else.")

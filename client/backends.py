@@ -25,7 +25,7 @@ class Backend:
     is_local = True
 
     def __init__(self, database: Database, settings: Settings) -> None:
-        self._database, self._settings = database, settings
+        self._database, self.settings = database, settings
 
     def check(self) -> None:
         """Raise `ServiceError` if a new batch could not be started."""
@@ -41,7 +41,7 @@ class Backend:
         """Within this block, the runs of the scope get done. Leaving hands back any that this process holds."""
         from puzzlemill.worker.local_pool import LocalPool  # A query would wait for this import.
 
-        lease = self._settings.lease_seconds
+        lease = self.settings.lease_seconds
         with LocalPool(self._database, scope, catalogue, slots=slots, lease_seconds=lease) as pool:
             yield lambda progress: pool.attend(progress) if progress else pool.keep_alive()
 
@@ -62,8 +62,8 @@ class CeleryBackend(Backend):
     def _broker(self) -> "Broker":
         from puzzlemill.scheduler.broker import Broker
 
-        assert self._settings.broker_url
-        return Broker(self._settings.broker_url)
+        assert self.settings.broker_url
+        return Broker(self.settings.broker_url)
 
     def check(self) -> None:
         self._broker.check()

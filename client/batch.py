@@ -33,7 +33,7 @@ _POLL_SECONDS = 0.05
 _REPORT_SECONDS = 0.25
 _SLOWING_SECONDS, _MOST_SLOWING = 5, 5
 """A wait asks half as often after this long, and so on, to leave the cores to the solvers."""
-_ADDON_OPTIONS = tuple(options.ADDON_PARSERS)
+_ADDON_OPTIONS = tuple(vars(Addons()))
 _RETRY_OPTIONS = ("time_limit", "memory_limit", "clock", "slots", "budget", "priority", "queue", *_ADDON_OPTIONS)
 
 
@@ -141,7 +141,9 @@ class Batch:
         return not unanswered
 
     def _catalogue(self, addons: Addons) -> Catalogue:
-        return self.catalogue if self.catalogue and addons == Addons() else catalogue_with(addons)
+        return (
+            self.catalogue if self.catalogue and addons == Addons() else catalogue_with(addons, self.backend.settings)
+        )
 
     def _follow(self, *listeners: Callable[[Progress], None]) -> Progress:
         """Tell the listeners how far the batch is, until it has finished. The more a look costs, the rarer they get."""

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from puzzlemill.client.options import ADDON_PARSERS
 from puzzlemill.core import registry
 from puzzlemill.core.addons import Addons
 from puzzlemill.core.catalogue import Catalogue
@@ -15,6 +16,7 @@ from puzzlemill.core.solving.solver import Solver
 from puzzlemill.core.units import plural
 from puzzlemill.models.queries.batch_inputs import StoredSource
 from puzzlemill.plugins import origins
+from puzzlemill.plugins.entrants.hand_ins import entrant_origins
 from puzzlemill.reading import ReadOptions, Source, read_paths
 from puzzlemill.scheduler.submitting.request import Plan
 
@@ -52,7 +54,8 @@ def fitting_families(solvers: Iterable[Any], catalogue: Catalogue) -> set[str]:
 
 def changed_solvers(solvers: Iterable[Any], asked: Mapping[str, Any], catalogue: Catalogue) -> list[str]:
     """From a batch's rows of `solvers` and its `request`. The add-ons that it names are read, but never run."""
-    addons = Addons(**{name: tuple(asked["options"].get(name, ())) for name in vars(Addons())})
+    named: dict[str, Any] = {name: tuple(asked["options"].get(name, ())) for name in ADDON_PARSERS}
+    addons = Addons(**named)
     return list(dict.fromkeys(_changed_versions(solvers, catalogue, addons)))
 
 
@@ -78,7 +81,7 @@ def changed_since(versions: Versions, plan: Plan) -> list[str]:
 def _changed_versions(solvers: Iterable[Any], catalogue: Catalogue, addons: Addons) -> Iterator[str]:
     files = origins.named_origins(addons)
     with suppress(UsageError):  # The folder is gone.
-        files += origins.entrants(addons)
+        files += entrant_origins(addons, ())
     at_hand = {*map(origins.version_of, files), *(label.partition("@")[2] for label in catalogue.plugins)}
     for then in solvers:
         now = _today(then.spec, catalogue).get(then.family)

@@ -41,7 +41,9 @@ def connect(
     return Client.open(Settings.find(database, broker, lease))
 
 
-def prepare(given: Mapping[str, Any], puzzles: Puzzles = ()) -> tuple[Plan, list[Source], int | None]:
+def prepare(
+    given: Mapping[str, Any], puzzles: Puzzles = (), settings: Settings | None = None
+) -> tuple[Plan, list[Source], int | None]:
     """The first half of `submit`, which needs no database: check its keywords, and look up their solvers.
 
     Returns the plan, a source for each `Puzzle` object, and the number of local `jobs` if one was asked for.
@@ -51,7 +53,7 @@ def prepare(given: Mapping[str, Any], puzzles: Puzzles = ()) -> tuple[Plan, list
     slots = None if (jobs := keywords.pop("jobs", None)) is None else options.checked("jobs", options.jobs, jobs)
     versions = options.checked("versions", parse_versions, keywords.pop("versions", {}))
     request, sources = with_puzzles(options.make_request(**keywords), items)
-    plan = Plan(request, catalogue_with(request.addons))
+    plan = Plan(request, catalogue_with(request.addons, settings))
     for change in changed_since(versions, plan):
         events.warning(f"{change} Its results may differ from the experiment's.")
     if request.restarts > 1 and not plan.randomised:
@@ -111,8 +113,11 @@ class Client(History):
         What can't be read is logged and listed in the batch's `refused`, and raised only if no puzzle is left.
         """
         waiting = not options.checked("detach", options.flag, detach)
-        plan, sources, slots = prepare(given, puzzles)
+        plan, sources, slots = prepare(given, puzzles, self.backend.settings)
         if options.checked("dry_run", options.flag, dry_run):
+            for entrant in plan.catalogue.entrants:
+                if not entrant.failure:  # The others have had a warning.
+                    events.notice(f"The entrant {entrant.name} will run {entrant.summary}")
             return Listing(Recognised.field_names(), lambda: recognise(Intake(plan.request, sources, warn=False), plan))
         intake = Intake(plan.request, sources)
         batch = self.start(plan, intake)

@@ -22,7 +22,11 @@ class QueueRunner:
 
     def __init__(self, client: Client, queue: str | None = None, *, jobs: int | None = None, **addons: Any) -> None:
         client.backend.check()
-        self.client, self.catalogue, self.slots = client, load_addons(**addons), jobs or usable_cores()
+        self.client, self.catalogue, self.slots = (
+            client,
+            load_addons(client.backend.settings, **addons),
+            jobs or usable_cores(),
+        )
         self.is_local = client.backend.is_local
         """Whether the queue's runs take this machine's cores and memory."""
         self.queue = queue or (OWN_QUEUE if self.is_local else DEFAULT_QUEUE)

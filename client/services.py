@@ -18,11 +18,11 @@ _NAME_QUERIES = {
 }
 
 
-def load_addons(**addons: Any) -> Catalogue:
+def load_addons(settings: Settings | None = None, /, **addons: Any) -> Catalogue:
     """Load `plugins`, `plugins_from` and `programs`. Returns their solvers with the built-in ones."""
     from puzzlemill.worker.process.plugin_probe import catalogue_with
 
-    return catalogue_with(make_request(**addons).addons)
+    return catalogue_with(make_request(**addons).addons, settings)
 
 
 def run_worker(
@@ -36,7 +36,7 @@ def run_worker(
         slots=slots,
         fewest_slots=fewest_slots,
         queues=sorted(set(queues)) or [DEFAULT_QUEUE],
-        catalogue=load_addons(**addons),
+        catalogue=load_addons(settings, **addons),
         json_logs=json_logs,
     )
 

@@ -69,7 +69,7 @@ class Chunk:
         """Solve until the runs have ended, the worker is stopping, or it has a fault."""
         lease, supervisor = self.lease, self._supervisor
         limits = lease.limits.with_default_memory(self._memory_share)
-        supervisor.begin(lease.runs, limits, target=lease.request.target, seconds=SLICE_SECONDS)
+        supervisor.begin(lease.runs, limits, target=lease.request.target, seconds=SLICE_SECONDS, batch=lease.batch)
         while supervisor.current and not (self._config.stopping() or self.fault):
             outcomes = supervisor.poll()
             self._outcomes += outcomes

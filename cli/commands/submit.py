@@ -26,7 +26,7 @@ def submit(style: str, detach: bool, dry_run: bool, **asked: Any) -> None:
     from puzzlemill.client.connection import prepare
     from puzzlemill.client.intake import Intake
 
-    plan, _, jobs = prepare(asked)
+    plan, _, jobs = prepare(asked, settings=options.settings())
     if dry_run:
         from puzzlemill.cli.render.checks import print_dry_run
 

@@ -1,6 +1,7 @@
 """`puzzlemill worker`."""
 
 import re
+from typing import Any
 
 import click
 
@@ -44,7 +45,7 @@ def worker(
     autoscale: tuple[int, int] | None,
     queues: tuple[list[str], ...],
     log_format: str,
-    **addons: tuple[str, ...],
+    **addons: Any,
 ) -> None:
     """Run a Celery worker until it is told to stop."""
 

@@ -26,6 +26,8 @@ class Addons:
     plugins_from: tuple[str, ...] = ()
     programs: tuple[str, ...] = ()
     """`NAME=COMMAND`."""
+    trust_entrants: bool = False
+    """Whether those of `plugins_from` run without a sandbox."""
 
     def __bool__(self) -> bool:
         return bool(self.plugins or self.plugins_from or self.programs)
@@ -51,9 +53,10 @@ def plugin_file(value: object, base: Path = Path()) -> str:
 
 def plugin_folder(value: object, base: Path = Path()) -> str:
     """Checks the value of `--plugins-from`."""
-    if not isinstance(value, str | os.PathLike) or not isdir(base / os.fsdecode(value)):
-        raise UsageError(f"there is no folder {value}")
-    return str((base / os.fsdecode(value)).resolve())
+    path = base / expanduser(os.fsdecode(value)) if isinstance(value, str | os.PathLike) else None
+    if not (path and (isdir(path) or (isfile(path) and path.suffix.lower() == ".zip"))):
+        raise UsageError(f"there is no folder or zip file {value}")
+    return str(path.resolve())
 
 
 def program(value: object, base: Path = Path()) -> str:

@@ -10,14 +10,27 @@ from puzzlemill.core.solving.algorithms import DEFAULT_SOLVER, NO_HEURISTIC, com
 from puzzlemill.core.solving.solver import Algorithm, Parameter, Solver, Value, settle, split_spec
 
 
+class Submission(NamedTuple):
+    """What an entrant has, beside the folder with our copy of its files."""
+
+    place: str
+    """The folder that it was handed in as, for messages."""
+    version: str
+    hidden: tuple[str, ...] | None
+    """How the paths begin that it may not read, even among the system's. None if it runs without a sandbox."""
+    failure: str = ""
+    """Why its files could not be copied."""
+
+
 class Origin(NamedTuple):
     """Where a plug-in's code is on this machine."""
 
-    kind: Literal["installed", "file", "program"]
+    kind: Literal["installed", "file", "program", "entrant"]
     location: str
     """The value of an entry point, an absolute path, or a command."""
     name: str = ""
     """What the command line calls its one solver; empty if its plug-ins name themselves."""
+    submission: Submission | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,6 +82,10 @@ class Catalogue:
     def families(self) -> list[Description]:
         """The users' own, in the order that they were loaded in."""
         return [each for each in self._described.values() if each.kind == "family"]
+
+    @property
+    def entrants(self) -> list[Description]:
+        return [each for each in self._described.values() if each.origin and each.origin.submission]
 
     def resolve(self, spec: str) -> dict[str, Solver]:
         """The solver that `spec` means on each family that it fits. Raises `UsageError` if it fits none."""

@@ -6,6 +6,7 @@ import threading
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ from puzzlemill.core.errors import PuzzlemillError, UsageError
 _CHECK_SECONDS = 0.05
 _FIRST_CHECK_SECONDS = 0.2
 """Most runs end sooner, and are then never interrupted."""
+breaks_waits: ContextVar[bool] = ContextVar("breaks_waits", default=True)
+"""Whether the timer breaks off a system call that waits. In the sandbox it would make `fork` fail."""
 
 
 class StillLoading(BaseException):
@@ -75,6 +78,7 @@ def interrupted_by(check: Callable[[], None], seconds_left: float) -> Iterator[N
         signal.setitimer(signal.ITIMER_REAL, _CHECK_SECONDS)  # Only now, so that checks never nest.
 
     handler = signal.signal(signal.SIGALRM, on_alarm)
+    signal.siginterrupt(signal.SIGALRM, breaks_waits.get())
     timer = signal.setitimer(signal.ITIMER_REAL, min(max(seconds_left, _CHECK_SECONDS), _FIRST_CHECK_SECONDS))
     try:
         try:

@@ -16,7 +16,7 @@ from puzzlemill.core.catalogue import Description, Origin
 from puzzlemill.core.errors import UsageError
 from puzzlemill.plugins.definitions import defined
 from puzzlemill.plugins.guards import described, file_of
-from puzzlemill.plugins.origins import ENTRANT_FILE, installed, version_of
+from puzzlemill.plugins.origins import installed, version_of
 from puzzlemill.plugins.solvers import SolverPlugin, given_name, solver
 from puzzlemill.plugins.versions import package_version
 from puzzlemill.search.runner import Search
@@ -35,6 +35,8 @@ class Loaded:
     searches: dict[str, Search] = field(default_factory=dict)
     """The solvers' code, by name."""
     error: str = ""
+    answer: Any = None
+    """What a task over an entrant's code has returned."""
 
     def add(self, description: Description, place: str) -> None:
         if description not in self.descriptions:
@@ -75,7 +77,7 @@ def _load_python(origin: Origin, guest: bool) -> Loaded:
     try:
         holder = installed()[origin.location].load() if origin.kind == "installed" else _run_file(origin, guest)
         values = [holder, *vars(holder).values()]
-        solvers = [_one_solver(holder)] if origin.name else [each for each in values if isinstance(each, SolverPlugin)]
+        solvers = [one_solver(holder)] if origin.name else [each for each in values if isinstance(each, SolverPlugin)]
     finally:
         given_name.reset(token)
     for plugin in solvers:
@@ -97,7 +99,7 @@ def _add_solver(loaded: Loaded, plugin: SolverPlugin) -> None:
     loaded.add(plugin.description, str(Path(file_of(plugin.function)).resolve()))
 
 
-def _one_solver(module: ModuleType) -> SolverPlugin:
+def one_solver(module: ModuleType) -> SolverPlugin:
     """The only function under `@solver`, or else the one called `solve`."""
     marked = {id(each): each for each in vars(module).values() if isinstance(each, SolverPlugin)}
     chosen = next(iter(marked.values())) if len(marked) == 1 else getattr(module, "solve", None)
@@ -115,8 +117,6 @@ def _one_solver(module: ModuleType) -> SolverPlugin:
 def _run_file(origin: Origin, guest: bool) -> ModuleType:
     """As if it were a script: the modules beside it can be imported. No bytecode is cached that could go stale."""
     path, name = Path(origin.location), f"puzzlemill_plugin_{next(_module_numbers)}"
-    if path.is_dir():
-        raise UsageError(f"this folder has no {ENTRANT_FILE}, and no single Python file to take for it")
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)
     if guest:

@@ -8,6 +8,7 @@ import select
 import shlex
 import signal
 import subprocess
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,6 +19,8 @@ from puzzlemill.core.catalogue import Description, Origin
 from puzzlemill.core.errors import InputError, PuzzlemillError, UsageError
 from puzzlemill.core.puzzle.rules import Puzzle
 from puzzlemill.core.puzzle.text import Text
+from puzzlemill.core.safe_text import storable
+from puzzlemill.core.solving.limits import OUTPUT_BYTES
 from puzzlemill.core.solving.result import Status
 from puzzlemill.core.solving.solver import Solver
 from puzzlemill.core.solving.tracker import Stopped, Tracker, one_time
@@ -68,7 +71,7 @@ class Program:
         output, stop = bytearray(), None
         with scratch:
             try:
-                _execute(self._filled(path, seed, tracker), path, tracker, output)
+                self._execute(self._filled(path, seed, tracker), path, tracker, output)
             except Stopped as stopped:
                 if stopped.status == Status.OUT_OF_MEMORY:
                     raise
@@ -79,6 +82,59 @@ class Program:
             tracker.offer(file.original_moves(moves))
         if stop:
             raise stop
+
+    def _execute(self, words: list[str], puzzle: Path, tracker: Tracker, output: bytearray) -> None:
+        """Run the command to its end, or to a limit, collecting its output. Nothing that it started is left."""
+        try:
+            with puzzle.open("rb") as stdin:
+                process = self._start(words, puzzle, stdin)
+        except OSError as error:
+            raise PuzzlemillError(f"{words[0]} can't be started: {error.strerror}") from None
+        assert process.stdout
+        assert process.stderr
+        errors = bytearray()
+        streams = {process.stdout: output, process.stderr: errors}
+        with process:
+            try:
+                while process.poll() is None:
+                    tracker.check()
+                    self._read(streams, _CHECK_SECONDS if streams else 0)
+                    if not streams:
+                        with suppress(subprocess.TimeoutExpired):
+                            process.wait(_CHECK_SECONDS)
+                    del errors[OUTPUT_BYTES:-_KEPT_ERRORS]
+            finally:
+                with suppress(ProcessLookupError, PermissionError):
+                    os.killpg(process.pid, signal.SIGKILL)
+                process_tree.end_descendants()
+                while streams and self._read(streams, 0):
+                    pass
+                _note_output(tracker, errors)
+                tracker.check_memory()
+        if code := process.returncode:
+            _note_output(tracker, output)
+            last_words = errors[-_KEPT_ERRORS:].decode(errors="replace").strip()
+            ending = f"; its standard error ends: {last_words}" if last_words else ""
+            raise PuzzlemillError(f"the program {process_tree.ending_of(code)}{ending}")
+
+    def _start(self, words: list[str], puzzle: Path, stdin: IO[bytes]) -> subprocess.Popen[bytes]:
+        """In a session of its own, a script's `kill 0` ends only the script."""
+        pipe = subprocess.PIPE
+        return subprocess.Popen(words, cwd=puzzle.parent, stdin=stdin, stdout=pipe, stderr=pipe, start_new_session=True)
+
+    def _wait(self, streams: Sequence[IO[bytes]], seconds: float) -> list[IO[bytes]]:
+        return select.select(streams, [], [], seconds)[0]
+
+    def _read(self, streams: dict[IO[bytes], bytearray], seconds: float) -> bool:
+        """Add to each stream's buffer, and forget a stream at its end. Whether there was anything to read."""
+        for stream in (ready := self._wait(list(streams), seconds)):
+            streams[stream] += (data := os.read(stream.fileno(), 1 << 20))
+            if len(streams[stream]) > MAX_SOLUTION_BYTES:
+                streams.clear()
+                raise PuzzlemillError(f"the program printed more than {MAX_SOLUTION_BYTES >> 20} MB")
+            if not data:
+                del streams[stream]
+        return bool(ready)
 
     def _filled(self, path: Path, seed: int, tracker: Tracker) -> list[str]:
         seconds = tracker.limits.seconds
@@ -102,54 +158,10 @@ def _families_with(format_name: str | None) -> list[str]:
     raise UsageError(f"there is no format {format_name!r}; choose from {names}")
 
 
-def _execute(words: list[str], puzzle: Path, tracker: Tracker, output: bytearray) -> None:
-    """Run the command to its end, or to a limit, collecting its output. Nothing that it started is left."""
-    pipe, errors = subprocess.PIPE, bytearray()
-    try:
-        with puzzle.open("rb") as stdin:
-            # In a session of its own, a script's `kill 0` ends only the script.
-            process = subprocess.Popen(
-                words, cwd=puzzle.parent, stdin=stdin, stdout=pipe, stderr=pipe, start_new_session=True
-            )
-    except OSError as error:
-        raise PuzzlemillError(f"{words[0]} can't be started: {error.strerror}") from None
-    assert process.stdout
-    assert process.stderr
-    streams = {process.stdout: output, process.stderr: errors}
-    with process:
-        try:
-            while process.poll() is None:
-                tracker.check()
-                if streams:
-                    _read(streams, _CHECK_SECONDS)
-                else:
-                    with suppress(subprocess.TimeoutExpired):
-                        process.wait(_CHECK_SECONDS)
-                del errors[:-_KEPT_ERRORS]
-        finally:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
-            process_tree.end_descendants()
-            while streams and _read(streams, 0):
-                pass
-            tracker.check_memory()
-    if code := process.returncode:
-        last_words = errors[-_KEPT_ERRORS:].decode(errors="replace").strip()
-        ending = f"; its standard error ends: {last_words}" if last_words else ""
-        raise PuzzlemillError(f"the program {process_tree.ending_of(code)}{ending}")
-
-
-def _read(streams: dict[IO[bytes], bytearray], seconds: float) -> bool:
-    """Add to each stream's buffer, and forget a stream at its end. Whether there was anything to read."""
-    ready, _, _ = select.select(list(streams), [], [], seconds)
-    for stream in ready:
-        streams[stream] += (data := os.read(stream.fileno(), 1 << 20))
-        if len(streams[stream]) > MAX_SOLUTION_BYTES:
-            streams.clear()
-            raise PuzzlemillError(f"the program printed more than {MAX_SOLUTION_BYTES >> 20} MB")
-        if not data:
-            del streams[stream]
-    return bool(ready)
+def _note_output(tracker: Tracker, printed: bytes | bytearray) -> None:
+    """A program's standard error, and then its standard output unless that is stored as its solution."""
+    if text := storable(printed[:OUTPUT_BYTES].decode(errors="replace")):
+        tracker.details["output"] = f"{tracker.details.get('output', '')}{text}"[:OUTPUT_BYTES]
 
 
 def _read_answer(puzzle: Puzzle, tracker: Tracker, output: bytes, *, finished: bool) -> list[str] | None:
@@ -163,6 +175,8 @@ def _read_answer(puzzle: Puzzle, tracker: Tracker, output: bytes, *, finished: b
         problem = replayed.verdict.problem and f"the solution is wrong: {replayed.verdict.problem}"
     except InputError as error:
         problem = f"the program printed no solution: {error}"
+    if problem:
+        _note_output(tracker, output)
     if problem and finished:
         raise PuzzlemillError(problem)
     return None if problem else list(replayed.moves)

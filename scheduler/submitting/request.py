@@ -81,6 +81,7 @@ class Request:
     plugins: tuple[str, ...] = ()
     plugins_from: tuple[str, ...] = ()
     programs: tuple[str, ...] = ()
+    trust_entrants: bool = False
     restarts: int = 1
     seed: int = 0
     """Of the first restart."""

@@ -30,7 +30,7 @@ ERRORS = {
     "dies": "dies/solver.py: the solver process exited with code 0",
     "asks": "asks/solver.py:1: EOFError",
     "nameless": "nameless/solver.py: there is no function `solve`",
-    "empty": "empty: this folder has no solver.py",
+    "empty": "empty: no Python file defines `solve`",
 }
 
 

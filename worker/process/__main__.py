@@ -1,4 +1,4 @@
-"""The keeper: `python -m puzzlemill.worker.process SOCKET PARENT`.
+"""The keeper: `python -m puzzlemill.worker.process SOCKET PARENT [entrants]`.
 
 It forks one solver process at a time, and runs no solver itself. So a fresh solver process costs no imports, and
 there is always somebody to end what a solver has started, even when the worker was killed.
@@ -11,6 +11,7 @@ import resource
 import shutil
 import signal
 import socket
+import subprocess
 import sys
 import tempfile
 import traceback
@@ -19,6 +20,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from puzzlemill.core.system import process_tree
+from puzzlemill.plugins.entrants.running import prepare
 from puzzlemill.worker.process.server import serve
 
 _LOOK_SECONDS = 0.25
@@ -64,6 +66,8 @@ class Keeper:
             process_tree.signal_at_parents_death(signal.SIGKILL)
             if os.getppid() == keeper:
                 os.register_at_fork(after_in_child=self._link.close)
+                if sys.platform == "linux":
+                    self._retired.madvise(mmap.MADV_DONTFORK)  # It is not for an entrant to write.
                 serve(self._link, self._scratch_name)
                 self._retired[0] = True
         except (EOFError, ConnectionError):
@@ -84,7 +88,11 @@ class Keeper:
     def _clear_up(self) -> None:
         process_tree.end_descendants()
         with suppress(OSError):
-            shutil.rmtree(Path(tempfile.gettempdir(), self._scratch_name), ignore_errors=True)
+            scratch = Path(tempfile.gettempdir(), self._scratch_name)
+            try:
+                shutil.rmtree(scratch, ignore_errors=True)
+            except RecursionError:  # An entrant has nested its folders very deep.
+                subprocess.run(["rm", "-rf", scratch], check=False)
 
     def _leave(self, code: int) -> NoReturn:
         for number in _HEARD:
@@ -101,4 +109,6 @@ class Keeper:
 if __name__ == "__main__":
     link = socket.socket(fileno=int(sys.argv[1]))
     link.set_inheritable(False)
+    if "entrants" in sys.argv:
+        prepare()
     Keeper(link, int(sys.argv[2])).keep()

@@ -10,11 +10,11 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from puzzlemill.core.system import events, process_tree
+from puzzlemill.core.system import process_tree
 from puzzlemill.core.system.environment import without_secrets
+from puzzlemill.worker.process.output import Output
 from puzzlemill.worker.process.protocol import Load, Order, Ready, Retire, pack_order
 
-_SHOWN_OUTPUT = 16 << 10
 _SEND_SECONDS = 30
 _CLEAR_UP_SECONDS = 6
 _LONGEST_MESSAGE = 256 << 20
@@ -27,7 +27,9 @@ class ChildDied(Exception):
 class Child:
     """A `puzzlemill.worker.process`. It ends when this process does."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, for_entrants: bool = False) -> None:
+        self.for_entrants = for_entrants
+        """If so, it is for nothing else: it gets fewer variables, and what it prints is not shown."""
         self.load: Load | None = None
         """The code that the solver process was told to load; None while it waits to be told."""
         self.ready: Ready | None = None
@@ -37,12 +39,14 @@ class Child:
         self._link, theirs = socket.socketpair()
         theirs.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 20)  # Room for the results of a moment.
         self._link.settimeout(_SEND_SECONDS)
+        environment = without_secrets(for_entrants=for_entrants)
         # One hash seed keeps the order of a plug-in's sets the same on every worker.
-        environment = without_secrets() | {"PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1", "OPENBLAS_NUM_THREADS": "1"}
+        environment |= {"PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1", "OPENBLAS_NUM_THREADS": "1"}
+        arguments = [str(theirs.fileno()), str(os.getpid()), *(["entrants"] if for_entrants else [])]
         with theirs:
             self._process = subprocess.Popen(
                 # -P keeps the working folder's modules from shadowing those that are installed.
-                [sys.executable, "-P", "-m", "puzzlemill.worker.process", str(theirs.fileno()), str(os.getpid())],
+                [sys.executable, "-P", "-m", "puzzlemill.worker.process", *arguments],
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
@@ -55,7 +59,8 @@ class Child:
         self._poller = select.poll()
         for stream in (self._link, self._output):
             self._poller.register(stream, select.POLLIN)
-        self._unread, self._tail, self._shown = bytearray(), b"", 0
+        self._unread = bytearray()
+        self.output = Output(self._output.fileno(), shown=not for_entrants)
 
     @property
     def alive(self) -> bool:
@@ -65,7 +70,8 @@ class Child:
         """Have a fresh solver process load this code. The current one must be idle."""
         if self.load is not None:
             self.send(Retire())
-        self.load, self.ready, self._tail = load, None, b""
+        self.load, self.ready = load, None
+        self.output.start_over()
         self.send(load)
 
     def note_retired(self) -> None:
@@ -80,8 +86,8 @@ class Child:
     def receive(self, timeout: float) -> list[Any]:
         """The messages that have arrived, waiting at most `timeout` seconds for any sign of life."""
         ready = {descriptor for descriptor, _ in self._poller.poll(timeout * 1000)}
-        if self._output.fileno() in ready:
-            self._read_output()
+        if self._output.fileno() in ready and not self.output.read():
+            self._poller.unregister(self._output)
         if self._link.fileno() not in ready:
             # A process that the solver started may keep the socket open.
             if not self.alive and not select.select([self._link], [], [], 0)[0]:
@@ -118,33 +124,18 @@ class Child:
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
         self._link.close()
+        self.output.stop()
         self._output.close()
-
-    def _read_output(self) -> None:
-        """Show the first of what solvers print, and keep the last for an error message."""
-        data = os.read(self._output.fileno(), 1 << 16)
-        if not data:
-            self._poller.unregister(self._output)
-        self._tail = (self._tail + data)[-400:]
-        if self._shown < _SHOWN_OUTPUT:
-            for line in data[: _SHOWN_OUTPUT - self._shown].decode(errors="replace").splitlines():
-                if line.strip():
-                    events.notice(f"solver: {line}")
-            self._shown += len(data)
-            if self._shown >= _SHOWN_OUTPUT:
-                events.notice("The rest of this solver process's output is dropped.")
 
     def _death(self) -> ChildDied:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(2)
-        if any(descriptor == self._output.fileno() for descriptor, _ in self._poller.poll(0)):
-            self._read_output()
         code = self._process.poll()
         self.kill()
         if code is None:
             return ChildDied("the solver process broke its link to the worker")
         cause = process_tree.ending_of(code)
-        last_words = self._tail.decode(errors="replace").strip().rpartition("\n")[2]
+        last_words = self.output.last_line
         return ChildDied(f"the solver process {cause}" + (f"; its last output: {last_words}" if last_words else ""))
 
 
@@ -156,8 +147,9 @@ _QUICK_LOAD_SECONDS = 0.1
 class Pool:
     """A slot's solver processes. Each is for one plug-in, or for the built-in solvers, and only a few are kept."""
 
-    def __init__(self) -> None:
-        self._children = [Child()]
+    def __init__(self, *, for_entrants: bool) -> None:
+        """The first keeper starts at once, for the kind of code that is likely to come first."""
+        self._children = [Child(for_entrants=for_entrants)]
         """The most recently used comes last."""
         self._compiled: set[Load] = set()
 
@@ -170,7 +162,7 @@ class Pool:
             self._drop(dead)
         if compiled:
             self._compiled.add(load)
-        child = next((each for each in self._children if each.load == load), None) or self._spare()
+        child = next((each for each in self._children if each.load == load), None) or self._spare(load.is_entrant)
         self._children = [*(each for each in self._children if each is not child), child]
         return child
 
@@ -178,12 +170,14 @@ class Pool:
         for child in self._children[:]:
             self._drop(child)
 
-    def _spare(self) -> Child:
-        if cheap := [child for child in self._children if self._is_cheap(child)]:
+    def _spare(self, for_entrants: bool) -> Child:
+        if cheap := [child for child in self._children if child.for_entrants == for_entrants and self._is_cheap(child)]:
             return cheap[0]
         if len(self._children) >= MOST_CHILDREN:
+            if for_entrants and self._children[0].for_entrants:  # A class has many, and a keeper is slow to start.
+                return self._children[0]
             self._drop(self._children[0])
-        return Child()
+        return Child(for_entrants=for_entrants)
 
     def _is_cheap(self, child: Child) -> bool:
         quick = child.ready is not None and child.ready.cpu_seconds < _QUICK_LOAD_SECONDS

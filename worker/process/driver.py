@@ -34,7 +34,7 @@ class Driver:
     """One thread at a time may use it."""
 
     def __init__(self, catalogue: Catalogue) -> None:
-        self._catalogue, self._pool = catalogue, Pool()
+        self._catalogue, self._pool = catalogue, Pool(for_entrants=bool(catalogue.entrants))
         self._families = tuple(dict.fromkeys(each.origin for each in catalogue.families if each.origin))
         self._chunk = SolveRuns((), UNLIMITED, None, 0)
         self.runs: deque[RunSpec] = deque()
@@ -47,9 +47,10 @@ class Driver:
     def begin(self, chunk: SolveRuns) -> None:
         """Runs of one plug-in are done together, so that its process serves them all."""
         turns: dict[Load, list[RunSpec]] = {}
+        self._chunk = chunk
         for run in chunk.runs:
             turns.setdefault(self._load_for(run), []).append(run)
-        self._chunk, self.runs = chunk, deque(run for turn in turns.values() for run in turn)
+        self.runs = deque(run for turn in turns.values() for run in turn)
         self._child = self.watch = None
 
     def step(self, outcomes: list[Outcome], *, wait: bool) -> None:
@@ -99,7 +100,8 @@ class Driver:
     def _load_for(self, run: RunSpec) -> Load:
         if not (plugins := self._plugins_of(run)):
             return Load()
-        return Load(self._families, None if plugins[-1].kind == "family" else plugins[-1].origin)
+        load = Load(self._families, None if plugins[-1].kind == "family" else plugins[-1].origin)
+        return load._replace(batch=self._chunk.batch) if load.is_entrant else load
 
     def _start(self) -> list[Outcome]:
         """Take one step toward giving the current run to a solver process that has its code."""
@@ -123,8 +125,9 @@ class Driver:
             self._child.kill()  # The next run may have better luck.
             return self._refuse(failure)
         runs = list(takewhile(lambda each: self._load_for(each) == load, self.runs))
-        baseline = process_tree.private_memory(ready.pid)
+        baseline = process_tree.private_memory(ready.pid) + ready.entrant_memory
         self.watch = Watch(ready.pid, self._chunk.limits, baseline, self._child.cpu_spent)
+        self._child.output.start_over()
         self._child.send(self._chunk._replace(runs=runs))
         return []
 
@@ -167,6 +170,7 @@ class Driver:
     def _end(self, ending: Ending, child: Child, watch: Watch) -> Outcome:
         result, improvements = ending.result, [Improvement(*point) for point in ending.improvements]
         result, improvements = trusted_result(self.runs[0], result), trusted_improvements(self.runs[0], improvements)
+        result = _with_output(self.runs[0], result, child)
         if watch.peak_with_subprocesses > result.peak_memory_bytes:
             result = replace(result, peak_memory_bytes=watch.peak_with_subprocesses)
         run, child.cpu_spent = self.runs.popleft(), ending.cpu_spent
@@ -193,11 +197,16 @@ class Driver:
 
     def _abort(self, status: Status, error: str | None = None) -> Outcome:
         """Kill the process, and make the current run's result from what it had reported."""
-        run, watch = self.runs[0], self.watch
+        run, child, watch = self.runs[0], self._child, self.watch
         self.kill()
-        if watch is None:
+        if child is None or watch is None:
             return Outcome(run, Result(status=status, error=error))
-        return _outcome(run, watch.result(run, status, error), watch.account.improvements)
+        return _outcome(run, _with_output(run, watch.result(run, status, error), child), watch.account.improvements)
+
+
+def _with_output(run: RunSpec, result: Result, child: Child) -> Result:
+    output = child.output.of_next_run() if run.solver.plugin else ""
+    return replace(result, details=result.details | {"output": output}) if output else result
 
 
 def _outcome(run: RunSpec, result: Result, improvements: Sequence[Improvement]) -> Outcome:

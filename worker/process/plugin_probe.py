@@ -1,17 +1,27 @@
 """Asks solver processes which plug-ins there are, so that solvers' code stays out of this process."""
 
-from contextlib import closing
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 from dataclasses import replace
+from threading import Event
+from typing import Any, NamedTuple
 
 from puzzlemill.core.addons import Addons
 from puzzlemill.core.catalogue import Catalogue, Description, Origin
-from puzzlemill.core.errors import UsageError
+from puzzlemill.core.errors import CacheError, UsageError
 from puzzlemill.core.system import events
-from puzzlemill.core.system.resources import fair_share
+from puzzlemill.core.system.cache import cache_folder
+from puzzlemill.core.system.resources import fair_share, usable_cores
+from puzzlemill.models.db.database import Database
 from puzzlemill.plugins import origins
+from puzzlemill.plugins.entrants.hand_ins import entrant_origins
+from puzzlemill.plugins.entrants.inside import Task
+from puzzlemill.plugins.entrants.sandbox import NO_SANDBOX
 from puzzlemill.plugins.guards import StillLoading
 from puzzlemill.plugins.loading import load_families
 from puzzlemill.plugins.solvers import built_in_solvers
+from puzzlemill.scheduler.settings import Settings
 from puzzlemill.worker.process.child import Child, ChildDied
 from puzzlemill.worker.process.protocol import Kind, Load, Ready
 from puzzlemill.worker.process.watch import Stopwatch
@@ -20,7 +30,16 @@ LOAD_SECONDS = 60.0
 _GRACE_SECONDS = 5
 
 
-def catalogue_with(addons: Addons) -> Catalogue:
+class Report(NamedTuple):
+    """What came of loading one entrant."""
+
+    error: str = ""
+    solver: Description | None = None
+    answer: Any = None
+    """The task's result. An entrant can forge it."""
+
+
+def catalogue_with(addons: Addons, settings: Settings | None = None) -> Catalogue:
     """The built-in solvers, the installed plug-ins, and these add-ons.
 
     A plug-in that defines a family is loaded here too, so that its puzzles can be read, verified and drawn.
@@ -28,7 +47,7 @@ def catalogue_with(addons: Addons) -> Catalogue:
     installed = [Origin("installed", value) for value in origins.installed()]
     if not addons and not installed:
         return Catalogue()
-    named, entrants = origins.named_origins(addons), origins.entrants(addons)
+    named, entrants = origins.named_origins(addons), entrants_of(addons, settings)
     _check_names([origin for origin in named + entrants if origin.name])
     with closing(_Probe()) as probe:
         for origin in installed:  # They come first, so that a file can build on their families.
@@ -38,12 +57,55 @@ def catalogue_with(addons: Addons) -> Catalogue:
             if error := probe.add(origin):
                 what = f"the program {origin.name}" if origin.kind == "program" else "a plug-in"
                 raise UsageError(f"{what} can't be loaded: {error}")
-        for origin in entrants:
-            if error := probe.add(origin):
-                events.warning(f"The entrant {origin.name} can't be loaded, so its runs end as errors: {error}")
-                probe.add_failed(origin, error)
+    found = [description for description, _ in probe.found.values()]
+    for origin, report in zip(entrants, load_entrants(entrants, probe.families), strict=True):
+        assert origin.submission
+        known, _ = probe.found.get(("solver", origin.name), (None, ""))
+        if known and known.origin and known.origin.kind != "installed":
+            raise UsageError(f"{known.origin.location} and {_place(origin)} are both named {origin.name}; rename one")
+        if report.error:
+            cause = report.error.partition("\n")[0].rstrip(":")
+            events.warning(f"The entrant {origin.name} can't be loaded, so its runs end as errors: {cause}")
+        failed = Description(kind="solver", name=origin.name, summary="It can't be loaded", failure=report.error)
+        found.append(replace(report.solver or failed, version=origin.submission.version, origin=origin))
     load_families(probe.families)
-    return Catalogue(description for description, _ in probe.found.values())
+    return Catalogue(found)
+
+
+def entrants_of(addons: Addons, settings: Settings | None) -> list[Origin]:
+    """Copies of them, from which the sandbox will hide the cache and the database of these settings."""
+    if not addons.plugins_from:
+        return []
+    with closing(Database((settings or Settings.find()).database_url)) as database:
+        private = [str(database.file.resolve())] if database.file else []
+    with suppress(CacheError):
+        private.append(f"{cache_folder().resolve()}/")
+    return entrant_origins(addons, private)
+
+
+def load_entrants(
+    entrants: Sequence[Origin], families: tuple[Origin, ...], task: Task | None = None, seconds: float = 0
+) -> list[Report]:
+    """Load each in its sandbox, on all cores, and run the task over its module. This is when they are compiled."""
+    waiting, reports, stop = list(reversed(entrants)), dict[Origin, Report](), Event()
+
+    def work() -> None:
+        with closing(_Probe(stop)) as probe, suppress(IndexError):
+            while not stop.is_set():
+                origin = waiting.pop()
+                reports[origin] = probe.report(Load(families, origin, seconds or LOAD_SECONDS, task=task))
+
+    with ThreadPoolExecutor(usable_cores()) as threads:
+        try:
+            for each in [threads.submit(work) for _ in entrants[: usable_cores()]]:
+                each.result()
+        finally:
+            stop.set()
+    return [reports[origin] for origin in entrants]
+
+
+def _place(origin: Origin) -> str:
+    return origin.submission.place if origin.submission else origin.location
 
 
 def _check_names(named: list[Origin]) -> None:
@@ -52,14 +114,15 @@ def _check_names(named: list[Origin]) -> None:
         if origin.name in built_in_solvers():
             raise UsageError(f"{origin.name} is a built-in solver; give {origin.location} another name")
         if (other := first.setdefault(origin.name, origin)) != origin:
-            raise UsageError(f"{other.location} and {origin.location} are both named {origin.name}; rename one")
+            raise UsageError(f"{_place(other)} and {_place(origin)} are both named {origin.name}; rename one")
 
 
 class _Probe:
     """Loads each origin in a fresh solver process, after the families that were found before it."""
 
-    def __init__(self) -> None:
-        self._child = Child()
+    def __init__(self, stop: Event | None = None) -> None:
+        self._child: Child | None = None
+        self._stop = stop or Event()
         self.found: dict[tuple[str, str], tuple[Description, str]] = {}
         """By kind and name, each with the place where it is defined."""
 
@@ -73,7 +136,7 @@ class _Probe:
         try:
             ready = self._load(Load(self.families, origin, LOAD_SECONDS))
         except ChildDied as death:
-            self._child.kill()
+            self.close()
             return f"{origin.location}: {death}"
         if error := ready.errors.get(origin.location):
             return error
@@ -87,26 +150,37 @@ class _Probe:
             self.found[key] = description, place  # The command line's name wins.
         return None
 
-    def add_failed(self, origin: Origin, error: str) -> None:
-        if ("solver", origin.name) in self.found:
-            raise UsageError(f"two plug-ins are named {origin.name}; rename {origin.location}")
-        failed = Description(kind="solver", name=origin.name, summary="It can't be loaded", failure=error)
-        self.found["solver", origin.name] = replace(failed, version=origins.version_of(origin), origin=origin), ""
+    def report(self, load: Load) -> Report:
+        """On an entrant. Raises `UsageError` if it needs a sandbox, and there is none."""
+        origin = load.main
+        assert origin
+        assert origin.submission
+        if origin.submission.failure:
+            return Report(origin.submission.failure)
+        try:
+            ready = self._load(load)
+        except ChildDied as death:
+            self.close()
+            return Report(f"{_place(origin)}: {death}")
+        if (error := ready.errors.get(origin.location, "")) == NO_SANDBOX:
+            raise UsageError(NO_SANDBOX)
+        return Report(error, next(iter(ready.described(origin)), None), ready.answer)
 
     def close(self) -> None:
-        self._child.kill()
+        if self._child:
+            self._child.kill()
 
     def _load(self, load: Load) -> Ready:
-        if not self._child.alive:
-            self._child.kill()
-            self._child = Child()
+        if not (self._child and self._child.alive):
+            self.close()
+            self._child = Child(for_entrants=load.is_entrant)
         child, waited, memory = self._child, Stopwatch(), fair_share(1)
         child.begin_loading(load)
         while True:
             match child.receive(0.1):
                 case [[Kind.READY, *fields]]:
                     return Ready(*fields)
-            if waited.read() > load.seconds + _GRACE_SECONDS:
+            if self._stop.is_set() or waited.read() > load.seconds + _GRACE_SECONDS:
                 raise ChildDied(StillLoading(load.seconds))
             if child.memory() > memory:
                 raise ChildDied("it takes all the memory that there is while it loads")

@@ -16,6 +16,7 @@ from puzzlemill.core.catalogue import Description, Origin
 from puzzlemill.core.solving.limits import Limits
 from puzzlemill.core.solving.parts import Split
 from puzzlemill.core.solving.result import Result, Status, StoppedBy
+from puzzlemill.plugins.entrants.inside import Task
 from puzzlemill.scheduler.running.run_spec import RunSpec
 
 _LENGTH_BYTES = 8
@@ -29,6 +30,14 @@ class Load(NamedTuple):
     """Of the one solver or heuristic."""
     seconds: float = 60
     """How long loading may take."""
+    batch: int = 0
+    """An entrant is loaded again for each batch, so that nothing that it has written reaches a later one."""
+    task: Task | None = None
+    """What to do with an entrant's module, instead of taking its solver."""
+
+    @property
+    def is_entrant(self) -> bool:
+        return self.main is not None and self.main.kind == "entrant"
 
 
 class SolveRuns(NamedTuple):
@@ -38,6 +47,7 @@ class SolveRuns(NamedTuple):
     """A solution this short ends the chunk."""
     closes_at: float
     """No further run is started after this `time.monotonic()`."""
+    batch: int = 0
 
     def ends_with(self, result: Result) -> bool:
         at_target = self.target is not None and result.length is not None and result.length <= self.target
@@ -83,6 +93,10 @@ class Ready(NamedTuple):
     descriptions: list[dict[str, Any]]
     """Of the main origin's plug-ins."""
     places: list[str]
+    answer: Any
+    """The result of the task."""
+    entrant_memory: int
+    """What a Python entrant's own process holds."""
 
     def described(self, origin: Origin) -> list[Description]:
         known: dict[str, Any] = {"origin": origin, "version": self.versions[origin.location]}

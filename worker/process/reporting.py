@@ -65,32 +65,42 @@ _MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
 class Subprocesses:
     """The CPU time and memory of the processes that one run starts."""
 
-    def __init__(self, baseline: int, *, alone: bool) -> None:
-        """`baseline` is this process's memory between runs. A program is `alone`: this process adds nothing to it."""
-        self._baseline, self._alone = baseline, alone
+    def __init__(self, baseline: int, host: int | None) -> None:
+        """The user's Python code lives in the process `host`: this one, or an entrant's own. A program has none.
+
+        `baseline` is the host's memory between runs.
+        """
+        self._baseline, self._host, self._alone = baseline, host, host != os.getpid()
         self._before = _ended()
         self._sample_at = time.monotonic() + _SAMPLE_SECONDS
 
     @property
     def left_traces(self) -> bool:
         """Whether the next run needs a fresh process: the system never lowers its figure for the largest child."""
+        if self._host and self._alone:
+            return self._living(fresh=True) != [self._host] or _ended() != self._before
         return process_tree.has_children() or (self._largest() > 0 if self._alone else _ended() != self._before)
 
     def cpu_clock(self) -> float:
-        living = process_tree.cpu_seconds_of(_living(fresh=True))
+        living = process_tree.cpu_seconds_of(self._living(fresh=True))
         return living + cpu_spent() - (time.process_time() if self._alone else 0)
 
     def memory(self, *, final: bool = False) -> int:
         """A sample of the bytes that the run holds; 0 if it is too soon for another, or it has started no process."""
         if (began := time.monotonic()) < self._sample_at and not final:
             return 0
-        if not (living := _living(fresh=final)):
+        if not (started := [pid for pid in self._living(fresh=final) if pid != self._host]):
             return self._largest()
-        cpu_began, held = time.thread_time(), process_tree.memory_of(living)
-        if not self._alone:
-            held += process_tree.memory_of([os.getpid()]) - self._baseline
+        cpu_began, held = time.thread_time(), process_tree.memory_of(started)
+        if self._host:
+            held += process_tree.memory_of([self._host]) - self._baseline
         self._sample_at = began + max(_SAMPLE_SECONDS, (time.thread_time() - cpu_began) / _SAMPLE_COST)
         return max(held, self._largest())
+
+    def _living(self, *, fresh: bool) -> list[int]:
+        if self._host and self._alone:
+            return process_tree.session_members(self._host)
+        return process_tree.descendants(os.getpid(), fresh=fresh) if process_tree.has_children() else []
 
     def _largest(self) -> int:
         """The peak of the largest child that has ended, which catches what falls between two samples.
@@ -102,7 +112,7 @@ class Subprocesses:
         own = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         if largest * _MAXRSS_UNIT <= own * _MAXRSS_UNIT + (1 << 20):
             return 0
-        return _MAXRSS_UNIT * (largest if self._alone else largest - own)
+        return _MAXRSS_UNIT * (largest - own if self._host else largest)
 
 
 def cpu_spent() -> float:
@@ -113,10 +123,6 @@ def cpu_spent() -> float:
 
 def _ended() -> resource.struct_rusage:
     return resource.getrusage(resource.RUSAGE_CHILDREN)
-
-
-def _living(*, fresh: bool) -> list[int]:
-    return process_tree.descendants(os.getpid(), fresh=fresh) if process_tree.has_children() else []
 
 
 _REPORT_SECONDS = 0.2

@@ -17,9 +17,11 @@ from puzzlemill.core.errors import PuzzlemillError
 from puzzlemill.core.solving.result import Result, Status
 from puzzlemill.core.system import process_tree
 from puzzlemill.plugins import loading
+from puzzlemill.plugins.entrants.running import PythonEntrant, load_entrant
 from puzzlemill.plugins.guards import StillLoading, interrupted_by
 from puzzlemill.scheduler.running.run_spec import RunSpec
 from puzzlemill.search.runner import Search, in_parts, run, take_head_start
+from puzzlemill.worker.process.output import END_OF_RUN
 from puzzlemill.worker.process.protocol import Ending, Kind, Load, Ready, Retire, SolveRuns, pack, read_order
 from puzzlemill.worker.process.reporting import ReportingTracker, Subprocesses, cpu_spent, running_time
 
@@ -28,25 +30,29 @@ _SHORT_RUN_SECONDS = 0.2
 _LEFTOVER_BYTES = 4 << 20
 """What a plug-in may keep from one run to the next."""
 _UNSEEN_BYTES = 32 << 10
+_STDOUT = 1
 _puzzle = lru_cache(maxsize=4)(registry.decode)
 
 
 def serve(link: socket.socket, scratch_name: str) -> None:
-    """Returns when this process retires. Programs' folders go under `scratch_name`, which the keeper removes."""
+    """Returns when this process retires. Scratch folders go under `scratch_name`, which the keeper removes."""
     while not isinstance(load := read_order(link), Load):
         pass
-    is_program = load.main is not None and load.main.kind == "program"
-    if is_program:
+    os.set_blocking(_STDOUT, True)  # The code before this may have changed that.
+    output = os.dup(_STDOUT)
+    runs_elsewhere = load.main is not None and load.main.kind in ("program", "entrant")
+    if runs_elsewhere:
         with suppress(OSError):  # Each run then fails, as the worker's fault.
-            tempfile.tempdir = str(Path(tempfile.gettempdir(), scratch_name))
+            tempfile.tempdir = str(Path(tempfile.gettempdir(), scratch_name).resolve())
             Path(tempfile.tempdir).mkdir(mode=0o700)
     if not (load.main or load.families):
         # Numba loads sooner with fewer collections, but a plug-in's garbage would count toward its memory limit.
         gc.set_threshold(50_000)
-    server = _Server(link, _load(link, load), is_program)
+    server = _Server(link, output, _load(link, load), runs_elsewhere)
     while not isinstance(order := read_order(link), Retire):
         if isinstance(order, SolveRuns) and not server.solve_chunk(order):
-            return
+            break
+    server.close()
 
 
 def _load(link: socket.socket, load: Load) -> dict[str, Search]:
@@ -60,19 +66,33 @@ def _load(link: socket.socket, load: Load) -> dict[str, Search]:
     folders = [_folder(load.main)] if load.main else []
     loaded = {}
     for origin in dict.fromkeys([*load.families, *([load.main] if load.main else [])]):
+        if origin.kind == "entrant":
+            loaded[origin] = load_entrant(origin, load.task, load.seconds)
+            continue
         with interrupted_by(check, load.seconds):
             loaded[origin] = loading.load(origin, guest=_folder(origin) not in folders)
     main = loaded[load.main] if load.main else loading.Loaded()
+    entrant = _python_entrant(main.searches)
     ready = Ready(
         pid=os.getpid(),
-        cpu_seconds=cpu_spent(),
+        cpu_seconds=_cpu_spent(entrant),
         versions={origin.location: each.version for origin, each in loaded.items()},
         errors={origin.location: each.error for origin, each in loaded.items() if each.error},
         descriptions=list(map(vars, main.descriptions)),
         places=main.places,
+        answer=main.answer,
+        entrant_memory=process_tree.private_memory(entrant.pid) if entrant else 0,
     )
     link.sendall(pack(Kind.READY, *ready))
     return main.searches
+
+
+def _python_entrant(searches: dict[str, Search]) -> PythonEntrant | None:
+    return next((each for each in searches.values() if isinstance(each, PythonEntrant)), None)
+
+
+def _cpu_spent(entrant: PythonEntrant | None) -> float:
+    return cpu_spent() + (process_tree.cpu_seconds_of([entrant.pid]) if entrant else 0)
 
 
 def _folder(origin: Origin) -> Path:
@@ -80,9 +100,12 @@ def _folder(origin: Origin) -> Path:
 
 
 class _Server:
-    def __init__(self, link: socket.socket, searches: dict[str, Search], is_program: bool) -> None:
-        self._link, self._searches, self._is_program = link, searches, is_program
-        self._memory, self._threads = process_tree.private_memory(os.getpid()), threading.active_count()
+    def __init__(self, link: socket.socket, output: int, searches: dict[str, Search], runs_elsewhere: bool) -> None:
+        self._link, self._output, self._searches = link, output, searches
+        self._entrant = _python_entrant(searches)
+        self._host = self._entrant.pid if self._entrant else None if runs_elsewhere else os.getpid()
+        """The process that holds the user's Python code."""
+        self._memory, self._threads = process_tree.private_memory(self._host or os.getpid()), threading.active_count()
         self._maybe_kept = 0
         """The runs' peaks since the process was last measured, which is too slow to do after each."""
 
@@ -93,9 +116,12 @@ class _Server:
             if getattr(search, "changed", False):
                 self._link.sendall(pack(Kind.RETIRED))
                 return False
-            subprocesses = Subprocesses(self._memory, alone=self._is_program) if spec.solver.plugin else None
+            subprocesses = Subprocesses(self._memory, self._host) if spec.solver.plugin else None
             tracker = ReportingTracker(self._link, spec.id, chunk.limits, subprocesses)
             result = _solve(spec, tracker, search)
+            if spec.solver.plugin:
+                with suppress(OSError):
+                    os.write(self._output, END_OF_RUN)
             spoiled = subprocesses is not None and (
                 subprocesses.left_traces or bool(search and self._leaked_memory_or_threads(result))
             )
@@ -108,7 +134,7 @@ class _Server:
                 tracker.worker_fault,
                 going_on,
                 retiring,
-                cpu_spent(),
+                _cpu_spent(self._entrant),
                 tracker.remaining_parts,
             )
             self._link.sendall(pack(Kind.RESULT, *ending))
@@ -116,8 +142,14 @@ class _Server:
                 return not retiring
         return True
 
+    def close(self) -> None:
+        if self._entrant:
+            self._entrant.close()
+
     def _leaked_memory_or_threads(self, result: Result) -> bool:
         """Whether the last run has kept memory or threads, which would change the next one's figures."""
+        if self._entrant:
+            return self._entrant.spoiled
         self._maybe_kept += result.peak_memory_bytes or _UNSEEN_BYTES
         if threading.active_count() > self._threads:
             return True

@@ -39,10 +39,12 @@ class Supervisor:
         """What the current run has used, when it was last heard of."""
         return watch.cpu_seconds if (watch := self._driver.watch) else 0.0
 
-    def begin(self, runs: Sequence[RunSpec], limits: Limits, *, target: int | None, seconds: float) -> None:
+    def begin(
+        self, runs: Sequence[RunSpec], limits: Limits, *, target: int | None, seconds: float, batch: int = 0
+    ) -> None:
         """Start on the runs. After `seconds`, no further one is started."""
         with self._lock:
-            self._driver.begin(SolveRuns(runs, limits, target, time.monotonic() + seconds))
+            self._driver.begin(SolveRuns(runs, limits, target, time.monotonic() + seconds, batch))
             self._unwanted = self._told = None
             self._take()
 

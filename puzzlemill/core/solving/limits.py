@@ -7,6 +7,8 @@ from typing import Literal, Self
 from puzzlemill.core.units import parse_bytes, parse_seconds
 
 DEFAULT_SECONDS = 60.0
+OUTPUT_BYTES = 16 << 10
+"""How much of what users' code prints in a run is stored with it."""
 CLOCKS = ("wall", "cpu")
 _WALL_FACTOR, _WALL_EXTRA_SECONDS = 10, 5
 

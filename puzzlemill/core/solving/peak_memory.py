@@ -11,19 +11,20 @@ _FRESH_SECONDS = 0.001
 
 
 @contextmanager
-def measured(tracker: Tracker) -> Iterator[Callable[[], None]]:
+def measured(tracker: Tracker, process: int | str = "self") -> Iterator[Callable[[], None]]:
     """On Linux, the growth of the process counts toward the peak.
 
     Yields a check that raises `Stopped` once that is over the limit.
     """
     before, checked_at = None, 0.0
     with suppress(OSError):
-        _reset_high_water_mark()
-        before = _high_water_mark() - tracker.memory
+        _reset_high_water_mark(process)
+        before = _high_water_mark(process) - tracker.memory
 
     def note_peak() -> None:
         if before is not None:
-            tracker.peak_memory = max(tracker.peak_memory, _high_water_mark() - before)
+            with suppress(OSError, IndexError):  # Another process may have ended.
+                tracker.peak_memory = max(tracker.peak_memory, _high_water_mark(process) - before)
 
     def check() -> None:
         nonlocal checked_at
@@ -38,16 +39,16 @@ def measured(tracker: Tracker) -> Iterator[Callable[[], None]]:
             note_peak()
 
 
-def _reset_high_water_mark() -> None:
-    file = os.open("/proc/self/clear_refs", os.O_WRONLY)
+def _reset_high_water_mark(process: int | str) -> None:
+    file = os.open(f"/proc/{process}/clear_refs", os.O_WRONLY)
     try:
         os.write(file, b"5")
     finally:
         os.close(file)
 
 
-def _high_water_mark() -> int:
-    file = os.open("/proc/self/status", os.O_RDONLY)
+def _high_water_mark(process: int | str) -> int:
+    file = os.open(f"/proc/{process}/status", os.O_RDONLY)
     try:
         return 1024 * int(os.read(file, 1 << 16).partition(b"VmHWM:")[2].split(maxsplit=1)[0])
     finally:

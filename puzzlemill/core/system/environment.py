@@ -13,9 +13,9 @@ _PASSED = (
 )
 
 
-def without_secrets() -> dict[str, str]:
-    """The variables that say where programs and libraries are, and those that `PUZZLEMILL_PASS_ENV` names."""
-    named = os.environ.get("PUZZLEMILL_PASS_ENV", "").replace(",", " ").split()
+def without_secrets(*, for_entrants: bool = False) -> dict[str, str]:
+    """The variables that say where programs and libraries are, and for your own code those in `PUZZLEMILL_PASS_ENV`."""
+    named = [] if for_entrants else os.environ.get("PUZZLEMILL_PASS_ENV", "").replace(",", " ").split()
     return {
         name: value
         for name, value in os.environ.items()

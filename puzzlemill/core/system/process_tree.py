@@ -57,6 +57,16 @@ def descendants(root: int, *, fresh: bool = False) -> list[int]:
     return found[1:]
 
 
+def session_members(leader: int) -> list[int]:
+    """This is far quicker than `descendants`, and the same for a process that may not start another session."""
+    members = []
+    for pid in psutil.pids():
+        with suppress(OSError):
+            if os.getsid(pid) == leader:
+                members.append(pid)
+    return members
+
+
 def has_children() -> bool:
     """Whether this process has any, alive or not yet waited for."""
     if sys.platform != "linux":
@@ -92,8 +102,11 @@ def cpu_seconds_of(pids: list[int]) -> float:
     """The CPU time of these processes, and of the children that they have waited for."""
     total = 0.0
     for pid in pids:
-        with suppress(psutil.Error):
-            total += sum(_process(pid).cpu_times()[:4])
+        with suppress(psutil.Error, OSError):
+            times = _process(pid).cpu_times()
+            # psutil counts in hundredths of a second. Linux has a clock for each process, with this id.
+            own = time.clock_gettime(~pid << 3 | 2) if sys.platform == "linux" else times.user + times.system
+            total += own + times.children_user + times.children_system
     return total
 
 
