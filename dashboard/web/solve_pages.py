@@ -83,7 +83,8 @@ def _form_page(
     given: MultiDict[str, str], problems: dict[str, list[str]], wrong_cells: Collection[tuple[int, int]] = ()
 ) -> str:
     solvers: dict[str, list[str]] = {}
-    for family, known in runner().catalogue.algorithms.items():
+    catalogue = runner().catalogue.algorithms
+    for family, known in catalogue.items():
         for name in known:
             solvers.setdefault(name, []).append(family)
     side = tile_grid.side_named(given.get("side"))
@@ -97,7 +98,8 @@ def _form_page(
         cells=tile_grid.padded(given.getlist("cell"), side),
         solvers=solvers,
         chosen_solver=given.get("solver", DEFAULT_SOLVER),
-        catalogue=runner().catalogue.algorithms,
+        catalogue=catalogue,
+        randomised=[name for name, on in solvers.items() if any(catalogue[family][name].randomised for family in on)],
         families=registry.family_names(),
         formats=format_names(),
         limits=solve_form,

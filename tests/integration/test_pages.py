@@ -94,7 +94,7 @@ def test_heat_map_frames_the_setting_that_leads_the_table(stored):
     give_results(stored, batch, result)
     figures, axes = Client(stored, Settings()).figures(Selection(batches=(batch,))), Figure().add_subplot()
     gallery_of(figures).plots[0].draw(axes)
-    assert figures.summary.names[0] == "cut:attempts=6,divider=3"
+    assert figures.summary.names[0] == "cut:divider=3,attempts=6"
     assert [tuple(frame.get_center()) for frame in axes.patches] == [(1, 1)]
 
 
