@@ -12,7 +12,7 @@ import click
 
 from puzzlemill.cli import commands
 from puzzlemill.cli.options import debugging, service_options
-from puzzlemill.cli.render.pipes import outlasting_its_reader
+from puzzlemill.cli.render.pipes import guarded
 from puzzlemill.cli.signals import INTERRUPTED, stop_on_signals
 from puzzlemill.core.errors import InputError, PuzzlemillError
 from puzzlemill.core.version import __version__
@@ -26,8 +26,7 @@ _LISTINGS = ("history", "best", "status", "generate")
 class _Program(click.Group):
     def resolve_command(self, context: click.Context, arguments: list[str]) -> Any:
         found = super().resolve_command(context, arguments)
-        if found[0] not in _LISTINGS:
-            sys.stdout = outlasting_its_reader(sys.stdout)
+        sys.stdout = guarded(sys.stdout, outlast_reader=found[0] not in _LISTINGS)
         return found
 
     def invoke(self, context: click.Context) -> Any:
@@ -80,7 +79,7 @@ def main() -> None:
     stop_on_signals()
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(errors="backslashreplace")
-    sys.stderr = outlasting_its_reader(sys.stderr)
+    sys.stderr = guarded(sys.stderr, outlast_reader=True)
     if "_PUZZLEMILL_COMPLETE" in os.environ:
         from puzzlemill.cli.completion import add_completion
 

@@ -5,18 +5,30 @@ import sys
 from typing import Any, TextIO
 
 
-def outlasting_its_reader(stream: TextIO) -> TextIO:
-    """The stream, but what is written after its reader has left is dropped, so the command reaches its exit code."""
+def guarded(stream: TextIO, *, outlast_reader: bool) -> TextIO:
+    """A standard stream that is named when it can't be written.
+
+    With `outlast_reader`, what is written after its reader has left is dropped, so the command reaches its exit code.
+    """
     if not isinstance(stream, io.TextIOWrapper) or stream not in (sys.__stdout__, sys.__stderr__) or stream.isatty():
         return stream
-    buffer = io.BufferedWriter(_Pipe(stream.fileno(), "w", closefd=False))
+    buffer = io.BufferedWriter(_Guarded(stream.fileno(), outlast_reader))
     at_once = stream.line_buffering or stream.write_through
     return io.TextIOWrapper(buffer, stream.encoding, stream.errors, line_buffering=at_once)
 
 
-class _Pipe(io.FileIO):
+class _Guarded(io.FileIO):
+    def __init__(self, descriptor: int, outlast_reader: bool) -> None:
+        super().__init__(descriptor, "w", closefd=False)
+        self._outlast_reader, self._failed = outlast_reader, False
+
     def write(self, data: Any) -> int:
-        try:
-            return super().write(data)
-        except BrokenPipeError:
-            return len(data)
+        """It fails only once, because Python flushes again as it exits."""
+        with writing("standard output"):
+            try:
+                return len(data) if self._failed else super().write(data)
+            except OSError as error:
+                self._failed = True
+                if self._outlast_reader and isinstance(error, BrokenPipeError):
+                    return len(data)
+                raise

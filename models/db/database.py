@@ -24,7 +24,7 @@ _FREE_SPACE = "free some space, and then `puzzlemill wait` finishes any batch th
 _MAKE_WRITABLE = "make the file and its folder writable, or name another with --database"
 _REMEDIES: dict[int | str, str] = {
     sqlite3.SQLITE_FULL: _FREE_SPACE,
-    sqlite3.SQLITE_IOERR: "check the disk and your quota, and then `puzzlemill wait` finishes any batch",
+    sqlite3.SQLITE_IOERR: f"check the disk; if a quota is used up, {_FREE_SPACE}",
     sqlite3.SQLITE_READONLY: _MAKE_WRITABLE,
     sqlite3.SQLITE_CANTOPEN: _MAKE_WRITABLE,
     sqlite3.SQLITE_CORRUPT: "the file is damaged: restore a backup, or save what is left with sqlite3's .recover",
