@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,7 +13,7 @@ from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.puzzle.rules import digest_of
 from puzzlemill.core.solving.limits import DEFAULT_SECONDS, Limits
-from puzzlemill.core.solving.solver import Solver, split_sweep, sweep_specs
+from puzzlemill.core.solving.solver import MOST_SOLVERS, Solver, split_sweep, sweep_specs
 from puzzlemill.reading import ReadOptions, Source
 from puzzlemill.scheduler.settings import DEFAULT_QUEUE
 
@@ -144,7 +145,10 @@ class Plan:
     def __init__(self, request: Request, catalogue: Catalogue) -> None:
         self.request, self.catalogue = request, catalogue
         specs = request.solvers or catalogue.default_solvers
-        self.solvers = [catalogue.resolve(one) for spec in specs for one in self._swept(spec)]
+        settings = list(islice((one for spec in specs for one in self._swept(spec)), MOST_SOLVERS + 1))
+        if len(settings) > MOST_SOLVERS:
+            raise UsageError(f"that makes more than {MOST_SOLVERS:,} solvers, a batch's limit; take larger steps")
+        self.solvers = [catalogue.resolve(one) for one in settings]
         """Each solver that was asked for, by the families that it fits."""
 
     @property

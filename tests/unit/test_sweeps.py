@@ -6,7 +6,7 @@ import puzzlemill
 from puzzlemill.client.options import make_request
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.solving.solver import matches
-from puzzlemill.scheduler.submitting.request import Plan
+from puzzlemill.scheduler.submitting.request import Plan, Request
 
 
 def swept(*specs):
@@ -62,3 +62,9 @@ def test_a_filter_takes_a_sweep():
 def test_solving_one_puzzle_takes_no_sweep():
     with pytest.raises(puzzlemill.UsageError, match="only a batch takes a sweep"):
         puzzlemill.solve(puzzlemill.parse("1 2 3/4 5 6/7 0 8")[0], "beam:width=1,2")
+
+
+def test_the_limit_on_settings_is_for_the_whole_request():
+    specs = [f"beam:width={first}..{first + 999}" for first in range(1, 100_000, 1000)]
+    with pytest.raises(puzzlemill.UsageError, match="more than 1,000 solvers"):
+        Plan(Request(solvers=tuple(specs)), Catalogue())
