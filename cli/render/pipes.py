@@ -1,8 +1,10 @@
-"""Output whose reader may leave early, as `head` does."""
+"""Standard streams that may fail: on a full disk, or when a reader leaves early, as `head` does."""
 
 import io
 import sys
 from typing import Any, TextIO
+
+from puzzlemill.core.system.files import writing
 
 
 def guarded(stream: TextIO, *, outlast_reader: bool) -> TextIO:
