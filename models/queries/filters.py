@@ -58,7 +58,7 @@ class SubmittedRules(NamedTuple):
 
 def conditions(database: Database, filters: Filters) -> list[ColumnElement[bool]]:
     """For every figure and answer: the matching runs that are under the `rules_in_force`."""
-    return matching(database, filters)
+    return [*matching(database, filters), *under_rules_in_force(database, filters)]
 
 
 def submitted_rules(database: Database, filters: Filters) -> list[SubmittedRules]:

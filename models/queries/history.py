@@ -18,7 +18,7 @@ from puzzlemill.core.solving.solver import Value
 from puzzlemill.core.units import puzzle_label
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.sqlite import streamed
-from puzzlemill.models.queries.filters import Filters, conditions
+from puzzlemill.models.queries.filters import Filters, matching
 from puzzlemill.models.queries.record import Record
 from puzzlemill.models.tables import BatchRow, ImprovementRow, PuzzleRow, RunRow, SolverRow, SourceRow, WorkerRow
 
@@ -107,7 +107,7 @@ def records(
     database: Database, filters: Filters, *, sort: str = "newest", limit: int | None = None, offset: int = 0
 ) -> Iterator[RunRecord]:
     """The matching runs, streamed."""
-    where = conditions(database, filters)
+    where = matching(database, filters)
     if limit or offset:
         page = select(RunRow.id).where(*where).order_by(*ORDERS[sort]).limit(limit).offset(offset)
         where = [RunRow.id.in_(page.correlate(None))]
@@ -120,7 +120,7 @@ def records(
 
 
 def count_runs(database: Database, filters: Filters) -> int:
-    return database.scalar(select(func.count(RunRow.id)).where(*conditions(database, filters))) or 0
+    return database.scalar(select(func.count(RunRow.id)).where(*matching(database, filters))) or 0
 
 
 def running_with_findings(database: Database, batches: Sequence[int], most: int) -> list[RunRecord]:
@@ -132,7 +132,7 @@ def running_with_findings(database: Database, batches: Sequence[int], most: int)
 
 def find_run(database: Database, run: int) -> tuple[RunRecord, Puzzle | None]:
     """A run, and its puzzle as the source had it."""
-    rows = database.rows(record_query().where(*conditions(database, Filters(runs=(run,)))))
+    rows = database.rows(record_query().where(*matching(database, Filters(runs=(run,)))))
     if not rows:
         raise UsageError(f"there is no run {run}; `puzzlemill history` lists them")
     (row,) = rows

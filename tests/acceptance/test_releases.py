@@ -46,6 +46,12 @@ def printed_by(release, mill, command):
     return [json.loads(line) for line in path.read_text().splitlines()]
 
 
+def unmixed(release, command, records):
+    """Release 0002 mixed the two rules of its pancakes, which only its `astar` ran. `test_stale_results` has them."""
+    is_mixed = release.name == "0002" and command in ("best", "stats")
+    return [each for each in records if not is_mixed or each["solver"] != "astar"]
+
+
 def rows_of(mill):
     """The `results` view, and those tables of the release that no listing shows."""
     engine = create_engine(mill.database_url.replace("postgresql:", "postgresql+psycopg:"), poolclass=NullPool)
@@ -81,7 +87,9 @@ def test_an_old_database_opens_whole(release, restored):
     old_rows = rows_of(restored)
     upgrade(restored)
     for command in ("history", "status", "best"):
-        assert_kept(printed_by(release, restored, command), restored.records(command))
+        old, new = printed_by(release, restored, command), restored.records(command)
+        assert len(old) == len(new)
+        assert_kept(unmixed(release, command, old), unmixed(release, command, new))
     # The row of astar pooled two versions of the pancakes' rules.
     old_stats, new_stats = printed_by(release, restored, "stats"), restored.records("stats")
     assert_kept(*([row for row in rows if row["solver"] != "astar"] for rows in (old_stats, new_stats)))
