@@ -132,6 +132,7 @@ plugin_option = _addon("--plugin", "plugins", "[NAME=]FILE", "A Python file of s
 addon_options = together(
     plugin_option,
     _addon("--plugins-from", "plugins_from", "FOLDER|ZIP", "A class: each folder, zip or file in it is a solver"),
+    click.option("--trust-entrants", is_flag=True, default=None, help="Run those without a sandbox."),
     _addon("--program", "programs", "NAME='COMMAND'", "A solver in any language"),
 )
 force_option = click.option("--force", is_flag=True, help="Replace files that hold something else.")

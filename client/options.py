@@ -124,6 +124,7 @@ REQUEST_OPTIONS: dict[str, Parser[Any]] = {
     "solvers": one_or_many(text),
     "puzzles": one_or_many(StoredPuzzle.parse),
     **{name: one_or_many(parse) for name, parse in ADDON_PARSERS.items()},
+    "trust_entrants": flag,
     "restarts": whole(1, 10**8),
     "seed": whole(-LARGEST),
     "repeat": whole(1, 10**8),
