@@ -120,6 +120,8 @@ class BatchRow(Base):
     """How many of those may still run. Any other run that has no row was cancelled."""
     slots: Mapped[int | str] = mapped_column(JSON, server_default="1")
     """How many one run may use, or `all`."""
+    takes_turns: Mapped[bool] = mapped_column(default=True, server_default=false())
+    """Whether its solvers meet the puzzles in changing orders. Only then are their times tested against each other."""
 
 
 class BatchSolverRow(Base):

@@ -104,7 +104,7 @@ class Comparison(Record):
     spare_restarts: int
     """Left out of the samples, so that both sides have equally many on each puzzle."""
     side_by_side: bool
-    """Whether the sides ran some puzzle in one batch. If not, times have no test, and their ratios no interval."""
+    """Whether the sides took turns in some batch. If not, times have no test, and their ratios no interval."""
     runs_apart: int
     """Left out of the timings, because the other side did not run their puzzle in their batch."""
 
@@ -171,7 +171,7 @@ def comparison_of(
     runs = runs.take((ran_a & ran_b)[puzzles.of_row])
     runs = runs.counted_once(runs["side"])
     pairs, chosen = _pairs(runs), runs.measure_named(measure)
-    shared = side_by_side(runs)
+    shared = side_by_side(database, runs)
     together = bool(shared.any())
     timed = runs.take(shared) if together else runs
     speeds = _speeds(timed, pairs if timed is runs else _pairs(timed), with_interval=together)

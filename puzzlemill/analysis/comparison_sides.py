@@ -10,7 +10,7 @@ from puzzlemill.analysis import inference
 from puzzlemill.analysis.group_by import Array, Groups
 from puzzlemill.analysis.labels import stored_solvers
 from puzzlemill.analysis.measures import LENGTH, Measure
-from puzzlemill.analysis.run_columns import UNKNOWN_BATCH, RunColumns
+from puzzlemill.analysis.run_columns import RunColumns
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.solving.result import Status
 from puzzlemill.core.solving.solver import matches, split_spec
@@ -116,7 +116,7 @@ def latest_versions(runs: RunColumns) -> Array:
     return latest
 
 
-def side_by_side(runs: RunColumns) -> Array:
+def side_by_side(database: Database, runs: RunColumns) -> Array:
     """Which runs were done in the same batch as a run of the other side on their puzzle.
 
     A batch's solvers take turns, so they share the machine's load. Two batches don't: all the times of one may be a
@@ -124,7 +124,7 @@ def side_by_side(runs: RunColumns) -> Array:
     """
     cells = Groups(runs["puzzle_id"], runs["timed_in"])
     shared: Array = (cells.min(runs["side"]) < cells.max(runs["side"]))[cells.of_row]
-    return shared & np.not_equal(runs["timed_in"], UNKNOWN_BATCH)
+    return shared & np.isin(runs["timed_in"], database.scalars(select(BatchRow.id).where(BatchRow.takes_turns)))
 
 
 def depends_on_load(runs: RunColumns, measure: Measure) -> bool:
@@ -151,7 +151,7 @@ class Samples:
     spare_restarts: int = 0
     """Left out, so that both sides have equally many on each puzzle."""
     apart: bool = False
-    """Whether the values depend on the load, and were taken in different batches. There is then no test."""
+    """Whether the values depend on the load, and were not taken side by side. There is then no test."""
 
 
 def samples_of(runs: RunColumns, measure: Measure) -> Samples:

@@ -77,7 +77,7 @@ def test_times_are_tested_only_where_they_were_taken_side_by_side(mill, measure)
         assert (found.side_by_side, found.p_value, found.ratio_low, found.speedup_low) == (False, None, None, None)
         assert found.ratio > 1.9
         assert "not run side by side" in found.verdict
-        assert "In different batches" in " ".join(comparison_table(found).notes)
+        assert "Timed apart" in " ".join(comparison_table(found).notes)
     assert mill.compare("bfs", "ida", measure=measure, batch=reusing).p_value is None
     assert mill.compare("bfs", "ida", measure="expanded").p_value == 1
 
@@ -94,6 +94,14 @@ def test_runs_that_were_reused_from_one_batch_are_still_side_by_side(mill):
     assert (shown["Reused"], "Timed in" in shown) == (["10", "10"], False)
     delete_batches(mill.database, [first])
     assert mill.compare("bfs", "ida").p_value is None
+
+
+def test_times_of_a_batch_whose_solvers_did_not_take_turns_are_not_tested(mill):
+    timed(mill.database, {"bfs": 1, "ida": 2})
+    with mill.database.write() as connection:
+        connection.execute(text("UPDATE batches SET takes_turns = false"))  # As the upgrade leaves an old batch.
+    found = mill.compare("bfs", "ida")
+    assert (found.p_value, found.ratio) == (None, pytest.approx(2, rel=0.01))
 
 
 def test_lengths_at_a_time_limit_are_not_tested_across_batches(mill):

@@ -23,6 +23,7 @@ def upgrade() -> None:
     _name_the_plugins_of_solvers()
     for counter in ("expanded", "generated"):
         op.execute(FORGET_UNCOUNTED.format(counter=counter))
+    op.add_column("batches", sa.Column("takes_turns", sa.Boolean(), nullable=False, server_default=sa.false()))
     op.add_column("improvements", sa.Column("cpu_seconds", sa.Double()))
     op.add_column("splits", sa.Column("earlier_cpu_seconds", sa.Double(), nullable=False, server_default="0"))
     _withdraw_false_proofs()
