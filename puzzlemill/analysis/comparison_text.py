@@ -71,7 +71,7 @@ def _speed(found: Comparison) -> Iterator[str]:
         ahead, count = (found.a, found.a_faster) if found.speedup >= 1 else (found.b, found.b_faster)
         times, interval = _factor(found, "speedup")
         share = f", and faster on {count:,} of {plural(found.timed, 'puzzle')}" if found.puzzles > 1 else ""
-        opening = "Counting only solved runs" if found.side_by_side else "Timed apart, and so perhaps under different loads"
+        opening = "Counting only solved runs" if found.side_by_side else "Timed apart, perhaps under different loads"
         yield f"{opening}, {ahead} is {times} as fast on average{interval}{share}."
     if found.runs_apart:
         yield f"Not timed: {plural(found.runs_apart, 'run')} not done side by side with the other side's."
