@@ -87,7 +87,9 @@ def test_an_old_database_opens_whole(release, restored):
     old_rows = rows_of(restored)
     upgrade(restored)
     for command in ("history", "status", "best"):
-        old, new = printed_by(release, restored, command), restored.records(command)
+        old = printed_by(release, restored, command)
+        measure = ("--measure", old[0]["measure"]) if "measure" in old[0] else ()  # Mixed lengths swayed the default.
+        new = restored.records(command, *measure)
         assert len(old) == len(new)
         assert_kept(unmixed(release, command, old), unmixed(release, command, new))
     # The row of astar pooled two versions of the pancakes' rules.
