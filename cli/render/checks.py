@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import chain, islice
 from pathlib import PurePath
 
 from puzzlemill.analysis.text_table import Badge, Filename, Number, Phrase, TextCell, TextTable, Word
+from puzzlemill.api import solve
 from puzzlemill.cli.render.output import print_records, write_records
 from puzzlemill.cli.render.terminal import LONGEST_TABLE, note, print_table, say
 from puzzlemill.client.intake import Intake, Plan, Recognised, note_skipped, recognise
@@ -14,8 +16,8 @@ from puzzlemill.core.puzzle.text import Text as FileText
 from puzzlemill.core.safe_text import printable
 from puzzlemill.core.units import count_text, plural, puzzle_label
 from puzzlemill.reading import Source
-from puzzlemill.solutions.grading import Mark, Marking, Pairing, mark_replay
-from puzzlemill.solutions.solution_files import open_text, replay
+from puzzlemill.solutions.grading import Claims, Mark, Marking, Pairing, mark_replay
+from puzzlemill.solutions.solution_files import CLAIM, open_text, replay
 
 _MOST_PUZZLES = 200
 
@@ -75,7 +77,9 @@ def _print_summary(found: Iterable[Recognised]) -> None:
     print_table(TextTable(rows, ["This is a summary; --format jsonl, json or csv gives every puzzle."]))
 
 
-_MARKS = ("correct", "wrong", "unreadable", "unmatched", "missing")
+_MARKS = ("correct", "wrong", "undecided", "unreadable", "unmatched", "missing")
+_search = partial(solve, time_limit=10)
+"""For a file which says that there is no solution."""
 
 
 def _puzzle_for(sources: Sequence[Source], path: str, text: FileText) -> Source:
@@ -91,21 +95,23 @@ def check_file(sources: Sequence[Source], path: str, style: str) -> bool:
     with open_text(path) as text:
         source = _puzzle_for(sources, path, text)
         played = replay(source.puzzle, text)
-    verdict = played.verdict
+    verdict, mark = played.verdict, Claims(_search).checked(source.puzzle, mark_replay(source, text.path, played))
     if style != "table":
-        write_records(style, list(Mark.__annotations__), [mark_replay(source, text.path, played)])
-    elif verdict:
+        write_records(style, list(Mark.__annotations__), [mark])
+    elif mark["status"] == "correct":
         puzzle = puzzle_label(source.path, source.index, source.name)
-        say(printable(f"{text.path}: correct; it solves {puzzle} in {plural(verdict.length, 'move')}"))
+        solved = f"it solves {puzzle} in {plural(verdict.length, 'move')}" if verdict else f"{puzzle} has no solution"
+        say(printable(f"{text.path}: correct; {solved}"))
     else:
-        say(printable(f"{text.path}{f':{played.line}' if played.line else ''}: {verdict.problem}"))
-        say(f"\nThe board after {plural(verdict.length, 'move')}:\n\n{source.puzzle.sketch(verdict.state)}")
-    return bool(verdict)
+        say(printable(f"{text.path}{f':{played.line}' if played.line else ''}: {mark['problem']}"))
+        if played.notation != CLAIM:
+            say(f"\nThe board after {plural(verdict.length, 'move')}:\n\n{source.puzzle.sketch(verdict.state)}")
+    return mark["status"] == "correct"
 
 
 def check_folder(sources: Sequence[Source], folder: str, style: str) -> bool:
     """Whether there are solutions, and all are right. A missing one is shown, but is no failure."""
-    marking = Marking(sources, folder)
+    marking = Marking(sources, folder, Claims(_search))
     marks = list(marking)
     print_records(style, list(Mark.__annotations__), marks, _mark_table, most=None, as_dict=dict)
     note_skipped(marking.skipped, "solution")

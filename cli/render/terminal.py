@@ -33,6 +33,7 @@ _STATUS_STYLES = {
     "correct": "green",
     "wrong": "red",
     "unreadable": "red",
+    "undecided": "yellow",
     "unmatched": "yellow",
     "missing": "yellow",
 }

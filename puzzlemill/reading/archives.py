@@ -4,9 +4,11 @@ import csv
 import io
 import warnings
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import PurePosixPath
-from typing import IO
+from typing import IO, NoReturn
+from xml.parsers import expat
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from puzzlemill.core.errors import InputError
@@ -20,6 +22,11 @@ from puzzlemill.reading.source import Skipped
 _SIGNATURES = (b"PK\3\4", b"PK\5\6")
 _DEEPEST = 3
 _ENCRYPTED = 1
+MAX_WORKBOOK_BYTES = 32 * 2**20
+MAX_WORKBOOK_ELEMENTS = 400_000
+"""Of XML, in which a filled cell is two. Each takes openpyxl some microseconds and some hundred bytes."""
+MAX_WORKBOOK_CELLS = 2_000_000
+"""With the empty cells before a row's last one."""
 
 
 def texts_in(content: IO[bytes], path: str) -> Iterator[Text | InputError | Skipped]:
@@ -69,16 +76,21 @@ class _Unpacker:
         """Each sheet that holds anything, as a CSV with the same row numbers."""
         from openpyxl import load_workbook
 
+        if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
+            raise _too_large(f"{MAX_WORKBOOK_BYTES >> 20} MB unpacked")
+        budget = _WorkbookBudget()
         checked = io.BytesIO()  # openpyxl itself would unpack a part past the size that it states.
         with ZipFile(checked, "w") as copy:
             for name in set(archive.namelist()):
-                copy.writestr(name, _unpacked(archive, archive.getinfo(name)))
+                part = _unpacked(archive, archive.getinfo(name))
+                budget.count_elements(part)
+                copy.writestr(name, part)
         tables = {}
         try:
             with warnings.catch_warnings(action="ignore"):
                 for sheet in load_workbook(checked, read_only=True, data_only=True).worksheets:
                     sheet.reset_dimensions()
-                    tables[sheet.title] = self._csv(sheet.iter_rows(values_only=True))
+                    tables[sheet.title] = self._csv(sheet.iter_rows(values_only=True), budget)
         except Refusal:
             raise
         except Exception as error:  # openpyxl has no error class of its own.
@@ -86,10 +98,11 @@ class _Unpacker:
         filled = {title: table for title, table in tables.items() if table}
         return [Text(io.BytesIO(filled[title]), f"{path}[{title}]" if len(filled) > 1 else path) for title in filled]
 
-    def _csv(self, rows: Iterable[Iterable[object]]) -> bytes:
+    def _csv(self, rows: Iterator[Sequence[object]], budget: "_WorkbookBudget") -> bytes:
         text = io.StringIO()
         writer = csv.writer(text)
         for row in rows:
+            budget.count_row(row)
             self._reserve(writer.writerow(cell.replace("\n", " ") if isinstance(cell, str) else cell for cell in row))
         return text.getvalue().encode("utf-8-sig", "replace") if text.getvalue().strip(',"\r\n') else b""
 
@@ -97,6 +110,40 @@ class _Unpacker:
         if size > self._room:
             raise Refusal(None, f"unpacked, the file is over the limit of {MAX_FILE_BYTES >> 20} MB; split it")
         self._room -= size
+
+
+class _WorkbookBudget:
+    """Refuses a workbook before it is expanded: a few kilobytes can stand for gigabytes of cells."""
+
+    def __init__(self) -> None:
+        self._elements = self._cells = self._characters = 0
+
+    def count_elements(self, part: bytes) -> None:
+        parser = expat.ParserCreate()
+        parser.StartElementHandler = self._count_element
+        parser.EntityDeclHandler = self._refuse_entity
+        with suppress(expat.ExpatError):  # A picture, or damage that openpyxl will report.
+            parser.Parse(part, True)
+
+    def count_row(self, row: Sequence[object]) -> None:
+        self._cells += len(row) or 1
+        self._characters += sum(len(cell) for cell in row if isinstance(cell, str))
+        if self._cells > MAX_WORKBOOK_CELLS:
+            raise _too_large(f"{MAX_WORKBOOK_CELLS:,} cells, empty ones included")
+        if self._characters > MAX_WORKBOOK_BYTES:
+            raise _too_large(f"{MAX_WORKBOOK_BYTES >> 20} MB of text")
+
+    def _count_element(self, *_: object) -> None:
+        self._elements += 1
+        if self._elements > MAX_WORKBOOK_ELEMENTS:
+            raise _too_large(f"{MAX_WORKBOOK_ELEMENTS:,} XML elements (a filled cell is two)")
+
+    def _refuse_entity(self, *_: object) -> NoReturn:
+        raise Refusal(None, "the workbook is damaged: it defines XML entities")
+
+
+def _too_large(limit: str) -> Refusal:
+    return Refusal(None, f"the workbook is over the limit of {limit}; save its sheets as CSV")
 
 
 def _unpacked(archive: ZipFile, member: ZipInfo) -> bytes:

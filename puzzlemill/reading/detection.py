@@ -21,7 +21,9 @@ _FIRST_LINES = 64
 _NAMES = {
     "hidden": r"\..*|__MACOSX|__pycache__|~\$.*|.*~",
     "documentation": r"(readme|licen[cs]e|copying|changelog)(\..*)?",
-    "source code": r"makefile|dockerfile|.*\.(py[ci]?|ipynb|[ch](pp)?|cc|cs|java|kt|scala|[jt]sx?|go|rs|rb|hs|sh|bat)",
+    "source code": r"makefile|dockerfile|.*\.(py[ciwx]?|ipynb|[ch](pp|xx)?|cc|cs|java|kt|scala|[jt]sx?|go|rs|rb|hs"
+    r"|sh|bat|li?sp|cl|clj|el|scm|rkt|pl|pro|ml|fs|erl|exs?|jl|m|r|lua|php|swift|dart|vb|pas|f90|cu|asm|sql|ps1)",
+    "a program's data": r".*\.(pkl|pickle|p|joblib|np[yz]|h5|hdf5|pth?|ckpt|mat|ser|db|sqlite3?|prof)",
     "a settings file": r"requirements.*\.txt|.*\.(toml|ini|cfg|lock|ya?ml)",
     "a document or a picture": r".*\.(html?|css|tex|pdf|svg|png|jpe?g|gif|bmp|ico|docx?|pptx?|odt)",
     "a sound or a film": r".*\.(wav|mp[34]|ogg|flac|midi?|avi|mov|webm)",
@@ -130,6 +132,12 @@ def judge_name(path: str) -> str | None:
 def is_puzzle(text: Text) -> bool:
     """Whether some format fits, even if the puzzle is damaged."""
     return any(format.fit(text.head) > MIN_FIT for format in all_formats())
+
+
+def has_legal_puzzle(text: Text) -> bool:
+    """Whether a format that fits reads the first puzzle."""
+    fitting = (format for format in all_formats() if format.fit(text.head) > MIN_FIT)
+    return any(isinstance(_first_puzzle(text, format, ReadOptions()), Entry) for format in fitting)
 
 
 def is_binary(text: Text) -> bool:

@@ -15,13 +15,14 @@ MAX_NESTING = 20
 TOO_DEEP = f"brackets are nested deeper than the limit of {MAX_NESTING}"
 HOPELESS_ROWS = 5000
 """At a board of so many rows the file is given up, rather than searched for the board's end."""
+SHEET_ERROR = re.compile(r"#(?:N/A|NAME\?|(?:DIV/0|REF|VALUE|NUM|NULL|SPILL|CALC)!)")
+"""A spreadsheet's error value. It stands where a cell should, so it starts no comment."""
 
 _DECORATION = re.compile(r"""[-=+_*~`:|,;"'\[\](){}\s\u2010-\u2015\u2500-\u257f]*+""")
 _LETTER = re.compile(r"[^\W\d_]")
 _WORD = re.compile(r"\b[^\W\d_][^\W\d_A-Z]{2,}\b")
 _REMARK = re.compile(r'[\s"]*#+(?:\s|$)')
-_COMMENT = re.compile(r"#(?!N/A|NAME\?|(?:DIV/0|REF|VALUE|NUM|NULL)!)")
-"""A spreadsheet's error value starts none: it stands where a cell should."""
+_COMMENT = re.compile(rf"(?!{SHEET_ERROR.pattern})#")
 _NUMBER = re.compile(r"[+-]?\d{1,9}(?:\.\d{0,9}|,0{1,2})?(?:[Ee]\+0\d)?")
 _OBJECT = re.compile(r"""\{\s*+["'][^"'\n]*+["']\s*+:""")
 _SIZE_IN_NAME = re.compile(r"(?<![0-9])([1-9][0-9]?)x([1-9][0-9]?)(?![0-9])", re.IGNORECASE)

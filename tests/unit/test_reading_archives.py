@@ -119,3 +119,26 @@ def test_limit_holds_for_all_that_is_unpacked_whatever_size_is_stated(monkeypatc
         assert tracemalloc.get_traced_memory()[1] < 2**20
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize(
+    ("rows", "limit"),
+    [
+        ("".join(f'<row r="{row}"><c r="XFD{row}"><v>1</v></c></row>' for row in range(1, 200)), "2,000,000 cells"),
+        ("<row>" + '<c t="s"><v>0</v></c>' * 2000 + "</row>", "32 MB of text"),
+        ("<row>" + "<c/>" * 500_000 + "</row>", "400,000 XML elements"),
+        ("<row>" + "<a>" * 500_000 + "</a>" * 500_000 + "</row>", "400,000 XML elements"),
+        ("<row>" + " " * 2**25 + "</row>", "32 MB unpacked"),
+    ],
+    ids=["far", "repeated", "empty cells", "nested", "long"],
+)
+def test_small_workbook_that_expands_hugely_is_refused_with_its_limit(rows, limit):
+    main = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
+    with ZipFile(io.BytesIO(workbook([[1]]))) as ordinary:
+        parts = {name: ordinary.read(name) for name in ordinary.namelist()}
+    kind = "application/vnd.openxmlformats-officedocument.spreadsheetml.sharedStrings+xml"
+    strings = f'<Override PartName="/xl/strings.xml" ContentType="{kind}"/><Override'
+    parts["[Content_Types].xml"] = parts["[Content_Types].xml"].decode().replace("<Override", strings, 1)
+    parts["xl/strings.xml"] = f"<sst {main}><si><t>{'a' * 30_000}</t></si></sst>"
+    parts["xl/worksheets/sheet2.xml"] = f"<worksheet {main}><sheetData>{rows}</sheetData></worksheet>"
+    assert f"over the limit of {limit}" in refusal(zipped(parts), "a.xlsx")

@@ -130,18 +130,85 @@ def test_start_without_its_goal_is_refused():
     assert "--goal in-file" in refusal(f"{flat(START)} {flat(GOAL)}")
 
 
+@pytest.mark.parametrize("board", [START, flat(START)])
 @pytest.mark.parametrize(
-    ("comment", "warned"),
+    ("comment", "goal", "warned"),
     [
-        ("# solve to the spiral", True),
-        ("# Goal = 0 1 2 3 4 5 6 7 8", True),
-        ("The goal is the blank at the top left", True),
-        ("# goal: 1 2 3 4 5 6 7 8 0", False),
-        ("# This puzzle is solvable", False),
+        ("# solve to the spiral", "snail", False),
+        ("# snail", "snail", False),
+        ("# goal: 123804765 (6 moves)", "snail", False),
+        ("Goal: Snail", "snail", False),
+        ("# Goal = 0 1 2 3 4 5 6 7 8", "blank-first", False),
+        ("# goal:\n# 1 2 3\n# 8 _ 4\n# 7 6 5", "snail", False),
+        ("The goal is the blank at the top left", "blank-first", False),
+        ("# goal: 1 2 3 4 5 6 7 8 0", "blank-last", False),
+        ("# This puzzle is solvable", "blank-last", False),
+        ("# Target: 12 moves", "blank-last", False),
+        ("# the goal is not the snail", "blank-last", True),
+        ("# goal: columns in order", "blank-last", True),
+        ("Snail race", "blank-last", True),
     ],
 )
-def test_comment_about_another_goal_is_a_warning(comment, warned):
-    assert ("--goal" in str(source(f"{comment}\n{START}").warnings)) == warned
+def test_comment_that_names_a_goal_is_obeyed_and_a_vague_one_is_a_warning(board, comment, goal, warned):
+    item = source(f"{comment}\n{board}")
+    assert (item.puzzle.goal_name, "speaks of a goal" in str(item.warnings)) == (goal, warned)
+    assert source(f"{comment}\n{board}", goal="blank-first").puzzle.goal_name == "blank-first"
+
+
+def test_goal_comment_is_for_the_boards_below_it_or_for_its_own_line():
+    line = flat(START)
+    text = f"{line}\n# goal: snail\n{line}\n{line} # goal: blank-first\n{line}\n"
+    assert [item.puzzle.goal_name for item in read(text)] == ["blank-last", "snail", "blank-first", "snail"]
+    assert source(f"{START}# goal: snail").puzzle.goal_name == "snail"
+    assert "above the boards" in refusal(f"{line}\n{line}\n# goal: snail")
+    assert "every tile once" in refusal(f"# goal: 1 2 3 8 0 4 7 6 6\n{START}")
+
+
+def test_board_that_is_much_nearer_to_another_goal_gets_a_hint():
+    near = "1 0 2\n3 4 5\n6 7 8"
+    assert "--goal blank-first" in source(near).warnings[0]
+    assert source(near, goal="blank-last").warnings == source("1 2 3\n4 0 6\n7 5 8").warnings == ()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "831402567",
+        "board,moves\n831402567,22\n831402567,6",
+        f"{START}-1",
+        "8314_2567\n831402567",
+        "hard: 831/402/567",
+        "1,831402567,22\n2,831402567,22",
+        f"{flat(START)} 22",
+        f"{flat(START)} 8\n{flat(START)} 9\n{flat(START)} 22",
+        f"1 {flat(START)} 22 276361933 0.25",
+        f"{flat(START)}\n22\n{flat(START)}\n22",
+        f"{START}10\n\n{START}\n22\n",
+    ],
+)
+def test_figures_after_a_board_and_digits_without_spaces_are_read(text):
+    assert [item.puzzle.tiles for item in read(text)] == [EIGHT] * text.count("8 3 1" if "8 3 1" in text else "831")
+
+
+@pytest.mark.parametrize("pair", [f"{START}\n{SNAIL}\n22\n", f"{flat(START)}\n{flat(SNAIL)}\n2\n"])
+def test_start_and_goal_may_be_followed_by_the_length(pair):
+    assert [(item.puzzle.tiles, item.puzzle.goal_name) for item in read(pair * 2)] == [(EIGHT, "snail")] * 2
+
+
+@pytest.mark.parametrize(
+    "text", ["{} D0 B2", "{} exit=left", "{},exit left", "fuel=3 {}", "D0 B2 {}", "{} 12 B:2", "{} P"]
+)
+def test_text_beside_a_board_line_that_may_change_the_rules_refuses_it(text):
+    assert "may change the rules" in refusal(text.format(LINE))
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "warned"),
+    [("Card 3: {} (12 moves)", "Card 3", False), ("7,{},12,0.5", None, False), ("{} Beginner", None, True)],
+)
+def test_other_text_beside_a_board_line_is_a_name_a_figure_or_a_warning(text, name, warned):
+    item = source(text.format(LINE))
+    assert (item.puzzle, item.name, bool(item.warnings)) == (source(LINE).puzzle, name, warned)
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import random
 import re
 from contextlib import suppress
+from textwrap import dedent, indent
 
 import pytest
 
@@ -16,7 +17,7 @@ from puzzlemill.reading.detection import all_formats, family_of
 from tests.support import boards
 from tests.support.corpus import CORPUS, needs_corpus
 
-FORMATS = {format.name: format for format in all_formats()}
+FORMATS = {format.name: format for format in all_formats() if format.write}
 TITLES = ["Puzzle", "Board1", "EASY", "LEVEL 12", "A07", "Hello", "Tools", "Good luck", "Expert card 40", "Übung"]
 
 
@@ -122,6 +123,22 @@ def test_written_puzzles_are_read_back_with_and_without_titles(name):
             assert {item.format for item in read(text)} == {name}, text
 
 
+@pytest.mark.parametrize("family", DRAW)
+def test_printed_pictures_are_read_back_or_say_what_they_leave_open(family):
+    rng = random.Random(family)
+    for puzzle in (DRAW[family](rng) for _ in range(60)):
+        picture = puzzle.sketch(puzzle.start)
+        if family == "bloxorz" and (puzzle.buttons or not puzzle.start.whole or "\n\n" in f"\n{picture}\n"):
+            assert not re.search("[ox@]", picture) or "testcase" in str(read(picture)[0]) or "G" not in picture, picture
+            continue
+        for text in (picture, f"The board after 2 moves:\n\n{indent(picture, '   ')}\n"):
+            [item] = read(text)
+            assert isinstance(item, Source), text
+            assert dedent(item.puzzle.sketch(item.puzzle.start)) == dedent(picture)
+            assert family == "bloxorz" or item.puzzle == puzzle
+        assert read(mutated(picture.encode(), rng))
+
+
 @pytest.mark.parametrize("name", FORMATS)
 def test_mutated_file_gives_puzzles_or_refusals(name):
     rng = random.Random(name)
@@ -166,7 +183,7 @@ def test_format_that_cannot_hold_a_puzzle_says_why():
 
 
 @needs_corpus
-@pytest.mark.parametrize("name", [format.name for format in all_formats("rushhour")])
+@pytest.mark.parametrize("name", [format.name for format in all_formats("rushhour") if format.write])
 def test_real_boards_are_read_back_in_every_format_that_holds_them(name):
     real = [item.puzzle for item in read_paths([str(CORPUS / "rushhour/rush1000.txt")], ReadOptions())]
     texts = {}

@@ -8,12 +8,13 @@ from pathlib import PurePath
 
 import pytest
 
+import puzzlemill
 from puzzlemill.core.errors import InputError
 from puzzlemill.core.puzzle.rules import verify
 from puzzlemill.core.puzzle.text import Text
 from puzzlemill.core.registry import explain
 from puzzlemill.solutions.file_names import Matcher, Place, file_stems
-from puzzlemill.solutions.grading import Pairing
+from puzzlemill.solutions.grading import Claims, Marking, Pairing
 from puzzlemill.solutions.notation import find_notation, notations_of
 from puzzlemill.solutions.solution_files import replay
 from tests.support import boards
@@ -76,6 +77,33 @@ RIGHT = [
     (TILES, "rdr", 3),
     (TILES, "3\nStep 1: Right\nStep 2: down\nStep 3: RIGHT", 3),
     (TILES, "R -> D -> R  # shortest", 3),
+    (CAR_PARK, "AD3\nXR4", 2),
+    (CAR_PARK, "A down 3\nx Right 4", 2),
+    (UPWARD, "1. Move car A down by 3 cells\n2. Move X 4 to the right", 2),
+    (UPWARD, "car,direction,move\nA,down,3\nX,right,4", 2),
+    (CAR_PARK, "A,2,down\nA,1,up\nA,2,down\nX,4,right", 4),
+    (CAR_PARK, "[('A', 'D', 3), ('X', 'R', 4)]", 2),
+    (CAR_PARK, "[('A', 3), ('X', 4)]", 2),
+    (CAR_PARK, "A,3,X,4", 2),
+    (CAR_PARK, "A-down-3 X-right-4", 2),
+    (CAR_PARK, "A+3\n" + CAR_PARK.sketch(CAR_PARK.start) + "\nX+4\nCars left: 2", 2),
+    (TILES, "R2 L D R", 5),
+    (TILES, "R2LDR", 5),
+    (TILES, "right x2, left, down, right", 5),
+    (TILES, "Right 2\nLeft 1\nDown 1\nRight 1", 5),
+    (TILES, "1 R\n2 D\n3 R", 3),
+    (TILES, "1. R 2. D 3. R", 3),
+    (TILES, "#1 R\n#2 D\n#3 R", 3),
+    (TILES, "R-D-R (3 moves)", 3),
+    (CAR_PARK, "id,move\nA,3\nX,4", 2),
+    (TILES, "Move the blank right\n1 2 3\n4 _ 6\n7 5 8\n\nStep 2:\nDown\nRight", 3),
+    (TILES, "4 5 8", 3),
+    (TILES, "3\n4 5 8", 3),
+    (TILES, "3\n4\n5\n8", 3),
+    (TILES, "1 4\n2 5\n3 8", 3),
+    (TILES, "Moves: 3\nTiles moved: [4, 5, 8]\nNodes: 1,234", 3),
+    (TILES, "Step 1: move tile 4 left\nStep 2: move tile 5 up\nStep 3: move tile 8 left", 3),
+    (source("Sooo\n---o\n---o\n---T").puzzle, "R2D2", 4),
     (SPLITTER, "R 1R R", 3),
     (SPLITTER, "R1RR", 3),
     (SPLITTER, PATH, 3),
@@ -96,12 +124,15 @@ def test_right_solution_in_any_spelling(puzzle, text, length):
     [
         (CAR_PARK, "A+1\nX+4", 2, "move 2 (X+4) is illegal: car X is blocked by car A"),
         (CAR_PARK, "A+3 Q+1 X+4", 1, "move 2 (Q+1) is illegal: there is no car Q"),
-        (CAR_PARK, "A+3\nB1\nX+4", 2, "move 2 (B1) is illegal"),
+        (CAR_PARK, "A+3\nQL1\nX+4", 2, "move 2 (QL1) is illegal: there is no car Q"),
+        (CAR_PARK, "A+3 X+4\nB up 1", 2, "move 3 (B up 1) is illegal: car B can only go left or right"),
         (UPWARD, "car,move\n\nA,3\nX,4", 3, "move 1 (A,3) is illegal: car A would leave the board"),
         (CAR_PARK, "car,move\nA,3", None, "the goal is not reached after 1 move"),
-        (TILES, "R\nQ\nD\nR", 2, "move 2 (Q) is illegal"),
+        (TILES, "R D2 R", 1, "move 3 (D2) is illegal: the blank would leave the board"),
+        (TILES, "R999999999", 1, "move 3 (R999999999) is illegal"),
+        (TILES, "4\n8", 2, "move 2 (8) is illegal: tile 8 is not next to the blank"),
+        (TILES, "tile 4 right", 1, "move 1 (tile 4 right) is illegal: tile 4 can only go left"),
         (TILES, "RDRR", 1, "move 4 (R) is illegal: the blank would leave the board"),
-        (TILES, "RQDR", 1, "move 2 (Q) is illegal"),
         (TILES, "", None, "the goal is not reached after 0 moves"),
         (SPLITTER, "R R", 1, "move 2 (R) is illegal: the block is split"),
         (SPLITTER, PATH.replace("(2, 1)", "(1, 1)"), None, "move 2 (to [(1, 1), (2, 2)]) is illegal"),
@@ -119,8 +150,30 @@ def test_wrong_solution_names_its_first_illegal_move(puzzle, text, line, problem
         (SPLITTER, PATH.replace("(2, 1)", "(2, ?)"), "answer:4: expected a cell"),
         (TILES, b"PK\3\4" + bytes(range(200)), "answer: this is not text"),
         (TILES, '{"a":' * 5000, "answer: a solution in JSON"),
+        (CAR_PARK, "A+3\nB1\nX+4", "answer:2: expected moves such as A+2"),
+        (CAR_PARK, "A+3\nX+4\nVehicle B back 1", "answer:3: expected moves"),
+        (CAR_PARK, "A+3 X+4\nb -1 again", "answer:2: expected moves"),
+        (TILES, "Start -> R -> Q\n4 5 8", "answer:1: expected"),
+        (CAR_PARK, "A down\nX right", "answer:1: expected moves"),
+        (CAR_PARK, "A down -3\nX+4", "answer:1: expected moves"),
+        (CAR_PARK, "car,move\nA,3,B,-1\nX,4", "answer:2: expected a car"),
+        (CAR_PARK, "car,move\nA,3\nX,4\nB left 1", "answer:4: expected a car"),
+        (UPWARD, "A 3\nX 4", "answer:1: expected moves"),
+        (SPLITTER, PATH + "and then left", "answer:6: expected the two cubes"),
+        (TILES, "R\nQ\nD\nR", "answer:2: expected moves such as U"),
+        (TILES, "RQDR", "answer:1: expected"),
+        (TILES, "R\nD\nR\nLfet", "answer:4: expected"),
+        (TILES, "R\nD\nR\nRight: 2", "answer:4: expected"),
+        (TILES, "R\n2\nD\nR", "answer:2: expected"),
+        (TILES, "R D 2 R", "answer:1: a number stands among the moves"),
+        (TILES, "2 R\n1 D\n1 R", "answer:1: the number in '2 R' does not number the moves"),
+        (TILES, "2R D R", "answer:1: expected"),
+        (TILES, "4 5 8 0", "answer:1: this board has no tile 0"),
+        (TILES, "4\n4 5 8", "answer:1: this looks like the number of moves"),
+        (TILES, "R D R\n-1", "answer:2: '-1' says that there is no solution"),
+        (TILES, "kanan bawah kanan", "answer:1: there are no moves"),
     ],
-    ids=range(4),
+    ids=lambda value: value[:30] if isinstance(value, str) else "",
 )
 def test_damaged_solution_is_refused(puzzle, data, message):
     with pytest.raises(InputError) as caught:
@@ -219,3 +272,37 @@ def test_solution_goes_to_the_puzzle_that_it_names_or_else_solves_or_else_number
     sources = [source(line, f"Eight3x3_{number}.txt") for number, line in enumerate(lines, 1)]
     found, mark = Pairing(sources).mark(PurePath(name), Text(io.BytesIO(text.encode()), name))
     assert (found, mark["status"]) == (position, status)
+
+
+@pytest.mark.parametrize(
+    "claim", ["-1", "No solution found.", "Result: unsolvable\nTime: 3 s", '{"status": "unsolvable"}']
+)
+@pytest.mark.parametrize(
+    ("board", "seconds", "status"),
+    [
+        ("1 2 3/4 5 6/8 7 0", 0, "correct"),
+        ("1 2 3/4 5 6/7 0 8", 0, "wrong"),
+        ("XX.A\n...A\n...A\n...A", None, "correct"),
+        (COURSE, None, "wrong"),
+        (COURSE, 0, "undecided"),
+    ],
+)
+def test_claim_that_there_is_no_solution_is_checked(tmp_path, claim, board, seconds, status):
+    (tmp_path / "answer.txt").write_text(claim)
+    claims = Claims(lambda puzzle: puzzlemill.solve(puzzle, "bfs", time_limit=seconds))
+    assert [mark["status"] for mark in Marking([source(board)], str(tmp_path), claims)] == [status]
+
+
+def test_moves_that_look_like_a_board_or_prose_are_marked_and_not_skipped(tmp_path):
+    files = {
+        "a": "4 5 8",
+        "b": "8 5 4 6 1 7",
+        "c": "move right\nmove sideways",
+        "d": "1 2 3/0 4 6/7 5 8",
+        "e": "My notes",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    marking = Marking([source(files["d"])], str(tmp_path), Claims(puzzlemill.solve))
+    assert [mark["status"] for mark in marking] == ["correct", "wrong", "unreadable"]
+    assert [PurePath(path).name for path in marking.skipped] == ["d", "e"]

@@ -133,6 +133,8 @@ class Step(NamedTuple):
     written: str
     """As the file has it."""
     line: int
+    fault: str | None = None
+    """Why it is illegal, if it has no counterpart in our notation: a tile that is not next to the blank, say."""
 
 
 @dataclass(frozen=True, kw_only=True)

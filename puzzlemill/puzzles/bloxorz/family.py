@@ -35,9 +35,9 @@ ZERO = Heuristic(
 
 
 def _formats() -> Sequence[Format]:
-    from puzzlemill.puzzles.bloxorz.formats import judge, terrain, testcase
+    from puzzlemill.puzzles.bloxorz.formats import judge, picture, terrain, testcase
 
-    return testcase.FORMAT, terrain.FORMAT, judge.FORMAT
+    return testcase.FORMAT, terrain.FORMAT, judge.FORMAT, picture.FORMAT
 
 
 def _notations() -> Sequence[Notation]:
@@ -69,7 +69,7 @@ BLOXORZ = Family(
     options=(ReadingOption(name="split", choices=("any", "upright"), help="Bloxorz: when a split button fires."),),
     notations=_notations,
     # Moves such as `U 1L`, or the path form.
-    solution_pattern=rf"(?:[12]?[UDLR][\s,;]*+)++|\[?\s*+(?:\[\s*+{_CELL}\s*+,\s*+{_CELL}\s*+\][\s,]*+)++\]?",
+    solution_pattern=rf"(?:[12]?[UDLR][0-9]*+[\s,;]*+)++|\[?\s*+(?:\[\s*+{_CELL}\s*+,\s*+{_CELL}\s*+\][\s,]*+)++\]?",
     scene=_scene,
     maker=_maker,
 )

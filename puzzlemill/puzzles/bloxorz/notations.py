@@ -2,15 +2,23 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from operator import index
 from typing import Any
 
 from puzzlemill.core.errors import IllegalMoveError, WrongSolutionError
 from puzzlemill.core.puzzle.formats import Notation, Refusal, Step
 from puzzlemill.core.puzzle.text import Line
-from puzzlemill.puzzles.bloxorz.rules import MOVES, Bloxorz, Cell, Position, arrival
+from puzzlemill.puzzles.bloxorz.rules import MOVES, SPLIT, Bloxorz, Cell, Position, arrival
 from puzzlemill.reading.lines import is_decoration, quoted, without_comment, words_in
-from puzzlemill.solutions.move_lists import direction_notation, states_figure
+from puzzlemill.solutions.move_lists import (
+    check_other_lines,
+    direction_grammar,
+    direction_steps,
+    states_figure,
+    write_directions,
+)
+from puzzlemill.solutions.notation import OUR_NOTATION
 
 Entry = tuple[Cell, Cell]
 
@@ -18,6 +26,18 @@ _NUMBER = r"([+-]?[0-9]{1,9})"
 _CELL = re.compile(rf"[(\[]\s*+{_NUMBER}\s*+[,;\s]\s*+{_NUMBER}\s*+[)\]]")
 _BETWEEN_CELLS = re.compile(r"""(?:[][(),;"'\s]|(?<=\n) *+[0-9]++[.:,;\t ])*+""")
 _LABEL = re.compile(r"[^][(:=]{1,100}+[:=]")
+_ROLLS, _ROLLS_AND_CUBES = direction_grammar(), direction_grammar(pieces="12")
+_PATH = replace(
+    _ROLLS,
+    trace=re.compile(rf"{_ROLLS.trace.pattern}|[(\[] *-?[0-9]+ *,"),
+    example="the two cubes' cells, such as [(0, 0), (0, 1)]",
+)
+
+
+def _read_moves(stage: Bloxorz, lines: Sequence[Line]) -> Iterator[Step]:
+    """`R2D` is a roll and a step of cube 2 where the block can be split, and three rolls elsewhere."""
+    splits = not stage.start.whole or any(button.kind >= SPLIT for button in stage.buttons.values())
+    return direction_steps(stage, lines, _ROLLS_AND_CUBES if splits else _ROLLS)
 
 
 def _write(stage: Bloxorz, moves: Sequence[str]) -> str:
@@ -32,6 +52,7 @@ def _read(stage: Bloxorz, lines: Sequence[Line]) -> Iterator[Step] | None:
     text = "\n".join(["", *kept])
     if not _CELL.search(text):
         return None
+    check_other_lines(stage, lines, [line.number for line, own in zip(lines, kept, strict=True) if own.strip()], _PATH)
     return _steps(stage, list(_cells(text)))
 
 
@@ -108,5 +129,5 @@ def _move_to(state: Position, entry: Entry) -> str | None:
 
 NOTATIONS = (
     Notation(name="path", suffix=".txt", write=_write, read=_read, from_values=_from_values),
-    direction_notation(pieces="12"),
+    Notation(name=OUR_NOTATION, suffix=".txt", write=write_directions, read=_read_moves),
 )

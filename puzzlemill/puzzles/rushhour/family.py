@@ -81,7 +81,15 @@ _ALGORITHMS["plan"] = Algorithm(
 
 def _formats() -> Sequence[Format]:
     """A board is written in the first that can hold it."""
-    from puzzlemill.puzzles.rushhour.formats import board_lines, car_objects, car_table, exit_grid, jams, letter_grid
+    from puzzlemill.puzzles.rushhour.formats import (
+        board_lines,
+        car_objects,
+        car_table,
+        exit_grid,
+        jams,
+        letter_grid,
+        picture,
+    )
 
     return (
         board_lines.FORMAT,
@@ -91,6 +99,7 @@ def _formats() -> Sequence[Format]:
         jams.FORMAT,
         letter_grid.FORMAT,
         exit_grid.FORMAT,
+        picture.FORMAT,
     )
 
 
@@ -130,10 +139,11 @@ RUSH_HOUR = Family(
         ),
     ),
     notations=_notations,
-    # A `car,move` table, or moves such as `A+2`.
+    # A `car,move` table, or moves such as `A+2` or `AR2`.
     solution_pattern=(
         r"(?is)(?:[^\n]*+\n){0,5}?\W*+(?:car\W++move|move\W++car)\b.*"
         r"|(?:[a-z]\w*+(?:[+-]|[,;] ?[+-]?)\d++[\s,;]*+)++"
+        r"|(?:[a-z]{1,2}[ ,;]?(?:up|down|left|right|[udlr])[ ,;]?\d++[\s,;]*+)++"
     ),
     scene=_scene,
     maker=_maker,

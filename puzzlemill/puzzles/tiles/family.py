@@ -67,9 +67,9 @@ def _formats() -> Sequence[Format]:
 
 
 def _notations() -> Sequence[Notation]:
-    from puzzlemill.solutions.move_lists import direction_notation
+    from puzzlemill.puzzles.tiles.notations import NOTATIONS
 
-    return (direction_notation(),)
+    return NOTATIONS
 
 
 def _scene(puzzle: Tiles) -> Scene:
@@ -121,7 +121,7 @@ TILES = Family(
         ),
     ),
     notations=_notations,
-    solution_pattern=r"(?i)[UDLR][UDLR\s,;]*+",
+    solution_pattern=r"(?i)(?:(?:up|down|left|right|[UDLR])[0-9]*+[\s,;]*+)++|-1",
     scene=_scene,
     maker=_maker,
     explain=explain,

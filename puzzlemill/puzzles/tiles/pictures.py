@@ -7,7 +7,7 @@ from puzzlemill.core.puzzle.scene import Box, Look, Piece, Placement, Places, Sc
 from puzzlemill.puzzles.tiles.rules import Layout, Tiles
 
 _SHADES = ("#f8d477", "#a5dd9b", "#7fd0e0", "#a9b0f7")
-_TILE_GOES = {"U": "down", "D": "up", "L": "right", "R": "left"}
+TILE_GOES = {"U": "down", "D": "up", "L": "right", "R": "left"}
 """A move names the blank's direction."""
 _TRAY = Look(shapes=(Box(0.07, 0.07, 0.86, 0.86, "#232b3a", 0.1),), colour="#232b3a", plain=".")
 
@@ -19,7 +19,7 @@ def scene(puzzle: Tiles) -> Scene:
         return {tile: place for tile, place in zip(state, cells, strict=True) if tile}
 
     def shots(before: Layout, move: str, after: Layout, _: Places) -> list[Shot]:
-        return [Shot(places(after), f"{after[before.index(0)]} {_TILE_GOES[move]}")]
+        return [Shot(places(after), f"{after[before.index(0)]} {TILE_GOES[move]}")]
 
     homes = places(puzzle.start)
     return Scene(

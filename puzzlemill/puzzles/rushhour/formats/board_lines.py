@@ -1,6 +1,6 @@
 """One board a line: `[number] board [number]`, row by row; `o` or `.` is empty, `x` a wall and `A` the red car.
 
-`#` starts a comment.
+`#` starts a comment. Text beside a board that may change the rules refuses it.
 """
 
 import re
@@ -20,12 +20,21 @@ from puzzlemill.reading.lines import (
     quoted,
     share_of_rows,
     without_comment,
+    words_in,
 )
 
 _USUAL_LINE = re.compile(r"(?:[0-9]++ )?([A-Zox.]{25,256}+)(?: [0-9]++)?")
 _FIELD = re.compile(r"""[^\s,;|"']{9,}""")
 _STRANGER = re.compile(r"[^A-Za-z.]")
 _REMAINS = re.compile(r"AA|ooo|([A-Z])\1[o.x]|[o.x]([A-Z])\2")
+_FIGURE = re.compile(
+    r"(?i)(?<![^\s,;|\"'(\[])(?:(?:moves|length|states|nodes|time|id) *[:=] *)?(?:-1|[0-9][0-9.]*+)"
+    r"(?: ?(?:moves?|states|nodes|m?s))?(?![^\s,;|\"'):\]])"
+)
+_RULE = re.compile(
+    r"(?i)=|(?<![a-z])(?:exit|goal|target|red|fuel|gas|limit|max|cost|wall|size|metric|step|left|right|top|bottom|up|down"
+    r"|north|south|east|west)s?(?![a-z])"
+)
 _FAINT = 0.35
 _NOT_CARS = "o.x"
 
@@ -42,8 +51,10 @@ def fit(head: Sequence[Line]) -> float:
 def read(text: Text, options: ReadOptions) -> Iterator[Item]:
     for number, line in text.lines():
         boards = [usual[1]] if (usual := _USUAL_LINE.fullmatch(line)) else _boards_in(line)
-        if len(boards) == 1:
+        if usual:
             yield attempt(number, _parse, boards[0], options)
+        elif len(boards) == 1:
+            yield attempt(number, _parse_with_text, boards[0], without_comment(line), options)
         elif boards or not _is_aside(without_comment(line)):
             yield Refusal(number, f"expected one board, such as ooooAABoooBooooo, not {quoted(line)}")
         else:
@@ -68,6 +79,23 @@ def _resembles_board(field: str) -> bool:
 def _is_aside(line: str) -> bool:
     """Whether a line without a board is decoration or a title, rather than the remains of a board."""
     return is_decoration(line) or (could_be_title(line) and not _REMAINS.search(line))
+
+
+def _parse_with_text(board: str, line: str, options: ReadOptions) -> Entry:
+    """Figures beside the board are passed over. Text before it is its name, and plain words after it give a warning."""
+    entry = _parse(board, options)
+    sides = line[:MAX_ROW_LENGTH].split(board, 1)
+    before, after = (_FIGURE.sub("", side).strip(" \t,;|\"'()[]:-") for side in sides)
+    codes_before = len(re.findall(r"\b[A-Za-z][0-9]+\b", before)) > 1
+    only_words = not re.search(r"[^\w\s,;|\"'()!.-]|[0-9]", after) and len(words_in(after.title())) > 0
+    if codes_before or _RULE.search(before) or (after and (_RULE.search(after) or not only_words)):
+        text = after if after and not (codes_before or _RULE.search(before)) else before
+        raise InvalidPuzzleError(
+            f"{quoted(text)} beside the board may change the rules, which is not supported; "
+            "if it does not, delete it or put it after a #"
+        )
+    name = sides[0].strip(" \t,;|\"':")[:100] if could_be_title(before) else None
+    return entry._replace(name=name).warned(*[f"what follows the board is not read: {quoted(after)}"] * bool(after))
 
 
 def _parse(board: str, options: ReadOptions) -> Entry:

@@ -1,4 +1,4 @@
-"""Giving each board its goal: that of `--goal`, or another board of the file."""
+"""Giving each board its goal: that of `--goal`, another board of the file, or the one that a comment names."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -9,18 +9,17 @@ from typing import NamedTuple, cast
 from puzzlemill.core.puzzle.formats import Entry, Item, ReadOptions, Refusal
 from puzzlemill.core.puzzle.text import Line, Text
 from puzzlemill.puzzles.tiles.formats.boards import IN_FILE, parse_goal
+from puzzlemill.puzzles.tiles.formats.goal_comments import GoalComments
 from puzzlemill.puzzles.tiles.formats.rows import is_goal_label
-from puzzlemill.puzzles.tiles.rules import Tiles, named_goals
-from puzzlemill.reading.lines import is_decoration, quoted
+from puzzlemill.puzzles.tiles.rules import Layout, Tiles, named_goals
+from puzzlemill.reading.lines import is_decoration
 from puzzlemill.reading.readings import until_refused
 
 Read = Callable[[Text, ReadOptions], Iterator[Item]]
 
 _LOOK_AHEAD = 64
-_SPEAKS_OF_GOAL = re.compile(
-    r"snail|spiral|blank[- ]first|\b(?:goal|target)\b[^:=]{0,12}(?:[:=]|\bis\b)\W*+(\w.*)", re.IGNORECASE
-)
-_USUAL_GOAL = re.compile(r"blank[- ]last|standard|default|usual|[0-9]+ (?:moves|steps)", re.IGNORECASE)
+_FAR = 8
+"""A board whose tiles are in all nearer to the usual goal than this gets no hint at another."""
 
 
 class _Board(NamedTuple):
@@ -53,11 +52,7 @@ def with_goals(read: Read) -> Read:
         elif not options.goal and _alternate_with_known_goals(first):
             yield from _in_pairs(chain(first, boards), "the board after it is read as its goal; --goal sets another")
         else:
-            doubts = () if options.goal else (*_goal_in_comment(text.head, first), *_second_may_be_goal(first))
-            for board in chain(first, boards):
-                yield from board.above
-                yield _aimed(board.item, options.goal, doubts)
-                doubts = ()
+            yield from _one_by_one(text, first, boards, options.goal)
         yield from closing
 
     return read_with_goals
@@ -73,8 +68,33 @@ def _boards(items: Iterable[Item], closing: list[Line]) -> Iterator[_Board]:
             closing[_LOOK_AHEAD:] = [item]
 
 
-def _aimed(item: Entry | Refusal, option: str | None, warnings: Sequence[str]) -> Entry | Refusal:
-    """The board with the goal that `--goal` gives."""
+def _one_by_one(text: Text, first: list[_Board], others: Iterator[_Board], option: str | None) -> Iterator[Item]:
+    """Each board is a puzzle. Its goal is that of `--goal`, or else that of the last comment that names one."""
+    comments = GoalComments(
+        text, [board.item.line or 0 for board in first], are_all=not option and len(first) < _LOOK_AHEAD
+    )
+    doubts = [] if option else [*_second_may_be_goal(first)]
+    may_hint = not option
+    for place, board in enumerate(chain(first, others)):
+        comment = comments.for_board(board.item.line or 0)
+        yield from (line for line in board.above if not (comment and comment.goal and line.number == comment.line))
+        if option:
+            yield _aimed(board.item, option, ["--goal replaces the goal in the file"] * bool(comment and comment.goal))
+        elif comment and comment.goal:
+            yield _aimed(board.item, comment.goal, doubts, f"the goal in line {comment.line}")
+        elif comment and comment.is_damaged:
+            yield Refusal(comment.line, "this goal does not have every tile once; mend it, or give --goal")
+        else:
+            if may_hint and (hint := comment.doubt if comment else place < _LOOK_AHEAD and _nearer_goal(board.tiles)):
+                doubts, may_hint = [hint, *doubts], False
+            yield _aimed(board.item, None, doubts)
+        doubts = []
+
+
+def _aimed(
+    item: Entry | Refusal, option: str | None, warnings: Sequence[str], origin: str = "--goal"
+) -> Entry | Refusal:
+    """The board with a goal that is written as for `--goal`."""
     if isinstance(item, Refusal) or not option:
         return item.warned(*warnings) if warnings and isinstance(item, Entry) else item
     board, (layout, rows) = cast(Tiles, item.puzzle), parse_goal(option)
@@ -82,7 +102,7 @@ def _aimed(item: Entry | Refusal, option: str | None, warnings: Sequence[str]) -
     if len(layout) != len(board.tiles):
         return Refusal(item.line, f"the goal does not have the tiles of this {board.rows}x{board.cols} board")
     if rows not in (None, board.rows):
-        return Refusal(item.line, f"the board has {board.rows} rows, but --goal has {rows}")
+        return Refusal(item.line, f"the board has {board.rows} rows, but {origin} has {rows}")
     return item._replace(puzzle=replace(board, goal=layout)).warned(*warnings)
 
 
@@ -154,11 +174,18 @@ def _second_may_be_goal(boards: list[_Board]) -> Iterator[str]:
                 yield f"the two boards are read as two puzzles; if the second is the goal, give --goal {IN_FILE}"
 
 
-def _goal_in_comment(head: Sequence[Line], boards: list[_Board]) -> Iterator[str]:
-    """A warning if a comment or a title speaks of a goal that may not be the usual one."""
-    usual = next((list(map(str, board.tiles.goal[:-1])) for board in boards if board.tiles), [])
-    for number, text in head:
-        found = None if _USUAL_GOAL.search(text[:500]) else _SPEAKS_OF_GOAL.search(text[:500])
-        if found and re.findall(r"\w+", found[1] or "")[: len(usual)] != usual:
-            yield f"line {number} speaks of a goal ({quoted(text)}), but blank-last is used; --goal sets another"
-            return
+def _nearer_goal(board: Tiles | None) -> str | None:
+    """A hint, if the board can reach another named goal from which its tiles are at most a third as far."""
+    if not board or (usual := _distance(board, board.goal)) < _FAR:
+        return None
+    for name, goal in named_goals(*board.size).items():
+        if 3 * _distance(board, goal) <= usual and board.parity(goal).solvable:
+            return f"blank-last is used, but the board is much nearer to the goal {name}; for that, give --goal {name}"
+    return None
+
+
+def _distance(board: Tiles, goal: Layout) -> int:
+    """The sum of the tiles' Manhattan distances."""
+    homes = {tile: divmod(cell, board.cols) for cell, tile in enumerate(goal)}
+    places = ((divmod(cell, board.cols), homes[tile]) for cell, tile in enumerate(board.tiles) if tile)
+    return sum(abs(row - home_row) + abs(col - home_col) for (row, col), (home_row, home_col) in places)

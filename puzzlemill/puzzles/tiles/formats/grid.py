@@ -18,6 +18,7 @@ from puzzlemill.puzzles.tiles.formats.rows import (
     TileRow,
     cells_of,
     is_column_header,
+    is_figure,
     is_row,
     other_line,
     split_row,
@@ -25,10 +26,12 @@ from puzzlemill.puzzles.tiles.formats.rows import (
 )
 from puzzlemill.puzzles.tiles.rules import MAX_SIDE
 from puzzlemill.puzzles.tiles.writer import write_grid
-from puzzlemill.reading.lines import HOPELESS_ROWS, MAX_ROW_LENGTH, given_up, share_of_rows
+from puzzlemill.reading.lines import HOPELESS_ROWS, MAX_ROW_LENGTH, given_up, quoted, share_of_rows
 
 _LABELLED = re.compile(r"\s*+[^\W\d_][^:#]{0,40}+:(?=\W*+\w++\W++\w)")
 """A label on the line of the first row."""
+_NO_TILE = 10**7
+"""A number this long is more likely a whole 8-puzzle."""
 
 
 @dataclass
@@ -43,17 +46,33 @@ def fit(head: Sequence[Line]) -> float:
         return 0
     share = share_of_rows(head, lambda text: is_row(text) and _is_numeric(split_row(Line(0, text))))
     bodies = [_body(grid.rows) for grid in _grids(head) if grid.rows] if share else []
-    return share * fmean([_likeness(body) for body in bodies if not _is_run(body)] or [0])
+    grids = [body for body in bodies if body and not _is_run(body) and not (len(body) == 1 and is_figure(body[0]))]
+    return share * fmean([_likeness(body) for body in grids] or [0])
 
 
 @with_goals
 def read(text: Text, options: ReadOptions) -> Iterator[Item]:
+    board: Entry | Refusal | None = None
+    since: list[Line] = []
     for grid in _grids(text.lines()):
-        yield from grid.others
-        if grid.rows and _is_hopeless(grid.rows):
-            raise given_up(grid.rows[0].line, TOO_TALL)
-        if grid.rows:
-            yield attempt(grid.rows[0].line, _parse, grid.rows)
+        rows = grid.rows
+        if not rows and len(since) < HOPELESS_ROWS:
+            since += grid.others
+            continue
+        if rows and isinstance(board, Entry) and _begins_with_figure(rows):
+            board, rows = board.warned(f"line {rows[0].line} is not read: {quoted(rows[0].text)}"), rows[1:]
+        yield from [*([board] if board else []), *since, *grid.others]
+        if rows and _is_hopeless(rows):
+            raise given_up(rows[0].line, TOO_TALL)
+        board, since = attempt(rows[0].line, _parse, rows) if rows else None, []
+    yield from [*([board] if board else []), *since]
+
+
+def _begins_with_figure(rows: list[TileRow]) -> bool:
+    """Whether the first row is no size line, but a figure of the board above it, such as its length."""
+    if not is_figure(rows[0]) or isinstance(attempt(0, _parse, rows), Entry):
+        return False
+    return len(rows) == 1 or isinstance(attempt(0, _parse, rows[1:]), Entry)
 
 
 def _parse(grid: list[TileRow]) -> Entry:
@@ -98,6 +117,8 @@ def _starts_anew(grid: list[TileRow], block: list[TileRow]) -> bool:
     if len(grid) == 1 and stated_size(grid[0]):
         return False
     seen, cells = set(cells_of(_body(grid[: MAX_SIDE + 1]))), cells_of(block)
+    if is_figure(block[0]) and len(cells_of(body := _body(grid))) == len(body) ** 2 > 4 and is_complete(cells_of(body)):
+        return True
     stands_out = len(block) == 1 or len(block[1].filled) > 2
     if stands_out and (size := stated_size(block[0])) and _is_size_after(size, grid):
         return True
@@ -160,7 +181,7 @@ def _likeness(rows: list[TileRow]) -> float:
     cells = cells_of(rows)
     if len(rows) < 2 or len(cells) < 3:
         return 0
-    return (len({cell for cell in cells if isinstance(cell, int)}) / len(cells)) ** 2
+    return (len({cell for cell in cells if isinstance(cell, int) and cell < _NO_TILE}) / len(cells)) ** 2
 
 
 def _is_numeric(row: TileRow) -> bool:

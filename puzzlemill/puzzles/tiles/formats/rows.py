@@ -9,6 +9,7 @@ from puzzlemill.core.puzzle.text import Line
 from puzzlemill.reading.lines import (
     MAX_ROW_LENGTH,
     SEPARATORS,
+    SHEET_ERROR,
     could_be_title,
     is_decoration,
     whole_number,
@@ -62,7 +63,7 @@ def is_row(text: str) -> bool:
     tokens = _TOKEN.findall(text[:MAX_ROW_LENGTH])
     mostly_tiles = 2 * sum(isinstance(_cell(token), int) for token in tokens) > len(tokens)
     all_short = len(tokens) > 1 and all(len(token) <= 2 for token in tokens)
-    return mostly_tiles or all_short or not could_be_title(text)
+    return mostly_tiles or all_short or not could_be_title(text) or bool(SHEET_ERROR.search(text))
 
 
 def is_goal_label(text: str) -> bool:
@@ -106,6 +107,11 @@ def stated_size(row: TileRow) -> tuple[int, int] | None:
         case [int(rows), int(cols)]:
             return rows, cols
     return None
+
+
+def is_figure(row: TileRow) -> bool:
+    """Whether the row is one small number, as the length of a solution is."""
+    return len(row.filled) == 1 and bool(re.fullmatch(r"-1|[0-9]{1,4}", str(row.filled[0])))
 
 
 def _cell(field: str) -> Cell:
