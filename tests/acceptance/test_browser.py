@@ -207,7 +207,7 @@ def test_shuffle_starts_from_the_goal_and_idle_restarts_are_mentioned(page, site
     page.get_by_role("combobox", name="Solver").select_option("random")
     expect(page.get_by_text("This solver is not randomised")).to_be_hidden()
     solve(page)
-    expect(page.locator(".notice").last).to_contain_text("“Restarts” had no effect: bfs is not randomised")
+    expect(page.locator("main > .notice").last).to_contain_text("“Restarts” had no effect: bfs is not randomised")
     expect(page.get_by_role("heading", name="Solved in")).to_be_visible()
 
 
