@@ -19,6 +19,7 @@ from puzzlemill.core.solving.result import Status, StoppedBy
 from puzzlemill.core.system import events
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries import best, history
+from puzzlemill.models.queries.batch_inputs import batch_row
 from puzzlemill.models.queries.batches import (
     Iteration,
     Progress,
@@ -32,7 +33,6 @@ from puzzlemill.models.queries.batches import (
 from puzzlemill.models.queries.cautions import cautions
 from puzzlemill.models.queries.filters import Filters, batch_names, misspelling, stored_families
 from puzzlemill.models.queries.solver_totals import SolverTally, by_solver, solver_order
-from puzzlemill.scheduler.upkeep.retry import request_of
 
 if TYPE_CHECKING:  # These need NumPy, which no other query should wait for.
     from puzzlemill.analysis.comparison import Comparison
@@ -180,9 +180,9 @@ class History:
         """The marks of this batch and all others of its name. None if it has no entrants."""
         from puzzlemill.analysis.marks import mark_sheet
 
-        if not (request := request_of(self.database, batch)).plugins_from:
+        if "plugins_from" not in (row := batch_row(self.database, batch)).request["options"]:
             return None
-        return mark_sheet(self.database, sorted({batch, *batches_named(self.database, request.name or "")}), ())
+        return mark_sheet(self.database, sorted({batch, *batches_named(self.database, row.name or "")}), ())
 
     def figures(self, selection: "Selection") -> "Figures":
         """For a report on the selection's batches."""

@@ -18,7 +18,11 @@ from puzzlemill.plugins.solvers import Run, solver
 if TYPE_CHECKING:
     from puzzlemill.client.connection import connect
 
+UNSOLVABLE = Status.UNSOLVABLE
+"""What a solver returns to say that its puzzle has no solution."""
+
 __all__ = [
+    "UNSOLVABLE",
     "IllegalMoveError",
     "InputError",
     "Puzzle",

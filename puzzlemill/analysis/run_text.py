@@ -41,7 +41,7 @@ def run_figures(record: RunRecord) -> dict[str, object]:
         "Result": ", ".join(outcome),
         "Stopped by": _STOPPED_BY.get(record.stopped_by or ""),
         "Error": record.error,
-        **{key.replace("_", " ").capitalize(): value for key, value in record.details.items()},
+        **{key.replace("_", " ").capitalize(): value for key, value in record.details.items() if key != "legal_moves"},
         "Solver": ", ".join(settings + ([] if record.seed is None else [f"seed {record.seed}"])),
         "States": ", ".join(f"{record[name]:,} {name}" for name in _COUNTERS if record[name] is not None),
         "Time": measured and f"{seconds_text(record.solve_seconds)} ({seconds_text(record.cpu_seconds)} of CPU)",

@@ -25,8 +25,10 @@ from puzzlemill.core.solving.result import Status
 from puzzlemill.core.solving.solver import Solver
 from puzzlemill.core.solving.tracker import Stopped, Tracker, one_time
 from puzzlemill.core.system import process_tree
+from puzzlemill.plugins.solvers import note_claim, note_legal_moves
 from puzzlemill.plugins.versions import named_files
 from puzzlemill.reading import puzzle_file
+from puzzlemill.reading.puzzle_files import PuzzleFile
 from puzzlemill.solutions.solution_files import MAX_SOLUTION_BYTES, replay
 
 _PUZZLE = re.compile(r"\{puzzle(?::([^{}]*))?\}")
@@ -77,9 +79,9 @@ class Program:
                     raise
                 stop = stopped
             with tracker.paused():
-                moves = _read_answer(file.puzzle, tracker, bytes(output), finished=stop is None)
+                moves = _read_answer(file, tracker, bytes(output), finished=stop is None)
         if moves is not None:
-            tracker.offer(file.original_moves(moves))
+            tracker.offer(moves)
         if stop:
             raise stop
 
@@ -164,22 +166,24 @@ def _note_output(tracker: Tracker, printed: bytes | bytearray) -> None:
         tracker.details["output"] = f"{tracker.details.get('output', '')}{text}"[:OUTPUT_BYTES]
 
 
-def _read_answer(puzzle: Puzzle, tracker: Tracker, output: bytes, *, finished: bool) -> list[str] | None:
+def _read_answer(file: PuzzleFile, tracker: Tracker, output: bytes, *, finished: bool) -> list[str] | None:
     """The verified moves. A program that was stopped may have printed a solution, but need not have."""
     for counter, text in _COUNT.findall(output):
         tracker.take_count(counter.decode().lower(), _number(text))
-    if not (answer := _COUNT.sub(b"", output)).strip():
+    if not (answer := _COUNT.sub(b"", output)).strip() or note_claim(tracker, answer.decode(errors="replace")):
         return None
     try:
-        replayed = replay(puzzle, Text(io.BytesIO(answer), "its output"))
+        replayed = replay(file.puzzle, Text(io.BytesIO(answer), "its output"))
+        moves = file.original_moves(replayed.moves)
         problem = replayed.verdict.problem and f"the solution is wrong: {replayed.verdict.problem}"
     except InputError as error:
-        problem = f"the program printed no solution: {error}"
+        moves, problem = [], f"the program printed no solution: {error}"
     if problem:
         _note_output(tracker, output)
     if problem and finished:
+        note_legal_moves(tracker, moves)
         raise PuzzlemillError(problem)
-    return None if problem else list(replayed.moves)
+    return None if problem else moves
 
 
 def _number(text: bytes) -> float:

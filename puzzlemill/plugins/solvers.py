@@ -3,7 +3,7 @@
 import inspect
 import random
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
@@ -13,12 +13,14 @@ from puzzlemill.core.catalogue import Description
 from puzzlemill.core.errors import PuzzlemillError, UsageError, WrongSolutionError
 from puzzlemill.core.puzzle.rules import Puzzle, verify
 from puzzlemill.core.solving.peak_memory import measured
+from puzzlemill.core.solving.result import Status
 from puzzlemill.core.solving.solver import Solver, Value
 from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.plugins.definitions import checked_name, known_families, require_brackets, summary_of
 from puzzlemill.plugins.guards import described, file_of, interrupted_by
 from puzzlemill.solutions.notation import moves_from_answer
 
+_MOST_LEGAL_MOVES = 2000
 _END = object()
 given_name: ContextVar[str] = ContextVar("given_name", default="")
 """While a file loads whose solver the command line has named: that name, which replaces the file's own."""
@@ -133,6 +135,19 @@ def built_in_solvers() -> set[str]:
     return {name for family in registry.families() for name in family.algorithms}
 
 
+def note_claim(tracker: Tracker, answer: str) -> bool:
+    """Whether the answer says that there is no solution. If so, that is noted as a claim, and proves nothing."""
+    if claimed := answer.strip().lower() == Status.UNSOLVABLE:
+        tracker.details["claim"] = Status.UNSOLVABLE.value
+    return claimed
+
+
+def note_legal_moves(tracker: Tracker, moves: Sequence[str]) -> None:
+    """Keep the start of a wrong solution, so that it can be replayed up to the mistake."""
+    if 0 < len(moves) <= _MOST_LEGAL_MOVES:
+        tracker.details["legal_moves"] = " ".join(moves)
+
+
 def _next_yielded(answers: Iterator[object]) -> object:
     """What a generator yields next, or returns at its end."""
     try:
@@ -143,14 +158,15 @@ def _next_yielded(answers: Iterator[object]) -> object:
 
 def _accept(puzzle: Puzzle, tracker: Tracker, answer: object) -> bool:
     """Whether the answer is the best so far."""
-    if answer is None:
+    if answer is None or (isinstance(answer, str) and note_claim(tracker, answer)):
         return False
     try:
         moves = moves_from_answer(puzzle, answer)
-        if problem := verify(puzzle, moves).problem:
-            raise WrongSolutionError(problem)
+        if problem := (verdict := verify(puzzle, moves)).problem:
+            raise WrongSolutionError(problem, list(puzzle.single_moves(moves))[: verdict.length])
     except WrongSolutionError as error:
         tracker.best = None
+        note_legal_moves(tracker, error.moves)
         raise PuzzlemillError(f"the solution is wrong: {error}") from None
     tracker.offer(moves)
     return tracker.best is moves

@@ -115,6 +115,12 @@ def inspect_start(puzzle: Puzzle, tracker: Tracker) -> None:
 
 
 def _search(puzzle: Puzzle, solver: Solver, seed: int, tracker: Tracker, search: Search) -> None:
+    """A user's solver must see for itself that there is no solution. Only then do we look whether that is plain."""
+    if solver.algorithm_plugin and not puzzle.is_goal(puzzle.start):
+        search(puzzle, tracker, solver, seed)
+        if tracker.details.get("claim") == Status.UNSOLVABLE:
+            inspect_start(puzzle, tracker)
+        return
     inspect_start(puzzle, tracker)
     if not tracker.proved:
         tracker.prover = solver.name
