@@ -129,11 +129,12 @@ def _addon(flag: str, name: str, metavar: str, help: str) -> Decorator:
 
 
 plugin_option = _addon("--plugin", "plugins", "[NAME=]FILE", "A Python file of solvers, heuristics or families")
-addon_options = together(
-    plugin_option,
+entrant_options = together(
     _addon("--plugins-from", "plugins_from", "FOLDER|ZIP", "A class: each folder, zip or file in it is a solver"),
     click.option("--trust-entrants", is_flag=True, default=None, help="Run those without a sandbox."),
-    _addon("--program", "programs", "NAME='COMMAND'", "A solver in any language"),
+)
+addon_options = together(
+    plugin_option, entrant_options, _addon("--program", "programs", "NAME='COMMAND'", "A solver in any language")
 )
 force_option = click.option("--force", is_flag=True, help="Replace files that hold something else.")
 output_options = together(
@@ -156,12 +157,13 @@ reading_options = together(
     ),
 )
 
+board_option = click.option(
+    "--board", "boards", multiple=True, metavar="TEXT", help='A typed board, such as "1 2 3/4 5 6/7 0 8".'
+)
 run_options = together(
     click.argument("paths", nargs=-1, metavar="PATH..."),
     click.option("--experiment", metavar="FILE", help="A TOML file of these options; those given here override it."),
-    click.option(
-        "--board", "boards", multiple=True, metavar="TEXT", help='A typed board, such as "1 2 3/4 5 6/7 0 8".'
-    ),
+    board_option,
     click.option(
         "--solver",
         "solvers",

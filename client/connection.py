@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import closing
 from dataclasses import replace
 from datetime import datetime
-from typing import Any, Literal, Self, overload
+from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
 from puzzlemill.client import options
 from puzzlemill.client.backends import Backend, CeleryBackend
@@ -32,6 +32,9 @@ from puzzlemill.scheduler.submitting.submit import submit
 from puzzlemill.scheduler.upkeep.copy import Merged, OnProgress, merge
 from puzzlemill.scheduler.upkeep.prune import choose_batches, delete_batches
 from puzzlemill.worker.process.plugin_probe import catalogue_with
+
+if TYPE_CHECKING:
+    from puzzlemill.analysis.heuristic_check import HeuristicCheck
 
 
 def connect(
@@ -127,6 +130,14 @@ class Client(History):
         if waiting:
             batch.wait(jobs=slots)
         return replace(batch, jobs=slots, refused=intake.refused)
+
+    def check(self, puzzles: Puzzles = (), **given: Any) -> "Listing[HeuristicCheck]":
+        """Test heuristics against true distances, on this machine, with the options of `puzzlemill check`."""
+        from puzzlemill.analysis.heuristic_check import HeuristicCheck
+        from puzzlemill.client.checking import check_heuristics
+
+        rows, _ = check_heuristics(puzzles, given, self.backend.settings)
+        return Listing(HeuristicCheck.field_names(), lambda: rows)
 
     def start(self, plan: Plan, sources: Iterable[Source]) -> Batch | None:
         """The second half of `submit`, for a front end that reads the sources itself. None if there is no run."""

@@ -1,19 +1,23 @@
 """`@puzzlemill.heuristic`: a user's function as the estimate of the built-in searches."""
 
 import inspect
-from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+import reprlib
+from collections.abc import Callable, Iterable, Sequence
+from numbers import Real
+from types import ModuleType
+from typing import Any, NamedTuple, TypeVar
 
 from puzzlemill.core import registry
 from puzzlemill.core.catalogue import Description
-from puzzlemill.core.errors import UsageError
+from puzzlemill.core.errors import PuzzlemillError, UsageError
 from puzzlemill.core.puzzle.rules import Puzzle
 from puzzlemill.core.solving.algorithms import NO_HEURISTIC
+from puzzlemill.core.solving.limits import Limits
 from puzzlemill.core.solving.solver import OWN_RANKING
 from puzzlemill.core.solving.space import Heuristic, Space
-from puzzlemill.core.solving.tracker import Tracker, loaded_once
-from puzzlemill.plugins.definitions import checked_name, define, known_families, require_brackets, summary_of
-from puzzlemill.plugins.guards import file_of, guarded
+from puzzlemill.core.solving.tracker import Stopped, Tracker, loaded_once
+from puzzlemill.plugins.definitions import checked_name, define, defined, known_families, require_brackets, summary_of
+from puzzlemill.plugins.guards import file_of, guarded, interrupted_by
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -62,6 +66,46 @@ def heuristic(
         return function
 
     return decorate
+
+
+class EstimateTask(NamedTuple):
+    """Asks the heuristics of a loaded file about some states, in that file's own process."""
+
+    stored: tuple[str, str, str]
+    """The puzzle's family, content and labels."""
+    parents: Sequence[int]
+    moves: Sequence[str]
+    """State 0 is the start. Each further one is reached by its move from its parent, which is an earlier state."""
+    seconds: float
+
+    def __call__(self, module: ModuleType) -> dict[str, list[float] | str] | None:
+        """By name, the estimates or the error of each that is for this family. None if the file has no heuristic."""
+        families = {each.file for (kind, _), each in defined.items() if kind == "family"} - {module.__file__}
+        own = [each for (kind, _), each in defined.items() if kind == "heuristic" and each.file not in families]
+        puzzle = registry.decode(*self.stored)
+        fitting = [each for each in own if puzzle.family in (each.description.families or [puzzle.family])]
+        states = [puzzle.start]
+        for parent, move in zip(self.parents, self.moves, strict=True) if fitting else ():
+            states.append(puzzle.apply(states[parent], move))
+        clock = Tracker(Limits(seconds=self.seconds))
+        return (
+            {each.description.name: _estimates(each.code, puzzle, states, clock) for each in fitting} if own else None
+        )
+
+
+def _estimates(function: Any, puzzle: Puzzle, states: Sequence[Any], clock: Tracker) -> list[float] | str:
+    estimate, estimates = guarded(function), []
+    try:
+        with interrupted_by(clock.check, clock.seconds_left):
+            for state in states:
+                if not (isinstance(left := estimate(puzzle, state), int | Real) and float(left) >= 0):
+                    return f"it returned {reprlib.repr(left)}, not a number from 0 up, for {reprlib.repr(state)}"
+                estimates.append(float(left))
+    except Stopped:
+        return f"it reached the time limit after {len(estimates):,} of {len(states):,} states"
+    except PuzzlemillError as error:
+        return str(error)
+    return estimates
 
 
 def _preparer(function: Callable[..., int]) -> Callable[[Puzzle, Tracker], Space]:

@@ -3,7 +3,7 @@
 import builtins
 import inspect
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import find_spec, module_from_spec
@@ -36,7 +36,7 @@ class Loaded:
     """The solvers' code, by name."""
     error: str = ""
     answer: Any = None
-    """What a task over an entrant's code has returned."""
+    """What a task over its module has returned."""
 
     def add(self, description: Description, place: str) -> None:
         if description not in self.descriptions:
@@ -44,10 +44,15 @@ class Loaded:
             self.places.append(place)
 
 
-def load(origin: Origin, *, guest: bool = False) -> Loaded:
-    """A `guest` shares this process with other plug-ins, so the modules beside its file stay its own."""
+def load(origin: Origin, *, guest: bool = False, task: Callable[[ModuleType], Any] | None = None) -> Loaded:
+    """A `guest` shares this process with other plug-ins, so the modules beside its file stay its own.
+
+    With a task, only that is run over the file's module, and its result is the `answer`.
+    """
     version = "" if origin.kind == "installed" else version_of(origin)
     try:
+        if task:
+            return Loaded(version=version, answer=task(_run_file(origin, guest)))
         loaded = _load_program(origin) if origin.kind == "program" else _load_python(origin, guest)
         if origin.kind == "installed":
             version = package_version(installed()[origin.location])

@@ -4,8 +4,7 @@ import csv
 import re
 import shutil
 import subprocess
-
-import pytest
+import zipfile
 
 from tests.support.in_process import command
 from tests.support.mill import COMMAND, EXAMPLES, ROOT
@@ -57,8 +56,29 @@ def test_heuristics_and_a_c_program_end_in_a_latex_table(local):
     assert local.query("SELECT count(DISTINCT length) FROM runs GROUP BY puzzle_id") == [(1,)] * 20
 
 
-def test_a_class_is_marked(local):
-    follow("how-to/marking.md", local)
+def test_a_class_in_python_c_and_java_goes_from_its_zip_to_marks_and_feedback_in_three_commands(local):
+    if not (shutil.which("cc") and shutil.which("javac")):
+        raise MissingService("there is no C compiler, or no JDK")
+    zipfile.main(["--create", str(local.folder / "class.zip"), str(EXAMPLES / "class")])
+    assert len(_STEP.findall(follow("how-to/marking.md", local))) == 3
     with (local.folder / "marks.csv").open() as file:
-        scores = {row["solver"]: float(row["score"]) for row in csv.DictReader(file)}
-    assert scores == {"student1": 5, "student2": pytest.approx(0.75, abs=0.24), "student3": 0}
+        marks = [(row["rank"], row["entrant"], round(float(row["mark"]))) for row in csv.DictReader(file)]
+    assert marks == [
+        ("1", "student1", 7),
+        ("1", "student4", 7),
+        ("3", "student5", 4),
+        ("4", "student2", 1),
+        ("5", "student3", 0),
+    ]
+    pages = {path.stem: path.read_text() for path in (local.folder / "feedback").iterdir()}
+    assert {name: set(re.findall(r"student\d", page)) for name, page in pages.items()} == {
+        name: {name} for _, name, _ in marks
+    }
+    assert "my_search" in pages["student3"]
+
+
+def test_the_examples_of_check_and_trace_give_what_their_page_shows(local):
+    [heuristic] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/teaching.md").read_text(), re.DOTALL)
+    local.write("mine.py", heuristic)
+    follow("teaching.md", local)
+    assert (local.folder / "tree.svg").read_text().startswith("<svg")

@@ -31,7 +31,7 @@ _GRACE_SECONDS = 5
 
 
 class Report(NamedTuple):
-    """What came of loading one entrant."""
+    """What came of loading one entrant or file."""
 
     error: str = ""
     solver: Description | None = None
@@ -58,7 +58,7 @@ def catalogue_with(addons: Addons, settings: Settings | None = None) -> Catalogu
                 what = f"the program {origin.name}" if origin.kind == "program" else "a plug-in"
                 raise UsageError(f"{what} can't be loaded: {error}")
     found = [description for description, _ in probe.found.values()]
-    for origin, report in zip(entrants, load_entrants(entrants, probe.families), strict=True):
+    for origin, report in zip(entrants, load_each(entrants, probe.families), strict=True):
         assert origin.submission
         known, _ = probe.found.get(("solver", origin.name), (None, ""))
         if known and known.origin and known.origin.kind != "installed":
@@ -83,11 +83,11 @@ def entrants_of(addons: Addons, settings: Settings | None) -> list[Origin]:
     return entrant_origins(addons, private)
 
 
-def load_entrants(
-    entrants: Sequence[Origin], families: tuple[Origin, ...], task: Task | None = None, seconds: float = 0
+def load_each(
+    wanted: Sequence[Origin], families: tuple[Origin, ...], task: Task | None = None, seconds: float = 0
 ) -> list[Report]:
-    """Load each in its sandbox, on all cores, and run the task over its module. This is when they are compiled."""
-    waiting, reports, stop = list(reversed(entrants)), dict[Origin, Report](), Event()
+    """Load each in a process of its own, on all cores, and run the task over its module. Entrants are compiled now."""
+    waiting, reports, stop = list(reversed(wanted)), dict[Origin, Report](), Event()
 
     def work() -> None:
         with closing(_Probe(stop)) as probe, suppress(IndexError):
@@ -97,11 +97,11 @@ def load_entrants(
 
     with ThreadPoolExecutor(usable_cores()) as threads:
         try:
-            for each in [threads.submit(work) for _ in entrants[: usable_cores()]]:
+            for each in [threads.submit(work) for _ in wanted[: usable_cores()]]:
                 each.result()
         finally:
             stop.set()
-    return [reports[origin] for origin in entrants]
+    return [reports[origin] for origin in wanted]
 
 
 def _place(origin: Origin) -> str:
@@ -151,11 +151,10 @@ class _Probe:
         return None
 
     def report(self, load: Load) -> Report:
-        """On an entrant. Raises `UsageError` if it needs a sandbox, and there is none."""
+        """Raises `UsageError` if it needs a sandbox, and there is none."""
         origin = load.main
         assert origin
-        assert origin.submission
-        if origin.submission.failure:
+        if origin.submission and origin.submission.failure:
             return Report(origin.submission.failure)
         try:
             ready = self._load(load)
@@ -171,7 +170,7 @@ class _Probe:
             self._child.kill()
 
     def _load(self, load: Load) -> Ready:
-        if not (self._child and self._child.alive):
+        if not (self._child and self._child.alive and self._child.for_entrants == load.is_entrant):
             self.close()
             self._child = Child(for_entrants=load.is_entrant)
         child, waited, memory = self._child, Stopwatch(), fair_share(1)

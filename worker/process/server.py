@@ -66,11 +66,12 @@ def _load(link: socket.socket, load: Load) -> dict[str, Search]:
     folders = [_folder(load.main)] if load.main else []
     loaded = {}
     for origin in dict.fromkeys([*load.families, *([load.main] if load.main else [])]):
+        task = load.task if origin == load.main else None
         if origin.kind == "entrant":
-            loaded[origin] = load_entrant(origin, load.task, load.seconds)
+            loaded[origin] = load_entrant(origin, task, load.seconds)
             continue
         with interrupted_by(check, load.seconds):
-            loaded[origin] = loading.load(origin, guest=_folder(origin) not in folders)
+            loaded[origin] = loading.load(origin, guest=_folder(origin) not in folders, task=task)
     main = loaded[load.main] if load.main else loading.Loaded()
     entrant = _python_entrant(main.searches)
     ready = Ready(
