@@ -27,6 +27,7 @@ from puzzlemill.models.queries.sign_ins import SignIns
 from puzzlemill.models.queries.workers import Activity, activity, live_workers
 from puzzlemill.reading import Source
 from puzzlemill.scheduler.settings import Settings
+from puzzlemill.scheduler.submitting.drafts import OnStored
 from puzzlemill.scheduler.submitting.request import Plan
 from puzzlemill.scheduler.submitting.submit import submit
 from puzzlemill.scheduler.upkeep.copy import Merged, OnProgress, merge
@@ -139,10 +140,10 @@ class Client(History):
         rows, _ = check_heuristics(puzzles, given, self.backend.settings)
         return Listing(HeuristicCheck.field_names(), lambda: rows)
 
-    def start(self, plan: Plan, sources: Iterable[Source]) -> Batch | None:
+    def start(self, plan: Plan, sources: Iterable[Source], progress: OnStored = lambda _: None) -> Batch | None:
         """The second half of `submit`, for a front end that reads the sources itself. None if there is no run."""
         self.backend.check()
-        if (batch := submit(self.database, sources, plan)) is None:
+        if (batch := submit(self.database, sources, plan, progress)) is None:
             return None
         self.backend.start(batch)
         return Batch(id=batch, database=self.database, backend=self.backend, catalogue=plan.catalogue)
@@ -178,7 +179,9 @@ class Client(History):
 
     def prunable(self, batches: Iterable[BatchReference], older_than: datetime | None) -> dict[int, int]:
         """The named batches and the finished ones that are older, each with its number of runs."""
-        return choose_batches(self.database, list(map(self._batch_id, batches)), older_than)
+        # After an interrupted prune, a name still means that batch, and not an older one.
+        named = [self._batch_id(batch, or_half_deleted=True) for batch in batches]
+        return choose_batches(self.database, named, older_than)
 
     def prune(self, batches: Iterable[int]) -> int:
         """Delete batches that are `prunable`, and interrupted submissions. Returns how many of the latter."""

@@ -21,8 +21,7 @@ def submit(style: str, detach: bool, dry_run: bool, **asked: Any) -> None:
 
     A PATH is a file, a folder, a glob, or - for standard input.
     """
-    from puzzlemill.cli.render.outcome import print_detached, wait_and_print
-    from puzzlemill.cli.render.terminal import errors
+    from puzzlemill.cli.render.outcome import print_detached, storing, wait_and_print
     from puzzlemill.client.connection import prepare
     from puzzlemill.client.intake import Intake
 
@@ -32,8 +31,8 @@ def submit(style: str, detach: bool, dry_run: bool, **asked: Any) -> None:
 
         options.finish(print_dry_run(plan, style))
     client, intake = options.client(), Intake(plan.request)
-    with errors.status("Reading"):
-        batch = client.start(plan, intake)
+    with storing() as show:
+        batch = client.start(plan, intake, show)
     whole = intake.close(plan)
     if batch and detach:
         print_detached(batch)

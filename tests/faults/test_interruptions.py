@@ -9,6 +9,7 @@ from contextlib import closing
 import pytest
 
 import puzzlemill
+from puzzlemill.scheduler.upkeep import prune
 from tests.support.in_process import command
 from tests.support.samples import ONE_MOVE, PLUGINS, easy_boards
 from tests.support.services import until
@@ -59,6 +60,21 @@ def test_a_retry_without_its_plug_in_stores_nothing(local):
         client.submit(boards=ONE_MOVE, solvers="improver", plugins=PLUGINS[1]).cancel()
     assert "improver for tiles is not here" in command(local.database_url, "retry", 1, code=2).stderr
     assert local.query("SELECT id FROM batches") == [(1,)]
+
+
+@pytest.mark.parametrize("reference", ["2", "week", "last"])
+def test_an_interrupted_prune_can_be_repeated_and_takes_no_other_batch(local, monkeypatch, reference):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with puzzlemill.connect(local.database_url) as client:
+        for _ in range(2):
+            client.submit(boards=ONE_MOVE, name="week").cancel()
+    with monkeypatch.context() as patch:
+        patch.setattr(prune, "_delete", interrupt)
+        command(local.database_url, "db", "prune", "--batch", reference, "--yes", code=130)
+    command(local.database_url, "db", "prune", "--batch", reference, "--yes")
+    assert local.query("SELECT id FROM batches") == local.query("SELECT batch_id FROM runs") == [(1,)]
 
 
 def test_output_that_does_not_fit_is_named(local):
