@@ -36,7 +36,7 @@ def _false_proofs(database: Database, filters: Filters) -> list[str]:
     query = select(RunRow.id, RunRow.error).where(
         *conditions(database, filters), RunRow.error.startswith(CONTRADICTION)
     )
-    notes = [false_proof_note(run, str(error)) for run, error in sorted(map(tuple, database.rows(query)))]
+    notes = [false_proof_note(run, str(error)) for run, error in database.rows(query.order_by(RunRow.id + 0))]
     if len(notes) > _MOST_NAMED:
         notes[_MOST_NAMED:] = [f"The same goes for {plural(len(notes) - _MOST_NAMED, 'more run')}."]
     return notes

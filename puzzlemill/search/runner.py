@@ -110,7 +110,7 @@ def inspect_start(puzzle: Puzzle, tracker: Tracker) -> None:
         tracker.prover = "inspection"
         tracker.offer_optimal([])
     elif obstacle := puzzle.obstacle():
-        tracker.prover = "parity" if registry.family(puzzle.family).explain else "inspection"
+        tracker.prover = registry.family(puzzle.family).obstacle_test
         tracker.unsolvable, tracker.details["note"] = True, obstacle
 
 

@@ -88,10 +88,17 @@ def merge(source: Connection, target: Database, progress: OnProgress) -> Iterato
                 progress(done + runs, total)
         except UnfitBatchError as error:
             copy.discard()
-            yield Merged(**about, outcome="refused", problem=str(error))
+            yield Merged(**about, outcome="refused", problem=f"{error}{_rules_of(source, batch.id)}")
         else:
             yield Merged(**about, outcome="copied", batch=copy.id, unchecked=copy.unchecked)
         done += batch.runs
+
+
+def _rules_of(source: Connection, batch: int) -> str:
+    """A solution may be right under the rules that it was found under, and wrong under the loaded ones."""
+    used = select(SolverRow.family_plugin).join(BatchSolverRow).where(BatchSolverRow.batch_id == batch)
+    label = source.scalar(used.where(SolverRow.family_plugin.is_not(None)).limit(1))
+    return f" (it ran under the rules {label}, so --plugin must name that version)" if label else ""
 
 
 def _published(connection: Connection) -> list[Row[*tuple[Any, ...]]]:

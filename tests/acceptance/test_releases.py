@@ -46,12 +46,6 @@ def printed_by(release, mill, command):
     return [json.loads(line) for line in path.read_text().splitlines()]
 
 
-def unmixed(release, command, records):
-    """Release 0002 mixed the two rules of its pancakes, which only its `astar` ran. `test_stale_results` has them."""
-    is_mixed = release.name == "0002" and command in ("best", "stats")
-    return [each for each in records if not is_mixed or each["solver"] != "astar"]
-
-
 def rows_of(mill):
     """The `results` view, and those tables of the release that no listing shows."""
     engine = create_engine(mill.database_url.replace("postgresql:", "postgresql+psycopg:"), poolclass=NullPool)
@@ -86,14 +80,14 @@ def is_right(mill, record):
 def test_an_old_database_opens_whole(release, restored):
     old_rows = rows_of(restored)
     upgrade(restored)
-    for command in ("history", "status", "best"):
-        old = printed_by(release, restored, command)
-        measure = ("--measure", old[0]["measure"]) if "measure" in old[0] else ()  # Mixed lengths swayed the default.
-        new = restored.records(command, *measure)
-        assert len(old) == len(new)
-        assert_kept(unmixed(release, command, old), unmixed(release, command, new))
-    # The row of astar pooled two versions of the pancakes' rules.
-    old_stats, new_stats = printed_by(release, restored, "stats"), restored.records("stats")
+    for command in ("history", "status"):
+        assert_kept(printed_by(release, restored, command), restored.records(command))
+    # Release 0002 mixed two versions of the pancakes' rules: in `best`, in astar's row and in the default measure.
+    old_best, new_best = printed_by(release, restored, "best"), restored.records("best")
+    assert_kept(*([row for row in rows if row["family"] != "pancakes"] for rows in (old_best, new_best)))
+    assert all((row["length"], row["proved"]) == (6, True) for row in new_best if row["family"] == "pancakes")
+    old_stats = printed_by(release, restored, "stats")
+    new_stats = restored.records("stats", "--measure", old_stats[0].get("measure", "time"))
     assert_kept(*([row for row in rows if row["solver"] != "astar"] for rows in (old_stats, new_stats)))
     assert all(row["solver_version"] and row["runs"] == 2 for row in new_stats if row["solver"] == "astar")
     new_rows = rows_of(restored)

@@ -64,6 +64,8 @@ class Family:
     """Describes a puzzle's pictures. Without it they are made from the puzzle's `sketch`."""
     maker: Callable[[], type[Maker[Any]]] | None = None
     """For `generate`."""
+    obstacle_test: str = "inspection"
+    """What a run names as `proved_by` if its puzzle has an `obstacle`."""
     explain: Callable[[Any], str] | None = None
     """Says why a puzzle is solvable or not, if the family has a test for that."""
     build_table: Callable[[str, Callable[[float], None]], str] | None = None

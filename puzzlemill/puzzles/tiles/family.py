@@ -124,6 +124,7 @@ TILES = Family(
     solution_pattern=r"(?i)(?:(?:up|down|left|right|[UDLR])[0-9]*+[\s,;]*+)++|-1",
     scene=_scene,
     maker=_maker,
+    obstacle_test="parity",
     explain=explain,
     build_table=_build_table,
     unused_tables=_unused_tables,
