@@ -7,19 +7,28 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from itertools import groupby, pairwise, repeat
+from itertools import count, groupby, pairwise, product, repeat
 from textwrap import fill
 from typing import NamedTuple
 
 from puzzlemill.core.puzzle.formats import Refusal, Step
 from puzzlemill.core.puzzle.rules import Puzzle
 from puzzlemill.core.puzzle.text import Line
-from puzzlemill.reading.lines import MAX_ROW_LENGTH, is_decoration, quoted, words_in
+from puzzlemill.reading.lines import (
+    MAX_ROW_LENGTH,
+    SEPARATORS,
+    is_decoration,
+    quoted,
+    split_fields,
+    whole_number,
+    words_in,
+)
 
 DIRECTION = r"(?P<way>(?i:up|down|left|right)|[UDLR](?![a-wyz])|(?<![A-Z])[udlr])"
 UNIT = r"(?: *(?i:cells?|steps?|spaces?|squares?|times?)\b)?"
 """What may follow a distance or a count."""
 
+_HEADER_LINES = 50
 _FILLER = r"(?i:moves?|moved|slide|roll|go|then|and|the|blank|block|car|vehicle|to)\b"
 _GAP = re.compile(rf"""[\s,;|"'\[\](){{}}>\u2192\u2022.]++|->|=>|[-*](?= )|(?<=\w)-(?=[A-Za-z])|{_FILLER}""")
 _NUMBERING = re.compile(
@@ -104,6 +113,30 @@ def check_other_lines(puzzle: Puzzle, lines: Sequence[Line], with_moves: Sequenc
                 raise grammar.refusal(line)
 
 
+def in_columns(lines: Sequence[Line], *columns: str) -> Sequence[Line]:
+    """The lines, with a table's rows cut down to the columns whose names match these patterns, in this order.
+
+    The header must have exactly one name for each pattern; otherwise nothing changes.
+    """
+    for header, separator in product(lines[:_HEADER_LINES], SEPARATORS):
+        names = split_fields(header.text.lower(), separator)
+        found = [[at for at, name in enumerate(names) if re.fullmatch(column, name)] for column in columns]
+        if len(names) > 1 and all(len(places) == 1 for places in found):
+            break
+    else:
+        return lines
+    numbers = count(1)
+
+    def cut(line: Line) -> Line:
+        fields = split_fields(line.text, separator)
+        if line.number < header.number or len(fields) != len(names) or _is_blank(line.text):
+            return line
+        cells = " ".join(str(whole_number(fields[at]) or fields[at] or "?") for [at] in found)
+        return Line(line.number, f"{next(numbers)}. {cells}")  # Numbered, it can't pass for a title.
+
+    return [cut(line) for line in lines if line != header]
+
+
 def states_figure(text: str) -> bool:
     """Whether the line gives a measurement, such as `Peak RAM: 12.5 MB` or `0.02 s`."""
     return bool(_FIGURE.search(text[:200]))
@@ -116,9 +149,9 @@ def direction_grammar(pieces: str = "") -> Grammar:
     """
     piece = f"[{pieces}]" if pieces else "(?!)"
     before = r"(?P<before> *[x*\u00d7] *|[ \t,;(]++(?![0-9]++(?:[.):] *\w|[UDLRudlr])))?"
-    count = rf"{before}(?!{piece}[A-Za-z])(?P<count>[1-9][0-9]{{0,8}}+){UNIT}"
+    times = rf"{before}(?!{piece}[A-Za-z])(?P<count>[1-9][0-9]{{0,8}}+){UNIT}"
     return Grammar(
-        forms=[re.compile(rf"(?P<piece>{piece}?){DIRECTION}(?:{count})?")],
+        forms=[re.compile(rf"(?P<piece>{piece}?){DIRECTION}(?:{times})?")],
         trace=re.compile(r"(?<![\w'\u2019])(?:[0-9]*+[UDLR])++[0-9]*+(?!\w)|(?<![\w'\u2019])[udlr]++[0-9]*+(?!\w)"),
         example="moves such as U, left or R2",
     )

@@ -174,6 +174,7 @@ def test_board_that_is_much_nearer_to_another_goal_gets_a_hint():
     "text",
     [
         "831402567",
+        "831402567.0,22.0",
         "board,moves\n831402567,22\n831402567,6",
         f"{START}-1",
         "8314_2567\n831402567",

@@ -15,7 +15,15 @@ from puzzlemill.core.puzzle.text import Line
 from puzzlemill.core.safe_text import as_text
 from puzzlemill.puzzles.rushhour.rules import RushHour, parse_move
 from puzzlemill.reading.lines import SEPARATORS, is_decoration, is_remark, split_fields, whole_number, words_in
-from puzzlemill.solutions.move_lists import DIRECTION, UNIT, Grammar, check_other_lines, listed_moves, states_figure
+from puzzlemill.solutions.move_lists import (
+    DIRECTION,
+    UNIT,
+    Grammar,
+    check_other_lines,
+    in_columns,
+    listed_moves,
+    states_figure,
+)
 from puzzlemill.solutions.notation import OUR_NOTATION
 
 _SIGNS = "-+\N{MINUS SIGN}\N{EN DASH}"
@@ -76,7 +84,7 @@ def _grammar(board: RushHour) -> Grammar:
         trace=re.compile(
             rf"(?<!\w)(?:(?:{lettered})(?:\W{{0,4}}|[\s,;]+[^\W\d]+[\s,;]+)"
             rf"|[A-Z]{{1,2}}(?: ?[UDLR] ?|[ ,;]?[{_SIGNS}]))[0-9]{{1,2}}(?!\w|\.[0-9]{{2}})"
-            rf"|(?<!\w)(?i:{lettered}) ?(?:\+|[{_SIGNS}][0-9])"
+            rf"|(?<!\w)(?i:{lettered}) ?(?:\+|[{_SIGNS}][0-9])|^\W*(?:{lettered})\W*[,;\t].*[0-9]"
         ),
         example="moves such as A+2 or A right 2",
     )
@@ -84,7 +92,8 @@ def _grammar(board: RushHour) -> Grammar:
 
 def _read_moves(board: RushHour, lines: Sequence[Line]) -> Iterator[Step]:
     names, cars = _names(board), board.cars_in(board.start)
-    for move, line in listed_moves(board, lines, _grammar(board)):
+    rows = in_columns(lines, "car|vehicle|piece|id", "direction|dir|way", "distance|cells|steps|count|amount|moves?")
+    for move, line in listed_moves(board, rows, _grammar(board)):
         name, way = names.get(move["car"], move["car"]), move.groupdict().get("way", "")[:1].upper()
         forward = way in "RD" if way else move["sign"] in ("", "+")
         across = way and name in cars and cars[name].horizontal != (way in "LR")

@@ -12,6 +12,7 @@ from puzzlemill.solutions.move_lists import (
     Grammar,
     direction_grammar,
     direction_steps,
+    in_columns,
     listed_moves,
     move_line,
     write_directions,
@@ -26,7 +27,7 @@ _TILES = Grammar(
     ],
     trace=re.compile(
         r"(?<![0-9.:])[0-9]++[ ,;]++[0-9]{1,2}\b(?!:)|(?i:tile|move|slide|swap) ++[0-9]++(?! *:)|"
-        + _DIRECTIONS.trace.pattern
+        r"[,;\t][0-9]{1,2}\W*$|" + _DIRECTIONS.trace.pattern
     ),
     example="the tiles that move, such as 7 4 1, or the blank's moves, such as U L",
     # `Moves: 6` is a figure, but `Solution: 6` is a move.
@@ -38,6 +39,8 @@ _TILES = Grammar(
 
 
 def _read(board: Tiles, lines: Sequence[Line]) -> Iterator[Step]:
+    # A table with two such columns is left as it is, so that neither is dropped.
+    lines = in_columns(lines, "tile|move|direction|action|count|times|repeats?")
     if any(move_line(line, _DIRECTIONS) for line in lines):
         return direction_steps(board, lines, _DIRECTIONS)
     moves = _without_figures(board, listed_moves(board, lines, _TILES))

@@ -30,7 +30,7 @@ from puzzlemill.puzzles.tiles.writer import write_line
 from puzzlemill.reading.lines import MAX_ROW_LENGTH, share_of_rows, without_comment
 
 _LABEL = re.compile(r"\s*+(?:([^:\[\]{}]{1,100}):|([0-9]{1,9})[.)](?=\s++[0-9]++[\s,;]))")
-_DIGITS = re.compile(r"(?<![\w.-])(?:[0-9_xX-]{9}|[0-9_xX]{3}([ /])[0-9_xX]{3}\1[0-9_xX]{3})(?![\w.-])")
+_DIGITS = re.compile(r"(?<![\w.-])([0-9_xX-]{9}|[0-9_xX]{3}([ /])[0-9_xX]{3}\2[0-9_xX]{3})(?:\.0)?(?![\w.-])")
 _FIGURE = re.compile(r"-1|[0-9][0-9.e+-]*+(?:m?s)?")
 _MOST_FIGURES = 4
 
@@ -108,10 +108,10 @@ def _split_label(text: str) -> tuple[str | None, str]:
 
 def _spaced(text: str) -> str:
     """With the tiles of `413726058` or `413/726/058` apart. After a longer board, nine digits are a figure."""
-    if len(text) > 80 or not (found := _DIGITS.search(text)) or len(set(found[0])) < 7:
+    if len(text) > 80 or not (found := _DIGITS.search(text)) or len(set(found[1])) < 7:
         return text
     fields = re.findall(r"""[^\s,;|"']+""", text)
-    return _DIGITS.sub(lambda run: " ".join(re.sub("[ /]", "", run[0])), " ".join(fields)) if len(fields) < 9 else text
+    return _DIGITS.sub(lambda run: " ".join(re.sub("[ /]", "", run[1])), " ".join(fields)) if len(fields) < 9 else text
 
 
 def _is_number(rows: list[TileRow]) -> bool:
