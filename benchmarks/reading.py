@@ -7,9 +7,9 @@ from itertools import chain, cycle, islice, repeat
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from benchmarks.harness import local, main, report
+from puzzlemill.client.puzzle_sets import make_set
 from puzzlemill.core.puzzle.text import MAX_FILE_BYTES
 from puzzlemill.reading import ReadOptions, Source, read_paths
-from puzzlemill.search.generator import generate_text
 from tests.support.mill import Mill
 from tests.support.samples import shuffled_line
 
@@ -82,7 +82,7 @@ def time_refusal(mill: Mill, name: str) -> None:
 
 def growth() -> None:
     samples = {
-        "Rush Hour lines": generate_text("rushhour", count=500).splitlines(),
+        "Rush Hour lines": make_set("rushhour", count=500).text.splitlines(),
         "15-puzzle lines": [shuffled_line(seed, side=4) for seed in range(500)],
     }
     with local() as mill:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import closing
 from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
 from puzzlemill.client import options
@@ -19,6 +20,7 @@ from puzzlemill.client.listing import Listing
 from puzzlemill.client.services import load_addons
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.system import events
+from puzzlemill.core.system.files import write_files
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.foreign import ForeignDatabase, at_current_schema
 from puzzlemill.models.db.schema import identity_of, open_database, scratch_database
@@ -36,6 +38,7 @@ from puzzlemill.worker.process.plugin_probe import catalogue_with
 
 if TYPE_CHECKING:
     from puzzlemill.analysis.heuristic_check import HeuristicCheck
+    from puzzlemill.client.puzzle_sets import PuzzleSet
 
 
 def connect(
@@ -166,6 +169,22 @@ class Client(History):
         catalogue = load_addons(plugins=plugins)
         held = options.checked("with_puzzles", options.flag, with_puzzles)
         return experiment_of(self.database, self.batch(batch).id, catalogue, with_puzzles=held)
+
+    def generate(
+        self, family: str, *, key: str | os.PathLike[str] | None = None, force: bool = False, **given: Any
+    ) -> "PuzzleSet":
+        """New puzzles, with the options of `puzzlemill generate` as keywords. Only the `key` is written to a file."""
+        from puzzlemill.client.puzzle_sets import make_set
+
+        path = None if key is None else Path(options.checked("key", options.path, key))
+        if path and (path.is_dir() or (path.exists() and not force)):
+            raise UsageError(f"key: {path} exists; force=True replaces a file")
+        made = make_set(family, titled=not path, **given)
+        if path:
+            write_files({path: made.key}, force)
+        if made.shortfall:
+            events.warning(f"Incomplete: {made.shortfall}.")
+        return made
 
     def copy_from(
         self, source: str | os.PathLike[str], *, plugins: Any = (), progress: OnProgress = lambda *_: None

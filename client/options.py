@@ -12,7 +12,7 @@ from puzzlemill.core import addons, registry
 from puzzlemill.core.errors import UsageError, suggestion
 from puzzlemill.core.safe_text import storable
 from puzzlemill.core.solving.limits import CLOCKS, Limits
-from puzzlemill.core.units import parse_bytes, parse_seconds
+from puzzlemill.core.units import parse_bytes, parse_seconds, parse_size
 from puzzlemill.reading import ReadOptions
 from puzzlemill.scheduler.submitting.request import ALL_SLOTS, LIMIT_OPTIONS, Request, StoredPuzzle
 
@@ -114,6 +114,24 @@ def limit(value: Any) -> int | None:
     return None if value is None else checked("limit", whole(0), value) or None
 
 
+def number(value: Any) -> float:
+    try:
+        return float(value)
+    except (TypeError, ValueError):
+        raise UsageError(f"{value!r} is not a number") from None
+
+
+def move_range(value: Any) -> tuple[int, int]:
+    """From `5..40`, a pair, or one length."""
+    ends = value.split("..") if isinstance(value, str) else value if isinstance(value, tuple | list) else [value]
+    if len(ends) not in (1, 2):
+        raise UsageError(f"{value!r} is not a range such as 5..40")
+    least, most = map(whole(1, 10**6), (ends[0], ends[-1]))
+    if most < least:
+        raise UsageError(f"the range {least}..{most} is empty; write the smaller number first")
+    return least, most
+
+
 jobs = whole(1, 1024)
 
 ADDON_PARSERS = {"plugins": addons.plugin_file, "plugins_from": addons.plugin_folder, "programs": addons.program}
@@ -140,6 +158,19 @@ REQUEST_OPTIONS: dict[str, Parser[Any]] = {
     "rerun": flag,
 }
 """But for the reading options, which the families declare."""
+GENERATE_OPTIONS: dict[str, Parser[Any]] = {
+    "count": whole(1, 10**6),
+    "seed": whole(-LARGEST),
+    "size": parse_size,
+    "density": number,
+    "moves": move_range,
+    "min_moves": whole(1, 10**6),
+    "max_moves": whole(1, 10**6),
+    "hardest": flag,
+    "budget": parse_seconds,
+    "jobs": jobs,
+    "unsolvable": whole(0, 10**6),
+}
 
 
 def checked(name: str, parse: Parser[Value], value: Any) -> Value:

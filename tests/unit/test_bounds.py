@@ -6,6 +6,7 @@ from functools import cache
 import pytest
 
 from puzzlemill import load, solve, verify
+from puzzlemill.client.puzzle_sets import make_set
 from puzzlemill.core import registry
 from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.puzzles.rushhour import patterns, plan, strategy
@@ -15,7 +16,6 @@ from puzzlemill.puzzles.tiles import strategy as tile_strategy
 from puzzlemill.puzzles.tiles.peeling import peel
 from puzzlemill.reading import ReadOptions, read_data
 from puzzlemill.search.bfs import any_within
-from puzzlemill.search.generator import generate_text
 from puzzlemill.search.space import prepare
 from puzzlemill.search.walk import new_walker
 from tests.support import boards
@@ -40,7 +40,7 @@ def deep_boards():
                 found.append((moved, distances[state]))
     assert len(found) >= 25
     for seed, size in enumerate([(6, 6), (5, 7)]):
-        text = generate_text("rushhour", count=10, seed=seed, size=size, min_moves=9)
+        text = make_set("rushhour", count=10, seed=seed, size=size, min_moves=9, max_moves=13).text
         found += [(each.puzzle, solve(each.puzzle, "bfs").length) for each in read_data(text, "made", ReadOptions())]
     return found
 

@@ -9,6 +9,7 @@ import pytest
 
 import puzzlemill
 from puzzlemill import InputError, UsageError, load, parse, solve, verify
+from puzzlemill.client.puzzle_sets import make_set
 from puzzlemill.core import registry
 from puzzlemill.core.catalogue import Catalogue, Description
 from puzzlemill.core.solving.tracker import Tracker
@@ -17,7 +18,6 @@ from puzzlemill.drawing.frames import Replay
 from puzzlemill.drawing.text import plain_frames
 from puzzlemill.plugins.definitions import defined
 from puzzlemill.reading import ReadOptions, Skipped, read_paths
-from puzzlemill.search.generator import generate_text
 from puzzlemill.search.runner import run
 from tests.support import boards
 from tests.support.mill import EXAMPLES
@@ -172,4 +172,4 @@ def test_pictures_come_from_the_sketch_and_generate_says_that_it_cannot(example)
     for picture in (still_svg(stack), "".join(animated_svg(stack, moves)), player_html(stack, moves)):
         assert ">3</text>" in picture
     with pytest.raises(UsageError, match="no generator"):
-        generate_text("pancakes")
+        make_set("pancakes")

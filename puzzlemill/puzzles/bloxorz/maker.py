@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from puzzlemill.core.errors import InvalidPuzzleError
-from puzzlemill.core.puzzle.maker import Maker
+from puzzlemill.core.puzzle.maker import Maker, Specimen
 from puzzlemill.puzzles.bloxorz.rules import (
     FRAGILE,
     GOAL,
@@ -30,6 +30,7 @@ class StageMaker(Maker[Bloxorz]):
     default_size = (6, 10)
     default_density = 0.6
     sides = range(3, MAX_SIDE + 1)
+    fewest_moves = 2
 
     def draw(self) -> Bloxorz | None:
         """The cells that a block rolls over, with the goal on one where it stood."""
@@ -48,8 +49,9 @@ class StageMaker(Maker[Bloxorz]):
             del tiles[bridge]
         return self._stage(tiles, start, buttons)
 
-    def change(self, puzzle: Bloxorz) -> Bloxorz | None:
+    def change(self, specimen: Specimen[Bloxorz]) -> Bloxorz | None:
         """Move the start, or swap what two cells hold."""
+        puzzle = specimen.puzzle
         tiles, start = dict(puzzle.tiles), puzzle.cubes[0]
         one, other = self.rng.choice(list(tiles)), self._any_cell()
         if self.rng.random() < 0.1:

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from puzzlemill.core.puzzle.maker import Maker
+from puzzlemill.core.puzzle.maker import Maker, Specimen
 from puzzlemill.puzzles.tiles.rules import MAX_SIDE, Tiles, named_goals
 from puzzlemill.puzzles.tiles.writer import write_grids
 
-_SEARCHED_CELLS = 12
-"""On a larger board, the tiles' distances are the only proof of difficulty unless a longest length is asked for."""
+_TABLED_CELLS, _TABLED_STATES = 16, 300_000_000
+"""Boards of up to so many cells have pattern databases, with which so many states take some seconds."""
+_SEARCHED_DISTANCE, _SEARCHED_STATES = 40, 300_000
 _LONGEST_WALK = 100
 """A search would not find the length of a board that is shuffled more."""
 
@@ -16,7 +17,6 @@ class TileMaker(Maker[Tiles]):
     default_size = (4, 4)
     default_density = 1.0
     sides = range(2, MAX_SIDE + 1)
-    solver = "astar:heuristic=linear-conflict"
 
     def draw(self) -> Tiles | None:
         goal = named_goals(self.rows, self.cols)["blank-last"]
@@ -25,7 +25,8 @@ class TileMaker(Maker[Tiles]):
             return self._within_density(self._walked(Tiles.build(self.rows, self.cols, goal), steps))
         return self._shuffled(goal, self.rng.sample(range(len(goal)), self._shuffled_cells))
 
-    def change(self, puzzle: Tiles) -> Tiles | None:
+    def change(self, specimen: Specimen[Tiles]) -> Tiles | None:
+        puzzle = specimen.puzzle
         if self.wanted.most:
             return self._within_density(self._walked(puzzle, self.rng.randint(1, 6)))
         return self._within_density(self._shuffled(puzzle.tiles, self.rng.sample(range(len(puzzle.tiles)), 3)))
@@ -33,17 +34,27 @@ class TileMaker(Maker[Tiles]):
     def write(self, puzzles: Sequence[Tiles], names: Sequence[str]) -> str:
         return write_grids(puzzles, names)
 
-    @property
-    def is_small(self) -> bool:
-        return self.rows * self.cols <= 9
-
-    def known_moves(self, puzzle: Tiles) -> int | None:
+    def measure(self, puzzle: Tiles) -> Specimen[Tiles] | None:
+        """Where no search ends quickly, the tiles' distances from their goal cells are a bound."""
         distance = sum(
             abs(cell // self.cols - (tile - 1) // self.cols) + abs(cell % self.cols - (tile - 1) % self.cols)
             for cell, tile in enumerate(puzzle.tiles)
             if tile
         )
-        return distance if distance >= self.wanted.least or len(puzzle.tiles) > _SEARCHED_CELLS else None
+        bounded = Specimen(puzzle, distance)
+        if distance > (self.wanted.most or distance):
+            return bounded
+        if len(puzzle.tiles) <= _TABLED_CELLS:
+            return self.prove(puzzle, "ida", _TABLED_STATES) or bounded
+        if self.wanted.most or distance <= _SEARCHED_DISTANCE:
+            return self.prove(puzzle, "astar:heuristic=linear-conflict", _SEARCHED_STATES) or bounded
+        return bounded
+
+    def spoil(self, specimen: Specimen[Tiles]) -> Specimen[Tiles] | None:
+        """Swapping two tiles changes the parity."""
+        one, other = self.rng.sample(range(1, self.rows * self.cols), 2)
+        tiles = [{one: other, other: one}.get(tile, tile) for tile in specimen.puzzle.tiles]
+        return Specimen(Tiles.build(self.rows, self.cols, tiles), solvable=False)
 
     @property
     def _shuffled_cells(self) -> int:
