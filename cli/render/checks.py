@@ -5,12 +5,14 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import chain, islice
 from pathlib import PurePath
+from textwrap import shorten
 
 from puzzlemill.analysis.text_table import Badge, Filename, Number, Phrase, TextCell, TextTable, Word
 from puzzlemill.api import solve
 from puzzlemill.cli.render.output import print_records, write_records
 from puzzlemill.cli.render.terminal import LONGEST_TABLE, note, print_table, say
 from puzzlemill.client.intake import Intake, Plan, Recognised, note_skipped, recognise
+from puzzlemill.core.catalogue import Description
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.puzzle.text import Text as FileText
 from puzzlemill.core.safe_text import printable
@@ -20,10 +22,13 @@ from puzzlemill.solutions.grading import Claims, Mark, Marking, Pairing, mark_re
 from puzzlemill.solutions.solution_files import CLAIM, open_text, replay
 
 _MOST_PUZZLES = 200
+_LONGEST_CAUSE = 400
 
 
 def print_dry_run(plan: Plan, style: str) -> bool:
     """Whether a submission would have taken every puzzle."""
+    if entrants := plan.catalogue.entrants:
+        _print_entrants(entrants, style)
     intake = Intake(plan.request, warn=False)
     found = recognise(intake, plan)
     if style == "csv":
@@ -41,6 +46,19 @@ def print_dry_run(plan: Plan, style: str) -> bool:
     total = f"{plural(intake.families.total(), 'puzzle')} would give {plural(runs, 'run')}. Nothing was stored."
     (say if style == "table" else note)(total)
     return whole
+
+
+def _print_entrants(entrants: Sequence[Description], style: str) -> None:
+    """In a format for programs, the records are the puzzles, so this goes to standard error."""
+    plans = {
+        each.name: shorten(f"nothing: {each.failure}", _LONGEST_CAUSE) if each.failure else each.summary
+        for each in entrants
+    }
+    if style == "table":
+        print_table(TextTable([[Word("Entrant", name), Phrase("Will run", plan)] for name, plan in plans.items()]))
+    else:
+        for name, plan in plans.items():
+            note(f"The entrant {name} will run {plan}")
 
 
 def _puzzle_row(found: Recognised) -> list[TextCell]:
