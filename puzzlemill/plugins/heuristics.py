@@ -3,9 +3,10 @@
 import inspect
 import reprlib
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from numbers import Real
 from types import ModuleType
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from puzzlemill.core import registry
 from puzzlemill.core.catalogue import Description
@@ -68,7 +69,8 @@ def heuristic(
     return decorate
 
 
-class EstimateTask(NamedTuple):
+@dataclass(frozen=True)
+class EstimateTask:
     """Asks the heuristics of a loaded file about some states, in that file's own process."""
 
     stored: tuple[str, str, str]
