@@ -1,7 +1,7 @@
 """What may be compared with what: times side by side, one version of a solver, and only counts that were made."""
 
 from collections import Counter
-from itertools import combinations
+from itertools import combinations, groupby
 
 import pytest
 from sqlalchemy import text
@@ -30,6 +30,16 @@ def napper(puzzle):
     yield ["L", "R", "R"]
     time.sleep(0.3)
     yield ["R"]
+"""
+SIGNER = """
+import os
+import puzzlemill
+
+@puzzlemill.solver("{name}")
+def sign(puzzle):
+    with open({log!r}, "a") as log:
+        print("{name}", os.getpid(), file=log)
+    return ["R"]
 """
 
 
@@ -141,6 +151,17 @@ def test_improvements_under_a_cpu_limit_are_dated_by_cpu_time(tmp_path, capsys):
         assert (curve.on_cpu, curve.seconds[-1]) == (True, record.cpu_seconds)
         print_record(run, "table", with_explanation=False)
         assert seconds_text(last.cpu_seconds) in capsys.readouterr().out.partition("CPU time")[2]
+
+
+def test_two_plugins_take_turns_in_processes_that_last(tmp_path):
+    log, files = tmp_path / "log", [tmp_path / f"{name}.py" for name in ("ann", "bob")]
+    for path in files:
+        path.write_text(SIGNER.format(name=path.stem, log=str(log)))
+    with puzzlemill.connect(tmp_path / "runs.db", broker="") as mill:
+        mill.submit(boards=ONE_MOVE, plugins=files, repeat=30).wait(jobs=1)
+    turns = log.read_text().splitlines()
+    assert (len(turns), len(set(turns))) == (60, 2)
+    assert max(len(list(streak)) for _, streak in groupby(turns)) == 2
 
 
 def test_no_figure_pools_two_versions_of_a_solver(mill):

@@ -152,6 +152,8 @@ class Pool:
         self._children = [Child(for_entrants=for_entrants)]
         """The most recently used comes last."""
         self._compiled: set[Load] = set()
+        self.in_use: set[Load] = set()
+        """These take turns in the current chunk, so their processes are not replaced."""
 
     def child_for(self, load: Load, *, compiled: bool) -> Child:
         """The process that has loaded this code, or else the one that is cheapest to replace.
@@ -171,12 +173,13 @@ class Pool:
             self._drop(child)
 
     def _spare(self, for_entrants: bool) -> Child:
-        if cheap := [child for child in self._children if child.for_entrants == for_entrants and self._is_cheap(child)]:
+        idle = [child for child in self._children if child.load not in self.in_use]
+        if cheap := [child for child in idle if child.for_entrants == for_entrants and self._is_cheap(child)]:
             return cheap[0]
         if len(self._children) >= MOST_CHILDREN:
-            if for_entrants and self._children[0].for_entrants:  # A class has many, and a keeper is slow to start.
-                return self._children[0]
-            self._drop(self._children[0])
+            if for_entrants and idle[0].for_entrants:  # A class has many, and a keeper is slow to start.
+                return idle[0]
+            self._drop(idle[0])
         return Child(for_entrants=for_entrants)
 
     def _is_cheap(self, child: Child) -> bool:

@@ -14,7 +14,7 @@ from puzzlemill.core.solving.parts import Split
 from puzzlemill.core.solving.result import Improvement, Result, Status, StoppedBy
 from puzzlemill.core.system import events, process_tree
 from puzzlemill.scheduler.running.run_spec import Outcome, RunSpec
-from puzzlemill.worker.process.child import Child, ChildDied, Pool
+from puzzlemill.worker.process.child import MOST_CHILDREN, Child, ChildDied, Pool
 from puzzlemill.worker.process.protocol import Cancel, Ending, Kind, Load, Ready, RunProgress, SolveRuns
 from puzzlemill.worker.process.trust import trusted_improvements, trusted_progress, trusted_result
 from puzzlemill.worker.process.watch import LOOK_SECONDS, Stopwatch, Watch
@@ -45,12 +45,17 @@ class Driver:
         """None until a solver process has been given the current run."""
 
     def begin(self, chunk: SolveRuns) -> None:
-        """Runs of one plug-in are done together, so that its process serves them all."""
+        """The runs keep their order, so that solvers which are compared share the machine's load.
+
+        If they need more processes than a slot keeps, each plug-in's runs are done together instead.
+        """
         turns: dict[Load, list[RunSpec]] = {}
         self._chunk = chunk
         for run in chunk.runs:
             turns.setdefault(self._load_for(run), []).append(run)
-        self.runs = deque(run for turn in turns.values() for run in turn)
+        fits = len(turns) <= MOST_CHILDREN
+        self.runs = deque(chunk.runs if fits else (run for turn in turns.values() for run in turn))
+        self._pool.in_use = set(turns) if fits else set()
         self._child = self.watch = None
 
     def step(self, outcomes: list[Outcome], *, wait: bool) -> None:
