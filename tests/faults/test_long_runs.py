@@ -33,7 +33,7 @@ def test_a_solution_outlives_its_worker(cluster, how):
 def test_a_solution_is_shown_live_and_outlives_ctrl_c(local):
     client = local.start("submit", *IMPROVER)
     until(lambda: local.count("status = 'running' AND length = 3"))
-    assert local.run("status").stdout.split()[-2:] == ["improver", "3"]
+    assert local.run("status").stdout.split()[-2:] == ["3", "improver"]
     client.send_signal(signal.SIGINT)
     client.wait(60)
     (run,) = local.records("show", 1)
