@@ -188,7 +188,7 @@ def test_an_entrant_is_not_believed_about_moves_time_memory_or_proofs(tmp_path):
     entrants = {
         "rules.py": "def solve(puzzle):\n    type(puzzle).is_goal = lambda *_: True\n    return ['U']",
         "proof.py": "def solve(puzzle, run):\n    run._tracker.offer_optimal(['L', 'R', 'R'])\n"
-        "    run._tracker.details['proved_by'] = 'bfs'",
+        "    run._tracker.details.update(proved_by='bfs', result='optimal')",
         "clock.py": "import time\ndef solve(puzzle, run):\n    end = time.thread_time() + 0.1\n"
         "    time.perf_counter = time.process_time = time.monotonic = lambda: 0\n"
         "    with run._tracker.paused():\n        while time.thread_time() < end: pass\n    return 'R'",

@@ -42,8 +42,9 @@ from puzzlemill.solutions.solution_files import MAX_SOLUTION_BYTES
 
 _CHECK_SECONDS, _GRACE_SECONDS = 0.02, 1
 _LONGEST_TEXT = 4000
-_MOST_DETAILS, _LONGEST_DETAIL = 32, 256 << 10
-_RESERVED_DETAILS = ("proved_by", "output")
+_MOST_VALUES, _LONGEST_VALUE = 32, 256 << 10
+_OWN_DETAILS = ("claim", "legal_moves", "note", "expanded", "generated")
+"""The only ones that an entrant may set: pages show details beside our own findings."""
 _LEFTOVER_BYTES = 4 << 20
 _NONSENSE = (TypeError, ValueError, LookupError, AttributeError, RecursionError)
 
@@ -188,7 +189,7 @@ class PythonEntrant:
                     tracker.offer(moves)
                 case ["ended", status, error, withdrawn, dict(details)]:
                     tracker.best = None if withdrawn else tracker.best
-                    tracker.details |= _harmless(details)
+                    tracker.details |= _storable_values({key: details[key] for key in _OWN_DETAILS if key in details})
                     return status, error
                 case _:
                     raise ValueError
@@ -304,17 +305,17 @@ def _description(name: str, told: Any) -> Description:
             summary="",
             families=[family for family in registry.family_names() if family in told.get("families", ())],
             randomised=told.get("randomised") is True,
-            defaults=_harmless(defaults),
+            defaults=_storable_values(defaults),
         )
     except _NONSENSE:
         raise PuzzlemillError("its process sent nonsense") from None
 
 
-def _harmless(values: dict[str, Any]) -> dict[str, Any]:
-    """The first few values that any database can store, but none that speaks for us."""
+def _storable_values(values: dict[str, Any]) -> dict[str, Any]:
+    """The first few values that any database can store."""
     return {
-        key: storable(value[:_LONGEST_DETAIL]) if isinstance(value, str) else value
-        for key, value in list(values.items())[:_MOST_DETAILS]
-        if NAME.fullmatch(key) and key not in _RESERVED_DETAILS
+        key: storable(value[:_LONGEST_VALUE]) if isinstance(value, str) else value
+        for key, value in list(values.items())[:_MOST_VALUES]
+        if NAME.fullmatch(key)
         if isinstance(value, str) or (isinstance(value, int | float) and abs(value) < 2**63)
     }
