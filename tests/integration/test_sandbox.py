@@ -15,7 +15,7 @@ from puzzlemill.core import registry
 from puzzlemill.core.addons import Addons
 from puzzlemill.core.solving.limits import Limits
 from puzzlemill.plugins.entrants.sandbox import MOST_STARTS
-from puzzlemill.worker.process.plugin_probe import entrants_of, load_entrants
+from puzzlemill.worker.process.plugin_probe import entrants_of, load_each
 from tests.support.samples import ONE_MOVE
 from tests.support.supervised import bench_with
 
@@ -231,6 +231,6 @@ def test_a_function_of_ours_can_use_an_entrants_heuristic_in_the_sandbox(tmp_pat
     write(tmp_path, {"distance": "1"})
     files = {"ann/mine.py": code % "sum(state)", "ann/util.py": "", "bo.py": code % f"open('{tmp_path}/distance')"}
     entrants = entrants_of(Addons(plugins_from=(str(write(tmp_path / "class", files)),)), None)
-    ann, bo = load_entrants(entrants, (), methodcaller("h", None, (1, 2)))
+    ann, bo = load_each(entrants, (), methodcaller("h", None, (1, 2)))
     assert (ann.answer, ann.error) == (3, "")
     assert "bo.py:4: PermissionError" in bo.error
