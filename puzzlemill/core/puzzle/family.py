@@ -10,7 +10,7 @@ from typing import Any
 
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.puzzle.formats import Format, Notation, ReadOptions
-from puzzlemill.core.puzzle.maker import Maker as Maker
+from puzzlemill.core.puzzle.maker import Maker
 from puzzlemill.core.puzzle.rules import Puzzle
 from puzzlemill.core.puzzle.scene import Scene
 from puzzlemill.core.solving.solver import Algorithm

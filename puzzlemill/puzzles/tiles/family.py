@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from puzzlemill.core.puzzle.family import Family, Maker, ReadingOption
+from puzzlemill.core.puzzle.family import Family, ReadingOption
 from puzzlemill.core.puzzle.formats import Format, Notation
+from puzzlemill.core.puzzle.maker import Maker
 from puzzlemill.core.puzzle.scene import Scene
 from puzzlemill.core.solving.algorithms import common_algorithms
 from puzzlemill.core.solving.solver import heuristic_parameter
