@@ -16,13 +16,13 @@ from pathlib import Path
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-import puzzlemill
 from puzzlemill.core.addons import Addons
 from puzzlemill.core.catalogue import Origin, Submission
 from puzzlemill.core.errors import UsageError
 from puzzlemill.plugins.entrants.languages import SUFFIXES
 from puzzlemill.plugins.solvers import built_in_solvers
 
+_PACKAGE = str(Path(__file__).parents[2])
 _HAND_IN_BYTES, _CLASS_BYTES = 256 << 20, 4 << 30
 _BLOCK = 4096
 """The least that a file counts for, which limits their number too."""
@@ -48,7 +48,7 @@ def entrant_origins(addons: Addons, private: Sequence[str]) -> list[Origin]:
         return []
     copies, origins = Path(tempfile.mkdtemp(prefix="puzzlemill-entrants-")).resolve(), list[Origin]()
     atexit.register(_remove, copies, os.getpid())
-    folders = [*addons.plugins_from, str(copies.parent), *puzzlemill.__path__]
+    folders = [*addons.plugins_from, str(copies.parent), _PACKAGE]
     hidden = (*private, *(f"{Path(folder).resolve()}/" for folder in folders))
     for source in dict.fromkeys(addons.plugins_from):
         with tempfile.TemporaryDirectory(dir=copies) as spare:
