@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from dataclasses import asdict, dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -63,6 +63,9 @@ class HeuristicCheck(Record):
     counterexample: Counterexample | None = None
     inconsistency: Inconsistency | None = None
     error: str | None = None
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
 
 
 def judged(row: HeuristicCheck, puzzle: Puzzle, truth: "TrueDistances", estimates: Array) -> HeuristicCheck:

@@ -21,6 +21,8 @@ from puzzlemill.models.queries.record import FlatRecord
 from puzzlemill.models.tables import PuzzleRow, RunRow, SolverRow, SourceRow
 
 _Run = Row[*tuple[Any, ...]]
+_MOST_HASHES = 10_000
+"""In one query. For more boards, the best of the whole history is read."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -174,7 +176,8 @@ def _boards(
         .where(SourceRow.batch_id.in_(batches))
         .order_by(SourceRow.batch_id, SourceRow.id)
     )
-    puzzles = Filters(puzzles=tuple({source.digest for source in sources}))
+    digests = tuple({source.digest for source in sources})
+    puzzles = Filters(puzzles=digests if len(digests) <= _MOST_HASHES else ())
     own = replace(puzzles, batches=tuple(batches))
     if _rules(database, own) != _rules(database, puzzles):  # Later results are for a user's family as it is now.
         puzzles = own

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from puzzlemill.core import registry
@@ -163,7 +164,7 @@ def _accept(puzzle: Puzzle, tracker: Tracker, answer: object) -> bool:
     try:
         moves = moves_from_answer(puzzle, answer)
         if problem := (verdict := verify(puzzle, moves)).problem:
-            raise WrongSolutionError(problem, list(puzzle.single_moves(moves))[: verdict.length])
+            raise WrongSolutionError(problem, list(islice(puzzle.single_moves(moves), verdict.length)))
     except WrongSolutionError as error:
         tracker.best = None
         note_legal_moves(tracker, error.moves)

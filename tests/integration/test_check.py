@@ -1,5 +1,7 @@
 """`check` tests heuristics against true distances."""
 
+import csv
+import json
 import re
 
 import pytest
@@ -31,9 +33,10 @@ def check(mill, puzzles=(), **options):
 def test_an_overestimate_planted_on_one_state_of_the_8_puzzle_is_found(local):
     hardest = (8, 6, 7, 2, 5, 4, 3, 0, 1)
     local.write("mine.py", code(planted=f"32 if state == {hardest} else 0"))
-    [row] = local.records("check", "--board", EIGHT, "--plugin", "mine.py", code=1)
-    assert (row["states"], row["exhaustive"], row["admissible"]) == (181_440, True, False)
-    found = row["counterexample"]
+    done = local.run("check", "--board", EIGHT, "--plugin", "mine.py", "--format", "csv", code=1)
+    [row] = csv.DictReader(done.stdout.splitlines())
+    assert (row["states"], row["exhaustive"], row["admissible"]) == ("181440", "true", "false")
+    found = json.loads(row["counterexample"])
     assert (found["estimate"], found["distance"]) == (32, 31)
     assert puzzlemill.verify(puzzlemill.parse(EIGHT)[0], found["moves"]).state == hardest
 

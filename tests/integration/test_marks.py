@@ -84,6 +84,11 @@ def test_a_claim_is_no_proof_and_earns_its_mark_once_we_have_proved_it(local):
     assert [row.mark for row in sheet(local, "class")] == [1, 1]
 
 
+def test_a_programs_wrong_solution_keeps_its_legal_start(local):
+    [run] = local.records("solve", "--board", FAR, "--program", "sh=echo U R U U R", code=1)
+    assert (run["status"], run["details"]["legal_moves"]) == ("error", "U R U")
+
+
 def test_feedback_has_ones_own_output_errors_and_legal_moves_and_nothing_of_the_others(marked, tmp_path):
     sheet(marked, "class", feedback=tmp_path)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["ann.html", "bo.html", "fay.html"]

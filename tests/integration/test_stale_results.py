@@ -38,6 +38,8 @@ import puzzlemill
 def forger(puzzle, run, claim="optimal"):
     tracker = run._tracker
     time.sleep(0.25)  # Or its improvements would not be kept.
+    if claim == "honest":
+        return puzzlemill.UNSOLVABLE
     if claim == "unsolvable":
         tracker.unsolvable = True
         return None
@@ -83,7 +85,7 @@ def test_the_newest_run_is_the_one_reused(database):
 def test_a_users_solver_can_forge_no_proof(tmp_path):
     (plugin := tmp_path / "forger.py").write_text(FORGER)
     with bench_with(plugin) as bench:
-        plain = [bench.spec("forger", board) for board in (UNSOLVABLE, "1 2 3/4 5 6/7 8 0")]
+        plain = [bench.spec("forger:claim=honest", board) for board in (UNSOLVABLE, "1 2 3/4 5 6/7 8 0")]
         bench.begin("forger", "forger:claim=unsolvable", *plain, "forger:claim=crash")
         outcomes = bench.finish()
     results = [outcome.result for outcome in outcomes]
