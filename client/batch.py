@@ -15,6 +15,7 @@ from puzzlemill.core.errors import InputError
 from puzzlemill.core.solving.result import Status
 from puzzlemill.core.system.resources import usable_cores
 from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.batch_inputs import batch_row
 from puzzlemill.models.queries.batches import Progress, is_finished, progress_of, require_batch, unanswered_puzzles
 from puzzlemill.models.queries.filters import Filters
 from puzzlemill.models.queries.history import ORDERS, RunRecord, records
@@ -133,6 +134,16 @@ class Batch:
     def spreads(self) -> list[Spread]:
         """How the lengths of its restarts spread, by puzzle and solver."""
         return spreads(self.database, self.id)
+
+    def advice(self) -> str | None:
+        """A sentence on how many restarts its target, or else its best length, takes. None if it has no restarts."""
+        if (row := batch_row(self.database, self.id)).request["options"].get("restarts", 1) == 1:
+            return None
+        from puzzlemill.analysis.forecast import hardest_forecast
+        from puzzlemill.analysis.forecast_text import batch_advice
+
+        found = hardest_forecast(self.database, self.id, row.target)
+        return found and batch_advice(*found)
 
     def is_answered(self, status: Progress) -> bool:
         """Whether each of its puzzles has been solved, or proved unsolvable."""

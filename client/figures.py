@@ -5,13 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from puzzlemill.analysis import plot_data
+from puzzlemill.analysis.forecast import restarts_by_solver
 from puzzlemill.analysis.group_by import Groups
 from puzzlemill.analysis.labels import SourceLabel, looked_up
 from puzzlemill.analysis.measures import Measure
 from puzzlemill.analysis.plot_data import MedianCurve, Sweep
+from puzzlemill.analysis.restarts import Restarts
 from puzzlemill.analysis.run_columns import RunColumns
 from puzzlemill.analysis.summary import Selection, summary_of
 from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.filters import Filters
 from puzzlemill.models.tables import PuzzleRow
 
 
@@ -47,6 +50,16 @@ class Figures:
         for number, row in enumerate(kinds.first):
             kind = f"{family.values[family.codes[row]]} {size.values[size.codes[row]]}"
             yield kind, runs.take(kinds.of_row == number)
+
+    def restarts(self, runs: RunColumns) -> dict[int, Restarts]:
+        """What `forecast` would rest on, for the one puzzle and each `series` of these runs."""
+        puzzle, first = int(runs["puzzle_id"][0]), runs.take(Groups(runs["series"]).first)
+        found = {
+            batch: restarts_by_solver(self._database, Filters(batches=(batch,)), puzzle)
+            for batch in np.unique(first["batch_id"]).tolist()
+        }
+        rows = zip(*(first[name].tolist() for name in ("series", "batch_id", "solver_id")), strict=True)
+        return {series: found[batch][solver] for series, batch, solver in rows if solver in found[batch]}
 
     def improved_runs(self) -> RunColumns:
         return plot_data.improved_runs(self._database, self._runs, self.summary.selection.batches)

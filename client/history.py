@@ -17,6 +17,7 @@ from puzzlemill.core.errors import UsageError, suggestion
 from puzzlemill.core.puzzle.rules import Puzzle
 from puzzlemill.core.solving.result import Status, StoppedBy
 from puzzlemill.core.system import events
+from puzzlemill.core.units import parse_seconds
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries import best, history
 from puzzlemill.models.queries.batch_inputs import batch_row
@@ -36,6 +37,7 @@ from puzzlemill.models.queries.solver_totals import SolverTally, by_solver, solv
 
 if TYPE_CHECKING:  # These need NumPy, which no other query should wait for.
     from puzzlemill.analysis.comparison import Comparison
+    from puzzlemill.analysis.forecast import Forecast
     from puzzlemill.analysis.marks import EntrantMark, MarkSheet
     from puzzlemill.analysis.stats import Stats
     from puzzlemill.analysis.summary import Selection
@@ -127,22 +129,43 @@ class History:
         *,
         measure: str | None = None,
         puzzle: str | None = None,
+        effort: float | str | None = None,
         limit: int | None = None,
         **filters: Any,
     ) -> "Comparison":
-        """Two solvers, or two batches, on the puzzles that both ran. `limit` is the most differences to list."""
+        """Two solvers, or two batches, on the puzzles that both ran. `limit` is the most differences to list.
+
+        With `effort`, a side is judged by the best length of as many restarts as fit in that CPU time.
+        """
         from puzzlemill.analysis.comparison import compare
         from puzzlemill.analysis.comparison_sides import find_sides
 
         which = self._filters(**filters)
         only = None if puzzle is None else options.checked("puzzle", options.text, puzzle)
+        seconds = None if effort is None else options.checked("effort", parse_seconds, effort)
+        if seconds and measure not in (None, "length"):
+            raise UsageError(f"--effort compares lengths at equal CPU time, so it can't go with --measure {measure}")
         sides = find_sides(self.database, _reference_text(a), _reference_text(b), which.batches)
         if not which.batches and all(
             side.column == "batch_id" for side in sides
         ):  # Their rules are the ones that count.
             which = replace(which, batches=tuple(batch for side in sides for batch in side.ids))
-        return compare(
-            self.database, self._cautioned(which), *sides, options.limit(limit), measure=_measure(measure), puzzle=only
+        which, most = self._cautioned(which), options.limit(limit)
+        return compare(self.database, which, *sides, most, measure=_measure(measure), puzzle=only, effort=seconds)
+
+    def forecast(
+        self, *, target: int | None = None, confidence: float = 0.95, slots: Any = (1, 8, 64), **filters: Any
+    ) -> "Listing[Forecast]":
+        """For each puzzle and randomised solver, what it takes to reach the `target`, or else the best length known."""
+        from puzzlemill.analysis.forecast import Forecast, forecasts
+
+        which, sure = self._filters(**filters), options.checked("confidence", options.chance, confidence)
+        length = None if target is None else options.checked("target", options.whole(0), target)
+        counts = options.checked("slots", options.slot_counts, slots)
+        if which.statuses or which.stopped_by:
+            events.warning("--status and --stopped-by hide restarts by how they ended, which distorts a forecast.")
+        return Listing(
+            Forecast.field_names(), lambda: forecasts(self.database, self._cautioned(which), length, sure, counts)
         )
 
     def marks(

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from numbers import Integral
@@ -96,6 +97,20 @@ def slots(value: Any) -> int | str:
         return ALL_SLOTS if isinstance(value, str) and value == ALL_SLOTS else whole(1)(value)
     except UsageError as error:
         raise UsageError(f"{error}; give a number of slots, or {ALL_SLOTS}") from None
+
+
+def slot_counts(value: Any) -> tuple[int, ...]:
+    """From one number, several, or text such as `1,8,64`."""
+    if counts := one_or_many(whole(1, 1_000_000))(value.split(",") if isinstance(value, str) else value):
+        return counts
+    raise UsageError("give at least one number of slots")
+
+
+def chance(value: Any) -> float:
+    with suppress(TypeError, ValueError):
+        if 0 < float(value) <= 0.999999:
+            return float(value)
+    raise UsageError(f"{value!r} is not a chance above 0 and up to 0.999999, such as 0.95")
 
 
 def weight(value: Any) -> tuple[str, float]:

@@ -10,8 +10,9 @@ from matplotlib.axes import Axes
 from puzzlemill.analysis import plot_data
 from puzzlemill.analysis.group_by import Groups
 from puzzlemill.analysis.labels import SourceLabel
-from puzzlemill.analysis.measures import LENGTH, TIME, Measure
+from puzzlemill.analysis.measures import CPU, LENGTH, TIME, Measure
 from puzzlemill.analysis.plot_data import Sweep
+from puzzlemill.analysis.restarts import common_target
 from puzzlemill.analysis.run_columns import RunColumns
 from puzzlemill.analysis.stats_text import timed_apart
 from puzzlemill.client.figures import Figures
@@ -165,20 +166,36 @@ class _Plotter:
         for number, (puzzle, place) in enumerate(self._first_puzzles(trials, "Restarts").items(), 1):
             own = trials.take(trials["puzzle_id"] == puzzle)
             lengths = {name: each["value"] for name, each in self._by_solver(own, _MOST_BOXES).items()}
-            best = {name: each["value"] for name, each in self._by_solver(own).items()}
             caption = f"The lengths of {plural(sum(map(len, lengths.values())), 'restart')} on {clipped(place.label)}."
-            draw = partial(puzzle_charts.histogram, restarts=lengths, looks=self._looks(best))
+            draw = partial(puzzle_charts.histogram, restarts=lengths, looks=self._looks(self._by_solver(own)))
             if len(lengths) > _MOST_HISTOGRAMS:
                 caption += " Each row has the range, the middle half and the median of the solutions."
                 draw = partial(puzzle_charts.boxes, restarts=lengths)
             self._add(f"lengths-{number}", f"Restart lengths: {_short(place)}", caption, draw)
-            self._add(
-                f"best-{number}",
-                f"Best so far: {_short(place)}",
-                f"The shortest solution of {clipped(place.label)} after each restart, by seed. "
-                f"The best has {plural(int(own['value'].min()), 'move')}.",
-                partial(puzzle_charts.best_by_restarts, restarts=best, looks=self._looks(best)),
-            )
+            self._forecasts(number, place, own)
+
+    def _forecasts(self, number: int, place: SourceLabel, trials: RunColumns) -> None:
+        shown = self._by_solver(trials)
+        found = {self._names[row]: each for row, each in self._figures.restarts(trials).items()}
+        if not (restarts := {name: each for name, each in found.items() if name in shown and each.solves}):
+            return
+        looks, target = self._looks(restarts), common_target(restarts.values())
+        self._add(
+            f"best-{number}",
+            f"Best to expect: {_short(place)}",
+            f"The expected shortest solution of {clipped(place.label)} from the restarts that fit in a CPU time. "
+            "Eight tries in ten end in the band.",
+            partial(puzzle_charts.expected_best, restarts=restarts, looks=looks),
+            CPU,
+        )
+        self._add(
+            f"target-{number}",
+            f"Time to target: {_short(place)}",
+            f"The chance that restarts reach {plural(target, 'move')} on {clipped(place.label)} within a CPU time. "
+            "Further left is better.",
+            partial(puzzle_charts.time_to_target, restarts=restarts, target=target, looks=looks),
+            CPU,
+        )
 
     def progress(self) -> None:
         improved = self._figures.improved_runs()

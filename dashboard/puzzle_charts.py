@@ -1,6 +1,7 @@
 """Drawing the charts of one puzzle. Infinity stands for no solution."""
 
 import math
+import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -9,14 +10,17 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from puzzlemill.analysis.group_by import Array
-from puzzlemill.analysis.measures import LENGTH, TIME
+from puzzlemill.analysis.measures import CPU, LENGTH, TIME
 from puzzlemill.analysis.plot_data import MedianCurve
+from puzzlemill.analysis.restarts import Restarts, restarts_needed
+from puzzlemill.core.units import plural
 from puzzlemill.dashboard import chart_style as style
 from puzzlemill.dashboard.chart_style import GREY, LOOKS, SeriesStyle
 from puzzlemill.dashboard.markup import clipped
 
 _MOST_BINS = 40
-_MARKED_POINTS = 40
+_CURVE_POINTS = 40
+_BAND = (0.1, 0.9)
 
 
 def histogram(axes: Axes, restarts: Mapping[str, Array], looks: Mapping[str, SeriesStyle]) -> None:
@@ -65,18 +69,32 @@ def boxes(axes: Axes, restarts: Mapping[str, Array]) -> None:
         axes.figure.set_figheight(max(3.8, 0.9 + 0.2 * len(solved)))
 
 
-def best_by_restarts(axes: Axes, restarts: Mapping[str, Array], looks: Mapping[str, SeriesStyle]) -> None:
-    reached = []
+def expected_best(axes: Axes, restarts: Mapping[str, Restarts], looks: Mapping[str, SeriesStyle]) -> None:
+    """A curve runs from one restart to as many as are stored, and begins once most tries have a solution."""
+    drawn = []
     for name, own in restarts.items():
-        best = np.minimum.accumulate(own)
-        records = np.flatnonzero(best < np.append(np.inf, best[:-1]))
-        shown = np.append(records, len(best) - 1)
-        marked = slice(max(0, len(records) - _MARKED_POINTS), len(records))
-        axes.step(shown + 1, best[shown], where="post", **looks[name]._asdict(), markevery=marked, label=name)
-        reached.append(best[shown])
-    axes.set(xlabel="Restarts", ylabel="Best length (moves)")
-    style.scale(axes, "x", style.count_text, logarithmic=True)
-    style.scale(axes, "y", style.count_text, logarithmic=style.is_wide(np.concatenate(reached)))
+        fewest = restarts_needed(own.chance(sys.maxsize).value, _BAND[1]) or 1
+        counts = np.unique(np.geomspace(min(fewest, len(own)), len(own), _CURVE_POINTS).round())
+        means, lows, highs = np.array([own.best_of(count, _BAND) for count in counts]).T
+        times = style.drawable(counts * own.mean_cpu_seconds, CPU)
+        axes.fill_between(times, lows, highs, color=looks[name].color, alpha=0.15, linewidth=0)
+        axes.plot(times, means, **looks[name]._asdict(), markevery=[0], label=name)
+        drawn += [lows, highs]
+    axes.set(xlabel="CPU time", ylabel="Expected best length (moves)")
+    style.scale(axes, "x", style.tick_text(CPU), logarithmic=True)
+    style.scale(axes, "y", style.count_text, logarithmic=style.is_wide(np.concatenate(drawn)))
+    style.legend(axes)
+
+
+def time_to_target(axes: Axes, restarts: Mapping[str, Restarts], target: int, looks: Mapping[str, SeriesStyle]) -> None:
+    for name, own in restarts.items():
+        waiting = own.waiting(target, own.cpu_seconds) if own.hits(target) else None
+        curve = {percent: waiting.quantile(1, percent / 100) for percent in range(1, 100)} if waiting else {}
+        label = f"{clipped(name, 40)} ({own.hits(target):,} of {len(own):,} hit)"
+        axes.plot(list(curve.values()), list(curve), **looks[name]._asdict(), markevery=slice(49, 50), label=label)
+    axes.set(xlabel="CPU time", ylabel=f"Chance of at most {plural(target, 'move')} (%)", ylim=(0, 100))
+    style.scale(axes, "x", style.tick_text(CPU), logarithmic=True)
+    style.scale(axes, "y", style.count_text, logarithmic=False)
     style.legend(axes)
 
 

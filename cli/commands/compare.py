@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from puzzlemill.cli import options
+from puzzlemill.core.units import parse_seconds
 
 
 @click.command()
@@ -12,6 +13,12 @@ from puzzlemill.cli import options
 @click.argument("b")
 @options.measure_option
 @click.option("--puzzle", metavar="NAME", help="Only this puzzle, by its name or as in 'boards.txt #3'.")
+@click.option(
+    "--effort",
+    type=options.parsed(parse_seconds),
+    metavar="TIME",
+    help="Judge each side by the best length of as many restarts as fit in this CPU time.",
+)
 @options.filter_options
 @options.puzzle_limit_option
 @options.format_option

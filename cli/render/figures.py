@@ -1,11 +1,14 @@
-"""Printing what `stats` and `compare` find."""
+"""Printing what `stats`, `compare` and `forecast` find."""
 
 import sys
 import textwrap
 from collections.abc import Iterable
+from itertools import groupby, islice
 
 from puzzlemill.analysis.comparison import Comparison, Difference
 from puzzlemill.analysis.comparison_text import comparison_table, differences_table
+from puzzlemill.analysis.forecast import Forecast
+from puzzlemill.analysis.forecast_text import advice, forecast_table
 from puzzlemill.analysis.stats import Stats
 from puzzlemill.analysis.stats_text import stats_table
 from puzzlemill.analysis.text_table import TextTable
@@ -15,9 +18,22 @@ from puzzlemill.cli.render.terminal import LONGEST_TABLE, note, note_more, print
 from puzzlemill.client.listing import Listing
 from puzzlemill.core.safe_text import printable
 
+_ADVISED_PUZZLES = 10
+
 
 def print_stats(listing: Listing[Stats], style: str) -> None:
     print_records(style, listing.fields, listing, stats_table, empty="No run matches.")
+
+
+def print_forecasts(listing: Listing[Forecast], style: str) -> None:
+    """After the table comes advice on the best solver of each of the first puzzles."""
+    found = list(islice(listing, LONGEST_TABLE + 1 if style == "table" else None))
+    empty = "No restart matches. Submit a randomised solver with --restarts; `puzzlemill solvers` lists them."
+    print_records(style, listing.fields, found, forecast_table, empty=empty)
+    puzzles = groupby(found if style == "table" else [], lambda each: (each.source, each.index))
+    for _, (best, *_) in islice(puzzles, _ADVISED_PUZZLES):
+        say("")
+        _say_wrapped(advice(best))
 
 
 def print_comparison(found: Comparison, style: str) -> None:

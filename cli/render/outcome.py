@@ -37,6 +37,8 @@ def wait_and_print(batch: Batch, style: str, jobs: int | None, **addons: Any) ->
     print_batch(batch, status, style)
     title = f"Batch {batch.id}: " if batch.is_kept else ""
     note(f"{title}{plural(status.runs, 'run')} on {plural(status.puzzles, 'puzzle')}: {status.tally}.", "bold")
+    if advice := batch.advice():
+        note(advice)
     return batch.is_answered(status)
 
 

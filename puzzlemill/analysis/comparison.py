@@ -15,15 +15,17 @@ from puzzlemill.analysis.comparison_sides import (
     depends_on_load,
     latest_versions,
     log_ratios,
+    on_shared_puzzles,
     samples_of,
     side_by_side,
 )
+from puzzlemill.analysis.effort import at_equal_effort, unequal_effort, unfilled_rounds
 from puzzlemill.analysis.group_by import Array, Groups, finite
 from puzzlemill.analysis.labels import categorical, places, puzzle_called, stored_solvers
-from puzzlemill.analysis.measures import EXPANDED, MEASURES, TIME, Measure
+from puzzlemill.analysis.measures import EXPANDED, LENGTH, MEASURES, TIME, Measure
 from puzzlemill.analysis.run_columns import NO_VERDICT, RunColumns, read_runs
 from puzzlemill.core.solving.result import Status
-from puzzlemill.core.units import plural
+from puzzlemill.core.units import plural, seconds_text
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.filters import Filters, conditions
 from puzzlemill.models.queries.record import Record
@@ -107,6 +109,8 @@ class Comparison(Record):
     """Whether the sides took turns in some batch. If not, times have no test, and their ratios no interval."""
     runs_apart: int
     """Left out of the timings, because the other side did not run their puzzle in their batch."""
+    effort: float | None
+    """If set, a run of the samples is a round of restarts in so much CPU time. The first rounds decide `wins`."""
 
 
 COLUMNS = (
@@ -120,7 +124,10 @@ COLUMNS = (
     "worker_id",
     "length",
     "solve_seconds",
+    "cpu_seconds",
     "was_stopped",
+    "cut_short",
+    "read_best",
 )
 _UNSOLVABLE = 1 << 40
 _NO_ANSWER = _UNSOLVABLE + 1
@@ -146,6 +153,7 @@ def compare(
     *,
     measure: str | None = None,
     puzzle: str | None = None,
+    effort: float | None = None,
 ) -> Comparison:
     """`limit` is the most differences to list, and `puzzle` names the only one to compare on."""
     where = [*conditions(database, filters), getattr(RunRow, a.column).in_(a.ids + b.ids)]
@@ -153,14 +161,19 @@ def compare(
         runs = read_runs(database, where, [*COLUMNS, MEASURES[measure or "time"].column])
     if puzzle is not None:
         runs = runs.take(runs["puzzle_id"] == puzzle_called(database, runs, puzzle))
-    found = comparison_of(database, runs, (a, b), measure, limit)
+    found = comparison_of(database, runs, (a, b), measure, limit, effort)
     if filters.statuses:
         found.caveats.append("--status hides the other runs, which flatters a side that often fails.")
     return found
 
 
 def comparison_of(
-    database: Database, runs: RunColumns, sides: tuple[Side, Side], measure: str | None, limit: int | None
+    database: Database,
+    runs: RunColumns,
+    sides: tuple[Side, Side],
+    measure: str | None,
+    limit: int | None,
+    effort: float | None = None,
 ) -> Comparison:
     """Of runs that have been read."""
     (a, b), runs = sides, _with_sides(database, runs, *sides)
@@ -168,18 +181,28 @@ def comparison_of(
     runs = runs.take(latest)
     puzzles = Groups(runs["puzzle_id"])
     ran_a, ran_b = (puzzles.count(runs["side"] == side) > 0 for side in (0, 1))
-    runs = runs.take((ran_a & ran_b)[puzzles.of_row])
-    runs = runs.counted_once(runs["side"])
-    pairs, chosen = _pairs(runs), runs.measure_named(measure)
+    runs = on_shared_puzzles(runs.counted_once(runs["side"]))
+    pairs, chosen = _pairs(runs), LENGTH if effort else runs.measure_named(measure)
     shared = side_by_side(database, runs)
     together = bool(shared.any())
     timed = runs.take(shared) if together else runs
     speeds = _speeds(timed, pairs if timed is runs else _pairs(timed), with_interval=together)
-    on_load = depends_on_load(runs, chosen)
-    samples = samples_of(timed if on_load else runs, chosen)
-    if on_load and not together:
-        samples = replace(samples, test=None, apart=True)
     remarks = list(caveats(database, runs, sides, chosen, timed=speeds["timed"] > 0))
+    if effort:
+        rounds = at_equal_effort(database, runs, effort)
+        remarks += unfilled_rounds(runs, rounds, sides, effort)
+        if len(runs) and not together:
+            remarks.append("The sides ran in different batches, so other loads may have affected their CPU times.")
+        rounds = on_shared_puzzles(rounds)
+        pairs, samples = _pairs(rounds.take(rounds["seed"] == 0)), samples_of(rounds, chosen)
+    else:
+        remarks += unequal_effort(runs, sides) if chosen is LENGTH else ()
+        on_load = depends_on_load(runs, chosen)
+        tested = timed if on_load else runs
+        samples = samples_of(tested.take(tested["read_best"] == 0), chosen)
+        if on_load and not together:
+            samples = replace(samples, test=None, apart=True)
+    verdict = _verdict(a.name, b.name, samples, chosen)
     if older := int(np.sum(~latest)):
         remarks.append(f"Left out: {plural(older, 'run')} of a solver's earlier versions. --batch chooses those.")
     return Comparison(
@@ -196,10 +219,11 @@ def comparison_of(
         caveats=remarks,
         differences=list(_differences(database, pairs, sides, limit)),
         measure=chosen.name,
-        verdict=_verdict(a.name, b.name, samples, chosen),
+        verdict=f"Each side gets {seconds_text(effort)} of CPU time. {verdict}" if effort else verdict,
         **_distributions(samples, chosen),
         side_by_side=together,
         runs_apart=len(runs) - len(timed),
+        effort=effort,
     )
 
 

@@ -90,6 +90,8 @@ def caveats(
                 f"{plural(stopped, 'run')} of {side.name} had a solution but had not finished when stopped, "
                 f"which understates its {measure.noun}. --measure length compares what was found."
             )
+    if dependent := int(runs["read_best"].sum()):
+        yield f"Not tested: {plural(dependent, 'run')} that read run.best, and so depended on other runs."
     if runs.has_status(Status.TIMEOUT).any():
         query = select(BatchRow.time_limit).where(BatchRow.id.in_(_distinct(runs["batch_id"])))
         limits = set(map(seconds_text, database.scalars(query)))
@@ -125,6 +127,12 @@ def side_by_side(database: Database, runs: RunColumns) -> Array:
     cells = Groups(runs["puzzle_id"], runs["timed_in"])
     shared: Array = (cells.min(runs["side"]) < cells.max(runs["side"]))[cells.of_row]
     return shared & np.isin(runs["timed_in"], database.scalars(select(BatchRow.id).where(BatchRow.takes_turns)))
+
+
+def on_shared_puzzles(runs: RunColumns) -> RunColumns:
+    """The runs on the puzzles that both sides ran."""
+    puzzles = Groups(runs["puzzle_id"])
+    return runs.take((puzzles.min(runs["side"]) < puzzles.max(runs["side"]))[puzzles.of_row])
 
 
 def depends_on_load(runs: RunColumns, measure: Measure) -> bool:

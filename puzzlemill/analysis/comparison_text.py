@@ -10,11 +10,11 @@ from puzzlemill.core.units import count_text, plural, puzzle_label, seconds_text
 
 def comparison_table(found: Comparison) -> TextTable:
     """The two distributions. Its notes are what follows from them, after the verdict."""
-    measure = MEASURES[found.measure]
+    measure, unit = MEASURES[found.measure], "round" if found.effort and found.unit == "run" else found.unit
     rows = [
         [
             Phrase("Side", found[side]),
-            Number(f"{found.unit.capitalize()}s", count_text(found[f"{side}_samples"])),
+            Number(f"{unit.capitalize()}s", count_text(found[f"{side}_samples"])),
             Number("No answer", count_text(found[f"{side}_unanswered"] or None)),
             Number(f"Median {measure.noun}", measure.text(found[f"{side}_median"]) or NO_ANSWER),
             Number("95% interval", range_text(measure.text, found[f"{side}_low"], found[f"{side}_high"])),
@@ -22,7 +22,7 @@ def comparison_table(found: Comparison) -> TextTable:
         for side in "ab"
         if found[f"{side}_samples"]
     ]
-    return TextTable(rows, [*_effect(found), *_speed(found), *_tally(found)])
+    return TextTable(rows, [*_effect(found), *(() if found.effort else _speed(found)), *_tally(found)])
 
 
 def differences_table(found: Comparison, most: int | None = None) -> TextTable:
@@ -63,7 +63,8 @@ def _effect(found: Comparison) -> Iterator[str]:
         times, interval = _factor(found, "ratio")
         yield f"On the median puzzle, {more} has {times} the {MEASURES[found.measure].noun} of {less}{interval}."
     if found.spare_restarts:
-        yield f"Left out: {plural(found.spare_restarts, 'restart')}, so that both sides have as many on each puzzle."
+        spare = plural(found.spare_restarts, "round" if found.effort else "restart")
+        yield f"Left out: {spare}, so that both sides have as many on each puzzle."
 
 
 def _speed(found: Comparison) -> Iterator[str]:
@@ -83,8 +84,9 @@ def _tally(found: Comparison) -> Iterator[str]:
     losses = f"{found.losses:,} {'loss' if found.losses == 1 else 'losses'}"
     tally = f"{plural(found.wins, 'win')}, {losses}, {plural(found.ties, 'tie')}"
     if found.puzzles:
-        yield f"By best solution alone, {found.a} against {found.b} on {plural(found.puzzles, 'puzzle')}: {tally}."
-    else:
+        basis = "each side's first round" if found.effort else "best solution"
+        yield f"By {basis} alone, {found.a} against {found.b} on {plural(found.puzzles, 'puzzle')}: {tally}."
+    elif not found.effort:
         yield f"No puzzle was run by both {found.a} and {found.b}."
     for side, count in ((found.a, found.only_a), (found.b, found.only_b)):
         if count:

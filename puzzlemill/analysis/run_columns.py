@@ -10,7 +10,7 @@ from sqlalchemy.orm import aliased
 
 from puzzlemill.analysis.group_by import Array, Groups
 from puzzlemill.analysis.measures import EXPANDED, LENGTH, MEASURES, TIME, Measure
-from puzzlemill.core.solving.result import ANSWERS, UNFINISHED, Status
+from puzzlemill.core.solving.result import ANSWERS, UNFINISHED, Status, StoppedBy
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.best import BOUND, is_proved
 from puzzlemill.models.queries.filters import Filters, matching, under_rules_in_force
@@ -36,10 +36,12 @@ _WHOLE: dict[str, Any] = {
     ),
     "status": case({status.value: code for status, code in _CODES.items()}, value=RunRow.status),
     "was_stopped": case((RunRow.stopped_by.is_(None), 0), else_=1),
+    "cut_short": case((RunRow.stopped_by.in_([StoppedBy.TARGET, StoppedBy.BUDGET, StoppedBy.CANCEL]), 1), else_=0),
+    "read_best": case((RunRow.details.contains('"read_best": true', autoescape=True), 1), else_=0),
     "optimal": case((RunRow.optimal == true(), 1), else_=0),
     "bound": func.coalesce(BOUND, 0),
 }
-"""`work` is the run that did the work, and `timed_in` its batch.
+"""`work` is the run that did the work, and `timed_in` its batch. A run is `cut_short` by its batch, not by its limits.
 
 Any other column is a result: a float, and NaN if there is none.
 """
@@ -69,6 +71,9 @@ class RunColumns:
     def has_status(self, *statuses: Status) -> Array:
         wanted: Array = np.array([status in statuses for status in _CODES])[self["status"]]
         return wanted
+
+    def with_status(self, rows: Array, status: Status) -> Self:
+        return self.adding(status=np.where(rows, _CODES[status], self["status"]))
 
     def counted_once(self, *within: Array) -> Self:
         """If batch 2 reused a run of batch 1, that work counts once; but once in each, `within` the batches."""

@@ -49,8 +49,11 @@ def test_restarts_add_up_to_their_cell_and_their_curve(database):
     cell = line.cells["random"]
     assert (cell.status, cell.length, cell.run, cell.solved, cell.runs, cell.seconds) == ("solved", 5, 4, 4, 7, 3)
     found = gallery(database, batch)
-    assert names(found) == ["lengths-1", "best-1"]
-    assert drawn(found, "best-1")[0]["random"] == [(2, 9), (4, 5), (5, 5)]
+    assert names(found) == ["lengths-1", "best-1", "target-1"]
+    mean_seconds = (0.001 + 1 + 2 + 3 + 6) / 5
+    best_of_two = (5 * (1 - 0.8**2) + 7 * (0.8**2 - 0.6**2) + 9 * (0.6**2 - 0.2**2)) / (1 - 0.2**2)
+    assert drawn(found, "best-1")[0]["random"][0] == pytest.approx((2 * mean_seconds, best_of_two))
+    assert drawn(found, "target-1")[0]["random (4 of 5 hit)"][9] == pytest.approx((1, 10), rel=0.01)
     give_results(database, batch, lambda _: {"status": "running", "length": 2})
     (line,) = BatchResults(database, batch).table(10).lines
     assert (line.cells["random"].length, line.best.length) == (None, 2)
