@@ -51,17 +51,32 @@ def numbers(values: Iterable[str]) -> list[str]:
     return [number for value in values for number in (_range(value) if ".." in value else [value])]
 
 
-def _range(text: str) -> list[str]:
+@dataclass(frozen=True)
+class NumberRange:
     """Counts in decimals, so that `0.1..0.3..0.1` ends at 0.3."""
-    match = _RANGE.fullmatch(text)
-    if not match or "..." in text:
-        raise UsageError(f"{text} is not a range such as 2..6, or 5..50..5 in steps of 5")
-    first, last, step = map(Decimal, match.groups("1"))
-    if step <= 0 or last < first:
-        raise UsageError(f"the range {text} is empty; write FIRST..LAST..STEP, going upwards")
-    if (count := int((last - first) / step) + 1) > MOST_SOLVERS:
-        raise UsageError(_too_many(count))
-    return [f"{(first + place * step).normalize():f}" for place in range(count)]
+
+    first: Decimal
+    step: Decimal
+    count: int
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        match = _RANGE.fullmatch(text)
+        if not match or "..." in text:
+            raise UsageError(f"{text} is not a range such as 2..6, or 5..50..5 in steps of 5")
+        first, last, step = map(Decimal, match.groups("1"))
+        if step <= 0 or last < first:
+            raise UsageError(f"the range {text} is empty; write FIRST..LAST..STEP, going upwards")
+        return cls(first, step, int((last - first) / step) + 1)
+
+    def text_at(self, place: int) -> str:
+        return f"{(self.first + place * self.step).normalize():f}"
+
+
+def _range(text: str) -> list[str]:
+    if (found := NumberRange.parse(text)).count > MOST_SOLVERS:
+        raise UsageError(_too_many(found.count))
+    return [found.text_at(place) for place in range(found.count)]
 
 
 def _too_many(count: int) -> str:

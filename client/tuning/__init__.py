@@ -1,0 +1,1 @@
+"""`tune`: finding good parameters within a budget, without running the whole grid."""
