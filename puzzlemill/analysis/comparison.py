@@ -19,7 +19,7 @@ from puzzlemill.analysis.comparison_sides import (
     samples_of,
     side_by_side,
 )
-from puzzlemill.analysis.effort import at_equal_effort, unequal_effort, unfilled_rounds
+from puzzlemill.analysis.effort import at_equal_effort, median_rounds, unequal_effort, unfilled_rounds
 from puzzlemill.analysis.group_by import Array, Groups, finite
 from puzzlemill.analysis.labels import categorical, places, puzzle_called, stored_solvers
 from puzzlemill.analysis.measures import EXPANDED, LENGTH, MEASURES, TIME, Measure
@@ -110,7 +110,7 @@ class Comparison(Record):
     runs_apart: int
     """Left out of the timings, because the other side did not run their puzzle in their batch."""
     effort: float | None
-    """If set, a run of the samples is a round of restarts in so much CPU time. The first rounds decide `wins`."""
+    """If set, a run of the samples is a round of restarts in so much CPU time. Median rounds decide `wins`."""
 
 
 COLUMNS = (
@@ -194,7 +194,7 @@ def comparison_of(
         if len(runs) and not together:
             remarks.append("The sides ran in different batches, so other loads may have affected their CPU times.")
         rounds = on_shared_puzzles(rounds)
-        pairs, samples = _pairs(rounds.take(rounds["seed"] == 0)), samples_of(rounds, chosen)
+        pairs, samples = _pairs(median_rounds(rounds)), samples_of(rounds, chosen)
     else:
         remarks += unequal_effort(runs, sides) if chosen is LENGTH else ()
         on_load = depends_on_load(runs, chosen)

@@ -84,7 +84,7 @@ def _tally(found: Comparison) -> Iterator[str]:
     losses = f"{found.losses:,} {'loss' if found.losses == 1 else 'losses'}"
     tally = f"{plural(found.wins, 'win')}, {losses}, {plural(found.ties, 'tie')}"
     if found.puzzles:
-        basis = "each side's first round" if found.effort else "best solution"
+        basis = "median round" if found.effort else "best solution"
         yield f"By {basis} alone, {found.a} against {found.b} on {plural(found.puzzles, 'puzzle')}: {tally}."
     elif not found.effort:
         yield f"No puzzle was run by both {found.a} and {found.b}."

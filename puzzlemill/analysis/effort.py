@@ -39,6 +39,12 @@ def at_equal_effort(database: Database, runs: RunColumns, effort: float) -> RunC
     return found.with_status(best >= 0, Status.SOLVED).take(rounds.count(ends_round) > 0)
 
 
+def median_rounds(rounds: RunColumns) -> RunColumns:
+    """One for each puzzle and side. Of two in the middle, it is the better."""
+    cells = Groups(rounds["puzzle_id"], rounds["side"])
+    return rounds.take(cells.ranks(rounds["length"]) == (cells.sizes[cells.of_row] - 1) // 2)
+
+
 def _seconds_left(costs: Array, cells: Array, effort: float) -> Array:
     """Of its round, when each run begins."""
     found, left, last_cell = [], effort, None

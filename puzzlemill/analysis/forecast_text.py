@@ -21,7 +21,7 @@ def forecast_table(found: Sequence[Forecast]) -> TextTable:
         ]
         for each in found
     ]
-    notes = ["A chance is a 95% interval, and a time is the expected wait for the target."]
+    notes = ["A chance is that of one restart, with its 95% interval. A time is the expected wait for the target."]
     if not all(each.enough_data for each in found):
         notes.append(f"* Too little data: a forecast needs {ENOUGH_HITS} hits.")
     if left_out := sum(each.left_out for each in found):
@@ -67,7 +67,8 @@ def _outlook(found: Forecast) -> str:
         return f"{seen}, so {sure} takes at least {count_text(found.restarts_needed_low)}, if it can be had at all"
     if not found.enough_data:
         return f"{seen}, which is too little data: {sure} may take {needed} restarts"
-    return f"{seen}, so {sure} takes {plural(found.restarts_needed or 0, 'restart')} (95% interval {needed})"
+    interval = f" (95% interval {needed})" if found.restarts_needed_low != found.restarts_needed_high else ""
+    return f"{seen}, so {sure} takes {plural(found.restarts_needed or 0, 'restart')}{interval}"
 
 
 def _label(found: Forecast) -> str:
@@ -79,5 +80,7 @@ def _confidence(found: Forecast) -> str:
 
 
 def _chances(found: Forecast) -> str:
-    low, high = (f"{float(f'{100 * chance:.2g}'):g}" for chance in (found.chance_low, found.chance_high))
-    return f"{low}-{high}%"
+    chance, low, high = (
+        f"{float(f'{100 * each:.2g}'):g}" for each in (found.chance, found.chance_low, found.chance_high)
+    )
+    return f"{chance}% ({low}-{high})"

@@ -97,7 +97,7 @@ class Restarts:
     def chance(self, target: float) -> Estimate:
         """That one restart reaches the target, with Wilson's interval. Uneven weights count as fewer restarts."""
         hit, missed = (float(self.weights[rows].sum()) for rows in (self.lengths <= target, self.lengths > target))
-        chance, pull = hit / (hit + missed), _Z**2 * float(self.weights @ self.weights)
+        chance, pull = round(hit / (hit + missed), 15), _Z**2 * float(self.weights @ self.weights)
         margin = math.sqrt(pull * chance * (1 - chance) + pull**2 / 4)
         low, high = ((chance + pull / 2 + side * margin) / (1 + pull) for side in (-1, 1))
         return Estimate(chance, low if hit else 0.0, high if missed else 1.0)

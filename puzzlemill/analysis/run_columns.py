@@ -37,7 +37,7 @@ _WHOLE: dict[str, Any] = {
     "status": case({status.value: code for status, code in _CODES.items()}, value=RunRow.status),
     "was_stopped": case((RunRow.stopped_by.is_(None), 0), else_=1),
     "cut_short": case((RunRow.stopped_by.in_([StoppedBy.TARGET, StoppedBy.BUDGET, StoppedBy.CANCEL]), 1), else_=0),
-    "read_best": case((RunRow.details.contains('"read_best": true', autoescape=True), 1), else_=0),
+    "read_best": case((RunRow.details.contains('"read_best":', autoescape=True), 1), else_=0),
     "optimal": case((RunRow.optimal == true(), 1), else_=0),
     "bound": func.coalesce(BOUND, 0),
 }

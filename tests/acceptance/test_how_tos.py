@@ -47,6 +47,12 @@ def test_tuning_goes_from_one_file_to_a_plot_and_a_tested_claim(local):
     assert local.query("SELECT min(seed), count(*) FROM results WHERE batch_name = 'check'") == [(1000, 60)]
 
 
+def test_a_pilot_on_one_board_gives_a_plan_that_reaches_its_target(local):
+    follow("how-to/restarts.md", local)
+    assert {"best-1.png", "target-1.png"} <= {path.name for path in (local.folder / "plots").iterdir()}
+    assert local.query("SELECT min(length) FROM results WHERE batch_name = 'final'") == [(12,)]
+
+
 def test_heuristics_and_a_c_program_end_in_a_latex_table(local):
     if not shutil.which("cc"):
         raise MissingService("there is no C compiler")
