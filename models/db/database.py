@@ -48,6 +48,8 @@ _POSTGRESQL_DEFAULTS = {
     "keepalives_count": "3",
     "tcp_user_timeout": "30000",
 }
+_POSTGRESQL_BEGIN = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '10s'"
+"""One round trip. Without the timeout, a frozen process would keep its runs locked beyond their lease."""
 _FAULTY_SQLSTATES = ("0A", "21", "22", "42", "54")
 """PostgreSQL's classes of errors for what is unsupported, miscounted, out of range, misspelt or too large."""
 _NO_PRIVILEGE = "42501"
@@ -88,34 +90,36 @@ class Database:
         with self._read_lock, self._connection() as connection:
             yield connection
 
-    def rows(self, query: Select[*Columns]) -> Sequence[Row[*Columns]]:
+    @contextmanager
+    def glance(self) -> Iterator[Connection]:
+        """`read` without a transaction, which saves two round trips. Streaming and SET LOCAL need one."""
         with self.read() as connection:
+            yield connection if self.is_sqlite else connection.execution_options(isolation_level="AUTOCOMMIT")
+
+    def rows(self, query: Select[*Columns]) -> Sequence[Row[*Columns]]:
+        with self.glance() as connection:
             return connection.execute(query).all()
 
     def scalars(self, query: Select[Value]) -> list[Value]:
-        with self.read() as connection:
+        with self.glance() as connection:
             return list(connection.scalars(query))
 
     def scalar(self, query: Select[Value]) -> Value | None:
-        with self.read() as connection:
+        with self.glance() as connection:
             return connection.scalar(query)
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """A transaction, committed unless the block raises."""
-        with self._write_lock, self._connection() as connection, connection.begin():
-            if self.is_sqlite:
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-            else:
-                # Otherwise a process that is frozen in a transaction would keep its runs locked beyond their lease.
-                connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '10s'")
+        with self.single() as connection, connection.begin():
+            connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else _POSTGRESQL_BEGIN)
             yield connection
 
     @contextmanager
     def single(self) -> Iterator[Connection]:
         """For one statement that commits itself, which saves the round trips of a transaction."""
-        with self._write_lock, self._connection() as connection:
-            yield connection if self.is_sqlite else connection.execution_options(isolation_level="AUTOCOMMIT")
+        with self._write_lock, self.glance() as connection:
+            yield connection
 
     def close(self) -> None:
         """Close idle connections. The next use opens new ones."""
