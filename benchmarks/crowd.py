@@ -1,4 +1,4 @@
-"""A thousand slots through PgBouncer: `python -m benchmarks.crowd`.
+"""A thousand slots through PgBouncer: `python -m benchmarks.crowd [10s] [3s] [1s]`.
 
 Each slot is a thread that runs the real `Slot`, with its claims, renewals and records. A sleep stands in for its solver
 process, since a thousand of those don't fit one machine.
@@ -12,6 +12,7 @@ import signal
 import threading
 import time
 from contextlib import suppress
+from functools import partial
 from unittest.mock import patch
 
 import psutil
@@ -19,11 +20,13 @@ import psycopg
 
 from benchmarks.harness import main, report
 from puzzlemill import Result, Status
+from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import ServiceError
 from puzzlemill.core.system import events
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.schema import open_database
 from puzzlemill.models.queries.batches import progress_of
+from puzzlemill.scheduler.running.heartbeat import Heartbeat
 from puzzlemill.scheduler.running.run_spec import Outcome
 from puzzlemill.worker.slot import Slot
 from tests.support.samples import ONE_MOVE
@@ -32,7 +35,7 @@ from tests.support.services import PostgreSQL, Server, program, until
 
 SLOTS, PROCESSES, SERVER_CONNECTIONS = 1000, 4, 20
 RUN_SECONDS = (10, 3, 1)
-MEASURED_SECONDS = 30
+SETTLING_SECONDS, MEASURED_SECONDS = 10, 30
 SOLVED = Result(status=Status.SOLVED, moves=["R"], complete=True)
 
 
@@ -71,20 +74,23 @@ class Sleeper:
     cpu_seconds = 0.0
 
     def __init__(self, seconds: float) -> None:
-        self.seconds, self.runs, self.due = seconds, [], 0.0
+        self.seconds, self.runs, self.due, self.closes_at = seconds, [], 0.0, 0.0
 
     @property
     def current(self):
         return self.runs[0] if self.runs else None
 
-    def begin(self, runs, *_, **__) -> None:
+    def begin(self, runs, *_, seconds: float, **__) -> None:
         self.runs, self.due = list(runs), time.monotonic() + self.seconds
+        self.closes_at = time.monotonic() + seconds
 
     def poll(self) -> list[Outcome]:
         time.sleep(max(0, min(1, self.due - time.monotonic())))
         if time.monotonic() < self.due:
             return []
         self.due = time.monotonic() + self.seconds
+        if time.monotonic() >= self.closes_at:
+            self.keep_only_current()
         return [Outcome(self.runs.pop(0), SOLVED)]
 
     def keep_only_current(self) -> None:
@@ -102,7 +108,9 @@ class Sleeper:
 def serve(url: str, batch: int, slots: int, seconds: float, failures: ctypes.c_int) -> None:
     """One process's share of the slots, until the process is killed. They start spread over the time of one run."""
     events.log.setLevel(logging.ERROR)
-    database, config = Database(url), config_for(batch)
+    database = Database(url)
+    heartbeat = Heartbeat(database, Catalogue(), slots)
+    config = config_for(batch, worker=heartbeat.id)
     database.engine.pool._pool.maxsize = slots  # The threads share an engine, but keep their connections open.
 
     def slot_of(run_seconds: float) -> Slot:
@@ -120,7 +128,9 @@ def serve(url: str, batch: int, slots: int, seconds: float, failures: ctypes.c_i
     for _ in range(slots):
         threading.Thread(target=work, args=[slot_of(seconds)]).start()
         time.sleep(seconds / slots)
-    threading.Event().wait()
+    while True:
+        heartbeat.keep_alive()
+        time.sleep(1)
 
 
 def cpu_seconds(*processes: int) -> float:
@@ -152,6 +162,7 @@ def measure(postgresql: PostgreSQL, bouncer: PgBouncer, seconds: float) -> None:
         process.start()
     until(lambda: sum(psutil.Process(process.pid).num_threads() for process in processes) > SLOTS, 300, pause=0.5)
     until(lambda: solved() > SLOTS, 300, pause=0.5)
+    time.sleep(SETTLING_SECONDS)  # A slot's first chunks are smaller.
     before = figures()
     time.sleep(MEASURED_SECONDS)
     elapsed, runs, *cpu = (after - first for after, first in zip(figures(), before, strict=True))
@@ -164,13 +175,12 @@ def measure(postgresql: PostgreSQL, bouncer: PgBouncer, seconds: float) -> None:
     report(f"{SLOTS:,} slots, runs of {seconds} s", f"{measured}; {failures.value} failed calls")
 
 
-def crowd() -> None:
+def crowd(seconds: float) -> None:
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 8 * SLOTS), most_files))
     with PostgreSQL() as postgresql, PgBouncer(postgresql) as bouncer:
-        for seconds in RUN_SECONDS:
-            measure(postgresql, bouncer, seconds)
+        measure(postgresql, bouncer, seconds)
 
 
 if __name__ == "__main__":
-    main({"crowd": crowd})
+    main({f"{seconds}s": partial(crowd, seconds) for seconds in RUN_SECONDS})
