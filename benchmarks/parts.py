@@ -69,7 +69,7 @@ def workers() -> None:
 class SlowSupervisor:
     """Stands in for a supervisor whose solver generates `rate` nodes a second."""
 
-    cpu_seconds = 0.0
+    cpu_seconds, awaits_best = 0.0, False
 
     def __init__(self, rate: float) -> None:
         self.rate, self.current = rate, None

@@ -173,6 +173,7 @@ run_options = together(
     ),
     request_option("--time-limit", "TIME", "For one run. Default: 60s."),
     request_option("--memory-limit", "SIZE", "For one run. Default: a fair share."),
+    request_option("--node-limit", "N|luby:N", "The most expansions of one run; or N times Luby's sequence."),
     request_option("--clock", "|".join(CLOCKS), "What --time-limit counts. Default: wall."),
     request_option("--slots", "N|all", "How many slots one run of auto or ida may use. Default: 1."),
     addon_options,

@@ -24,6 +24,7 @@ from puzzlemill.scheduler.cancel import cancel
 from puzzlemill.scheduler.outage import retry_during_outage
 from puzzlemill.scheduler.running.sweep import sweep
 from puzzlemill.scheduler.submitting.drafts import OnStored
+from puzzlemill.scheduler.submitting.request import LIMIT_OPTIONS
 from puzzlemill.scheduler.upkeep.retry import request_of, retry
 from puzzlemill.worker.process.plugin_probe import catalogue_with
 
@@ -35,7 +36,7 @@ _REPORT_SECONDS = 0.25
 _SLOWING_SECONDS, _MOST_SLOWING = 5, 5
 """A wait asks half as often after this long, and so on, to leave the cores to the solvers."""
 _ADDON_OPTIONS = tuple(vars(Addons()))
-_RETRY_OPTIONS = ("time_limit", "memory_limit", "clock", "slots", "budget", "priority", "queue", *_ADDON_OPTIONS)
+_RETRY_OPTIONS = (*LIMIT_OPTIONS, "node_limit", "slots", "budget", "priority", "queue", *_ADDON_OPTIONS)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,7 +94,7 @@ class Batch:
         """A new batch of the runs that ended without an answer; None if there are none.
 
         With `unproved`, it also has those that were stopped with a solution, and goes on from what they had. It may
-        have another `time_limit`, `memory_limit`, `clock`, `budget`, `priority` or `queue`, and name add-ons.
+        have other limits, another `clock`, `slots`, `budget`, `priority` or `queue`, and name add-ons.
         """
         options.checked("unproved", options.flag, unproved)
         options.refuse_unknown(changes, _RETRY_OPTIONS)

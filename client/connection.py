@@ -65,6 +65,10 @@ def prepare(
         events.warning(f"{change} Its results may differ from the experiment's.")
     if request.restarts > 1 and not plan.randomised:
         events.warning("--restarts has no effect: none of these solvers is randomised (see `puzzlemill solvers`).")
+    if request.slots != 1 and request.node_limit:
+        events.warning(
+            "--slots has no effect: a run with a node limit is done by one slot, so that it repeats exactly."
+        )
     if request.most_slots > 1 and not plan.can_split:
         events.warning("--slots has no effect: only auto and ida on tiles, and auto on Rush Hour, can split a run.")
     if request.name and (request.name.isdecimal() or request.name in ("last", "all")):

@@ -134,11 +134,13 @@ def experiment_of(database: Database, batch: int, catalogue: Catalogue, *, with_
 def _from_runs(database: Database, row: Any) -> dict[str, Any]:
     """The keywords for a batch whose request names no puzzles or solvers."""
     first, restarts, repeat = seeds_of(database, row.id)
+    if isinstance(row.node_limit, str):  # Luby's sequence must begin with the same seed.
+        first, restarts = row.seed, restarts + max(0, first - row.seed)
     solvers = tuple(dict.fromkeys(solver.spec for solver in solvers_of(database, row.id)))
     request = replace(
         Request.from_row(row), solvers=solvers, seed=first, restarts=restarts, repeat=repeat if repeat > 1 else None
     )
-    return {**request.options(), **row.request["options"]}
+    return request.options() | {name: value for name, value in row.request["options"].items() if name != "seed"}
 
 
 def _in_no_file(source: StoredSource, paths: list[str]) -> bool:

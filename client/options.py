@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from puzzlemill.core import addons, registry
 from puzzlemill.core.errors import UsageError, suggestion
 from puzzlemill.core.safe_text import storable
-from puzzlemill.core.solving.limits import CLOCKS, Limits
+from puzzlemill.core.solving.limits import CLOCKS, LUBY, Limits
 from puzzlemill.core.units import parse_bytes, parse_seconds, parse_size
 from puzzlemill.reading import ReadOptions
 from puzzlemill.scheduler.submitting.request import ALL_SLOTS, LIMIT_OPTIONS, Request, StoredPuzzle
@@ -113,6 +113,15 @@ def chance(value: Any) -> float:
     raise UsageError(f"{value!r} is not a chance above 0 and up to 0.999999, such as 0.95")
 
 
+def node_limit(value: Any) -> int | str:
+    try:
+        if isinstance(value, str) and (typed := value.strip().lower()).startswith(LUBY):
+            return f"{LUBY}{whole(1)(typed.removeprefix(LUBY))}"
+        return whole(1)(value)
+    except UsageError as error:
+        raise UsageError(f"{error}; give a number of expansions, such as 50000 or {LUBY}1000") from None
+
+
 def weight(value: Any) -> tuple[str, float]:
     """A pattern for sources and what their boards are worth, from `GLOB=N` or a pair."""
     try:
@@ -163,6 +172,7 @@ REQUEST_OPTIONS: dict[str, Parser[Any]] = {
     "repeat": whole(1, 10**8),
     "time_limit": parse_seconds,
     "memory_limit": parse_bytes,
+    "node_limit": node_limit,
     "clock": one_of(CLOCKS),
     "slots": slots,
     "target": whole(0),

@@ -54,9 +54,11 @@ class StoredRun:
     def higher_limit(self) -> str | None:
         """The options with which `retry` would let the run go further."""
         record = self.record
+        unproved = "" if record.length is None else "--unproved "
         if record.time_limit and (record.status == Status.TIMEOUT or record.stopped_by == StoppedBy.TIME):
-            unproved = "" if record.length is None else "--unproved "
             return f"{unproved}--time-limit {seconds_option(10 * record.time_limit)}"
+        if record.node_limit and record.stopped_by == StoppedBy.NODES:
+            return f"{unproved}--node-limit {10 * record.node_limit}"
         if record.status == Status.OUT_OF_MEMORY and record.memory_limit:
             return f"--memory-limit {bytes_option(max(record.memory_limit >> 19, 1) << 20)}"
         return None

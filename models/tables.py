@@ -122,6 +122,10 @@ class BatchRow(Base):
     """How many one run may use, or `all`."""
     takes_turns: Mapped[bool] = mapped_column(default=True, server_default=false())
     """Whether its solvers meet the puzzles in changing orders. Only then are their times tested against each other."""
+    node_limit: Mapped[int | str | None] = mapped_column(JSON(none_as_null=True))
+    """The most expansions of one run, or `luby:N`."""
+    seed: Mapped[int] = mapped_column(server_default="0")
+    """Of the restart with which Luby's sequence begins. It is 0 in the batches of earlier releases."""
 
 
 class BatchSolverRow(Base):

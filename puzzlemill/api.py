@@ -12,7 +12,7 @@ from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import InputError, UsageError
 from puzzlemill.core.puzzle.rules import Puzzle, require_puzzle
 from puzzlemill.core.solving.algorithms import DEFAULT_SOLVER
-from puzzlemill.core.solving.limits import DEFAULT_SECONDS, Limits
+from puzzlemill.core.solving.limits import DEFAULT_SECONDS, MOST_NODES, Limits
 from puzzlemill.core.solving.result import Result
 from puzzlemill.core.solving.trace import MOST_EXPANSIONS, Expansion, Trace
 from puzzlemill.core.solving.tracker import Tracker
@@ -69,6 +69,7 @@ def solve(
     seed: int = ...,
     time_limit: float | str | None = ...,
     memory_limit: int | str | None = ...,
+    node_limit: int | None = ...,
 ) -> TracedResult: ...
 @overload
 def solve(
@@ -78,6 +79,7 @@ def solve(
     seed: int = ...,
     time_limit: float | str | None = ...,
     memory_limit: int | str | None = ...,
+    node_limit: int | None = ...,
 ) -> Result: ...
 def solve(
     puzzle: Puzzle,
@@ -86,16 +88,19 @@ def solve(
     seed: int = 0,
     time_limit: float | str | None = DEFAULT_SECONDS,
     memory_limit: int | str | None = None,
+    node_limit: int | None = None,
     trace: int | None = None,
 ) -> Result:
     """Run a solver in this process: a built-in one, written as on the command line, or a function of your own.
 
     The limits are seconds and bytes, or text such as `5s` and `1GB`. The memory limit defaults to most of what is free.
-    With `trace`, the result also has that many of the search's first expansions.
+    `node_limit` is the most expansions. With `trace`, the result also has that many of the search's first ones.
     """
     require_puzzle(puzzle)
     if not isinstance(seed, Integral):
         raise UsageError(f"seed must be a whole number, not {seed!r}")
+    if node_limit is not None and not (isinstance(node_limit, Integral) and 1 <= node_limit <= MOST_NODES):
+        raise UsageError(f"node_limit must be a whole number of 1 or more, not {node_limit!r}")
     if trace is not None and not (isinstance(trace, Integral) and 1 <= trace <= MOST_EXPANSIONS):
         raise UsageError(f"trace must be a whole number from 1 to {MOST_EXPANSIONS:,}, not {trace!r}")
     descriptions, search = [each.description for each in list(defined.values())], None
@@ -108,6 +113,7 @@ def solve(
     if puzzle.family not in fitting:
         raise UsageError(f"solver {solver} works on {', '.join(fitting)}, not on {puzzle.family}")
     chosen, limits = fitting[puzzle.family], _limits(time_limit, memory_limit)
+    limits = replace(limits, nodes=node_limit and int(node_limit))
     if trace is None:
         return run(puzzle, chosen, int(seed), Tracker(limits), search)
     from puzzlemill.search import tracing

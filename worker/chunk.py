@@ -2,12 +2,14 @@
 
 import math
 import time
+from contextlib import suppress
 from dataclasses import replace
 
 from puzzlemill.core.errors import ServiceError
 from puzzlemill.core.solving.result import StoppedBy
 from puzzlemill.core.system import events
 from puzzlemill.models.db.database import Database
+from puzzlemill.models.queries.best import shortest_in_batch
 from puzzlemill.scheduler.outage import retry_during_outage
 from puzzlemill.scheduler.running.leases import Lease, renew, unwanted_runs
 from puzzlemill.scheduler.running.record import Receipt, keep, record
@@ -89,6 +91,8 @@ class Chunk:
 
     def _keep_alive(self, run: RunSpec) -> None:
         """Do whatever is due. While the database is away, the run goes on under its limits."""
+        if self._supervisor.awaits_best:
+            self._supervisor.tell_best(run, self._best_for(run))
         if time.monotonic() > self._paused_until:
             try:
                 self._release_others(run)
@@ -99,6 +103,19 @@ class Chunk:
                 self._paused_until = time.monotonic() + _PAUSE_SECONDS
         if run.id in self._unwanted:
             self._supervisor.cancel(run)
+
+    def _best_for(self, run: RunSpec) -> list[str] | None:
+        """The shortest solution among the batch's stored runs and this chunk's. An entrant gets only its own."""
+        is_entrant = any(each.name == run.solver.name for each in self._config.catalogue.entrants)
+        author = run.solver.algorithm_plugin if is_entrant else None
+        known = [
+            each.result.moves
+            for each in self._outcomes
+            if each.run.puzzle_id == run.puzzle_id and author in (None, each.run.solver.algorithm_plugin)
+        ]
+        with suppress(ServiceError):
+            known.append(shortest_in_batch(self._database, self.lease.batch, run.puzzle_id, author))
+        return min((moves for moves in known if moves is not None), key=len, default=None)
 
     def _release_others(self, slow: RunSpec) -> None:
         if len(self.lease.runs) > 1 and time.monotonic() - self._began > _SLOW_SECONDS:

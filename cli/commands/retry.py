@@ -13,6 +13,7 @@ from puzzlemill.cli import options
 @options.request_option("--time-limit", "TIME", "For one run. Default: the batch's.")
 @options.request_option("--clock", "wall|cpu", "What the time limit counts. Default: the batch's.")
 @options.request_option("--memory-limit", "SIZE", "For one run. Default: the batch's.")
+@options.request_option("--node-limit", "N|luby:N", "The most expansions of one run. Default: the batch's.")
 @options.request_option("--slots", "N|all", "How many slots one run may use. Default: the batch's.")
 @options.request_option("--budget", "TIME", "Stop the new batch after this long.")
 @options.request_option("--priority", "N", "Default: the batch's.")

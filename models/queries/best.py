@@ -196,3 +196,13 @@ def with_puzzles(database: Database, solved: Sequence[BestRun]) -> Iterator[tupl
             row = rows[each.run]
             record = replace(record_of((*row[:-1], each.labels)), source=each.path, index=each.number, name=each.name)
             yield record, puzzle_of(row.family, row.content, each.labels)
+
+
+def shortest_in_batch(database: Database, batch: int, puzzle: int, plugin: str | None) -> list[str] | None:
+    """The canonical moves of the best solution that a batch has stored so far; with `plugin`, of that solver alone."""
+    query = select(RunRow.moves).where(RunRow.puzzle_id == puzzle, RunRow.length.is_not(None))
+    query = query.where(RunRow.batch_id == batch, RunRow.moves.is_not(None))
+    if plugin:
+        query = query.where(RunRow.solver_id.in_(select(SolverRow.id).where(SolverRow.algorithm_plugin == plugin)))
+    found = database.scalars(query.order_by(RunRow.length).limit(1))
+    return str(found[0]).split() if found else None

@@ -13,6 +13,7 @@ from sqlalchemy import ColumnElement, Select, SQLColumnExpression, func, select
 from puzzlemill.core import registry
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.puzzle.rules import Puzzle
+from puzzlemill.core.solving.limits import node_limit_of
 from puzzlemill.core.solving.result import Improvement, Status
 from puzzlemill.core.solving.solver import Value
 from puzzlemill.core.units import puzzle_label
@@ -63,6 +64,7 @@ class RunRecord(Record):
     stopped_by: str | None
     workers: list[str]
     clock: str
+    node_limit: int | None
 
 
 ORDERS: dict[str, tuple[ColumnElement[Any], ...]] = {
@@ -95,6 +97,7 @@ _FIELDS: dict[str, SQLColumnExpression[Any]] = {
     "time_limit": BatchRow.time_limit,
     "memory_limit": func.coalesce(BatchRow.memory_limit, RunRow.memory_share),
     "clock": BatchRow.clock,
+    "node_limit": BatchRow.node_limit,
     "workers": RunRow.earlier_workers,
 }
 _LONGEST_PAGE = 2000
@@ -156,7 +159,7 @@ def record_query() -> Select[*tuple[Any, ...]]:
     fields: list[ColumnElement[Any]] = [
         (_FIELDS[name] if name in _FIELDS else getattr(RunRow, name)).label(name) for name in _NAMES
     ]
-    query = select(*fields, SolverRow.randomised, PuzzleRow.content, SourceRow.labels)
+    query = select(*fields, BatchRow.seed, SolverRow.randomised, PuzzleRow.content, SourceRow.labels)
     return join_details(query.join_from(RunRow, BatchRow))
 
 
@@ -171,7 +174,7 @@ def join_details(runs: Select[*tuple[Any, ...]]) -> Select[*tuple[Any, ...]]:
 
 
 def record_of(row: Sequence[Any]) -> RunRecord:
-    *values, randomised, content, labels = row
+    *values, first_seed, randomised, content, labels = row
     fields = dict(zip(_NAMES, values, strict=True))
     if fields["moves"] is not None:
         moves, puzzle = fields["moves"].split(), puzzle_of(fields["family"], content, labels) if labels else None
@@ -180,6 +183,7 @@ def record_of(row: Sequence[Any]) -> RunRecord:
         params=json.loads(fields["params"]),
         details=json.loads(fields["details"]) if fields["details"] else {},
         seed=fields["seed"] if randomised else None,
+        node_limit=node_limit_of(fields["node_limit"], fields["seed"] - first_seed if randomised else 0),
         optimal=bool(fields["optimal"]),
         time_limit=fields["time_limit"] if math.isfinite(fields["time_limit"]) else None,
         workers=list(dict.fromkeys(f"{fields['workers'] or ''} {fields['worker'] or ''}".split())),

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 
 from puzzlemill.analysis.text_table import Aside, Badge, Filename, Number, Phrase, TextCell, TextTable, Word
-from puzzlemill.core.solving.result import UNFINISHED
+from puzzlemill.core.solving.result import UNFINISHED, Status
 from puzzlemill.core.units import bytes_text, count_text, plural, puzzle_label, seconds_text
 from puzzlemill.models.queries.batches import Iteration, Progress
 from puzzlemill.models.queries.best import Best
@@ -16,6 +16,7 @@ _COUNTERS = ("expanded", "generated")
 _STOPPED_BY = {
     "time": "its time limit",
     "memory": "its memory limit",
+    "nodes": "its node limit",
     "cancel": "a cancel",
     "budget": "the batch's budget",
     "target": "another run that reached the target",
@@ -37,6 +38,7 @@ def run_figures(record: RunRecord) -> dict[str, object]:
     settings = [record.solver, *(f"{key}={value}" for key, value in record.params.items())]
     measured = record.cpu_seconds is not None
     time_limit = seconds_text(record.time_limit) + (" of CPU" if record.clock == "cpu" else "")
+    node_limit = plural(record.node_limit, "expansion") if record.node_limit else ""
     figures = {
         "Result": ", ".join(outcome),
         "Stopped by": _STOPPED_BY.get(record.stopped_by or ""),
@@ -46,7 +48,7 @@ def run_figures(record: RunRecord) -> dict[str, object]:
         "States": ", ".join(f"{record[name]:,} {name}" for name in _COUNTERS if record[name] is not None),
         "Time": measured and f"{seconds_text(record.solve_seconds)} ({seconds_text(record.cpu_seconds)} of CPU)",
         "Memory": bytes_text(record.peak_memory_bytes),
-        "Limits": ", ".join(filter(None, [time_limit, bytes_text(record.memory_limit)])),
+        "Limits": ", ".join(filter(None, [time_limit, bytes_text(record.memory_limit), node_limit])),
         "Worker": record.worker and f"{record.worker}, version {record.version}",
         "Earlier workers": ", ".join(name for name in record.workers if name != record.worker),
         "Attempts": "none: reused from an earlier run" if record.reused else record.attempts,
@@ -61,7 +63,7 @@ def run_table(found: Iterable[RunRecord], *, with_batch: bool = False) -> TextTa
 
 
 def _run_row(record: RunRecord, with_batch: bool) -> list[TextCell]:
-    moves, cause = record.moves or [], record.stopped_by if record.length is not None else None
+    moves, cause = record.moves or [], record.stopped_by if record.status in (Status.SOLVED, Status.GAVE_UP) else None
     label = puzzle_label(record.source, record.index, record.name)
     effort = "" if record.expanded is None else f"{count_text(record.expanded)} expanded"
     return [

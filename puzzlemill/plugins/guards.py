@@ -67,6 +67,17 @@ def guarded(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 @contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Hold back the checks of `interrupted_by`, which would break into a message that is half sent or read."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [])
+    try:
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGALRM])
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+@contextmanager
 def interrupted_by(check: Callable[[], None], seconds_left: float) -> Iterator[None]:
     """Call `check` now and then in the middle of the block. Python allows that on the main thread only."""
     if threading.current_thread() is not threading.main_thread():

@@ -19,28 +19,14 @@ from puzzlemill.core.solving.solver import Solver, Value
 from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.plugins.definitions import checked_name, known_families, require_brackets, summary_of
 from puzzlemill.plugins.guards import described, file_of, interrupted_by
+from puzzlemill.plugins.run import NodeLimitedRun, report_counts
+from puzzlemill.plugins.run import Run as Run
 from puzzlemill.solutions.notation import moves_from_answer
 
 _MOST_LEGAL_MOVES = 2000
 _END = object()
 given_name: ContextVar[str] = ContextVar("given_name", default="")
 """While a file loads whose solver the command line has named: that name, which replaces the file's own."""
-
-
-class Run:
-    """What a solver may use of its run. Add to `expanded` and `generated` to have your effort recorded."""
-
-    expanded = 0
-    generated = 0
-
-    def __init__(self, tracker: Tracker, seed: int) -> None:
-        self._tracker = tracker
-        self.seed = seed
-        self.random = random.Random(str(seed) if seed < 0 else seed)  # Python would take -1 for 1.
-
-    @property
-    def seconds_left(self) -> float:
-        return self._tracker.seconds_left
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,7 +42,7 @@ class SolverPlugin:
 
     def search(self, puzzle: Puzzle, tracker: Tracker, solver: Solver, seed: int) -> None:
         seed, params = seed if solver.randomised else 0, solver.params
-        run = Run(tracker, seed)
+        run = (NodeLimitedRun if tracker.limits.nodes else Run)(puzzle, tracker, seed)
         random.setstate(run.random.getstate())
         if numpy := sys.modules.get("numpy"):
             numpy.random.seed(seed % 2**32)
@@ -77,13 +63,8 @@ class SolverPlugin:
                     tracker.publish()
 
     def _call(self, tracker: Tracker, run: Run, step: Callable[[], object]) -> object:
-        def take_counts() -> None:
-            for counter in ("expanded", "generated"):
-                if counter in vars(run):  # Until the solver sets it, it is the class's.
-                    tracker.take_count(counter, getattr(run, counter))
-
         def check() -> None:
-            take_counts()
+            report_counts(run, tracker)
             tracker.check()
 
         try:
@@ -95,7 +76,7 @@ class SolverPlugin:
         except (Exception, SystemExit) as error:
             raise PuzzlemillError(described(error, file_of(self.function))) from error
         finally:
-            take_counts()
+            report_counts(run, tracker)
 
 
 def solver(

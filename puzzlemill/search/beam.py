@@ -24,6 +24,7 @@ from puzzlemill.search.space import (
     NO_MOVE,
     PAUSED,
     QUOTA,
+    SPENT,
     Array,
     Step,
     allocate,
@@ -61,7 +62,7 @@ def beam(puzzle: Puzzle, tracker: Tracker, *, width: int, seed: int, heuristic: 
     states, seen = allocate(tracker, width * board.words), allocate(tracker, max(1 << 18, 12 * width), zeroed=True)
     states[: board.words] = space.start
     links: list[tuple[Array, Array]] = []
-    for reason in steps(tracker, lambda: _expand(board, states, level, seen, counts)):
+    for reason in steps(tracker, lambda most: _expand(board, states, level, seen, counts, most)):
         if reason == FOUND:
             node = counts[_CANDIDATES]
             codes = []
@@ -82,7 +83,7 @@ def beam(puzzle: Puzzle, tracker: Tracker, *, width: int, seed: int, heuristic: 
 
 
 @kernel
-def _expand(board: Board, states: Array, level: _Level, seen: Array, counts: Array) -> Step:
+def _expand(board: Board, states: Array, level: _Level, seen: Array, counts: Array, most: int) -> Step:
     """Add the unseen children. A goal is left just after the candidates."""
     words, first, generated = board.words, counts[_EXPANDED], 0
     while counts[_EXPANDED] < counts[_PARENTS]:
@@ -90,6 +91,8 @@ def _expand(board: Board, states: Array, level: _Level, seen: Array, counts: Arr
         if generated >= QUOTA or len(level.moves) - end < _WAVE + board.branching:
             return PAUSED, counts[_EXPANDED] - first, generated
         while end - kept < _WAVE and counts[_EXPANDED] < counts[_PARENTS]:
+            if counts[_EXPANDED] - first == most:
+                return SPENT, most, generated + end - kept
             state = at(states, counts[_EXPANDED] * words)
             for _ in range(successors(board, state, NO_MOVE, at(level.states, end * words), at(level.moves, end))):
                 level.parents[end] = counts[_EXPANDED]

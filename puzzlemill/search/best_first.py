@@ -22,6 +22,7 @@ from puzzlemill.search.space import (
     NO_MOVE,
     PAUSED,
     QUOTA,
+    SPENT,
     Array,
     Step,
     allocate,
@@ -55,7 +56,11 @@ def best_first(
     heap[:4] = 1, 0, _DEEPEST, 0
     found = np.array([DEAD_END if tracker.best is None else len(tracker.best), 0])
     children, moves = np.empty(board.branching * board.words, np.int64), np.empty(board.branching, np.int64)
-    for reason in steps(tracker, lambda: _expand(board, store.nodes, heap, factor, bounding, found, children, moves)):
+
+    def step(most: int) -> Step:
+        return _expand(board, store.nodes, heap, factor, bounding, found, children, moves, most)
+
+    for reason in steps(tracker, step):
         if reason == FOUND:
             tracker.offer(space.name_moves(store.path_to(found[_GOAL])))
         if reason == EXHAUSTED or (reason == FOUND and not bounding and factor == _UNIT):
@@ -74,7 +79,15 @@ def best_first(
 
 @kernel
 def _expand(
-    board: Board, nodes: Nodes, heap: Array, factor: int, bounding: bool, found: Array, children: Array, moves: Array
+    board: Board,
+    nodes: Nodes,
+    heap: Array,
+    factor: int,
+    bounding: bool,
+    found: Array,
+    children: Array,
+    moves: Array,
+    most: int,
 ) -> Step:
     words, expanded, generated = board.words, 0, 0
     while generated < QUOTA:
@@ -89,6 +102,8 @@ def _expand(
         if is_goal(board, state):
             found[_CEILING], found[_GOAL] = depth - 1, node
             return FOUND, expanded, generated
+        if expanded == most:
+            return SPENT, expanded, generated
         count, ceiling = successors(board, state, NO_MOVE, at(children, 0), at(moves, 0)), found[_CEILING]
         expanded, generated = expanded + 1, generated + count
         for index in range(count):

@@ -18,6 +18,7 @@ from puzzlemill.search.space import (
     FULL,
     PAUSED,
     QUOTA,
+    SPENT,
     Array,
     Step,
     estimate,
@@ -73,7 +74,7 @@ def spread(
     head = np.zeros(1, np.int64)
     size = _WAVE + board.branching
     wave = _Wave(*[np.empty(length, np.int64) for length in (size * board.words, size, size, size)])
-    for reason in steps(tracker, lambda: _expand(board, store.nodes, head, wave, bound)):
+    for reason in steps(tracker, lambda most: _expand(board, store.nodes, head, wave, bound, most)):
         yield reason, store.nodes.depths.item(min(head.item(), len(store) - 1))
         if reason in (FOUND, EXHAUSTED) or len(store) >= most_nodes:
             return
@@ -82,24 +83,26 @@ def spread(
 
 
 @kernel
-def _expand(board: Board, nodes: Nodes, head: Array, wave: _Wave, bound: int | None) -> Step:
+def _expand(board: Board, nodes: Nodes, head: Array, wave: _Wave, bound: int | None, most: int) -> Step:
     """Expand nodes from `head[0]` on. A goal that is found is the last node."""
     if board.words == 1:  # The compiler makes a copy for this case, without the loops over words.
-        return _expand_in_waves(board, nodes, head, wave, bound)
-    return _expand_in_waves(board, nodes, head, wave, bound)
+        return _expand_in_waves(board, nodes, head, wave, bound, most)
+    return _expand_in_waves(board, nodes, head, wave, bound, most)
 
 
 @inline
-def _expand_in_waves(board: Board, nodes: Nodes, head: Array, wave: _Wave, bound: int | None) -> Step:
+def _expand_in_waves(board: Board, nodes: Nodes, head: Array, wave: _Wave, bound: int | None, most: int) -> Step:
     words, first, generated = board.words, head[0], 0
     moves, parents, hashes = at(wave.moves, 0), at(wave.parents, 0), at(wave.hashes, 0)
     while generated < QUOTA:
-        node, count = head[0], 0
+        node, end, count = head[0], min(nodes.used[0], first + most), 0
         if node == nodes.used[0]:
             return EXHAUSTED, node - first, generated
+        if node == end:
+            return SPENT, most, generated
         if room(nodes) < len(wave.moves):
             return FULL, node - first, generated
-        while count < _WAVE and node < nodes.used[0]:
+        while count < _WAVE and node < end:
             state, children = at(nodes.states, node * words), at(wave.children, count * words)
             for _ in range(successors(board, state, nodes.moves[node], children, at(moves, count))):
                 parents[count], hashes[count] = node, hash_state(at(wave.children, count * words), words)

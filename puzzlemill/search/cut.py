@@ -11,7 +11,7 @@ from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.search.jit import kernel
 from puzzlemill.search.machine import at, copy
 from puzzlemill.search.nodes import Nodes, last_place, trail_of
-from puzzlemill.search.space import EXHAUSTED, PAUSED, QUOTA, Array, Step, allocate, finish, prepare
+from puzzlemill.search.space import EXHAUSTED, PAUSED, QUOTA, SPENT, Array, Step, allocate, finish, prepare
 from puzzlemill.search.walk import Walker, first_solution, new_walker, states_along, stumble
 
 _TRIES_LEFT, _WALKED, _BEST_LENGTH, _BEST_PLACE = range(4)
@@ -48,15 +48,17 @@ def _best_short_cut(board: Board, tracker: Tracker, walker: Walker, states: Arra
     moves, best = (allocate(tracker, len(states), np.int16) for _ in range(2))
     tries = _Tries(moves, best, np.array([attempts, 0, 0, 0]))
     walker.state[:] = states[0]
-    finish(tracker, lambda: _try(board, walker, trail, tries))
+    finish(tracker, lambda most: _try(board, walker, trail, tries, most))
     return best[: tries.figures[_BEST_LENGTH]], int(tries.figures[_BEST_PLACE])
 
 
 @kernel
-def _try(board: Board, walker: Walker, trail: Nodes, tries: _Tries) -> Step:
+def _try(board: Board, walker: Walker, trail: Nodes, tries: _Tries, most: int) -> Step:
     """A try ends when even the part's end state would no longer make it the best."""
     figures, state, expanded, generated = tries.figures, at(walker.state, 0), 0, 0
     while figures[_TRIES_LEFT] and expanded + generated < QUOTA:
+        if expanded == most:
+            return SPENT, expanded, generated
         walked, place = figures[_WALKED], last_place(trail, state, board.words)
         if place - walked > figures[_BEST_PLACE] - figures[_BEST_LENGTH]:
             figures[_BEST_PLACE], figures[_BEST_LENGTH] = place, walked

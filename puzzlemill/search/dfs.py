@@ -16,6 +16,7 @@ from puzzlemill.search.space import (
     NO_MOVE,
     PAUSED,
     QUOTA,
+    SPENT,
     Array,
     Step,
     finish,
@@ -32,7 +33,7 @@ def dfs(puzzle: Puzzle, tracker: Tracker, *, seed: int) -> None:
 
 def depth_first(space: Space, tracker: Tracker, seed: int) -> None:
     store, walker, top = NodeStore(tracker, space.board, space.start), new_walker(space, seed), np.zeros(1, np.int64)
-    while (reason := finish(tracker, lambda: _descend(space.board, store.nodes, walker, top))) == FULL:
+    while (reason := finish(tracker, lambda most: _descend(space.board, store.nodes, walker, top, most))) == FULL:
         store.grow()
     if reason == FOUND:
         tracker.offer(space.name_moves(store.path_to(top[0])))
@@ -41,12 +42,14 @@ def depth_first(space: Space, tracker: Tracker, seed: int) -> None:
 
 
 @kernel
-def _descend(board: Board, nodes: Nodes, walker: Walker, top: Array) -> Step:
+def _descend(board: Board, nodes: Nodes, walker: Walker, top: Array, most: int) -> Step:
     words, expanded, generated = board.words, 0, 0
     while generated + expanded < QUOTA:
         node = top[0]
         if is_goal(board, at(nodes.states, node * words)):
             return FOUND, expanded, generated
+        if expanded == most:
+            return SPENT, expanded, generated
         if not room(nodes):
             return FULL, expanded, generated
         count = successors(board, at(nodes.states, node * words), NO_MOVE, at(walker.children, 0), at(walker.moves, 0))

@@ -23,6 +23,7 @@ from puzzlemill.search.space import (
     NO_MOVE,
     PAUSED,
     QUOTA,
+    SPENT,
     Array,
     Step,
     allocate,
@@ -74,7 +75,7 @@ def _new_stack(tracker: Tracker, board: Board, start: Array, bound: int) -> _Sta
 
 def _iterate(tracker: Tracker, board: Board, store: NodeStore, stack: _Stack, bound: int) -> bool:
     growing = True
-    for reason in steps(tracker, lambda: _descend(board, store.nodes, stack, bound, growing)):
+    for reason in steps(tracker, lambda most: _descend(board, store.nodes, stack, bound, growing, most)):
         if reason in (FOUND, EXHAUSTED):
             break
         if reason == FULL:
@@ -94,7 +95,7 @@ def _grew(store: NodeStore) -> bool:
 
 
 @kernel
-def _descend(board: Board, nodes: Nodes, stack: _Stack, bound: int, growing: bool) -> Step:
+def _descend(board: Board, nodes: Nodes, stack: _Stack, bound: int, growing: bool, most: int) -> Step:
     words, level, expanded, generated, reason = board.words, stack.cursor[0], 0, 0, PAUSED
     counts, tried = at(stack.counts, 0), at(stack.tried, 0)
     while generated < QUOTA:
@@ -113,6 +114,8 @@ def _descend(board: Board, nodes: Nodes, stack: _Stack, bound: int, growing: boo
             reason = FOUND
             break
         elif _first_visit(nodes, state, words, level, bound):
+            if expanded == most:
+                return SPENT, expanded, generated
             level += 1
             children, moves = (
                 at(stack.children, level * board.branching * words),

@@ -25,6 +25,7 @@ from puzzlemill.search.space import (
     NO_MOVE,
     PAUSED,
     QUOTA,
+    SPENT,
     Array,
     Step,
     allocate,
@@ -56,7 +57,11 @@ def mcts(puzzle: Puzzle, tracker: Tracker, *, exploration: float, rollout: int, 
     store, walker = NodeStore(tracker, space.board, space.start), new_walker(space, seed)
     tree = allocate(tracker, _FIELDS * len(store.nodes.parents), zeroed=True)
     search = _Search(exploration, np.empty(rollout, np.int64), np.zeros(2, np.int64))
-    while (reason := finish(tracker, lambda: _iterate(space.board, store.nodes, tree, walker, search))) == FULL:
+
+    def step(most: int) -> Step:
+        return _iterate(space.board, store.nodes, tree, walker, search, most)
+
+    while (reason := finish(tracker, step)) == FULL:
         store.grow()
         tree = enlarged(tracker, tree, _FIELDS * len(store.nodes.parents))
     if reason == FOUND:
@@ -67,7 +72,7 @@ def mcts(puzzle: Puzzle, tracker: Tracker, *, exploration: float, rollout: int, 
 
 
 @kernel
-def _iterate(board: Board, nodes: Nodes, tree: Array, walker: Walker, search: _Search) -> Step:
+def _iterate(board: Board, nodes: Nodes, tree: Array, walker: Walker, search: _Search, most: int) -> Step:
     scale, expanded, generated, work = estimate(board, at(nodes.states, 0)) + 1, 0, 0, 0
     while work < QUOTA:
         if tree[_VISITS] == _CLOSED:
@@ -79,17 +84,22 @@ def _iterate(board: Board, nodes: Nodes, tree: Array, walker: Walker, search: _S
             node = _select(tree, node, search.exploration, walker)
         work += nodes.depths[node] + 1
         if tree[node * _FIELDS + _VISITS]:
+            if expanded == most:
+                return SPENT, expanded, generated
             expanded, generated = expanded + 1, generated + _expand(board, nodes, tree, walker, node)
             if not tree[node * _FIELDS + _CHILDREN]:
                 _close(nodes, tree, node)
                 continue
             node = _select(tree, node, search.exploration, walker)
         copy(at(nodes.states, node * board.words), at(walker.state, 0), board.words)
-        least, length, seen = _roll_out(board, walker, search.rollout)
+        longest = min(len(search.rollout), most - expanded)
+        least, length, seen = _roll_out(board, walker, search.rollout, longest)
         expanded, generated = expanded + length, generated + seen
         if is_goal(board, at(walker.state, 0)):
             search.ending[0], search.ending[1] = node, length
             return FOUND, expanded, generated
+        if length == longest < len(search.rollout):
+            return SPENT, expanded, generated
         _back_up(nodes, tree, node, _FULL_REWARD * scale // (scale + least))
         work += generated - before
     return PAUSED, expanded, generated
@@ -141,11 +151,11 @@ def _close(nodes: Nodes, tree: Array, node: int) -> None:
 
 
 @inline
-def _roll_out(board: Board, walker: Walker, moves: Array) -> tuple[int, int, int]:
+def _roll_out(board: Board, walker: Walker, moves: Array, longest: int) -> tuple[int, int, int]:
     """Returns the least estimate on the way, the number of moves, and how many states were generated."""
     state, length, generated = at(walker.state, 0), 0, 0
     least = estimate(board, state)
-    while length < len(moves) and not is_goal(board, state):
+    while length < longest and not is_goal(board, state):
         moves[length], count = stumble(board, walker)
         if not count:
             break

@@ -19,6 +19,7 @@ _SLOW_TO_VERIFY = 50_000
 STOPPED_BY: dict[Status | None, StoppedBy] = {
     Status.TIMEOUT: StoppedBy.TIME,
     Status.OUT_OF_MEMORY: StoppedBy.MEMORY,
+    Status.GAVE_UP: StoppedBy.NODES,
     Status.CANCELLED: StoppedBy.CANCEL,
 }
 
@@ -73,7 +74,7 @@ def conclude(puzzle: Puzzle, tracker: Tracker, stopped: Status | None, error: st
         solve_seconds=seconds,
         cpu_seconds=cpu_seconds,
         peak_memory_bytes=tracker.peak_memory,
-        details=tracker.details,
+        details=tracker.counters | tracker.details,
         error=error,
         stopped_by=STOPPED_BY.get(stopped),
     )

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 
 from puzzlemill.core import registry
 from puzzlemill.core.puzzle.rules import Puzzle
+from puzzlemill.core.solving.result import Status
 from puzzlemill.core.solving.space import Board, Space
-from puzzlemill.core.solving.tracker import Tracker
+from puzzlemill.core.solving.tracker import Stopped, Tracker
 from puzzlemill.search.jit import Ints, implements
 
 Array = NDArray[Any]
@@ -23,8 +24,9 @@ NO_MOVE = -1
 DEAD_END = 1 << 24
 """The estimate of a state from which the goal can't be reached."""
 
-PAUSED, FULL, FOUND, EXHAUSTED = range(4)
-"""Why a kernel returned: for a check of the limits, for more room, with a solution, or with nothing left to try."""
+PAUSED, FULL, FOUND, EXHAUSTED, SPENT = range(5)
+"""Why a kernel returned: for a check of the limits, for more room, with a solution, with nothing left to try, or
+because it would have to expand more states than it may. That ends the run, so the kernel need not be resumable then."""
 Step = tuple[int, int, int]
 """What a kernel returns: why, and how many states it expanded and generated."""
 QUOTA = 50_000
@@ -92,15 +94,20 @@ def enlarged(tracker: Tracker, array: Array, count: int) -> Array:
     return larger
 
 
-def steps(tracker: Tracker, step: Callable[[], Step]) -> Iterator[int]:
-    """Call a resumable kernel again and again, within the limits, and yield why it returned each time."""
+def steps(tracker: Tracker, step: Callable[[int], Step]) -> Iterator[int]:
+    """Call a resumable kernel again and again, within the limits, and yield why it returned each time.
+
+    It is given the most states that it may expand.
+    """
     while True:
         tracker.check()
-        reason, expanded, generated = step()
+        reason, expanded, generated = step(tracker.nodes_left)
         tracker.count(expanded, generated)
+        if reason == SPENT:
+            raise Stopped(Status.GAVE_UP)
         yield reason
 
 
-def finish(tracker: Tracker, step: Callable[[], Step]) -> int:
+def finish(tracker: Tracker, step: Callable[[int], Step]) -> int:
     """Call a resumable kernel until it returns for another reason than a pause."""
     return next(reason for reason in steps(tracker, step) if reason != PAUSED)

@@ -18,6 +18,7 @@ from puzzlemill.search.space import (
     NO_MOVE,
     PAUSED,
     QUOTA,
+    SPENT,
     Array,
     Step,
     allocate,
@@ -69,8 +70,8 @@ def random_solution(space: Space, tracker: Tracker, walker: Walker, most_moves: 
     whenever it has used up an allowance, which then doubles.
     """
     path, length, walked = allocate(tracker, 1 << 14 if space.reversible else 256, np.int16), np.zeros(1, np.int64), 0
-    walker.state[:] = space.start
-    for reason in steps(tracker, lambda: _walk(space.board, walker, space.start, path, length, not space.reversible)):
+    walker.state[:], wary = space.start, not space.reversible
+    for reason in steps(tracker, lambda most: _walk(space.board, walker, space.start, path, length, wary, most)):
         if reason == FOUND:
             return path[: length[0]]
         if reason == EXHAUSTED:
@@ -90,7 +91,7 @@ def stroll(space: Space, tracker: Tracker, walker: Walker, state: Array, count: 
     """So many random moves from the state, or fewer if they reach the goal. The moves must be reversible."""
     path, length = np.empty(count, np.int16), np.zeros(1, np.int64)
     walker.state[:] = state
-    finish(tracker, lambda: _walk(space.board, walker, state, path, length, False))
+    finish(tracker, lambda most: _walk(space.board, walker, state, path, length, False, most))
     return path[: length[0]]
 
 
@@ -99,7 +100,7 @@ def states_along(space: Space, tracker: Tracker, walker: Walker, path: Array) ->
     words = space.board.words
     states, done = allocate(tracker, (len(path) + 1) * words), np.zeros(1, np.int64)
     states[:words] = space.start
-    finish(tracker, lambda: _replay(space.board, walker, path, states, done))
+    finish(tracker, lambda _: _replay(space.board, walker, path, states, done))
     return states.reshape(-1, words)
 
 
@@ -115,13 +116,15 @@ def stumble(board: Board, walker: Walker) -> tuple[int, int]:
 
 
 @kernel
-def _walk(board: Board, walker: Walker, start: Array, path: Array, length: Array, wary: bool) -> Step:
+def _walk(board: Board, walker: Walker, start: Array, path: Array, length: Array, wary: bool, most: int) -> Step:
     state, expanded, generated = at(walker.state, 0), 0, 0
     if wary and estimate(board, at(start, 0)) >= DEAD_END:
         return EXHAUSTED, 0, 0
     while generated + expanded < QUOTA:
         if length[0] == len(path):
             return FULL, expanded, generated
+        if expanded == most:
+            return SPENT, expanded, generated
         move, count = stumble(board, walker)
         expanded, generated = expanded + 1, generated + count
         if not count and not length[0]:

@@ -167,10 +167,11 @@ _LIVE_WORKERS = select(WorkerRow.id, WorkerRow.queues, WorkerRow.tables).where(W
 
 def _spec_of(details: Sequence[Any], offer: ClaimableBatch, shared_tables: Sequence[str] = ()) -> RunSpec:
     """The run that these values of _DETAILS describe."""
-    id, attempt, puzzle, solver_id, *rest, moves, bound, _ = details
+    id, attempt, puzzle, solver_id, seed, *rest, moves, bound, _ = details
     solver = offer.solvers[solver_id]
     start, in_parts = stored_findings(moves, bound), offer.in_parts and not solver.plugin
-    return RunSpec._make((id, attempt, puzzle, solver_id, solver, *rest, start, in_parts, None, shared_tables))
+    optional = start, in_parts, None, shared_tables, offer.request.node_limit_of(solver, seed)
+    return RunSpec._make((id, attempt, puzzle, solver_id, solver, seed, *rest, *optional))
 
 
 def _take_runs(database: Database, offer: ClaimableBatch, terms: dict[str, Any]) -> list[RunSpec]:
@@ -260,7 +261,7 @@ def _take_part(database: Database, offer: ClaimableBatch, terms: dict[str, Any])
         if not (taken := connection.execute(_HELD_PART, terms).first()):
             return None
     kind, work, attempt, live_slots, *details = taken
-    size = run.part_size(min(offer.request.most_slots, max(int(live_slots), run.held + 1)))
-    part = Part(PartKind(kind), json.loads(work), run.required_table, run.nodes, *size)
+    slots = min(offer.request.most_slots, max(int(live_slots), run.held + 1))
+    part = Part(PartKind(kind), json.loads(work), run.required_table, run.nodes, *run.part_size(slots), slots)
     used = run.cpu_seconds if offer.request.limits.clock == "cpu" else run.solve_seconds
     return _spec_of(details, offer)._replace(attempt=attempt, part=part), used

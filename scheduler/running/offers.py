@@ -173,7 +173,7 @@ class ClaimableBatches:
             missing=tuple(missing),
             has_backlog=row.backlog_runs > 0,
             stops_at=time.monotonic() + (row.stop_at - row.now).total_seconds() if row.stop_at else math.inf,
-            in_parts=row.slots != 1 or row.has_splits,
+            in_parts=(row.slots != 1 and not row.node_limit) or row.has_splits,
         )
 
 

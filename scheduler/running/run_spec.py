@@ -33,6 +33,7 @@ class RunSpec(NamedTuple):
     """What the slot is to do, if the run has been split. A part always goes on from the head start."""
     shared_tables: Sequence[str] = ()
     """For a run that may be split: the tables that the live workers of its queue have."""
+    node_limit: int | None = None
 
     @property
     def shown_labels(self) -> str:

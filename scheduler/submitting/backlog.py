@@ -184,7 +184,7 @@ def _store_page(connection: Connection, batch: Any) -> None:
     runs, cancelled = next_runs(connection, batch.id, backlog, request.target)
     insert_runs(connection, batch.id, runs, backlog.position)
     if backlog.reuse:
-        reuse_results(connection, batch.id, backlog.position, request.limits)
+        reuse_results(connection, batch.id, backlog.position, request)
     backlog.position += len(runs)
     left -= len(runs) + cancelled
     moved_on = update(BatchRow).where(BatchRow.id == batch.id)

@@ -69,7 +69,7 @@ class Draft:
                 self._hold(connection)
                 positions += insert_runs(connection, self.id, page, self.runs)
                 if self._request.may_reuse:
-                    reuse_results(connection, self.id, self.runs, self._request.limits)
+                    reuse_results(connection, self.id, self.runs, self._request)
             self.runs += len(page)
             self._solvers.update(run.solver_id for run in page)
             self._progress(self.runs)

@@ -12,7 +12,7 @@ from puzzlemill.core.addons import Addons
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.puzzle.rules import digest_of
-from puzzlemill.core.solving.limits import DEFAULT_SECONDS, Limits
+from puzzlemill.core.solving.limits import DEFAULT_SECONDS, Limits, node_limit_of
 from puzzlemill.core.solving.solver import MOST_SOLVERS, Solver, split_sweep, sweep_specs
 from puzzlemill.reading import ReadOptions, Source
 from puzzlemill.scheduler.settings import DEFAULT_QUEUE
@@ -57,7 +57,7 @@ class StoredPuzzle:
 
 LIMIT_OPTIONS = {"time_limit": "seconds", "memory_limit": "memory_bytes", "clock": "clock"}
 """Each option, which is also a column of `batches`, with its field of `Limits`."""
-_COLUMNS = ("name", "queue", "priority", "target", "slots")
+_COLUMNS = ("name", "queue", "priority", "target", "slots", "node_limit", "seed")
 """The other options that workers need, and a retry inherits."""
 ALL_SLOTS = "all"
 _NOT_OPTIONS = ("reading", "limits", "puzzles", "is_retry")
@@ -88,6 +88,8 @@ class Request:
     """Of the first restart."""
     repeat: int | None = None
     limits: Limits = field(default_factory=lambda: Limits(seconds=DEFAULT_SECONDS))
+    node_limit: int | str | None = None
+    """The most expansions of one run, or `luby:N`."""
     slots: int | str = 1
     """How many one run may use, or `ALL_SLOTS`."""
     target: int | None = None
@@ -107,7 +109,11 @@ class Request:
 
     @property
     def most_slots(self) -> int:
-        return sys.maxsize if self.slots == ALL_SLOTS else int(self.slots)
+        """A run with a node limit is not split: which nodes its parts reach first would depend on the machines."""
+        return 1 if self.node_limit else sys.maxsize if self.slots == ALL_SLOTS else int(self.slots)
+
+    def node_limit_of(self, solver: Solver, seed: int) -> int | None:
+        return node_limit_of(self.node_limit, seed - self.seed if solver.randomised else 0)
 
     @property
     def addons(self) -> Addons:

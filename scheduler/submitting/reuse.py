@@ -4,12 +4,13 @@ from sqlalchemy import ColumnElement, Connection, func, select, true, update
 from sqlalchemy.orm import aliased
 
 from puzzlemill.core import registry
-from puzzlemill.core.solving.limits import Limits
+from puzzlemill.core.solving.limits import Limits, node_limit_of
 from puzzlemill.core.solving.result import Status
 from puzzlemill.core.system.resources import fair_share, usable_cores
 from puzzlemill.models.clock import now
 from puzzlemill.models.tables import RESULT_COLUMNS, BatchRow, RunRow, SolverRow
 from puzzlemill.scheduler.proofs import refutation_of
+from puzzlemill.scheduler.submitting.request import Request
 
 _earlier = aliased(RunRow)
 _twins = select(_earlier.id).where(
@@ -26,12 +27,15 @@ _BUILT_IN = RunRow.solver_id.in_(select(SolverRow.id).where(~SolverRow.plugin))
 _copied = {column: getattr(_earlier, column) for column in (*RESULT_COLUMNS, "worker_id", "memory_share")}
 
 
-def reuse_results(connection: Connection, batch: int, first_position: int, limits: Limits) -> None:
-    """From this position on, give each queued run the result of its newest twin that ended within these limits."""
+def reuse_results(connection: Connection, batch: int, first_position: int, request: Request) -> None:
+    """From this position on, give each queued run the result of its newest twin that ended within its limits."""
     new = update(RunRow).where(
         RunRow.batch_id == batch, RunRow.status == Status.QUEUED, RunRow.position >= first_position, _BUILT_IN
     )
-    twin = _twins.where(*_within(limits), *_same_tables()).order_by(*_NEWEST_FIRST).limit(1).scalar_subquery()
+    fitting = _twins.where(*_within(request.limits), *_same_tables())
+    if nodes := node_limit_of(request.node_limit):
+        fitting = fitting.where(_earlier.expanded <= nodes)
+    twin = fitting.order_by(*_NEWEST_FIRST).limit(1).scalar_subquery()
     if matched := connection.execute(new.where(twin.is_not(None)).values(reused_from=twin)).rowcount:
         origin = func.coalesce(_earlier.reused_from, _earlier.id)
         copying = new.where(_earlier.id == RunRow.reused_from).values(**_copied, reused_from=origin, finished_at=now())

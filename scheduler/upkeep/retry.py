@@ -154,7 +154,7 @@ class _Retry:
             curve = select(literal(new), *(getattr(ImprovementRow, name) for name in Improvement._fields))
             curve = curve.where(ImprovementRow.run_id == old.id).order_by(ImprovementRow.id)
             connection.execute(insert(ImprovementRow).from_select(["run_id", *Improvement._fields], curve))
-            if splits.copy(connection, old.id, new, batch, self._request):
+            if not self._request.node_limit and splits.copy(connection, old.id, new, batch, self._request):
                 self._split_runs.append(old.id)
 
     def _current(self, solver: int) -> int:

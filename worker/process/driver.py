@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 from typing import Any
@@ -15,7 +16,7 @@ from puzzlemill.core.solving.result import Improvement, Result, Status, StoppedB
 from puzzlemill.core.system import events, process_tree
 from puzzlemill.scheduler.running.run_spec import Outcome, RunSpec
 from puzzlemill.worker.process.child import MOST_CHILDREN, Child, ChildDied, Pool
-from puzzlemill.worker.process.protocol import Cancel, Ending, Kind, Load, Ready, RunProgress, SolveRuns
+from puzzlemill.worker.process.protocol import BestOfBatch, Cancel, Ending, Kind, Load, Ready, RunProgress, SolveRuns
 from puzzlemill.worker.process.trust import trusted_improvements, trusted_progress, trusted_result
 from puzzlemill.worker.process.watch import LOOK_SECONDS, Stopwatch, Watch
 
@@ -87,6 +88,13 @@ class Driver:
         except ChildDied as death:
             return self._lose(str(death))
         return []
+
+    def answer(self, best: BestOfBatch) -> None:
+        """If the process has died, the next step finds that."""
+        if self._child and self.watch and self.runs[0].id == best.run:
+            self.watch.awaits_best = False
+            with suppress(ChildDied):
+                self._child.send(best)
 
     def kill(self) -> None:
         """End the run under way, and drop the rest."""
@@ -164,6 +172,8 @@ class Driver:
             self._child = self.watch = None
         elif kind == Kind.PROGRESS:
             watch.hear(trusted_progress(self.runs[0], RunProgress(*fields)))
+        elif kind == Kind.ASK:
+            watch.note_question()
         elif kind == Kind.PAUSE:
             watch.pause()
         elif kind == Kind.RESUME:

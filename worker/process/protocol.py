@@ -59,11 +59,18 @@ class Cancel(NamedTuple):
     """It does nothing unless this run is under way."""
 
 
+class BestOfBatch(NamedTuple):
+    """The answer to `Kind.ASK`."""
+
+    run: int
+    moves: list[str] | None
+
+
 class Retire(NamedTuple):
     """Ends an idle solver process. Its keeper starts another, which waits for a `Load`."""
 
 
-Order = Load | SolveRuns | Cancel | Retire
+Order = Load | SolveRuns | Cancel | BestOfBatch | Retire
 
 
 class Kind(StrEnum):
@@ -77,6 +84,8 @@ class Kind(StrEnum):
     """A sentence for the user."""
     PROGRESS = "progress"
     """The fields of `RunProgress`."""
+    ASK = "ask"
+    """The run waits to be told its batch's best solution."""
     RESULT = "result"
     """The fields of `Ending`."""
     RETIRED = "retired"
@@ -114,6 +123,7 @@ class RunProgress(NamedTuple):
     """The best solution, if it is new."""
     improvements: Sequence[Any]
     """All so far, if any is new."""
+    counters: dict[str, float]
 
 
 class Ending(NamedTuple):

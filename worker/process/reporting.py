@@ -16,7 +16,8 @@ from puzzlemill.core.solving.limits import Limits
 from puzzlemill.core.solving.result import Improvement
 from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.core.system import process_tree
-from puzzlemill.worker.process.protocol import Cancel, Kind, RunProgress, pack, read_order
+from puzzlemill.plugins.guards import uninterrupted
+from puzzlemill.worker.process.protocol import BestOfBatch, Cancel, Kind, RunProgress, pack, read_order
 
 _GAP_SECONDS = 0.02
 """After this long without a reading, the clock asks whether the process was suspended."""
@@ -128,6 +129,8 @@ def _ended() -> resource.struct_rusage:
 _REPORT_SECONDS = 0.2
 _LISTEN_SECONDS = 0.03
 _IMPORT_SECONDS = 0.02
+_ASK_SECONDS = 0.25
+"""For this long, a run that asks for its batch's best again gets the same answer."""
 
 
 class ReportingTracker(Tracker):
@@ -139,6 +142,8 @@ class ReportingTracker(Tracker):
         self._listened_at = self._reported_at = 0.0
         self._reported: list[str] | None = None
         self._last_point: Improvement | None = None
+        self._answer: BestOfBatch | None = None
+        self._answered_at, self._listening = 0.0, threading.Lock()
 
     def check(self) -> None:
         if (seconds := self.seconds) - self._listened_at > _LISTEN_SECONDS:
@@ -168,6 +173,7 @@ class ReportingTracker(Tracker):
                 lower_bound=self.lower_bound,
                 moves=None if best is self._reported else best,
                 improvements=points if points and points[-1] is not self._last_point else (),
+                counters=self.counters.copy(),
             )
             self._reported, self._reported_at = best, progress.seconds
             self._last_point = points[-1] if points else None
@@ -191,6 +197,18 @@ class ReportingTracker(Tracker):
             if not self._pauses:
                 self._send(Kind.RESUME, self.seconds, self.cpu_seconds)
 
+    def _ask_for_best(self) -> list[str] | None:
+        if self._answer and self.seconds - self._answered_at > _ASK_SECONDS:
+            self._answer = None
+        if not (answer := self._answer):
+            with uninterrupted():
+                self._send(Kind.ASK)
+            while not (answer := self._answer):
+                with uninterrupted():
+                    self._listen(_LISTEN_SECONDS)
+                    self.check()
+        return answer.moves
+
     def _wall_clock(self) -> float:
         return running_time()
 
@@ -202,13 +220,22 @@ class ReportingTracker(Tracker):
         if not self._pauses and self.improvements[-1].seconds - self._reported_at > _REPORT_SECONDS:
             self.publish()
 
-    def _listen(self) -> None:
-        """During a run the parent sends only cancels. One may be meant for an earlier run."""
+    def _listen(self, seconds: float = 0) -> None:
+        """During a run the parent sends only cancels and answers. One may be meant for an earlier run."""
         poller = select.poll()
         poller.register(self._link, select.POLLIN)
-        while poller.poll(0):
-            if read_order(self._link) == Cancel(self._run):
-                self.cancel()
+        poller.poll(1000 * seconds)
+        if not self._listening.acquire(blocking=False):  # By another thread, or by the code that a signal interrupted.
+            return
+        try:
+            while poller.poll(0):
+                match read_order(self._link):
+                    case Cancel(self._run):
+                        self.cancel()
+                    case BestOfBatch(self._run) as answer:
+                        self._answer, self._answered_at = answer, self.seconds
+        finally:
+            self._listening.release()
 
     def _send(self, kind: Kind, *fields: object) -> None:
         with self._sending:

@@ -118,7 +118,8 @@ class _Server:
                 self._link.sendall(pack(Kind.RETIRED))
                 return False
             subprocesses = Subprocesses(self._memory, self._host) if spec.solver.plugin else None
-            tracker = ReportingTracker(self._link, spec.id, chunk.limits, subprocesses)
+            limits = replace(chunk.limits, nodes=spec.node_limit) if spec.node_limit else chunk.limits
+            tracker = ReportingTracker(self._link, spec.id, limits, subprocesses)
             result = _solve(spec, tracker, search)
             if spec.solver.plugin:
                 with suppress(OSError):

@@ -10,7 +10,7 @@ from puzzlemill.core.solving.limits import Limits
 from puzzlemill.core.solving.result import Findings
 from puzzlemill.scheduler.running.run_spec import Checkpoint, Outcome, RunSpec
 from puzzlemill.worker.process.driver import Driver, PluginChangedError
-from puzzlemill.worker.process.protocol import SolveRuns
+from puzzlemill.worker.process.protocol import BestOfBatch, SolveRuns
 from puzzlemill.worker.process.watch import LOOK_SECONDS
 
 __all__ = ["Outcome", "PluginChangedError", "Supervisor"]
@@ -38,6 +38,11 @@ class Supervisor:
     def cpu_seconds(self) -> float:
         """What the current run has used, when it was last heard of."""
         return watch.cpu_seconds if (watch := self._driver.watch) else 0.0
+
+    @property
+    def awaits_best(self) -> bool:
+        """Whether the current run has read `run.best`, and waits for `tell_best`."""
+        return bool((watch := self._driver.watch) and watch.awaits_best)
 
     def begin(
         self, runs: Sequence[RunSpec], limits: Limits, *, target: int | None, seconds: float, batch: int = 0
@@ -78,6 +83,10 @@ class Supervisor:
         self._told, result = latest, watch.result(run, None)
         found_so_far = Findings(result.moves, result.lower_bound)
         return None if result.error else Checkpoint(run, found_so_far, account.improvements)
+
+    def tell_best(self, run: RunSpec, moves: list[str] | None) -> None:
+        with self._lock:
+            self._driver.answer(BestOfBatch(run.id, moves))
 
     def keep_only_current(self) -> None:
         """Drop the runs that come after it."""

@@ -54,6 +54,7 @@ class Watch:
         self.peak_with_subprocesses = 0
         """Seen while the solver was too busy to look for itself."""
         self._since_cancel: Stopwatch | None = None
+        self.awaits_best = False
 
     @cached_property
     def account(self) -> Tracker:
@@ -66,10 +67,13 @@ class Watch:
             if count := getattr(progress, counter):
                 account.take_count(counter, count)
         account.peak_memory = max(account.peak_memory, progress.peak_memory)
-        account.lower_bound = progress.lower_bound
+        account.lower_bound, account.counters = progress.lower_bound, progress.counters
         account.best = account.best if progress.moves is None else progress.moves
         account.improvements = [Improvement(*point) for point in progress.improvements] or account.improvements
         self._set_clocks(progress.seconds, progress.cpu_seconds)
+
+    def note_question(self) -> None:
+        self.awaits_best = self.account.details["read_best"] = True
 
     def pause(self) -> None:
         self._clock.read(counting=not self._paused)

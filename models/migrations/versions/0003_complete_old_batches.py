@@ -6,6 +6,8 @@ from alembic import op
 revision = "0003"
 down_revision = "0002"
 
+INTEGER = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
 # A cancel ended a batch's runs at once, so only a budget can have left one with work to stop.
 WHY_OLD_BATCHES_STOP = "UPDATE batches SET stopped_by = 'budget' WHERE stop_at IS NOT NULL AND stopped_by IS NULL"
 
@@ -24,6 +26,8 @@ def upgrade() -> None:
     for counter in ("expanded", "generated"):
         op.execute(FORGET_UNCOUNTED.format(counter=counter))
     op.add_column("batches", sa.Column("takes_turns", sa.Boolean(), nullable=False, server_default=sa.false()))
+    op.add_column("batches", sa.Column("node_limit", sa.JSON()))
+    op.add_column("batches", sa.Column("seed", INTEGER, nullable=False, server_default="0"))
     op.add_column("improvements", sa.Column("cpu_seconds", sa.Double()))
     op.add_column("splits", sa.Column("earlier_cpu_seconds", sa.Double(), nullable=False, server_default="0"))
     _withdraw_false_proofs()

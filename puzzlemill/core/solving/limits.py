@@ -10,6 +10,9 @@ DEFAULT_SECONDS = 60.0
 OUTPUT_BYTES = 16 << 10
 """How much of what users' code prints in a run is stored with it."""
 CLOCKS = ("wall", "cpu")
+LUBY = "luby:"
+MOST_NODES = 2**62
+"""As good as no limit, and within a kernel's integers."""
 _WALL_FACTOR, _WALL_EXTRA_SECONDS = 10, 5
 
 
@@ -20,6 +23,8 @@ class Limits:
     """In a batch, None leaves it to each worker's fair share."""
     clock: Literal["wall", "cpu"] = "wall"
     """What `seconds` counts."""
+    nodes: int | None = None
+    """The most expansions. In a batch it may differ from run to run; see `node_limit_of`."""
 
     @property
     def wall_seconds(self) -> float:
@@ -39,3 +44,17 @@ class Limits:
 
 
 UNLIMITED = Limits()
+
+
+def node_limit_of(option: int | str | None, restart: int = 0) -> int | None:
+    """The most expansions that `--node-limit` allows a restart, counted from 0. No restart gets fewer than that one."""
+    if isinstance(option, str):
+        return min(int(option.removeprefix(LUBY)) * luby(restart + 1), MOST_NODES)
+    return option
+
+
+def luby(place: int) -> int:
+    """A term of Luby's sequence 1, 1, 2, 1, 1, 2, 4, 1, ..., counted from 1."""
+    while place & (place + 1):
+        place -= (1 << place.bit_length() - 1) - 1
+    return (place + 1) // 2

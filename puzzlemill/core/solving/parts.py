@@ -47,6 +47,8 @@ class Part(NamedTuple):
     """If it takes longer, it should stop and hand back the rest."""
     pieces: int
     """How many parts the rest should make, to keep all slots busy."""
+    slots: int
+    """How many may work on the run now."""
 
 
 class Splitter(Protocol):

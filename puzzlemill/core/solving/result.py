@@ -25,10 +25,11 @@ CONTRADICTION = "a proof contradicts a verified solution"
 
 
 class StoppedBy(StrEnum):
-    """What ended a run before its solver did. A solver process knows the first three; the scheduler tells the rest."""
+    """What ended a run before its solver did. A solver process knows the first four; the scheduler tells the rest."""
 
     TIME = "time"
     MEMORY = "memory"
+    NODES = "nodes"
     CANCEL = "cancel"
     BUDGET = "budget"
     TARGET = "target"

@@ -1,15 +1,17 @@
 """Tracks one run: its limits, its effort, and the best solution and bound that it has so far."""
 
 import math
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
+from numbers import Integral, Real
 from typing import Any, TypeVar
 
-from puzzlemill.core.errors import CacheError
-from puzzlemill.core.solving.limits import UNLIMITED, Limits
+from puzzlemill.core.errors import CacheError, UsageError
+from puzzlemill.core.solving.limits import MOST_NODES, UNLIMITED, Limits
 from puzzlemill.core.solving.parts import Split
 from puzzlemill.core.solving.result import Improvement, Status
 
@@ -19,6 +21,12 @@ _ALL_IMPROVEMENTS, _THINNING = 50, 1.25
 """A run keeps its first improvements, and then about two each time that its age has grown by this factor."""
 _LARGEST_COUNT = 10**14
 """More states than a core expands in a week, and few enough that a database can add up many runs."""
+_MOST_COUNTERS = 32
+_COUNTER_NAME = re.compile(r"\w[\w .-]{0,63}")
+_OUR_DETAILS = (
+    *("claim", "expanded", "generated", "heuristic", "legal_moves", "note", "output", "parts", "proved_by"),
+    *("read_best", "tables"),
+)
 
 
 class Stopped(BaseException):
@@ -43,6 +51,8 @@ class Tracker:
         self.expanded = self.generated = 0
         self.counted: set[str] = set()
         """Which of those two the solver has reported."""
+        self.counters: dict[str, Any] = {}
+        """A user's solver's own. They join the details."""
         self.memory = self.peak_memory = 0
         self.cancelled = False
         self.reproducible = True
@@ -73,6 +83,11 @@ class Tracker:
         """In wall or CPU time, as the limit counts. A solver that acts on it must clear `reproducible`."""
         left = self.limits.wall_seconds - self.seconds
         return min(left, self.limits.seconds - self.cpu_seconds) if self.limits.clock == "cpu" else left
+
+    @property
+    def nodes_left(self) -> int:
+        """How many more states may be expanded. A search that needs more raises `Stopped` with `GAVE_UP`."""
+        return MOST_NODES if self.limits.nodes is None else self.limits.nodes - self.expanded
 
     @property
     def proved(self) -> bool:
@@ -137,6 +152,23 @@ class Tracker:
             self.details[counter] = "not plausible"
             self.details["note"] = note
 
+    def add_to_counter(self, name: str, amount: Any) -> None:
+        """Raises `UsageError` for a name or a sum that can't be stored."""
+        if name not in self.counters:
+            if not (isinstance(name, str) and _COUNTER_NAME.fullmatch(name)) or name in _OUR_DETAILS:
+                raise UsageError(f"a counter can't be named {name!r}; use a few plain words that no detail of ours has")
+            if len(self.counters) == _MOST_COUNTERS:
+                raise UsageError(f"a run may have {_MOST_COUNTERS} counters, and {name!r} is one more")
+        total = self.counters.get(name, 0)
+        if not (isinstance(amount, (int, Real)) and abs(total := total + amount) <= _LARGEST_COUNT):
+            raise UsageError(f"the counter {name!r} must stay a number within ±{_LARGEST_COUNT:.0e}")
+        self.counters[name] = int(total) if isinstance(total, (int, Integral)) else float(total)
+
+    def best_of_batch(self) -> list[str] | None:
+        """The canonical moves of the shortest solution that this run may see of other runs'. A lone run sees none."""
+        self.details["read_best"] = True
+        return self._ask_for_best()
+
     def reserve(self, size: int) -> None:
         """Account for `size` more bytes, or raise `Stopped` if they are over the limit."""
         if self.memory + size > self.memory_limit:
@@ -164,6 +196,9 @@ class Tracker:
             self._began, self._cpu_began = self._wall_clock() - seconds, self._cpu_clock() - cpu_seconds
             self._pauses -= 1
 
+    def _ask_for_best(self) -> list[str] | None:
+        return None
+
     def _wall_clock(self) -> float:
         return time.perf_counter()
 
@@ -186,6 +221,10 @@ class SubTracker(Tracker):
         allowed = run.limits.memory_bytes
         super().__init__(Limits(memory_bytes=None if allowed is None else allowed - run.memory))
         self._run = run
+
+    @property
+    def nodes_left(self) -> int:
+        return self._run.nodes_left
 
     def check(self) -> None:
         self._run.check()

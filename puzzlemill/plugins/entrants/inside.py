@@ -1,7 +1,8 @@
 """What runs in the sandbox beside a Python entrant's code. That code can change it, so nothing here is trusted.
 
 It sends one JSON list a line: `["failed", error]` or `["loaded", answer]`, and then for each run any number of
-`["counts", expanded, generated]` and `["moves", moves]`, and one `["ended", status, error, withdrawn, details]`.
+`["counts", expanded, generated, counters]`, `["moves", moves]` and `["best"]`, which gets an answer, and one
+`["ended", status, error, withdrawn, details]`.
 """
 
 import json
@@ -14,7 +15,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
-from typing import Any, NoReturn
+from typing import IO, Any, NoReturn
 
 import puzzlemill
 from puzzlemill.core import registry
@@ -76,7 +77,7 @@ class Inside:
         self.send("loaded", vars(plugin.description))
         with self._link.makefile("rb") as orders, suppress(EOFError):
             while True:
-                self._solve(plugin, *pickle.load(orders))
+                self._solve(plugin, orders, *pickle.load(orders))
 
     def send(self, *message: object) -> None:
         self._link.sendall(json.dumps(message).encode() + b"\n")
@@ -92,11 +93,20 @@ class Inside:
         exec(compile(self._file.read_bytes(), self._file, "exec"), vars(module))
         return module
 
-    def _solve(self, plugin: SolverPlugin, stored: tuple[str, str, str], limits: Limits, *solver_and_seed: Any) -> None:
-        tracker, status, error = _Forwarder(limits, self.send), None, None
+    def _solve(
+        self,
+        plugin: SolverPlugin,
+        orders: IO[bytes],
+        stored: tuple[str, str, str],
+        limits: Limits,
+        *solver_and_seed: Any,
+    ) -> None:
+        tracker, status, error = _Forwarder(limits, self.send, orders), None, None
         try:
             plugin.search(registry.decode(*stored), tracker, *solver_and_seed)
-        except (Stopped, MemoryError):
+        except Stopped as stop:
+            status = stop.status
+        except MemoryError:
             status = Status.OUT_OF_MEMORY
         except PuzzlemillError as failure:
             status, error = Status.ERROR, str(failure) + self._own_lines(failure.__cause__)
@@ -116,14 +126,19 @@ class Inside:
 class _Forwarder(Tracker):
     """Passes solutions and counts on. It never stops the run: the solver process does, by its own clocks."""
 
-    def __init__(self, limits: Limits, send: Callable[..., None]) -> None:
+    def __init__(self, limits: Limits, send: Callable[..., None], answers: IO[bytes]) -> None:
         super().__init__(limits)
-        self._send, self._counts = send, (self.expanded, self.generated)
+        self._send, self._answers, self._counts = send, answers, (0, 0, self.counters.copy())
 
     def check(self) -> None:
-        if (counts := (self.expanded, self.generated)) != self._counts:
+        if (counts := (self.expanded, self.generated, self.counters.copy())) != self._counts:
             self._counts = counts
             self._send("counts", *counts)
+
+    def _ask_for_best(self) -> list[str] | None:
+        self._send("best")
+        moves: list[str] | None = pickle.load(self._answers)
+        return moves
 
     def _improved(self) -> None:
         self._send("moves", self.best)

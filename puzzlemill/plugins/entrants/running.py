@@ -121,8 +121,8 @@ class PythonEntrant:
             if isinstance(failure, (*_NONSENSE, OSError)):
                 raise PuzzlemillError("its process sent nonsense, or did not listen") from None
             raise
-        if status == Status.OUT_OF_MEMORY:
-            raise Stopped(Status.OUT_OF_MEMORY)
+        if status in (Status.OUT_OF_MEMORY, Status.GAVE_UP):
+            raise Stopped(Status(status))
         if status:
             raise PuzzlemillError(self._shown(error))
 
@@ -179,9 +179,15 @@ class PythonEntrant:
 
         while True:
             match self._receive(check):
-                case ["counts", expanded, generated]:
-                    tracker.take_count("expanded", expanded or 0)
-                    tracker.take_count("generated", generated or 0)
+                case ["counts", expanded, generated, dict(counters)]:
+                    for counter, count in (("expanded", expanded), ("generated", generated)):
+                        if count:
+                            tracker.take_count(counter, count)
+                    tracker.counters = {}
+                    for name, total in counters.items():
+                        tracker.add_to_counter(name, total)
+                case ["best"]:
+                    self._link.sendall(pickle.dumps(tracker.best_of_batch()))
                 case ["moves", list(moves)] if all(isinstance(move, str) for move in moves):
                     if fault := fault_of(puzzle, moves):
                         tracker.best = None

@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from ortools.sat.python import cp_model
 
 from puzzlemill.core.solving.peak_memory import measured
-from puzzlemill.core.solving.tracker import Tracker
+from puzzlemill.core.solving.result import Status
+from puzzlemill.core.solving.tracker import Stopped, Tracker
 from puzzlemill.puzzles.rushhour.plan_model import PlanModel
 from puzzlemill.puzzles.rushhour.rules import RushHour
 
@@ -92,7 +93,8 @@ class _Offers(cp_model.CpSolverSolutionCallback):
         self._model, self._tracker = model, tracker
 
     def on_solution_callback(self) -> None:
-        self._tracker.offer(self._model.solution(self))
+        if self.num_conflicts <= self._tracker.nodes_left:
+            self._tracker.offer(self._model.solution(self))
 
 
 def _new_solver() -> cp_model.CpSolver:
@@ -111,8 +113,13 @@ def _new_solver() -> cp_model.CpSolver:
 def _solve(
     solver: cp_model.CpSolver, model: PlanModel, tracker: Tracker, offers: _Offers | None = None
 ) -> cp_model.CpSolverStatus:
-    """To optimality or infeasibility, on a thread, while this one watches the limits."""
+    """To optimality or infeasibility, on a thread, while this one watches the limits. A conflict is an expansion.
+
+    CP-SAT holds each of its inner searches to the most conflicts, not their sum. What it finds beyond that is dropped.
+    """
     tracker.check()
+    most = tracker.nodes_left
+    solver.parameters.max_number_of_conflicts = most + 1
     with measured(tracker) as check_memory, ThreadPoolExecutor(1) as thread:
         solving = thread.submit(solver.solve, model.model, offers)
         try:
@@ -124,6 +131,9 @@ def _solve(
                 solver.stop_search()
                 wait([solving], _POLL_SECONDS)
     status = solving.result()
+    if solver.num_conflicts > most:
+        tracker.count(most, solver.num_branches)
+        raise Stopped(Status.GAVE_UP)
     if status not in (cp_model.OPTIMAL, cp_model.INFEASIBLE):
         raise RuntimeError(f"CP-SAT ended as {solver.status_name(status)}")
     tracker.count(solver.num_conflicts, solver.num_branches)

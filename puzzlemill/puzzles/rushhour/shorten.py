@@ -25,7 +25,7 @@ from puzzlemill.puzzles.rushhour.rules import RushHour
 from puzzlemill.search.chance import below
 from puzzlemill.search.jit import Ints, inline, kernel
 from puzzlemill.search.machine import at
-from puzzlemill.search.space import EXHAUSTED, PAUSED, Array, Step, allocate, finish, prepare
+from puzzlemill.search.space import EXHAUSTED, PAUSED, SPENT, Array, Step, allocate, finish, prepare
 from puzzlemill.search.vectors import store
 from puzzlemill.search.walk import Walker, new_walker, random_solution, states_along, stroll
 
@@ -61,14 +61,14 @@ def shorten_path(space: Space, tracker: Tracker, walker: Walker, path: Array) ->
     try:
         trial, places = allocate(tracker, len(path), np.int16), np.empty(lot.cars, np.int64)
         work = _Work(space.start, path, trial, places, np.arange(lot.cars), walker.random_state, cursor)
-        finish(tracker, lambda: _delete_moves(lot, work))
+        finish(tracker, lambda most: _delete_moves(lot, work, most))
     finally:
         tracker.offer(space.name_moves(path[: cursor[_LENGTH]].tolist()))
     return path[: cursor[_LENGTH]]
 
 
 @kernel
-def _delete_moves(lot: Lot, work: _Work) -> Step:
+def _delete_moves(lot: Lot, work: _Work, most: int) -> Step:
     """Counts each replay as an expansion, and each move of one as a generated state."""
     cursor, replays, moves = work.cursor, 0, 0
     while moves < _QUOTA:
@@ -82,6 +82,8 @@ def _delete_moves(lot: Lot, work: _Work) -> Step:
             work.order[turn], work.order[other] = work.order[other], work.order[turn]
         end = cursor[_FIRST] = first + cursor[_WINDOW]
         if _moves_within(work, work.order[turn], first, min(end, cursor[_LENGTH])):
+            if replays == most:
+                return SPENT, replays, moves
             replays, moves = replays + 1, moves + cursor[_LENGTH]
             length = _replay_without(lot, work, work.order[turn], first, end)
             if length < cursor[_LENGTH]:

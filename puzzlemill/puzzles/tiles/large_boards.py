@@ -2,13 +2,15 @@
 
 Beams grow wider round by round, each after a share of work on the bound. Until a limit is near, the rounds are
 measured in work, so a run that ends in one of them repeats. One wide beam is worth more than several narrow ones, so
-the last round takes all the time or memory that is left.
+the last round takes all the time or memory that is left. Under a node limit the clock plans nothing, so that the run is
+the same on every machine.
 """
 
 import math
 from itertools import count
 from random import Random
 
+from puzzlemill.core.solving.limits import MOST_NODES
 from puzzlemill.core.solving.tracker import Tracker, as_memory_allows
 from puzzlemill.puzzles.tiles.family import LINEAR_CONFLICT
 from puzzlemill.puzzles.tiles.kernel import estimate_of
@@ -69,15 +71,19 @@ def _shorten(puzzle: Tiles, tracker: Tracker, pace: float) -> None:
             return
         cut = Random(seed).randrange(len(best) * 3 // 4 + 1) if seed else 0
         rest = Rest(puzzle, tracker, best[:cut], known=best[cut:])
-        learned_beam(rest.puzzle, rest, _affordable(puzzle, rest, 0.8 * pace), seed, 0.98 * tracker.seconds_left)
+        learned_beam(rest.puzzle, rest, _affordable(puzzle, rest, 0.8 * pace), seed, 0.98 * _seconds_to_use(rest))
 
 
 def _affordable(puzzle: Tiles, tracker: Tracker, pace: float) -> int:
     """The widest beam that fits the memory and, at `pace` seconds a node, the time."""
     moves = len(tracker.best or ())
     in_memory = widest(shipped_network(*puzzle.size), tracker.memory_limit - tracker.memory, moves)
-    in_time = tracker.seconds_left / (pace * moves) if pace else math.inf
+    in_time = _seconds_to_use(tracker) / (pace * moves) if pace else math.inf
     return int(max(1, min(in_memory, in_time, _MOST_WIDTH)))
+
+
+def _seconds_to_use(tracker: Tracker) -> float:
+    return tracker.seconds_left if tracker.nodes_left == MOST_NODES else math.inf
 
 
 def _raise_bound(puzzle: Tiles, tracker: Tracker, width: int) -> None:

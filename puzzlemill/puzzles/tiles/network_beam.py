@@ -18,7 +18,7 @@ from puzzlemill.puzzles.tiles.network_kernel import (
     node_bytes,
     plant,
 )
-from puzzlemill.search.space import FOUND, FULL, PAUSED, Array, allocate, steps
+from puzzlemill.search.space import FOUND, FULL, PAUSED, Array, Step, allocate, steps
 
 _LINK_ROWS = 16
 _LEAST_SEEN = 1 << 12
@@ -53,7 +53,11 @@ class Beam:
         tracker, levels, links = self._tracker, self.levels, [self.levels.links]
         left, expanded = tracker.seconds_left, tracker.expanded
         plant(network, levels, tiles, seed)
-        for reason in steps(tracker, lambda: advance(network, levels, self._candidates, most_moves)):  # noqa: B023
+
+        def step(most: int) -> Step:
+            return advance(network, levels, self._candidates, most_moves, most)
+
+        for reason in steps(tracker, step):
             if reason == FULL:
                 links.append(allocate(tracker, levels.links.size, np.int32).reshape(levels.links.shape))
                 levels = levels._replace(links=links[-1])

@@ -31,7 +31,7 @@ from puzzlemill.search.machine import (
     prefetch,
     shift_down,
 )
-from puzzlemill.search.space import EXHAUSTED, FOUND, FULL, PAUSED, QUOTA, Array, Step
+from puzzlemill.search.space import EXHAUSTED, FOUND, FULL, PAUSED, QUOTA, SPENT, Array, Step
 from puzzlemill.search.vectors import Vector, load_line, loader, rectified_dot, store
 
 BLANK_AT, TILES_AT = 2 * UNITS, 2 * UNITS + 1
@@ -93,13 +93,15 @@ def plant(network: Network, levels: Levels, tiles: Array, seed: int) -> None:
 
 
 @kernel
-def advance(network: Network, levels: Levels, candidates: Candidates, most_moves: int) -> Step:
+def advance(network: Network, levels: Levels, candidates: Candidates, most_moves: int, most: int) -> Step:
     """Expand level after level. FULL asks for a new array of links. A goal is left as the first link of its level."""
     counts, expanded, generated = levels.counts, 0, 0
     while generated < QUOTA:
         depth, first, before = counts[DEPTH], counts[_EXPANDED], counts[_CANDIDATES]
         if first < counts[_SIZE]:
-            _expand(network, levels, candidates, min(counts[_SIZE], first + QUOTA // 4))
+            if expanded == most:
+                return SPENT, expanded, generated
+            _expand(network, levels, candidates, min(counts[_SIZE], first + min(QUOTA // 4, most - expanded)))
             expanded, generated = expanded + counts[_EXPANDED] - first, generated + counts[_CANDIDATES] - before
             if counts[_EXPANDED] == counts[_SIZE] and depth and depth % len(levels.links) == 0:
                 return FULL, expanded, generated

@@ -31,7 +31,7 @@ from puzzlemill.search.machine import (
     wrapping_add,
     wrapping_multiply,
 )
-from puzzlemill.search.space import EXHAUSTED, FOUND, PAUSED, Array, Step
+from puzzlemill.search.space import EXHAUSTED, FOUND, PAUSED, SPENT, Array, Step
 from puzzlemill.search.vectors import load_line, store
 
 WAVE = 48
@@ -178,7 +178,7 @@ def _distance(guide: Guide, probe: Ints, group: int, blank: int, odd: int) -> in
 
 
 @kernel
-def advance(guide: Guide, frontier: Frontier, quota: int) -> Step:
+def advance(guide: Guide, frontier: Frontier, quota: int, most: int) -> Step:
     """Go on with the search until it has generated `quota` nodes. A goal that is found is put first on the stack."""
     expanded = generated = 0
     while frontier.sizes[0] and generated < quota:
@@ -186,6 +186,8 @@ def advance(guide: Guide, frontier: Frontier, quota: int) -> Step:
         frontier.sizes[0] -= count
         parents = at(frontier.stack, frontier.sizes[0])
         children, followed = _branch(guide, frontier, parents, count)
+        if expanded + count - followed > most:  # A wave is searched whole or not at all.
+            return SPENT, most, generated
         expanded, generated = expanded + count - followed, generated + children - followed
         _describe(guide, frontier, children)
         _look_up(guide, frontier, 0, children)

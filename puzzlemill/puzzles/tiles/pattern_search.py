@@ -116,8 +116,8 @@ class PatternSearch:
         frontier = self._frontier(bound, part.prefixes, tracker)
         last_node, deadline = tracker.generated + nodes, time.perf_counter() + seconds
 
-        def step() -> tuple[int, int, int]:
-            return wave.advance(self._guide, frontier, int(max(1, min(_QUOTA, last_node - tracker.generated))))
+        def step(most: int) -> tuple[int, int, int]:
+            return wave.advance(self._guide, frontier, int(max(1, min(_QUOTA, last_node - tracker.generated))), most)
 
         for reason in steps(tracker, step):
             if reason != PAUSED or tracker.generated >= last_node or time.perf_counter() >= deadline:
