@@ -17,7 +17,6 @@ from pathlib import Path
 from types import ModuleType
 from typing import IO, Any, NoReturn
 
-import puzzlemill
 from puzzlemill.core import registry
 from puzzlemill.core.errors import PuzzlemillError, UsageError
 from puzzlemill.core.solving.limits import Limits
@@ -45,7 +44,8 @@ def withhold_solvers() -> None:
                 raise ModuleNotFoundError(f"{name}: {_REFUSAL}")
 
     sys.meta_path.insert(0, Finder())
-    puzzlemill.solve = puzzlemill.api.solve = refuse
+    for module in ("puzzlemill", "puzzlemill.api"):
+        vars(sys.modules[module])["solve"] = refuse
     for family in registry.families():
         family.rules.obstacle = lambda _: None  # type: ignore[method-assign,assignment]
 
