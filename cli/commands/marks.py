@@ -26,7 +26,7 @@ from puzzlemill.client.options import weight
 def marks(batches: tuple[str, ...], style: str, **asked: Any) -> None:
     """Mark the entrants of a class, best first.
 
-    A name means every batch of that name, and an entrant's latest hand-in counts.
+    A name means every batch of that name, and on each board the latest hand-in that was given it counts.
     """
     from puzzlemill.analysis.marks import marks_table
     from puzzlemill.cli.render.output import print_records

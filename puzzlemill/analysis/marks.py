@@ -1,4 +1,4 @@
-"""The mark sheet of a class: what each entrant's latest hand-in has earned on each board."""
+"""The mark sheet of a class: on each board, what the latest of an entrant's hand-ins to be given it has earned."""
 
 import json
 from collections import Counter
@@ -90,7 +90,7 @@ class MarkSheet:
             )
         if lacking := [name for name, answers in self.answers.items() if not all(each.shares for each in answers)]:
             names = ", ".join(lacking[:5]) + (f" and {len(lacking) - 5:,} more" if len(lacking) > 5 else "")
-            yield f"Some boards earn nothing for {names}, because the latest hand-in has no finished run on them."
+            yield f"Some boards earn nothing for {names}, for lack of a finished run."
 
     def _mark(self, entrant: str, grid: bool) -> EntrantMark:
         answers = self.answers[entrant]
@@ -118,17 +118,18 @@ def mark_sheet(database: Database, batches: Sequence[int], weights: Sequence[tup
     runs = database.rows(
         select(RunRow.id, RunRow.batch_id, RunRow.source_id, RunRow.status, RunRow.length, RunRow.cpu_seconds)
         .add_columns(case((RunRow.status == Status.GAVE_UP.value, RunRow.details)).label("details"))
-        .add_columns(SolverRow.spec, SolverRow.family, SolverRow.version, SolverRow.plugin)
+        .add_columns(SolverRow.spec, SolverRow.version, SolverRow.plugin)
         .join(SolverRow, SolverRow.id == RunRow.solver_id)
         .where(*conditions(database, Filters(batches=tuple(batches))))
         .order_by(RunRow.batch_id, RunRow.id)
     )
     runs = [run for run in runs if run.plugin] or runs
-    hand_ins = {(run.spec, run.family): run.version for run in runs}
+    hand_ins = {(run.spec, board_of[run.source_id]): run.version for run in runs}
     counted = {spec: [list[_Run]() for _ in boards] for spec, _ in hand_ins}
     for run in runs:
-        if run.version == hand_ins[run.spec, run.family] and run.status not in NO_VERDICT:
-            latest = counted[run.spec][board_of[run.source_id]]
+        board = board_of[run.source_id]
+        if run.version == hand_ins[run.spec, board] and run.status not in NO_VERDICT:
+            latest = counted[run.spec][board]
             if latest and latest[0].batch_id != run.batch_id:
                 latest.clear()
             latest.append(run)

@@ -10,6 +10,7 @@ import puzzlemill
 from tests.support.in_process import command
 from tests.support.mill import Mill
 from tests.support.visitors import visitor
+from tests.unit.test_step_metric import BOARD, SLIDES
 
 NEAR, FAR, STUCK = "1 2 3/4 5 6/7 0 8", "1 2 3/4 5 6/0 7 8", "1 2 3/4 5 6/8 7 0"
 ANSWERS = {
@@ -55,6 +56,21 @@ def test_the_latest_hand_in_counts_even_where_it_is_worse_and_the_class_stays(ma
     assert sheet(marked, 2, 1) == sheet(marked, "class")
 
 
+def test_each_board_is_marked_by_the_latest_hand_in_that_was_given_it(local):
+    def submit(name, board, *entrants):
+        local.run("submit", "--board", board, "--name", name, *entrants, code=None)
+
+    local.write("first/ann.py", "solve = lambda puzzle: 'R'")
+    local.write("second/ann.py", "solve = lambda puzzle: 'R L R R'")
+    local.write("broken/ann.c", "int main( {")
+    submit("week1", NEAR, "--plugins-from", "first")
+    submit("week2", FAR, "--plugins-from", "second")
+    submit("key", FAR, "--solver", "bfs")
+    assert [(row.entrant, row.mark, row.out_of) for row in sheet(local, "week1", "week2")] == [("ann", 1.5, 2)]
+    submit("week1", NEAR, "--plugins-from", "broken")
+    assert [(row.entrant, row.mark, row.failed) for row in sheet(local, "week1", "week2")] == [("ann", 0.5, 1)]
+
+
 def test_the_last_matching_weight_counts_and_equal_marks_share_a_rank(marked):
     asked = ["--weight", "*.txt=4", "--weight", "easy.txt=2", "--grid", "--format", "csv"]
     rows = list(csv.DictReader(io.StringIO(command(marked.database_url, "marks", "class", *asked).stdout)))
@@ -82,6 +98,25 @@ def test_a_claim_is_no_proof_and_earns_its_mark_once_we_have_proved_it(local):
     assert [row.mark for row in sheet(local, "class")] == [0, 0]
     local.run("submit", "jam.txt", "--solver", "bfs")
     assert [row.mark for row in sheet(local, "class")] == [1, 1]
+
+
+def test_claims_steps_and_marks_work_on_postgresql_and_a_worker(cluster):
+    cluster.write("boards/jam.txt", "ooooBoooooBoAAooBoooooCoooooCoooooxo")
+    cluster.write("boards/open.txt", BOARD)
+    cluster.write("class/say.py", "import puzzlemill\nsolve = lambda puzzle: puzzlemill.UNSOLVABLE")
+    cluster.write("class/slide.py", f"solve = lambda puzzle: {SLIDES}")
+    cluster.worker("--plugins-from", "class")
+    asked = ["boards", "--metric", "steps"]
+    runs = cluster.records("submit", *asked, "--name", "class", "--plugins-from", "class", code=1)
+    assert [run["details"]["claim"] for run in runs if run["solver"] == "say"] == ["unsolvable"] * 2
+    cluster.run("submit", *asked, "--solver", "bfs")
+    marks = cluster.records("marks", "class", "--weight", "open.*=11", "--feedback", "feedback")
+    assert [(row["entrant"], row["mark"]) for row in marks] == [("slide", 9), ("say", 1)]
+    assert "no solution, which is right" in (cluster.folder / "feedback/say.html").read_text()
+    assert "Solved in 11 moves; it can be done in 9" in (cluster.folder / "feedback/slide.html").read_text()
+    cluster.run("export", "all", "out")
+    checked = cluster.records("verify", "boards", "out", "--metric", "steps")
+    assert [row["length"] for row in checked if row["status"] == "correct"] == [9]
 
 
 def test_a_programs_wrong_solution_keeps_its_legal_start(local):
