@@ -37,6 +37,7 @@ from puzzlemill.models.queries.solver_totals import SolverTally, by_solver, solv
 
 if TYPE_CHECKING:  # These need NumPy, which no other query should wait for.
     from puzzlemill.analysis.comparison import Comparison
+    from puzzlemill.analysis.comparison_sides import Side
     from puzzlemill.analysis.forecast import Forecast
     from puzzlemill.analysis.marks import EntrantMark, MarkSheet
     from puzzlemill.analysis.stats import Stats
@@ -138,18 +139,13 @@ class History:
         With `effort`, a side is judged by the best length of as many restarts as fit in that CPU time.
         """
         from puzzlemill.analysis.comparison import compare
-        from puzzlemill.analysis.comparison_sides import find_sides
 
         which = self._filters(**filters)
         only = None if puzzle is None else options.checked("puzzle", options.text, puzzle)
         seconds = None if effort is None else options.checked("effort", parse_seconds, effort)
         if seconds and measure not in (None, "length"):
             raise UsageError(f"--effort compares lengths at equal CPU time, so it can't go with --measure {measure}")
-        sides = find_sides(self.database, _reference_text(a), _reference_text(b), which.batches)
-        if not which.batches and all(
-            side.column == "batch_id" for side in sides
-        ):  # Their rules are the ones that count.
-            which = replace(which, batches=tuple(batch for side in sides for batch in side.ids))
+        which, sides = self._compared(which, a, b)
         which, most = self._cautioned(which), options.limit(limit)
         return compare(self.database, which, *sides, most, measure=_measure(measure), puzzle=only, effort=seconds)
 
@@ -177,7 +173,7 @@ class History:
         force: bool = False,
         plugins: Any = (),
     ) -> "Listing[EntrantMark]":
-        """A row for each entrant, best first. A name means every batch of that name, and the latest hand-in counts.
+        """A row for each entrant, best first. A name means every batch of that name.
 
         `weight` maps patterns for sources to the worth of their boards. `feedback` is a folder for the entrants' pages.
         """
@@ -225,9 +221,10 @@ class History:
         load_addons(plugins=plugins)
         return solution_files(self.database, found, form)
 
-    def cautions(self, **filters: Any) -> list[str]:
-        """What `best`, `stats`, `compare` and exports leave out, and warn of: other rules, and false proofs."""
-        return cautions(self.database, self._filters(**filters))
+    def cautions(self, *, compared: tuple[BatchReference, BatchReference] | None = None, **filters: Any) -> list[str]:
+        """What `best`, `stats`, exports and the two sides that are `compared` leave out: other rules, false proofs."""
+        which = self._filters(**filters)
+        return cautions(self.database, self._compared(which, *compared)[0] if compared else which)
 
     def families(self) -> list[str]:
         """Those that are loaded, then users' families that only the history knows."""
@@ -275,6 +272,15 @@ class History:
                 if given.get(name) is not None
             }
         )
+
+    def _compared(self, which: Filters, a: object, b: object) -> "tuple[Filters, tuple[Side, Side]]":
+        """The filters and the sides of a comparison. If the sides are batches, their rules are the ones that count."""
+        from puzzlemill.analysis.comparison_sides import find_sides
+
+        sides = find_sides(self.database, _reference_text(a), _reference_text(b), which.batches)
+        if not which.batches and all(side.column == "batch_id" for side in sides):
+            which = replace(which, batches=tuple(batch for side in sides for batch in side.ids))
+        return which, sides
 
     def _cautioned(self, filters: Filters) -> Filters:
         for caution in cautions(self.database, filters):

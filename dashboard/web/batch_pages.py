@@ -156,13 +156,14 @@ def _findings(progress: Progress) -> tuple[Summary, Gallery]:
 
 
 def _results_soon(results: BatchResults, progress: Progress) -> dict[str, Any] | None:
-    batch, finished = progress.batch, progress.state == "finished"
+    mill, batch, finished = client(), progress.batch, progress.state == "finished"
     number, order = fields.number("page") or 1, Order.parse(fields.text("sort"))
 
     def find() -> dict[str, Any]:
         table = results.table(_PUZZLES_A_PAGE, number, order)
         replays = replays_of(results, table, _REPLAYS) if finished else []
-        return {"table": table, "page": number, "reused": results.reused_runs(), "replays": replays}
+        reused, cautions = results.reused_runs(), mill.cautions(batch=batch)
+        return {"table": table, "page": number, "reused": reused, "replays": replays, "cautions": cautions}
 
     found = _results.soon((batch, finished, number, order), find)
     if found and not found["table"].lines:

@@ -160,7 +160,8 @@ def compare() -> tuple[str, int]:
 
         return find
 
-    return _filtered_page("compare.html", _with_cautions(read_query), specs=client().solver_specs())
+    query = _with_cautions(read_query, compared=(fields.text("a"), fields.text("b")))
+    return _filtered_page("compare.html", query, specs=client().solver_specs())
 
 
 def _given_filters() -> dict[str, Any]:
@@ -178,12 +179,12 @@ def _given_filters() -> dict[str, Any]:
     }
 
 
-def _with_cautions(read_query: Callable[[], Query]) -> Callable[[], Query]:
+def _with_cautions(read_query: Callable[[], Query], **asked: Any) -> Callable[[], Query]:
     """The query, whose answer also says what its figures leave out."""
 
     def read() -> Query:
         find, mill, filters = read_query(), client(), _given_filters()
-        return lambda: (found := find()) and found | {"cautions": mill.cautions(**filters)}
+        return lambda: (found := find()) and found | {"cautions": mill.cautions(**asked, **filters)}
 
     return read
 

@@ -18,6 +18,7 @@ from tests.support.mill import EXAMPLES, ROOT, Mill
 from tests.support.samples import ONE_MOVE, UNSOLVABLE, easy_boards
 from tests.support.scheduling import GAVE_UP, give, runs, store, take
 from tests.support.supervised import bench_with
+from tests.support.visitors import visitor
 
 READS_A_FILE = """
 import puzzlemill
@@ -151,6 +152,7 @@ def test_a_refuted_proof_counts_for_nothing_even_after_its_refutation_is_pruned(
     assert (run.optimal, run.lower_bound, run.length) == (False, None, FALSE_PROOFS[kind].length)
     assert not runs(database, batches=(store(database, ONE_MOVE),))[0].reused
     assert f"The proof of run {run.run} does not count" in said(database_url, "best")
+    assert f"The proof of run {run.run} does not count" in visitor(database).get(f"/batches/{false}").text
 
 
 def test_a_solution_that_is_copied_in_refutes_a_proof(client, tmp_path):
@@ -197,6 +199,17 @@ def test_results_under_different_rules_are_never_mixed(released):
         assert "other rules of pancakes are left out, such as those of batch 4" in said(released, *query)
     assert [len(file.read_text().split()) for file in Path("out").iterdir()] == [6, 6]
     assert "other rules" not in said(released, "best", "--family", "tiles")
+
+
+def test_pages_name_the_rules_of_the_batches_that_they_show(released):
+    with puzzlemill.connect(released) as client:
+        page = visitor(client.database)
+        assert "These are under the rules of batch 4" in page.get("/batches/4").text
+        with Mill(Path.cwd(), database=released) as mill:
+            mill.detach("examples/pancakes.txt", "--plugin", "examples/rules1/pancakes.py", "--solver", "bfs")
+            newest = mill.detach("examples/pancakes.txt", "--plugin", "examples/rules2/pancakes.py", "--solver", "bfs")
+        assert f"These are under the rules of batch {newest}" in page.get("/best").text
+        assert f"These are under the rules of batch {newest - 1}" in page.get(f"/compare?a=4&b={newest - 1}").text
 
 
 def test_rules_that_are_changed_back_count_again_and_a_copy_keeps_their_order(released):
