@@ -18,7 +18,7 @@ from puzzlemill.core.puzzle.rules import Puzzle, fault_of
 from puzzlemill.core.system.resources import usable_cores
 from puzzlemill.core.units import plural
 from puzzlemill.reading import ReadOptions, Source, read_data
-from puzzlemill.search.annealing import Annealer, Recipe
+from puzzlemill.search.annealing import Annealer, PuzzleRecipe
 from puzzlemill.worker.hardest import records_of_processes
 
 _HARDEST_SECONDS, _SPREAD_COUNT = 60.0, 10
@@ -85,8 +85,8 @@ def make_set(family: str, *, titled: bool = True, progress: Progress = lambda *_
     """
     options.refuse_unknown(given, parsers := options.GENERATE_OPTIONS)
     values = {name: options.checked(name, parsers[name], value) for name, value in given.items() if value is not None}
-    recipe = Recipe(
-        family=family, **{each.name: values.pop(each.name) for each in fields(Recipe) if each.name in values}
+    recipe = PuzzleRecipe(
+        family=family, **{each.name: values.pop(each.name) for each in fields(PuzzleRecipe) if each.name in values}
     )
     search = _SetSearch(recipe, _Order(**values), progress)
     try:
@@ -103,7 +103,7 @@ def make_set(family: str, *, titled: bool = True, progress: Progress = lambda *_
 class _SetSearch:
     """Gathers a set's puzzles, and can tell at any moment which it has."""
 
-    def __init__(self, recipe: Recipe, order: _Order, progress: Progress) -> None:
+    def __init__(self, recipe: PuzzleRecipe, order: _Order, progress: Progress) -> None:
         self._recipe, self._order, self._progress = recipe, order, progress
         self._spoiler = Annealer(replace(recipe, budget=None), "unsolvable")
         self.maker, self.interrupted = self._spoiler.maker, False

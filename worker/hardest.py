@@ -11,10 +11,10 @@ from multiprocessing.connection import Connection, Pipe, wait
 from puzzlemill.core.puzzle.maker import Specimen
 from puzzlemill.core.puzzle.rules import Puzzle
 from puzzlemill.core.system import events, process_tree
-from puzzlemill.search.annealing import Annealer, Recipe
+from puzzlemill.search.annealing import Annealer, PuzzleRecipe
 
 
-def records_of_processes(recipe: Recipe, count: int) -> Generator[Specimen[Puzzle], None, None]:
+def records_of_processes(recipe: PuzzleRecipe, count: int) -> Generator[Specimen[Puzzle], None, None]:
     """Until each process has spent the recipe's budget. Closing the iterator ends them."""
     with ExitStack() as cleanup:
         processes = {}

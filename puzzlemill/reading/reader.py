@@ -96,7 +96,7 @@ class _Reader:
     def _sources(self, text: Text, format: Format) -> Iterator[Source | InputError]:
         items = with_lines_noted(until_refused(format.read(text, self.options)), titled=format.titled)
         try:
-            puzzles = require_puzzle(enumerate(items, 1), format_was_named=bool(self.options.input_format))
+            puzzles = unless_all_refused(enumerate(items, 1), format_was_named=bool(self.options.input_format))
         except Refusal:
             nearest = len(self.formats) > 1 and format.fit(text.head) < _GOOD_FIT and advised_format(text)
             if nearest and family_of(nearest) != family_of(format):
@@ -131,7 +131,7 @@ def with_lines_noted(items: Iterable[Item], *, titled: bool) -> Iterator[Entry |
         yield unread.noted_on(held, titled=False)
 
 
-def require_puzzle(puzzles: Iterator[Numbered], *, format_was_named: bool) -> Iterator[Numbered]:
+def unless_all_refused(puzzles: Iterator[Numbered], *, format_was_named: bool) -> Iterator[Numbered]:
     """The same puzzles. If none is legal, or none of the first ones, this raises one refusal for them all."""
     refused: list[tuple[int, Refusal]] = []
     for index, item in puzzles:

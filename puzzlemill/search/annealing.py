@@ -32,7 +32,7 @@ _REPEATS = 2000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recipe:
+class PuzzleRecipe:
     """The kind of puzzle to look for, and for how long."""
 
     family: str
@@ -82,7 +82,7 @@ class _Proof(SubTracker):
 class Annealer:
     """Finds distinct puzzles. `stream` names one of the seed's independent sequences."""
 
-    def __init__(self, recipe: Recipe, stream: str = "") -> None:
+    def __init__(self, recipe: PuzzleRecipe, stream: str = "") -> None:
         if (maker_class := registry.family(recipe.family).maker) is None:
             raise UsageError(f"the family {recipe.family} has no generator; write its puzzles in a file")
         self._recipe, self._rng = recipe, random.Random(f"{recipe.seed}{stream}")
