@@ -14,6 +14,7 @@ from puzzlemill.core.units import plural, puzzle_label
 from puzzlemill.models.queries.record import Record
 from puzzlemill.reading import RefusedPuzzle, Skipped, Source, read_data, read_paths
 from puzzlemill.scheduler.submitting.request import Plan, Request
+from puzzlemill.scheduler.submitting.submit import checked
 
 __all__ = ["Intake", "Plan", "Puzzles", "Recognised", "note_skipped", "recognise", "with_puzzles"]
 
@@ -128,7 +129,7 @@ class Recognised(Record):
 
 def recognise(sources: Iterable[Source], plan: Plan) -> Iterator[Recognised]:
     """What a submission would read and run, without storing anything."""
-    for source in sources:
+    for source in checked(sources, plan):
         puzzle = source.puzzle
         yield Recognised(
             source=source.path,

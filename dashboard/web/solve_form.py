@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from flask import request
 
-from puzzlemill.client.intake import Plan
+from puzzlemill.client.intake import Plan, recognise
 from puzzlemill.client.options import make_request
 from puzzlemill.core.errors import InputError, UsageError
 from puzzlemill.core.registry import family_names, reading_options
@@ -104,7 +104,7 @@ class SolveForm:
             self._refuse(
                 "solver", f"The solver {spec} does not fit {min(unfit)}; choose another, such as {DEFAULT_SOLVER}"
             )
-        runs = sum(plan.runs_for(source.puzzle.family) for source in sources)
+        runs = self._field("solver", lambda _: sum(found.runs for found in recognise(sources, plan))) or 0
         if runs > MOST_RUNS:
             message = f"That makes {runs:,} runs, and the page takes {MOST_RUNS:,}; {_LARGER_WORK}"
             self._refuse("restarts" if plan.request.restarts > 1 else "parameters", message)

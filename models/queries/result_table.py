@@ -44,6 +44,7 @@ class SourceResults:
     name: str | None
     family: str
     size: str
+    goal: str
     puzzle_hash: str
     cells: dict[str, Cell]
     best: BestRun | None
@@ -71,7 +72,8 @@ def result_lines(
 ) -> list[SourceResults]:
     """One for each of these sources of the batch, in their order. With `solvers`, its `best` is among theirs."""
     place = (SourceRow.path.label("source"), SourceRow.number.label("index"), SourceRow.name)
-    query = select(SourceRow.id, *place, PuzzleRow.family, PuzzleRow.size, PuzzleRow.digest.label("puzzle_hash"))
+    puzzle = (PuzzleRow.family, PuzzleRow.size, PuzzleRow.goal, PuzzleRow.digest.label("puzzle_hash"))
+    query = select(SourceRow.id, *place, *puzzle)
     query = query.join(PuzzleRow, PuzzleRow.id == SourceRow.puzzle_id).where(SourceRow.id.in_(sources))
     with analysing(database) as connection:
         rows, cells = connection.execute(query).mappings().all(), _cells(connection, batch, sources)

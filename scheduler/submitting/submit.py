@@ -40,7 +40,7 @@ def submit(
 ) -> int | None:
     """Store a batch and return its id, or None if there would be no run in it. The sources are streamed."""
     runnable = plan.families
-    pages = _pages(source for source in sources if source.puzzle.family in runnable)
+    pages = _pages(source for source in checked(sources, plan) if source.puzzle.family in runnable)
     first = next(pages, None)
     if first is None:
         return None
@@ -81,6 +81,18 @@ def submit(
             source_writer.shutdown(cancel_futures=True)
     draft.add_backlog(backlog)
     return draft.publish()
+
+
+def checked(sources: Iterable[Source], plan: Plan) -> Iterator[Source]:
+    """The same sources. Raises `UsageError` at one that a solver of its family can't take."""
+    checks = {
+        family: {plan.catalogue.algorithms[family][solver.name].check for solver in plan.solvers_for(family)}
+        for family in plan.families
+    }
+    for source in sources:
+        for check in filter(None, checks.get(source.puzzle.family, ())):
+            check(source.puzzle)
+        yield source
 
 
 def _pages(sources: Iterable[Source]) -> Iterator[_Page]:

@@ -26,3 +26,13 @@ def test_page_solves_in_steps_and_offers_the_run_again_in_steps(stored):  # noqa
     assert page.post("/solve", data={"text": BOARD, "metric": "steps"}).status_code == 303
     assert "exit right in steps" in page.get("/runs/1").text
     assert '<option value="steps" selected>' in page.get("/solve?run=1").text
+    assert "exit right in steps" in page.get("/batches/1").text
+
+
+def test_plan_is_refused_before_anything_is_stored(local, stored):  # noqa: F811
+    for asked in (["submit"], ["submit", "--dry-run"], ["solve"]):
+        refused = local.run(*asked, "--board", BOARD, "--metric", "steps", "--solver", "plan", code=2)
+        assert "plan counts only slides" in refused.stderr
+    assert local.records("history") == []
+    answer = visitor(stored).post("/solve", data={"text": BOARD, "metric": "steps", "solver": "plan"})
+    assert (answer.status_code, "counts only slides" in answer.text) == (400, True)

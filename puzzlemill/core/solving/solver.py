@@ -2,11 +2,11 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import product
-from typing import Self
+from typing import Any, Self
 
 from puzzlemill.core.errors import UsageError, suggestion
 
@@ -146,6 +146,8 @@ class Algorithm:
     """
     splitter: str = ""
     """`module:class` of the `Splitter` that does the same in parts, if there is one."""
+    check: Callable[[Any], None] | None = None
+    """Raises `UsageError` for a puzzle of its family that it can't take, so that a batch is refused at once."""
     optimal: str = "no"
     randomised: bool = False
     parameters: Mapping[str, Parameter] = field(default_factory=dict)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from puzzlemill.core.errors import UsageError
 from puzzlemill.core.puzzle.family import Family, ReadingOption
 from puzzlemill.core.puzzle.formats import Format, Notation
 from puzzlemill.core.puzzle.maker import Maker
@@ -11,7 +12,12 @@ from puzzlemill.core.solving.algorithms import common_algorithms
 from puzzlemill.core.solving.solver import Algorithm, Parameter
 from puzzlemill.core.solving.space import Heuristic, Space
 from puzzlemill.core.solving.tracker import Tracker, loaded_once
-from puzzlemill.puzzles.rushhour.rules import METRICS, RushHour
+from puzzlemill.puzzles.rushhour.rules import METRICS, SLIDES, RushHour
+
+
+def require_slides(puzzle: RushHour) -> None:
+    if puzzle.metric != SLIDES:
+        raise UsageError("plan counts only slides; with --metric steps, use auto, bfs, astar, bnb or ida")
 
 
 @loaded_once
@@ -70,6 +76,7 @@ _ALGORITHMS["shorten"] = Algorithm(
 _ALGORITHMS["plan"] = Algorithm(
     summary="A constraint model with a few moves for each car, solved by CP-SAT",
     entry="puzzlemill.puzzles.rushhour.strategy:plan",
+    check=require_slides,
     optimal="when it says so",
     version="2",
     parameters={

@@ -7,7 +7,7 @@ from types import ModuleType
 from puzzlemill.core.errors import PuzzlemillError
 from puzzlemill.core.solving.result import Status
 from puzzlemill.core.solving.tracker import Stopped, Tracker, as_memory_allows, loaded_once
-from puzzlemill.puzzles.rushhour.family import CHAINS, PATTERNS
+from puzzlemill.puzzles.rushhour.family import CHAINS, PATTERNS, require_slides
 from puzzlemill.puzzles.rushhour.rules import SLIDES, RushHour
 from puzzlemill.puzzles.rushhour.shorten import shorten_path, take_detours
 from puzzlemill.search.bfs import any_within, breadth_first
@@ -22,8 +22,7 @@ _NO_ORTOOLS = "OR-Tools is not installed (pip install ortools; it may have no bu
 
 
 def plan(puzzle: RushHour, tracker: Tracker, *, moves: int, prove: bool) -> None:
-    if puzzle.metric != SLIDES:
-        raise PuzzlemillError("plan counts only slides; with --metric steps, use auto, bfs, astar, bnb or ida")
+    require_slides(puzzle)
     if not (module := plan_module()):
         raise PuzzlemillError(f"plan can't run, because {_NO_ORTOOLS}")
     module.plan(puzzle, tracker, moves=moves, prove=prove)
