@@ -14,28 +14,18 @@ from puzzlemill.scheduler.outage import retry_during_outage
 from puzzlemill.scheduler.running.leases import Lease, renew, unwanted_runs
 from puzzlemill.scheduler.running.record import Receipt, keep, record
 from puzzlemill.scheduler.running.run_spec import Checkpoint, Outcome, RunSpec
+from puzzlemill.worker.chunk_size import ChunkSize
 from puzzlemill.worker.config import WorkerConfig
 from puzzlemill.worker.process.supervisor import Supervisor
 
-SLICE_SECONDS = 1.0
-"""After this long, the runs of a chunk that have not started go back to the queue."""
-_CHUNK_SECONDS, _LONGEST_CHUNK_SECONDS = 0.4, 0.9
-"""How long a chunk should take: usually, and at most while the database is slow."""
-_OVERHEAD_SHARE = 0.03
-"""Chunks grow if claiming and recording take more than this share of the time for solving."""
-_LARGEST_CHUNK = 1000
-_SLOW_SECONDS = SLICE_SECONDS + 0.15
-"""A chunk that is this old has met a slow run, so its other runs are recorded or handed back."""
+_GRACE_SECONDS = 0.15
+"""How long a run may go on past its chunk's time before the other runs are recorded or handed back."""
+_TARGET_SECONDS = 1.15
+"""When a chunk looks whether its puzzles had reached the batch's target before it began."""
 _KEEP_SECONDS = 1.0
 """How often a slow run's findings are stored, if there are new ones."""
 _PAUSE_SECONDS = 0.25
 """The least time between two looks for a stop, and after a failure of the database."""
-
-
-def chunk_size(finished: int, *, solving: float, overhead: float) -> int:
-    """How many runs to claim after a chunk that took these seconds. A busy database gets fewer, larger claims."""
-    seconds = min(max(_CHUNK_SECONDS, overhead / _OVERHEAD_SHARE), _LONGEST_CHUNK_SECONDS)
-    return max(1, min(int(finished * seconds / solving), 4 * finished, _LARGEST_CHUNK))
 
 
 class Chunk:
@@ -48,21 +38,22 @@ class Chunk:
         supervisor: Supervisor,
         lease: Lease,
         *,
+        size: ChunkSize,
         signals_seen: int,
         stops_at: float,
         memory_share: int,
     ) -> None:
         """`signals_seen` counts the batch's stop signals before the claim. Its budget ends at `stops_at`."""
         self._database, self._config, self._supervisor, self.lease = database, config, supervisor, lease
-        self._memory_share = memory_share
+        self._size, self._memory_share = size, memory_share
         self._outcomes: list[Outcome] = []
         self._checkpoint: Checkpoint | None = None
         """Findings that have not been stored yet."""
         self._unwanted: dict[int, StoppedBy] = {}
-        self._began = self._renewed = self._kept = time.monotonic()
+        self._began = self._run_began = self._renewed = self._kept = time.monotonic()
         self._signals_seen, self._stops_at, self._paused_until = signals_seen, stops_at, 0.0
         # A restart that was queued again after its puzzle reached the target gets no signal.
-        self._look_at = self._began + _SLOW_SECONDS if lease.request.target is not None else math.inf
+        self._look_at = self._began + _TARGET_SECONDS if lease.request.target is not None else math.inf
         self.finished, self.solving_seconds = 0, 0.0
         self.fault: str | None = None
         """What went wrong, if the worker was to blame."""
@@ -71,9 +62,10 @@ class Chunk:
         """Solve until the runs have ended, the worker is stopping, or it has a fault."""
         lease, supervisor = self.lease, self._supervisor
         limits = lease.limits.with_default_memory(self._memory_share)
-        supervisor.begin(lease.runs, limits, target=lease.request.target, seconds=SLICE_SECONDS, batch=lease.batch)
+        supervisor.begin(lease.runs, limits, target=lease.request.target, seconds=self._size.seconds, batch=lease.batch)
         while supervisor.current and not (self._config.stopping() or self.fault):
-            outcomes = supervisor.poll()
+            if outcomes := supervisor.poll():
+                self._run_began = self._kept = time.monotonic()
             self._outcomes += outcomes
             self.finished += len(outcomes)
             self.fault = next((each.result.error or "unknown" for each in outcomes if each.worker_fault), None)
@@ -118,7 +110,8 @@ class Chunk:
         return min((moves for moves in known if moves is not None), key=len, default=None)
 
     def _release_others(self, slow: RunSpec) -> None:
-        if len(self.lease.runs) > 1 and time.monotonic() - self._began > _SLOW_SECONDS:
+        due = min(self._began + self._size.seconds, self._run_began + self._size.slow_seconds)
+        if len(self.lease.runs) > 1 and time.monotonic() > due + _GRACE_SECONDS:
             self._supervisor.keep_only_current()
             self._record(replace(self.lease, runs=[run for run in self.lease.runs if run.id != slow.id]))
             self.lease, self._outcomes = replace(self.lease, runs=[slow]), []

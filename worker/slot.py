@@ -7,11 +7,12 @@ from puzzlemill.core.errors import PuzzlemillError
 from puzzlemill.core.system import events
 from puzzlemill.core.system.resources import share_of
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.queries.workers import slots_on_host
+from puzzlemill.models.queries.workers import crowd_around
 from puzzlemill.scheduler.running.leases import claim
 from puzzlemill.scheduler.running.offers import ClaimableBatch, ClaimableBatches
 from puzzlemill.scheduler.running.sweep import exempt_from_sweep
-from puzzlemill.worker.chunk import Chunk, chunk_size
+from puzzlemill.worker.chunk import Chunk
+from puzzlemill.worker.chunk_size import Pace, chunk_size
 from puzzlemill.worker.config import REST_SECONDS, WorkerConfig
 from puzzlemill.worker.process.supervisor import PluginChangedError, Supervisor
 
@@ -32,7 +33,7 @@ class Slot:
         self._database, self._config = database, config
         self._offers = ClaimableBatches(database, config.catalogue, config.scope)
         self._supervisor = Supervisor(config.catalogue)
-        self._chunk_sizes: dict[int, int] = {}
+        self._paces: dict[int, Pace] = {}
         self._claim_began = 0.0
 
     def work(self, batch: int, until: float) -> int:
@@ -65,9 +66,9 @@ class Slot:
         database, config = self._database, self._config
         for offer in () if config.stopping() or config.health.resting else offers:
             self._claim_began, signals = time.monotonic(), config.stop_signals.count(offer.batch)
-            size = self._chunk_sizes.pop(offer.batch, 1)
-            memory = min(config.memory_share, share_of(config.host_memory, slots_on_host(database, config.worker)))
-            if lease := claim(database, offer, config.worker, size, config.lease_seconds):
+            crowd = crowd_around(database, config.worker, offer.batch)
+            size = chunk_size(self._paces.pop(offer.batch, None), crowd)
+            if lease := claim(database, offer, config.worker, size.runs, config.lease_seconds):
                 self._offers.note_served(offer)
                 events.info("claimed", batch=offer.batch, run=lease.runs[0].id, runs=len(lease.runs))
                 return Chunk(
@@ -75,9 +76,10 @@ class Slot:
                     config,
                     self._supervisor,
                     lease,
+                    size=size,
                     signals_seen=signals,
                     stops_at=offer.stops_at,
-                    memory_share=memory,
+                    memory_share=min(config.memory_share, share_of(config.host_memory, crowd.slots_on_host)),
                 )
         return None
 
@@ -91,14 +93,14 @@ class Slot:
                 raise
             finally:
                 chunk.record()
-        self._size_next_chunk(chunk)
+        self._note_pace(chunk)
         self._note_health(chunk)
 
-    def _size_next_chunk(self, last: Chunk) -> None:
+    def _note_pace(self, last: Chunk) -> None:
         overhead = time.monotonic() - self._claim_began - last.solving_seconds
-        self._chunk_sizes[last.lease.batch] = chunk_size(last.finished, solving=last.solving_seconds, overhead=overhead)
-        if len(self._chunk_sizes) > _REMEMBERED_BATCHES:
-            del self._chunk_sizes[next(iter(self._chunk_sizes))]
+        self._paces[last.lease.batch] = Pace(last.finished, last.solving_seconds, overhead)
+        if len(self._paces) > _REMEMBERED_BATCHES:
+            del self._paces[next(iter(self._paces))]
 
     def _note_health(self, chunk: Chunk) -> None:
         health = self._config.health

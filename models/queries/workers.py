@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from sqlalchemy import Integer, bindparam, func, select
 
@@ -13,10 +14,25 @@ from puzzlemill.models.tables import BatchRow, PartRow, RunRow, WorkerRow
 
 _RATE_SECONDS = 60
 _IS_ASKING = WorkerRow.id == bindparam("worker")
-_SLOTS_ON_HOST = select(func.sum(WorkerRow.slots).cast(Integer)).where(
-    WorkerRow.host == select(WorkerRow.host).where(_IS_ASKING).correlate(None).scalar_subquery(),
-    _IS_ASKING | (WorkerRow.alive_until > now()),
-)
+_OWN_HOST = select(WorkerRow.host).where(_IS_ASKING).correlate(None).scalar_subquery()
+_QUEUED = select(RunRow.position).where(RunRow.batch_id == bindparam("batch"), RunRow.status == Status.QUEUED).limit(1)
+_FIRST, _LAST = (_QUEUED.order_by(order).scalar_subquery() for order in (RunRow.position, RunRow.position.desc()))
+_BACKLOG = select(BatchRow.backlog_runs).where(BatchRow.id == bindparam("batch")).scalar_subquery()
+_SLOTS = func.sum(WorkerRow.slots)
+_CROWD = select(
+    _SLOTS.cast(Integer),
+    _SLOTS.filter(WorkerRow.host == _OWN_HOST).cast(Integer),
+    func.coalesce(_LAST - _FIRST + 1, 0) + _BACKLOG,
+).where(_IS_ASKING | (WorkerRow.alive_until > now()))
+
+
+class Crowd(NamedTuple):
+    """The slots that share the database with a worker's own, and the work that one batch has left for them."""
+
+    slots: int
+    slots_on_host: int
+    waiting_runs: int
+    """At most this many. It is read off the two ends of the queue, because counting would take too long."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,9 +63,10 @@ def live_workers(database: Database) -> list[LiveWorker]:
     return [LiveWorker(**row._asdict()) for row in rows]
 
 
-def slots_on_host(database: Database, worker: int) -> int:
-    """Those of this worker, and of the live ones on the same host."""
-    return database.scalar(_SLOTS_ON_HOST.params(worker=worker)) or 1
+def crowd_around(database: Database, worker: int, batch: int) -> Crowd:
+    with database.glance() as connection:
+        slots, on_host, waiting = connection.execute(_CROWD, {"worker": worker, "batch": batch}).one()
+    return Crowd(slots or 1, on_host or 1, waiting or 0)
 
 
 def activity(database: Database) -> list[Activity]:

@@ -102,7 +102,7 @@ class ClaimableBatches:
         Batches whose solvers or tables this worker doesn't all have are listed too, but don't count toward `most`.
         """
         offers: dict[int, ClaimableBatch] = {}
-        with self._database.read() as connection:
+        with self._database.glance() as connection:
             for batch in self._waiting(connection):
                 if offer := self._known.get(batch) or self._read(connection, batch):
                     offers[batch] = offer = _with_missing_table(connection, offer)
@@ -114,7 +114,7 @@ class ClaimableBatches:
 
     def of(self, batch: int) -> ClaimableBatch | None:
         """None unless that batch has runs to give."""
-        with self._database.read() as connection:
+        with self._database.glance() as connection:
             if connection.scalar(self._named, {"batch": batch}) is None:
                 return None
             return self._known.get(batch) or self._read(connection, batch)
@@ -131,7 +131,7 @@ class ClaimableBatches:
         """How many runs and parts this worker could claim, counting no further than `most`."""
         if not offer.solvers:
             return 0
-        with self._database.read() as connection:
+        with self._database.glance() as connection:
             runs = connection.scalars(
                 select(RunRow.id).where(*offer.claimable).order_by(RunRow.position).limit(most)
             ).all()

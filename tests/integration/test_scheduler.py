@@ -16,8 +16,10 @@ from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.models.db.bulk import update_rows
 from puzzlemill.models.db.schema import MIGRATIONS, REVISION
 from puzzlemill.models.queries.batches import newest_batches, progress_of
+from puzzlemill.models.queries.workers import Crowd, crowd_around
 from puzzlemill.models.tables import Base, RunRow
 from puzzlemill.reading import ReadOptions, read_data
+from puzzlemill.scheduler.running.heartbeat import Heartbeat
 from puzzlemill.scheduler.running.leases import claim, renew, unwanted_runs
 from puzzlemill.scheduler.running.offers import ClaimableBatches
 from puzzlemill.scheduler.running.record import record
@@ -25,7 +27,7 @@ from puzzlemill.scheduler.running.run_spec import Outcome
 from puzzlemill.scheduler.running.sweep import sweep
 from puzzlemill.scheduler.submitting.request import Plan, Request
 from puzzlemill.scheduler.submitting.submit import submit
-from puzzlemill.worker.chunk import chunk_size
+from puzzlemill.worker.chunk_size import Pace, chunk_size
 from tests.support.samples import ONE_MOVE, easy_boards
 from tests.support.scheduling import EXPIRED, GAVE_UP, give, runs, store, take
 
@@ -210,6 +212,27 @@ def test_recording_one_run_does_not_scan_the_table(database):
 
 
 def test_chunks_grow_when_the_database_is_slow_and_still_fit_their_slice():
-    sizes = [chunk_size(4, solving=0.44, overhead=seconds) for seconds in (0.001, 0.018, 5)]
-    assert sizes == [3, 5, 8]
-    assert chunk_size(1, solving=20, overhead=5) == 1
+    few = Crowd(slots=2, slots_on_host=2, waiting_runs=10**6)
+    sizes = [chunk_size(Pace(4, solving=0.44, overhead=seconds), few) for seconds in (0.001, 0.018, 5)]
+    assert [size.runs for size in sizes] == [3, 5, 8]
+    assert all(0.11 * size.runs < size.seconds < 1.2 for size in sizes)
+    assert chunk_size(Pace(1, solving=20, overhead=5), few).runs == 1
+
+
+@pytest.mark.parametrize(
+    ("slots", "waiting", "expected"),
+    [(100, 10**6, 1), (500, 10**6, 4), (1000, 10**6, 8), (50_000, 10**6, 8), (1000, 3000, 3), (1000, 900, 1)],
+)
+def test_chunks_grow_with_the_crowd_up_to_some_seconds_and_shrink_at_the_end(slots, waiting, expected):
+    size = chunk_size(Pace(4, solving=4, overhead=0.01), Crowd(slots, 1, waiting))
+    assert size.runs == expected <= size.seconds <= 10
+
+
+def test_the_crowd_is_the_live_slots_and_the_runs_that_wait(database):
+    ours, _, gone = (Heartbeat(database, Catalogue(), slots) for slots in (2, 5, 8))
+    gone.leave()
+    batch = store(database, easy_boards(9))
+    store(database, easy_boards(20))
+    for waiting in (9, 4, 0):
+        assert crowd_around(database, ours.id, batch) == (7, 7, waiting)
+        take(database, batch, 5)

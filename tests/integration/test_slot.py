@@ -18,6 +18,7 @@ from puzzlemill.scheduler.running.heartbeat import Heartbeat
 from puzzlemill.scheduler.running.sweep import sweep
 from puzzlemill.scheduler.submitting.request import Plan
 from puzzlemill.scheduler.submitting.submit import submit
+from puzzlemill.worker.chunk_size import ChunkSize
 from puzzlemill.worker.process.plugin_probe import catalogue_with
 from puzzlemill.worker.process.supervisor import Outcome, Supervisor
 from puzzlemill.worker.slot import Slot, UnfitWorkerError
@@ -82,6 +83,15 @@ def test_a_budget_needs_no_signal(database, catalogue):
         slot.work_once()
     sweep(database)
     assert runs(database)[0].stopped_by == "budget"
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_a_slow_run_frees_its_chunk_mates_long_before_a_large_chunk_is_due(database, catalogue, monkeypatch):
+    monkeypatch.setattr("puzzlemill.worker.slot.chunk_size", lambda *_: ChunkSize(3, seconds=NEVER))
+    batch = store_improver(database, catalogue, repeat=3)
+    with working(database, batch, catalogue=catalogue):
+        until(lambda: [run.status for run in runs(database)] == ["running", "queued", "queued"])
+        assert [run.attempts for run in runs(database)] == [1, 0, 0]
 
 
 @pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
