@@ -59,10 +59,12 @@ def run_figures(record: RunRecord) -> dict[str, object]:
 
 
 def run_table(found: Iterable[RunRecord], *, with_batch: bool = False) -> TextTable:
-    return TextTable([_run_row(record, with_batch) for record in found])
+    records = list(found)
+    goal_cell = Phrase if _goals_differ(records) else Aside
+    return TextTable([_run_row(record, with_batch, goal_cell) for record in records])
 
 
-def _run_row(record: RunRecord, with_batch: bool) -> list[TextCell]:
+def _run_row(record: RunRecord, with_batch: bool, goal_cell: type[TextCell]) -> list[TextCell]:
     moves, cause = record.moves or [], record.stopped_by if record.status in (Status.SOLVED, Status.GAVE_UP) else None
     label = puzzle_label(record.source, record.index, record.name)
     effort = "" if record.expanded is None else f"{count_text(record.expanded)} expanded"
@@ -76,7 +78,7 @@ def _run_row(record: RunRecord, with_batch: bool) -> list[TextCell]:
         Number("Length", count_text(record.length)),
         Word("Proof", "optimal" if record.optimal else f"≥ {record.lower_bound}" if record.lower_bound else ""),
         Number("Time", "reused" if record.reused else seconds_text(record.solve_seconds), detail=effort),
-        _goal_cell(record.goal),
+        goal_cell("Goal", _short(record.goal)),
         Aside("Moves", " ".join(moves[:_SHOWN_MOVES]) + (" …" if len(moves) > _SHOWN_MOVES else "")),
     ]
 
@@ -99,6 +101,7 @@ def batch_table(batches: Sequence[Progress], moment_text: Callable[[datetime], s
 
 def running_table(found: Sequence[tuple[RunRecord, Iteration | None]], *, with_batch: bool = False) -> TextTable:
     """What runs have found so far. The notes say how far the split ones have come."""
+    goals_differ = _goals_differ([run for run, _ in found])
     rows = [
         [
             Number("Batch", run.batch if with_batch else None),
@@ -107,6 +110,7 @@ def running_table(found: Sequence[tuple[RunRecord, Iteration | None]], *, with_b
             Number("Best so far", count_text(run.length)),
             Number("At least", count_text(run.lower_bound)),
             Phrase("Solver", run.spec),
+            Phrase("Goal", _short(run.goal) if goals_differ else None),
         ]
         for run, _ in found
     ]
@@ -114,11 +118,9 @@ def running_table(found: Sequence[tuple[RunRecord, Iteration | None]], *, with_b
 
 
 def best_table(found: Sequence[Best]) -> TextTable:
-    """Where goals differ, they are never left out: one board may be unsolvable for one goal and solved for another."""
-    goals_differ = len({(each.family, each.goal) for each in found}) > len({each.family for each in found})
-    return TextTable(
-        [[*_best_row(each), Phrase("Goal", each.goal) if goals_differ else _goal_cell(each.goal)] for each in found]
-    )
+    if _goals_differ(found):
+        return TextTable([[*_best_row(each), Phrase("Goal", each.goal)] for each in found])
+    return TextTable([[*_best_row(each), Aside("Goal", _short(each.goal))] for each in found])
 
 
 def _best_row(best: Best) -> list[TextCell]:
@@ -136,8 +138,13 @@ def _best_row(best: Best) -> list[TextCell]:
 
 
 def _kind(puzzle: Best | RunRecord) -> str:
-    return f"{puzzle.family} {puzzle.size}, {_goal_cell(puzzle.goal).text}"
+    return f"{puzzle.family} {puzzle.size}, {_short(puzzle.goal)}"
 
 
-def _goal_cell(goal: str) -> TextCell:
-    return Aside("Goal", goal if len(goal) < 20 else "custom")
+def _goals_differ(found: Sequence[Best | RunRecord]) -> bool:
+    """If so, a table never leaves them out: one board has other answers for another goal, or in another metric."""
+    return len({(each.family, each.goal) for each in found}) > len({each.family for each in found})
+
+
+def _short(goal: str) -> str:
+    return goal if len(goal) < 20 else "custom"

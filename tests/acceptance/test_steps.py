@@ -1,10 +1,12 @@
 """`--metric steps` through the command and the page."""
 
+from puzzlemill.cli.render import terminal
 from tests.integration.test_web import stored, visitor  # noqa: F401
+from tests.support.in_process import command
 from tests.unit.test_step_metric import BOARD, SLIDES
 
 
-def test_results_in_steps_never_mix_with_those_in_slides(local):
+def test_results_in_steps_never_mix_with_those_in_slides(local, monkeypatch):
     local.write("a.txt", BOARD)
     local.write("answer.txt", " ".join(SLIDES))
     local.write("mine.py", f"import puzzlemill\n\n@puzzlemill.solver()\ndef mine(puzzle):\n    return {SLIDES}\n")
@@ -19,6 +21,9 @@ def test_results_in_steps_never_mix_with_those_in_slides(local):
     local.run("show", steps[0]["run"], "--as", "course-csv", "-o", "best.csv")
     checked = [local.records("verify", "a.txt", file, "--metric", "steps") for file in ("answer.txt", "best.csv")]
     assert [mark["length"] for (mark,) in checked] == [11, 9]
+    monkeypatch.setenv("COLUMNS", "70")
+    monkeypatch.setattr(terminal, "_is_terminal", lambda: True)
+    assert [command(local.database_url, listing).stdout.count("steps") for listing in ("history", "best")] == [4, 1]
 
 
 def test_page_solves_in_steps_and_offers_the_run_again_in_steps(stored):  # noqa: F811
