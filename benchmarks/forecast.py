@@ -48,7 +48,7 @@ def measure(mill: Mill, slots: list[int], target: int, restarts: int, **asked: o
             run(size, restarts=2 * size)  # Starts the solver processes.
         for done in range(1, BATCHES + 1):
             while hits < HITS * done / BATCHES:
-                runs = run(slots[len(pilots) % len(slots)])
+                runs = run(slots[len(pilots) % len(slots)], restarts=max(restarts // 10, *slots))
                 pilots.append(runs[0].batch)
                 hits += sum((each.length or target + 1) <= target for each in runs)
             for size in slots:

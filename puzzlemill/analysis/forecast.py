@@ -21,7 +21,7 @@ _COLUMNS = (
     *("batch_id", "source_id", "solver_id", "seed", "solve_seconds", "cpu_seconds", "expanded"),
     *("was_stopped", "cut_short", "read_best"),
 )
-_LIMITS = (BatchRow.time_limit, BatchRow.clock, BatchRow.memory_limit)
+_LIMITS = (BatchRow.time_limit, BatchRow.clock, BatchRow.memory_limit, BatchRow.node_limit)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -150,6 +150,10 @@ def test_the_restarts_of_a_users_solver_end_in_advice(local):
         command(local.database_url, "forecast").stdout.split()
     )
     assert "Too little data" in command(local.database_url, "forecast", "--target", 0).output
+    local.run("submit", "board.txt", *asked, "--node-limit", found["best_node_limit"], "--seed", 200)
+    (limited,) = Client(local.database, Settings()).forecast()
+    assert (limited.restarts, limited.left_out, limited.best_node_limit) == (200, 200, None)
+    assert limited.chance_low < 0.25 < limited.chance_high
 
 
 @pytest.mark.parametrize("asked", [{"confidence": 95}, {"confidence": "nan"}, {"slots": "1,,8"}, {"slots": []}])
