@@ -1,16 +1,22 @@
 """What a user can ask without an open client. `--help` loads this file, so its slow imports are made late."""
 
+import math
+import os
 from collections.abc import Collection
 from contextlib import closing, suppress
-from typing import Any, Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
 
-from puzzlemill.client.options import make_request
+from puzzlemill.client.options import checked, make_request, path, whole
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import PuzzlemillError
 from puzzlemill.models.db.urls import mask
 from puzzlemill.scheduler.settings import DEFAULT_QUEUE, Settings
 
-__all__ = ["Settings", "load_addons", "mask", "run_worker", "stored_names", "upgrade_database"]
+if TYPE_CHECKING:
+    from puzzlemill.cluster.lifecycle import Cluster
+
+__all__ = ["Settings", "load_addons", "mask", "run_worker", "start_cluster", "stored_names", "upgrade_database"]
 
 _NAME_QUERIES = {
     "solvers": "SELECT DISTINCT name FROM solvers",
@@ -26,7 +32,14 @@ def load_addons(settings: Settings | None = None, /, **addons: Any) -> Catalogue
 
 
 def run_worker(
-    settings: Settings, *, slots: int, fewest_slots: int | None, queues: Collection[str], json_logs: bool, **addons: Any
+    settings: Settings,
+    *,
+    slots: int,
+    fewest_slots: int | None,
+    queues: Collection[str],
+    json_logs: bool,
+    exit_when_idle: float | None = None,
+    **addons: Any,
 ) -> int:
     """Be a Celery worker until told to stop. Returns the exit code."""
     from puzzlemill.worker.celery import service
@@ -38,7 +51,15 @@ def run_worker(
         queues=sorted(set(queues)) or [DEFAULT_QUEUE],
         catalogue=load_addons(settings, **addons),
         json_logs=json_logs,
+        idle_seconds=exit_when_idle or math.inf,
     )
+
+
+def start_cluster(folder: str | os.PathLike[str], *, listen: str | None = None, workers: int = 0) -> "Cluster":
+    """As `puzzlemill cluster start`, for the length of a `with` block. Give its `file` to `connect`."""
+    from puzzlemill.cluster.lifecycle import Cluster
+
+    return Cluster(Path(checked("folder", path, folder)), listen, checked("workers", whole(0), workers))
 
 
 def upgrade_database(settings: Settings) -> tuple[str, str]:

@@ -17,6 +17,7 @@ from puzzlemill.plugins.solvers import Run, solver
 
 if TYPE_CHECKING:
     from puzzlemill.client.connection import connect
+    from puzzlemill.client.services import start_cluster
 
 UNSOLVABLE = Status.UNSOLVABLE
 """What a solver returns to say that its puzzle has no solution."""
@@ -41,6 +42,7 @@ __all__ = [
     "parse",
     "solve",
     "solver",
+    "start_cluster",
     "verify",
 ]
 
@@ -50,9 +52,13 @@ def __dir__() -> list[str]:
 
 
 def __getattr__(name: str) -> object:
-    """`connect` is imported on first use, because the job system is slow to load."""
+    """`connect` and `start_cluster` are imported on first use, because the job system is slow to load."""
     if name == "connect":
         from puzzlemill.client.connection import connect
 
         return connect
+    if name == "start_cluster":
+        from puzzlemill.client.services import start_cluster
+
+        return start_cluster
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -18,6 +18,7 @@ from redis.connection import parse_url
 from redis.exceptions import NoPermissionError, ReadOnlyError
 
 from puzzlemill.core.errors import ServiceError, UsageError
+from puzzlemill.models.db.cluster_file import Address
 from puzzlemill.models.db.urls import check_url, mask
 
 WORK_TASK = "puzzlemill.work"
@@ -47,11 +48,12 @@ def queue_name(worker: str) -> str:
 class CeleryApp(Celery):  # type: ignore[misc]
     """For clients, workers and Celery's tools. It ignores the CELERY_* variables, which are another application's."""
 
-    def __init__(self, url: str) -> None:
-        self._url, options = _split_url(url)
+    def __init__(self, url: Address) -> None:
+        self._url, options = _split_url(url) if isinstance(url, str) else ("redis://cluster", {"cluster": str(url)})
         super().__init__("puzzlemill", loader=_NoConfigModule, backend="disabled", set_as_current=False, fixups=[])
         self.conf.update(
             broker_url=self._url,
+            broker_transport="puzzlemill.scheduler.cluster_transport:FollowingTransport",
             broker_transport_options=_TRANSPORT_DEFAULTS | options,
             broker_connection_retry_on_startup=True,
             broker_connection_max_retries=None,
@@ -110,13 +112,13 @@ def try_writing(channel: Any) -> None:
 class Broker:
     """The sending side, which threads may share. Whatever keeps it from being used is raised as `ServiceError`."""
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: Address) -> None:
         self.app, self._url = CeleryApp(url), url
         self._connection: Any = None
         self._lock = threading.RLock()
 
     def __str__(self) -> str:
-        return mask(self._url)
+        return mask(str(self._url))
 
     def check(self) -> None:
         """Try what a worker needs: keys, and the channels of broadcasts and events. Celery ignores empty messages."""

@@ -9,6 +9,7 @@ from puzzlemill.cli import options
 from puzzlemill.client import options as parsers
 from puzzlemill.client.services import run_worker
 from puzzlemill.core.system.resources import usable_cores
+from puzzlemill.core.units import parse_seconds
 
 
 def _queues(text: str) -> list[str]:
@@ -37,6 +38,12 @@ def _slot_range(text: str) -> tuple[int, int]:
     metavar="NAME",
     help="Repeatable. Default: default.",
 )
+@click.option(
+    "--exit-when-idle",
+    type=options.parsed(parse_seconds),
+    metavar="TIME",
+    help="Exit with 0 after having nothing to do for this long.",
+)
 @options.addon_options
 @click.option("--log-format", type=click.Choice(["text", "json"]), default="text", help="Default: text.")
 @options.service_options
@@ -44,6 +51,7 @@ def worker(
     concurrency: int | None,
     autoscale: tuple[int, int] | None,
     queues: tuple[list[str], ...],
+    exit_when_idle: float | None,
     log_format: str,
     **addons: Any,
 ) -> None:
@@ -58,6 +66,7 @@ def worker(
         fewest_slots=fewest,
         queues=[name for names in queues for name in names],
         json_logs=log_format == "json",
+        exit_when_idle=exit_when_idle,
         **addons,
     )
     click.get_current_context().exit(code)

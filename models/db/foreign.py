@@ -23,6 +23,7 @@ from sqlalchemy import (
 )
 
 from puzzlemill.core.errors import UsageError
+from puzzlemill.models.db.cluster_file import Address
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.schema import REVISION, migrate_to, revision_of
 
@@ -31,8 +32,8 @@ _WAL_VERSIONS = b"\2\2"
 
 
 class ForeignDatabase(Database):
-    def __init__(self, url: str | None) -> None:
-        if url and url.startswith("sqlite:///") and not Path(file := url.removeprefix("sqlite:///")).is_file():
+    def __init__(self, url: Address | None) -> None:
+        if str(url).startswith("sqlite:///") and not Path(file := str(url).removeprefix("sqlite:///")).is_file():
             raise UsageError(f"there is no file {file}")
         super().__init__(url)
         if self.file:

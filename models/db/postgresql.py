@@ -6,13 +6,17 @@ long queries too. So when a call hears nothing for a while, a second connection 
 
 import logging
 import time
-from collections.abc import Callable
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, nullcontext, suppress
+from tempfile import NamedTemporaryFile
 from typing import Any
 
 import psycopg
 from psycopg.abc import RV, PQGen
 from sqlalchemy import URL, Engine, create_engine, event
+
+from puzzlemill.core.errors import PuzzlemillError
+from puzzlemill.models.db.cluster_file import DATABASE_NAME, USER_NAME, ClusterFile
 
 SILENCE_SECONDS = 5.0
 _QUEUE_SECONDS = 25
@@ -31,14 +35,15 @@ PgBouncer makes up the process id. Behind it, any lasting statement of this user
 """
 
 
-def postgresql_engine(url: URL, longest_call: Callable[[], float]) -> Engine:
+def postgresql_engine(url: URL, longest_call: Callable[[], float], cluster: ClusterFile | None) -> Engine:
     """`longest_call` gives the seconds after which a call is given up even though the server is at work on it."""
     engine = create_engine(url, pool_pre_ping=True, pool_size=4, max_overflow=-1)
 
     def connect(_: object, __: object, arguments: list[Any], options: dict[str, Any]) -> _Watched:
         def reach() -> _Watched:
-            # Prepared statements would keep the plans that were made while a table was still small.
-            return _Watched.connect(*arguments, **options, prepare_threshold=None)
+            with _login_to(cluster) if cluster else nullcontext({}) as login:
+                # Prepared statements would keep the plans that were made while a table was still small.
+                return _Watched.connect(*arguments, **options | login, prepare_threshold=None)
 
         connection = reach()
         connection.reach, connection.longest_call = reach, longest_call
@@ -46,6 +51,23 @@ def postgresql_engine(url: URL, longest_call: Callable[[], float]) -> Engine:
 
     event.listen(engine, "do_connect", connect)
     return engine
+
+
+@contextmanager
+def _login_to(cluster: ClusterFile) -> Iterator[dict[str, Any]]:
+    """libpq's options for the cluster as it is now. It takes a certificate only from a file."""
+    try:
+        access = cluster.read()
+    except PuzzlemillError as error:
+        raise psycopg.OperationalError(str(error)) from None
+    login = {"host": ",".join(access.hosts), "port": access.database_port, "dbname": DATABASE_NAME}
+    login |= {"user": USER_NAME, "password": access.database_password, "require_auth": "scram-sha-256"}
+    if not access.certificate:
+        yield login | {"sslmode": "disable"}
+        return
+    with NamedTemporaryFile("w") as trusted:
+        print(access.certificate, file=trusted, flush=True)
+        yield login | {"sslmode": "verify-ca", "sslrootcert": trusted.name}
 
 
 class _Watched(psycopg.Connection[Any]):

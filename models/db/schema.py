@@ -10,6 +10,7 @@ from pathlib import Path
 from sqlalchemy import Connection, func, insert, inspect, select, text
 
 from puzzlemill.core.errors import ServiceError, UsageError
+from puzzlemill.models.db.cluster_file import Address
 from puzzlemill.models.db.database import IN_MEMORY, Database, data_folder
 from puzzlemill.models.tables import Base, IdentityRow
 
@@ -19,7 +20,7 @@ MIGRATIONS = Path(__file__).parents[1] / "migrations"
 _LOCK_KEY = 0x70757A7A6C65
 
 
-def open_database(url: str | None, *, upgrade: bool = False) -> Database:
+def open_database(url: Address | None, *, upgrade: bool = False) -> Database:
     """The database, ready for use. Any number of processes may meet an empty one at once.
 
     An older SQLite file is upgraded after a copy is saved. A server is shared, so it is upgraded only if asked.

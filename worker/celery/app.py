@@ -14,6 +14,6 @@ def _refuse_to_work(**_: object) -> None:
 
 
 if not (_url := Settings.find().broker_url):
-    raise UsageError("set PUZZLEMILL_BROKER_URL to the broker that the workers use")
+    raise UsageError("set PUZZLEMILL_CLUSTER or PUZZLEMILL_BROKER_URL as the workers have it")
 app = CeleryApp(_url)
 signals.celeryd_init.connect(_refuse_to_work)

@@ -1,6 +1,7 @@
 """A thread of the worker's main process gives idle slots their tasks. Each is a slice: a few seconds on one batch."""
 
 import os
+import signal
 import threading
 import time
 from collections import Counter
@@ -66,6 +67,12 @@ class Slices:
         if not ended.runs:
             self._fruitless.add(ended.batch)
 
+    @property
+    def under_way(self) -> bool:
+        """Whether a slot has a task, or is about to get one."""
+        recent = time.monotonic() - _DELIVERY_SECONDS
+        return bool(state.requests or state.active_requests) or any(sent > recent for sent in self._sent.values())
+
     def try_all_again(self) -> None:
         """Until this call, a batch from which a slot could claim nothing is passed over."""
         self._fruitless.clear()
@@ -127,8 +134,16 @@ class Housekeeper:
     """
 
     def __init__(
-        self, database: Database, config: WorkerConfig, heartbeat: Heartbeat, slices: Slices, inbox: Inbox
+        self,
+        database: Database,
+        config: WorkerConfig,
+        heartbeat: Heartbeat,
+        slices: Slices,
+        inbox: Inbox,
+        idle_seconds: float,
     ) -> None:
+        """It stops the worker when no slot has had a run for `idle_seconds`."""
+        self._idle_seconds, self._worked = idle_seconds, 0.0
         self._database, self._config, self._heartbeat = database, config, heartbeat
         self._slices, self._inbox = slices, inbox
         self._busy, self._thread, self._round_due = threading.Lock(), Periodic(self._attend, pause=0), 0.0
@@ -137,6 +152,7 @@ class Housekeeper:
         )
 
     def start(self) -> None:
+        self._worked = time.monotonic()
         self._thread.start()
 
     def stop(self) -> None:
@@ -152,8 +168,15 @@ class Housekeeper:
     def _attend(self) -> None:
         for ended in self._inbox.wait(self._round_due - time.monotonic()):
             self._slices.note_ended(ended)
+            if ended.runs:
+                self._worked = time.monotonic()
         if self._config.stopping():
             self._thread.stopping.set()
+            return
+        if time.monotonic() - self._worked > self._idle_seconds and not self._slices.under_way:
+            events.info("idle", seconds=self._idle_seconds)
+            self._thread.stopping.set()
+            os.kill(os.getpid(), signal.SIGTERM)
             return
         with self._busy:
             if time.monotonic() >= self._round_due:

@@ -1,7 +1,9 @@
 """Putting a Celery worker together, and running it."""
 
 import mmap
+import os
 import signal
+import socket
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
@@ -15,6 +17,7 @@ from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import ServiceError, UsageError
 from puzzlemill.core.system import events
 from puzzlemill.core.system.resources import fair_share
+from puzzlemill.models.db.cluster_file import Address, ClusterFile
 from puzzlemill.models.db.schema import identity_of, open_database
 from puzzlemill.scheduler.broker import NEW_RUNS, STOP_RUNS, WORK_TASK, Broker, CeleryApp, queue_name
 from puzzlemill.scheduler.running.heartbeat import Heartbeat
@@ -22,6 +25,7 @@ from puzzlemill.scheduler.running.offers import ClaimableBatches
 from puzzlemill.scheduler.settings import Settings
 from puzzlemill.worker.celery import logs
 from puzzlemill.worker.celery.housekeeper import Housekeeper, Inbox, Slices
+from puzzlemill.worker.celery.joining import wait_for_cluster
 from puzzlemill.worker.celery.pool_process import PoolProcess
 from puzzlemill.worker.config import StopSignals, WorkerConfig
 
@@ -39,10 +43,13 @@ def run_worker(
     queues: Sequence[str],
     catalogue: Catalogue,
     json_logs: bool,
+    idle_seconds: float,
 ) -> int:
-    """Serve the queues until told to stop. With `fewest_slots`, the pool grows and shrinks with the work."""
+    """Serve the queues until stopped or idle. With `fewest_slots`, the pool grows and shrinks with the work."""
     if not settings.broker_url:
-        raise UsageError("a worker needs --broker or PUZZLEMILL_BROKER_URL; without one, `submit` does the work itself")
+        raise UsageError("a worker needs --cluster, --broker or PUZZLEMILL_BROKER_URL; without, `submit` does the work")
+    if settings.cluster and not _join(settings.cluster, idle_seconds, json_logs):
+        return 0
     broker = Broker(settings.broker_url)
     broker.check()
     database = open_database(settings.database_url)
@@ -67,7 +74,7 @@ def run_worker(
         announce_parts=announce_parts,
     )
     slices = Slices(broker, ClaimableBatches(database, catalogue, queues), heartbeat.name, slots)
-    housekeeper = Housekeeper(database, config, heartbeat, slices, inbox)
+    housekeeper = Housekeeper(database, config, heartbeat, slices, inbox, idle_seconds)
 
     def on_ready(**_: object) -> None:
         events.info("ready", slots=slots, queues=",".join(queues), database=str(database), broker=str(broker))
@@ -93,7 +100,17 @@ def run_worker(
     return 2 if worker.failed else 0
 
 
-def _worker_app(url: str, pool_process: PoolProcess) -> CeleryApp:
+def _join(cluster: ClusterFile, idle_seconds: float, json_logs: bool) -> bool:
+    """False if the worker was told to stop, or has been idle for long enough, before the cluster was up."""
+    logs.configure(socket.gethostname(), as_json=json_logs)
+    with suppress(KeyboardInterrupt):
+        if wait_for_cluster(cluster, idle_seconds):
+            return True
+    events.info("stopped")
+    return False
+
+
+def _worker_app(url: Address, pool_process: PoolProcess) -> CeleryApp:
     def work(task: Any, batch: int, name: str | None) -> dict[str, int]:
         """The name and the result are for whoever watches with Celery's tools."""
         return {"runs": pool_process.work(task.request.id, batch)}
@@ -132,6 +149,8 @@ class _Worker(Worker):  # type: ignore[misc]
         self, app: CeleryApp, name: str, slots: int, fewest_slots: int | None, stop_slots: Callable[[], None]
     ) -> None:
         self._stop_slots = stop_slots
+        self._woken, self._wake = os.pipe()
+        signals.worker_shutting_down.connect(self.wake)
         super().__init__(
             app=app,
             hostname=f"puzzlemill@{name}",
@@ -156,6 +175,14 @@ class _Worker(Worker):  # type: ignore[misc]
         under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
         super().install_platform_tweaks(worker)
         signal.signal(signal.SIGHUP, signal.SIG_IGN if under_nohup else signal.getsignal(signal.SIGTERM))
+
+    def register_with_event_loop(self, hub: Any) -> None:
+        """Celery's signal handlers only set a flag, which its loop would not look at for up to a second."""
+        super().register_with_event_loop(hub)
+        hub.add_reader(self._woken, os.read, self._woken, 64)
+
+    def wake(self, **_: object) -> None:
+        os.write(self._wake, b".")
 
     def on_close(self) -> None:
         self._stop_slots()

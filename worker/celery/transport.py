@@ -15,11 +15,12 @@ from redis import ResponseError
 
 from puzzlemill.core.system import events
 from puzzlemill.scheduler.broker import WORK_TASK, queue_name, try_writing
+from puzzlemill.scheduler.cluster_transport import FollowingChannel
 
 _MALFORMED = (TypeError, ValueError, LookupError, AttributeError, RecursionError)
 
 
-class Channel(redis.Channel):  # type: ignore[misc]
+class Channel(FollowingChannel):
     def _brpop_read(self, **options: Any) -> Any:
         try:
             return super()._brpop_read(**options)

@@ -73,11 +73,13 @@ def catalogue_with(addons: Addons, settings: Settings | None = None) -> Catalogu
 
 
 def entrants_of(addons: Addons, settings: Settings | None) -> list[Origin]:
-    """Copies of them, from which the sandbox will hide the cache and the database of these settings."""
+    """Copies of them, from which the sandbox will hide the cache, and the database or cluster of these settings."""
     if not addons.plugins_from:
         return []
-    with closing(Database((settings or Settings.find()).database_url)) as database:
+    settings = settings or Settings.find()
+    with closing(Database(settings.database_url)) as database:
         private = [str(database.file.resolve())] if database.file else []
+    private += map(str, settings.cluster.secrets) if settings.cluster else ()
     with suppress(CacheError):
         private.append(f"{cache_folder().resolve()}/")
     return entrant_origins(addons, private)

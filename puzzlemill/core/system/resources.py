@@ -1,15 +1,17 @@
 """How many cores and how much memory there really are for runs."""
 
+import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 
 def usable_cores() -> int:
-    """Within this process's CPU affinity and its container's CPU quota."""
+    """What Slurm gave this task, or else those within this process's CPU affinity and its container's CPU quota."""
     from loky import cpu_count
 
-    return int(cpu_count())
+    return _slurm_cores() or int(cpu_count())
 
 
 _CGROUPS, _OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
@@ -19,8 +21,8 @@ _NO_LIMIT = 1 << 62
 
 
 def fair_share(processes: int) -> int:
-    """The bytes that each of this many solver processes may use at once, within any container's limit."""
-    return share_of(min([host_memory(), *_container_room()]), processes)
+    """The bytes that each of this many solver processes may use at once, within any container's or job's limit."""
+    return share_of(min([host_memory(), *_container_room(), *_slurm_memory()]), processes)
 
 
 def host_memory() -> int:
@@ -32,6 +34,23 @@ def host_memory() -> int:
 
 def share_of(available: int, processes: int) -> int:
     return max(_LEAST, int(available * _USABLE / processes))
+
+
+def _slurm(name: str) -> int:
+    """The number with which Slurm's variable begins, as 4 of `4(x2),3`. It is 0 outside a job."""
+    number = re.match(r"[0-9]+", os.environ.get(f"SLURM_{name}", ""))
+    return int(number[0]) if number else 0
+
+
+def _slurm_cores() -> int:
+    """Under `srun`, the tasks on a node share what the job has there."""
+    return _slurm("CPUS_PER_TASK") or _slurm("CPUS_ON_NODE") // (_slurm("STEP_TASKS_PER_NODE") or 1)
+
+
+def _slurm_memory() -> list[int]:
+    """Not every site enforces it by a control group. Slurm's 0 means all of the node's memory."""
+    for_task = _slurm("MEM_PER_NODE") // (_slurm("STEP_TASKS_PER_NODE") or 1)
+    return [megabytes << 20 for megabytes in (for_task, _slurm("MEM_PER_CPU") * _slurm_cores()) if megabytes]
 
 
 def _container_room() -> list[int]:
