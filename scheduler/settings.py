@@ -58,7 +58,7 @@ def table_advice(table: str) -> str:
 
 
 def _cluster_file(given: object) -> ClusterFile:
-    """The cluster's folder may stand for its file. One that is not there yet is no error, since a worker waits for it."""
+    """The cluster's folder may stand for its file. It need not be there yet, since a worker waits for it."""
     if not isinstance(given, str | os.PathLike):
         raise UsageError(f"cluster must be a path, not {type(given).__name__}")
     path = Path(given).expanduser().absolute()

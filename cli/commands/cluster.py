@@ -32,8 +32,6 @@ def start(folder: Path, listen: str | None, workers: int) -> None:
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, lambda *_: running.stopping.set())
     with running:
-        note(
-            f"The cluster is up. Ctrl-C stops it. To use it: export PUZZLEMILL_CLUSTER={shlex.quote(str(running.file))}"
-        )
+        note(f"The cluster is up. To use it: export PUZZLEMILL_CLUSTER={shlex.quote(str(running.file))}")
         running.wait()
     note("The cluster has stopped.")

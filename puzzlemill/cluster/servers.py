@@ -39,9 +39,7 @@ def find_programs(*names: str) -> list[Path]:
     """Those on the PATH come first, then those beside Python, and then those where systems' packages put them."""
     elsewhere = [folder for pattern in _OFF_THE_PATH for folder in sorted(Path("/").glob(pattern), reverse=True)]
     folders = [*os.get_exec_path(), Path(sys.executable).parent, *elsewhere]
-    return [
-        Path(found).absolute() for folder in folders for name in names if (found := shutil.which(name, path=folder))
-    ]
+    return [Path(found).absolute() for each in folders for name in names if (found := shutil.which(name, path=each))]
 
 
 def required_program(package: str, *names: str) -> Path:
@@ -281,9 +279,7 @@ class PostgreSQL(Server):
             self.connect().close()
         except psycopg.OperationalError as error:
             if "authentication failed" in str(error):
-                raise ServiceError(
-                    f"the data in {self.folder} has another password than the one kept beside it"
-                ) from None
+                raise ServiceError(f"the data in {self.folder} has another password than the folder keeps") from None
             return False
         return True
 
