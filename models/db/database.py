@@ -12,6 +12,7 @@ from sqlalchemy import URL, Connection, Engine, Row, Select, StaticPool, create_
 from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random
 
 from puzzlemill.core.errors import PuzzlemillError, ServiceError, UsageError
+from puzzlemill.models.db.cluster_file import Address, ClusterFile
 from puzzlemill.models.db.sqlite import open_sqlite
 from puzzlemill.models.db.urls import check_url, mask
 
@@ -62,9 +63,10 @@ class QueryError(PuzzlemillError):
 class Database:
     """A database that threads may share. Whatever keeps it from being used is raised as `ServiceError`."""
 
-    def __init__(self, url: str | None) -> None:
+    def __init__(self, url: Address | None) -> None:
         """`None` is the SQLite file in the user's data folder."""
-        self.url = _parse(url) if url else _default_url()
+        self._cluster = url if isinstance(url, ClusterFile) else None
+        self.url = _parse("postgresql://" if self._cluster else str(url)) if url else _default_url()
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self.file = (
             Path(self.url.database) if self.is_sqlite and self.url.database not in (None, "", ":memory:") else None
@@ -77,13 +79,15 @@ class Database:
         else:
             from puzzlemill.models.db.postgresql import postgresql_engine
 
-            self.engine = postgresql_engine(self.url, lambda: self.longest_call)
+            self.engine = postgresql_engine(self.url, lambda: self.longest_call, self._cluster)
         # SQLite has one writer at a time, and waiting here is quicker than its own polling.
         self._write_lock: AbstractContextManager[object] = threading.RLock() if self.is_sqlite else nullcontext()
         self._read_lock = self._write_lock if self.in_memory else nullcontext()
 
     def __str__(self) -> str:
-        return str(self.file) if self.file else mask(self.url.set(query={}).render_as_string().replace("+psycopg", ""))
+        return str(
+            self.file or self._cluster or mask(self.url.set(query={}).render_as_string().replace("+psycopg", ""))
+        )
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
