@@ -8,7 +8,6 @@ import ctypes
 import logging
 import multiprocessing
 import resource
-import signal
 import threading
 import time
 from contextlib import suppress
@@ -16,7 +15,6 @@ from functools import partial
 from unittest.mock import patch
 
 import psutil
-import psycopg
 
 from benchmarks.harness import main, report
 from puzzlemill import Result, Status
@@ -31,41 +29,12 @@ from puzzlemill.scheduler.running.run_spec import Outcome
 from puzzlemill.worker.slot import Slot
 from tests.support.samples import ONE_MOVE
 from tests.support.scheduling import config_for, store
-from tests.support.services import PostgreSQL, Server, program, until
+from tests.support.services import PgBouncer, PostgreSQL, until
 
-SLOTS, PROCESSES, SERVER_CONNECTIONS = 1000, 4, 20
+SLOTS, PROCESSES = 1000, 4
 RUN_SECONDS = (10, 3, 1)
 SETTLING_SECONDS, MEASURED_SECONDS = 10, 30
 SOLVED = Result(status=Status.SOLVED, moves=["R"], complete=True)
-
-
-class PgBouncer(Server):
-    stop_signal = signal.SIGKILL
-
-    def __init__(self, postgresql: PostgreSQL) -> None:
-        super().__init__()
-        self.postgresql, self.account = postgresql, postgresql.account
-
-    def url(self, name: str) -> str:
-        return self.postgresql.url(name).replace(f":{self.postgresql.port}/", f":{self.port}/")
-
-    def prepare(self) -> None:
-        self.folder.chmod(0o755)
-        (self.folder / "users").write_text(f'"{self.postgresql.user}" "{self.postgresql.password}"\n')
-        (self.folder / "settings").write_text(
-            f"[databases]\n* = host=127.0.0.1 port={self.postgresql.port}\n"
-            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
-            "auth_type = md5\nauth_file = users\npool_mode = transaction\nlisten_backlog = 1024\n"
-            f"max_client_conn = {2 * SLOTS}\ndefault_pool_size = {SERVER_CONNECTIONS}\n"
-        )
-
-    def arguments(self) -> list[str]:
-        return [program("pgbouncer", "/usr/sbin"), "settings"]
-
-    def answers(self) -> bool:
-        with suppress(psycopg.OperationalError), psycopg.connect(self.url("postgres")):
-            return True
-        return False
 
 
 class Sleeper:

@@ -83,7 +83,7 @@ def long_run() -> None:
         mill.worker(*PLUGINS)
         mill.detach(*WITH_PLUGINS, "--solver", "improver", "--time-limit", "10m")
         until(lambda: mill.count("status = 'running' AND length = 3"))
-        log = mill.postgresql.folder / "log"
+        log = mill.postgresql.log
         skipped = len(log.read_text())
         time.sleep(WATCHED_SECONDS)
         lines = re.findall(r"\[(\d+)\] LOG: +(?:statement|execute)(.*)", log.read_text()[skipped:])

@@ -4,6 +4,7 @@ import signal
 
 import pytest
 
+from puzzlemill.cluster.servers import MissingProgramError
 from tests.support.mill import ROOT, Mill
 from tests.support.samples import PLUGINS
 from tests.support.services import MissingService, PostgreSQL, Redis
@@ -11,7 +12,7 @@ from tests.support.warm_start import WarmStart
 
 
 def pytest_configure():
-    for name in ("DATABASE_URL", "BROKER_URL", "LEASE_SECONDS"):
+    for name in ("DATABASE_URL", "BROKER_URL", "CLUSTER", "LEASE_SECONDS"):
         os.environ.pop(f"PUZZLEMILL_{name}", None)
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each of hundreds of commands compiles its source again.
     os.environ["PUZZLEMILL_CACHE_DIR"] = str(ROOT / ".pytest_cache" / "puzzlemill")
@@ -29,7 +30,7 @@ def pytest_collection_modifyitems(items):
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(call):
     """A missing service is a skip with its reason, or a failure where the services are required."""
-    missing = call.excinfo and call.excinfo.errisinstance(MissingService)
+    missing = call.excinfo and call.excinfo.errisinstance((MissingService, MissingProgramError))
     if missing and not os.environ.get("PUZZLEMILL_REQUIRE_SERVICES"):
         try:
             pytest.skip(str(call.excinfo.value))

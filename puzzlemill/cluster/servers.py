@@ -318,7 +318,6 @@ class PgBouncer(Server):
 
     postgresql: PostgreSQL
     user: str
-    pool_size: int = 30
 
     def prepare(self) -> None:
         tls = ["sslmode = require", "cert_file = certificate.pem", "key_file = key.pem"] if self.certificate else []
@@ -328,7 +327,7 @@ class PgBouncer(Server):
             *("[databases]", f"* = host={self.postgresql.local_address} port={self.postgresql.port}", "[pgbouncer]"),
             *(f"listen_addr = {self.address}", f"listen_port = {self.port}", "listen_backlog = 4096"),
             *("unix_socket_dir =", "auth_type = scram-sha-256", "auth_file = users", "server_tls_sslmode = prefer"),
-            *("pool_mode = transaction", f"default_pool_size = {self.pool_size}", "max_client_conn = 10000"),
+            *("pool_mode = transaction", "default_pool_size = 20", "max_client_conn = 10000"),
             *("server_login_retry = 1", "log_connections = 0", "log_disconnections = 0", "log_stats = 0"),
             *(f"client_tls_{line}" for line in tls),
         )

@@ -56,9 +56,12 @@ def test_ports_are_on_loopback_and_workers_can_be_scaled(services):
 
 def test_the_services_own_commands_make_a_healthy_cluster(services, tmp_path):
     created = services["postgres"]["environment"]
+    database, *database_options = services["postgres"]["command"]
+    broker, *broker_options = services["redis"]["command"]
+    assert (database, broker) == ("postgres", "redis-server")
     with (
-        PostgreSQL(password=created["POSTGRES_PASSWORD"], command=services["postgres"]["command"]) as postgresql,
-        Redis(password=SECRETS["REDIS_PASSWORD"], command=services["redis"]["command"]) as redis,
+        PostgreSQL(password=created["POSTGRES_PASSWORD"], arguments=database_options, durable=False) as postgresql,
+        Redis(arguments=broker_options) as redis,
         Mill(tmp_path) as mill,
     ):
         assert created["POSTGRES_USER"] == postgresql.user

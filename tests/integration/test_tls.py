@@ -1,12 +1,12 @@
 """A cluster whose servers speak TLS, set up as docs/cluster.md says."""
 
-import os
 import subprocess
 
+from puzzlemill.cluster.servers import Certificate
 from puzzlemill.scheduler.broker import CeleryApp
 from tests.support.mill import Mill
 from tests.support.samples import ONE_MOVE
-from tests.support.services import PostgreSQL, Redis, free_port, program
+from tests.support.services import PostgreSQL, Redis, program
 
 
 def certificate(folder):
@@ -16,21 +16,12 @@ def certificate(folder):
     return folder / "cert.pem", folder / "key.pem"
 
 
-class SecurePostgreSQL(PostgreSQL):
-    def prepare(self):
-        super().prepare()
-        self.certificate, key = certificate(self.folder)
-        os.chown(key, self.folder.stat().st_uid, -1)
-        self.command = ["postgres", "--ssl=on", f"--ssl_cert_file={self.certificate}", f"--ssl_key_file={key}"]
-
-
 def test_workers_and_clients_check_certificates(tmp_path):
     trusted, key = certificate(tmp_path)
-    port, secure = free_port(), ["--tls-cert-file", trusted, "--tls-key-file", key, "--tls-auth-clients", "no"]
-    command = ["redis-server", "--requirepass", "secret-word", "--tls-port", str(port), *secure]
-    with SecurePostgreSQL() as postgresql, Redis(password="secret-word", command=command):
-        broker = f"rediss://:secret-word@127.0.0.1:{port}/0"
-        database = f"{postgresql.new_database()}?sslmode=verify-full&sslrootcert={postgresql.certificate}"
+    own = Certificate(trusted.read_text(), key.read_text())
+    with PostgreSQL(certificate=own, durable=False) as postgresql, Redis(certificate=own) as redis:
+        broker = redis.url.replace("redis://", "rediss://")
+        database = f"{postgresql.new_database()}?sslmode=verify-full&sslrootcert={trusted}"
         with Mill(tmp_path, database=database, broker=f"{broker}?ssl_ca_certs={trusted}") as mill:
             mill.worker()
             assert [record["length"] for record in mill.records("submit", "--board", ONE_MOVE, timeout=60)] == [1]
