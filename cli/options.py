@@ -70,6 +70,7 @@ def _setting(name: str, **details: Any) -> Decorator:
 
 debug_option = _setting("--debug", is_flag=True, help="Show the traceback of an error.")
 service_options = together(
+    _setting("--cluster", metavar="FILE", help="Or PUZZLEMILL_CLUSTER. From `cluster start`, in place of both URLs."),
     _setting("--database", metavar="URL", help="Or PUZZLEMILL_DATABASE_URL. Default: SQLite in your data folder."),
     _setting("--broker", metavar="URL", help="Or PUZZLEMILL_BROKER_URL. Default: none; runs execute here."),
     _setting("--lease", metavar="TIME", help="Or PUZZLEMILL_LEASE_SECONDS. How long a claim outlives its worker: 30s."),
@@ -83,7 +84,7 @@ def debugging(context: click.Context) -> bool:
 
 def settings() -> Settings:
     given = click.get_current_context().meta
-    return Settings.find(*(given.get(f"puzzlemill.{name}") for name in ("database", "broker", "lease")))
+    return Settings.find(*(given.get(f"puzzlemill.{name}") for name in ("database", "broker", "lease", "cluster")))
 
 
 def client() -> "Client":

@@ -21,6 +21,7 @@ from puzzlemill.client.services import load_addons
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.system import events
 from puzzlemill.core.system.files import write_files
+from puzzlemill.models.db.cluster_file import ClusterFile
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.db.foreign import ForeignDatabase, at_current_schema
 from puzzlemill.models.db.schema import identity_of, open_database, scratch_database
@@ -42,10 +43,14 @@ if TYPE_CHECKING:
 
 
 def connect(
-    database: str | os.PathLike[str] | None = None, broker: str | None = None, *, lease: float | str | None = None
+    database: str | os.PathLike[str] | None = None,
+    broker: str | None = None,
+    *,
+    lease: float | str | None = None,
+    cluster: str | os.PathLike[str] | None = None,
 ) -> "Client":
     """Open the history. What is left out comes from the command line's variables and defaults."""
-    return Client.open(Settings.find(database, broker, lease))
+    return Client.open(Settings.find(database, broker, lease, cluster))
 
 
 def prepare(
@@ -193,10 +198,11 @@ class Client(History):
     def copy_from(
         self, source: str | os.PathLike[str], *, plugins: Any = (), progress: OnProgress = lambda *_: None
     ) -> list[Merged]:
-        """Add the finished batches of another database, a URL or a SQLite file, that this one lacks."""
+        """Add the finished batches of another database, a URL, SQLite file or cluster file, that this one lacks."""
         load_addons(plugins=plugins)
         url = options.checked("source", options.path, source)
-        other = ForeignDatabase(url if "://" in url else f"sqlite:///{url}")
+        cluster = ClusterFile(Path(url)) if url.endswith(".toml") else None
+        other = ForeignDatabase(cluster or (url if "://" in url else f"sqlite:///{url}"))
         with closing(other), at_current_schema(other) as connection:
             return list(merge(connection, self.database, progress))
 
