@@ -18,7 +18,8 @@ class Host(NamedTuple):
 @contextmanager
 def two_hosts():
     ip, names = program("ip", "/usr/sbin"), [f"puzzlemill-{secrets.token_hex(4)}" for _ in range(2)]
-    hosts = [Host(f"192.0.2.{number}", [ip, "netns", "exec", name]) for number, name in enumerate(names, 1)]
+    # `ip netns exec` would also hide the control groups, without which Slurm does not start.
+    hosts = [Host(f"192.0.2.{n}", [program("nsenter"), f"--net=/run/netns/{name}"]) for n, name in enumerate(names, 1)]
     with ExitStack() as cleanup:
         for name in names:
             if os.geteuid() or subprocess.run([ip, "netns", "add", name], check=False).returncode:
