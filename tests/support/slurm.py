@@ -40,6 +40,7 @@ def slurm(environment, home):
     """Yields a function that runs a shell command on the login node, and returns what it printed."""
     munged, controller, node = (program(name, "/usr/sbin") for name in ("munged", "slurmctld", "slurmd"))
     with TemporaryDirectory() as folder, two_hosts() as (host, _), ExitStack() as cleanup:
+        Path(folder, "spool").mkdir()
         Path(folder, "key").write_bytes(os.urandom(128))
         Path(folder, "slurm.conf").write_text(_SETTINGS.format(host=socket.gethostname().split(".")[0], folder=folder))
         environment = environment | {"SLURM_CONF": f"{folder}/slurm.conf"}
