@@ -79,6 +79,10 @@ class Chunk:
             self._collect_findings()
             self._supervisor.kill()
             self._outcomes.append(Outcome.broken_off(run))
+        if self._config.stopping():  # Slurm and systemd end a worker's solver processes along with it.
+            self._outcomes = [
+                each._replace(lost=False, interrupted=True) if each.lost else each for each in self._outcomes
+            ]
         retry_during_outage(self._database, lambda: self._record(self.lease), unless=self._config.stopping)
 
     def _keep_alive(self, run: RunSpec) -> None:
