@@ -1,5 +1,6 @@
 """A process of Celery's prefork pool, which is one slot."""
 
+import os
 import signal
 import time
 from collections.abc import Iterator
@@ -46,9 +47,11 @@ class PoolProcess:
                 self._inbox.wake(EndedSlice(task, batch, runs))
         return runs
 
-    def close(self, **_: object) -> None:
+    def close(self, exitcode: int, **_: object) -> None:
         if self._slot:
             self._slot.close()
+        if self._config.stopping():
+            os._exit(exitcode)  # The pool would sleep for a second first.
 
     def _go_on_without_broker(self, slot: Slot, found_work: int) -> None:
         """While Redis is away no next task can come, so this one takes whatever there is."""
