@@ -25,7 +25,7 @@ class PoolProcess:
     def __init__(self, database: Database, broker: Broker, config: WorkerConfig, inbox: Inbox) -> None:
         self._database, self._broker, self._inbox = database, broker, inbox
         self._config = replace(config, stopping=lambda: self._terminated or config.stopping())
-        self._terminated = False
+        self._terminated, self._worker_is_stopping = False, config.stopping
         self._slot: Slot | None = None
 
     def start(self, **_: object) -> None:
@@ -68,7 +68,7 @@ class PoolProcess:
             yield
         finally:
             signal.signal(signal.SIGTERM, usual)
-            if self._terminated:
+            if self._terminated and not self._worker_is_stopping():  # Or the pool would log a lost task.
                 signal.raise_signal(signal.SIGTERM)
 
     def _note_termination(self, *_: object) -> None:
