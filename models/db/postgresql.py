@@ -7,7 +7,7 @@ long queries too. So when a call hears nothing for a while, a second connection 
 import logging
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, nullcontext, suppress
+from contextlib import closing, contextmanager, suppress
 from tempfile import NamedTemporaryFile
 from typing import Any
 
@@ -41,7 +41,7 @@ def postgresql_engine(url: URL, longest_call: Callable[[], float], cluster: Clus
 
     def connect(_: object, __: object, arguments: list[Any], options: dict[str, Any]) -> _Watched:
         def reach() -> _Watched:
-            with _login_to(cluster) if cluster else nullcontext({}) as login:
+            with _login_to(cluster) as login:
                 # Prepared statements would keep the plans that were made while a table was still small.
                 return _Watched.connect(*arguments, **options | login, prepare_threshold=None)
 
@@ -54,8 +54,11 @@ def postgresql_engine(url: URL, longest_call: Callable[[], float], cluster: Clus
 
 
 @contextmanager
-def _login_to(cluster: ClusterFile) -> Iterator[dict[str, Any]]:
+def _login_to(cluster: ClusterFile | None) -> Iterator[dict[str, Any]]:
     """libpq's options for the cluster as it is now. It takes a certificate only from a file."""
+    if not cluster:
+        yield {}
+        return
     try:
         access = cluster.read()
     except PuzzlemillError as error:

@@ -38,7 +38,7 @@ class MissingProgramError(ServiceError):
 def find_programs(*names: str) -> list[Path]:
     """Those on the PATH come first, then those beside Python, and then those where systems' packages put them."""
     elsewhere = [folder for pattern in _OFF_THE_PATH for folder in sorted(Path("/").glob(pattern), reverse=True)]
-    folders = [*os.get_exec_path(), Path(sys.executable).parent, *elsewhere]
+    folders = [*map(Path, os.get_exec_path()), Path(sys.executable).parent, *elsewhere]
     return [Path(found).absolute() for each in folders for name in names if (found := shutil.which(name, path=each))]
 
 
