@@ -36,7 +36,8 @@ def upgrade() -> None:
 def copy(source: str, plugins: tuple[str, ...], style: str) -> None:
     """Add another database's finished batches to this one.
 
-    SOURCE is a URL or a SQLite file, and is not changed. Every solution is replayed, and no batch is added twice.
+    SOURCE is a URL, a SQLite file or a cluster file, and is not changed. Every solution is replayed, and no batch is
+    added twice.
     """
     from puzzlemill.cli.render.activity import print_merged
     from puzzlemill.cli.render.terminal import counting, note
