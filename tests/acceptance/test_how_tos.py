@@ -44,7 +44,10 @@ def test_the_tutorial_goes_from_a_folder_of_boards_to_a_heuristic_of_ones_own(lo
 def test_tuning_goes_from_one_file_to_a_plot_and_a_tested_claim(local):
     assert (EXAMPLES / "tuning.toml").read_text() in follow("how-to/tuning.md", local)
     assert (local.folder / "plots" / "sweep.png").read_bytes().startswith(b"\x89PNG")
-    assert local.query("SELECT min(seed), count(*) FROM results WHERE batch_name = 'check'") == [(1000, 60)]
+    assert local.query("SELECT DISTINCT seed >= 1000 FROM results WHERE batch_name = 'parts' ORDER BY 1") == [
+        (0,),
+        (1,),
+    ]
 
 
 def test_a_pilot_on_one_board_gives_a_plan_that_reaches_its_target(local):
