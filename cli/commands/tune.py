@@ -23,6 +23,7 @@ from puzzlemill.cli import options
 @options.board_option
 @options.request_option("--time-limit", "TIME", "For one run. Default: 60s, or the --effort.")
 @options.request_option("--memory-limit", "SIZE", "For one run. Default: a fair share.")
+@options.request_option("--node-limit", "N", "The most expansions of one run.")
 @options.request_option("--clock", "wall|cpu", "What --time-limit counts. Default: wall.")
 @options.addon_options
 @options.request_option("--priority", "N", "Higher goes first. Default: 0.")

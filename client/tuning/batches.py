@@ -119,7 +119,9 @@ class TuningBatches:
 
     def have_other_limits(self) -> bool:
         stored = (Request.from_row(batch_row(self._database, batch)) for batch in self.ids)
-        return any(each.limits != self._request.limits for each in stored)
+        return any(
+            (each.limits, each.node_limit) != (self._request.limits, self._request.node_limit) for each in stored
+        )
 
     def _seconds_spent_earlier(self) -> float:
         """For how long at least one of them was under way, after their first result."""

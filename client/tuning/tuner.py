@@ -48,6 +48,8 @@ class Tuner:
             raise UsageError("tune takes one solver and a budget, as in --solver cut:divider=2..50 --budget 5m")
         if request.name and (request.name.isdecimal() or request.name in ("last", "all")):
             raise UsageError(f"in a command, {request.name} is not read as a name; choose another")
+        if isinstance(request.node_limit, str):
+            raise UsageError("tune takes a fixed --node-limit; Luby's sequence would begin again in each batch")
         self._budget, self._seed, self._effort = request.budget, request.seed, own.get("effort")
         self._measure = MEASURES[own["measure"]] if "measure" in own else None
         if self._effort:
