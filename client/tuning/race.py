@@ -41,8 +41,8 @@ class Race:
     def next_depths(self, scores: Scores, busy: Collection[str]) -> dict[str, int]:
         """Drops what has lost, and says how far each setting that is not `busy` should go now.
 
-        The leader waits until a rival has caught up, so the runs go to settings that are still in doubt. The defaults
-        go as far as the leader.
+        While there are settings to try, the leader waits until a rival has caught up, so the runs go to those that are
+        still in doubt. The defaults go as far as the leader.
         """
         instances, defaults = scores.instances, self._space.defaults.spec
         leader = next(iter(self.ranking(scores)), "")
@@ -54,7 +54,7 @@ class Race:
             or (scores.depth(spec) < instances.count and not _is_worse(scores, spec, leader))
         }
         depths = {spec: instances.stage_after(scores.depth(spec)) for spec in self._running}
-        if leader and sum(depth > scores.depth(leader) for depth in depths.values()) == 1:
+        if leader and not self.is_exhausted and sum(depth > scores.depth(leader) for depth in depths.values()) == 1:
             depths[leader] = scores.depth(leader)
         beside_leader = scores.depth(leader) if leader in busy else depths.get(leader, 0)
         depths[defaults] = max(depths.get(defaults, 0), beside_leader, instances.stages[0])
