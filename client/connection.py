@@ -2,7 +2,7 @@
 
 import os
 import socket
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from dataclasses import replace
 from datetime import datetime
@@ -40,6 +40,7 @@ from puzzlemill.worker.process.plugin_probe import catalogue_with
 if TYPE_CHECKING:
     from puzzlemill.analysis.heuristic_check import HeuristicCheck
     from puzzlemill.client.puzzle_sets import PuzzleSet
+    from puzzlemill.client.tuning.outcome import Tuning
 
 
 def connect(
@@ -151,6 +152,14 @@ class Client(History):
 
         rows, _ = check_heuristics(puzzles, given, self.backend.settings)
         return Listing(HeuristicCheck.field_names(), lambda: rows)
+
+    def tune(
+        self, puzzles: Puzzles = (), *, progress: Callable[[str], None] = lambda _: None, **given: Any
+    ) -> "Tuning":
+        """Search a sweep within a budget, with the options of `puzzlemill tune`. `progress` gets lines of text."""
+        from puzzlemill.client.tuning.tuner import Tuner
+
+        return Tuner(self, puzzles, given).run(progress)
 
     def start(self, plan: Plan, sources: Iterable[Source], progress: OnStored = lambda _: None) -> Batch | None:
         """The second half of `submit`, for a front end that reads the sources itself. None if there is no run."""
