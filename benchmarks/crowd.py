@@ -40,7 +40,7 @@ SOLVED = Result(status=Status.SOLVED, moves=["R"], complete=True)
 class Sleeper:
     """Stands in for a supervisor: every run takes the same time and is solved."""
 
-    cpu_seconds = 0.0
+    cpu_seconds, awaits_best = 0.0, False
 
     def __init__(self, seconds: float) -> None:
         self.seconds, self.runs, self.due, self.closes_at = seconds, [], 0.0, 0.0
