@@ -344,3 +344,41 @@ def test_progress_shows_the_best_the_bound_and_how_far_the_iteration_is(database
 def test_a_wrong_number_of_slots_is_refused(slots):
     with pytest.raises(UsageError, match=r"slots: .*; give a number of slots, or all"):
         make_request(slots=slots)
+
+
+@on_sqlite
+def test_every_slot_gets_its_own_beam_on_a_large_board_and_the_run_keeps_the_shortest(database, monkeypatch):
+    monkeypatch.setattr("puzzlemill.puzzles.tiles.parts.SOLO_BEAM_NODES", 0)
+    monkeypatch.setattr("puzzlemill.puzzles.tiles.large_boards._MOST_WIDTH", 200)
+    store(database, shuffled_line(0, side=7), "auto", slots="all")
+    finish(database, take(database))
+    first = take(database)
+    finish(database, take(database))
+    leases, solo = [first, *(take(database) for _ in range(5))], runs(database)[0].length
+    assert take(database) is None
+    results = [do(lease.runs[0], lease.limits)[0] for lease in leases]
+    assert len({tuple(result.moves) for result in results}) >= 4
+    for lease in leases:
+        finish(database, lease)
+    (run,) = runs(database)
+    assert run.length == min(result.length for result in results) < solo
+    assert take(database).runs[0].head_start.moves == run.moves
+
+
+@on_sqlite
+def test_a_large_board_that_is_nearly_solved_is_still_proved_in_parts(database, monkeypatch):
+    monkeypatch.setattr("puzzlemill.puzzles.tiles.large_boards.Rounds.widen", lambda *_: None)
+    monkeypatch.setattr("puzzlemill.puzzles.tiles.large_boards._raise_bound", lambda *_: None)
+    monkeypatch.setattr("puzzlemill.puzzles.tiles.large_boards._MOST_WIDTH", 200)
+    board = boards.tiles(3, 6, 6, steps=120)
+    store(
+        database,
+        "/".join(" ".join(map(str, row)) for row in board.rows_of(board.start)),
+        "auto",
+        slots=3,
+        goal=" ".join(map(str, board.goal)),
+    )
+    while lease := take(database):
+        finish(database, lease)
+    (run,) = runs(database)
+    assert (run.length, run.optimal, run.details["parts"] > 3) == (solve(board, "ida").length, True, True)

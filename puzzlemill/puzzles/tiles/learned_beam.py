@@ -10,7 +10,7 @@ import numpy as np
 from puzzlemill.core.solving.space import Heuristic
 from puzzlemill.core.solving.tracker import SubTracker, Tracker
 from puzzlemill.puzzles.tiles.kernel import DIRECTIONS, by_goal_cell
-from puzzlemill.puzzles.tiles.network import shipped_network
+from puzzlemill.puzzles.tiles.network import biased, shipped_network
 from puzzlemill.puzzles.tiles.network_beam import Beam
 from puzzlemill.puzzles.tiles.network_kernel import PATIENCE
 from puzzlemill.puzzles.tiles.peeling import backwards, peel, without_reversals
@@ -32,9 +32,12 @@ def beam(puzzle: Tiles, tracker: Tracker, *, width: int, seed: int, heuristic: H
         general_beam(puzzle, tracker, width=width, seed=seed, heuristic=heuristic)
 
 
-def learned_beam(puzzle: Tiles, tracker: Tracker, width: int, seed: int, seconds: float = math.inf) -> None:
+def learned_beam(
+    puzzle: Tiles, tracker: Tracker, width: int, seed: int, seconds: float = math.inf, *, bias: bool = False
+) -> None:
     """A beam that stalls is finished by peeling. Given `seconds`, it narrows so as to end by then."""
     corner, network = _Corner(puzzle), shipped_network(*puzzle.size)
+    network = biased(network, seed) if bias else network
     most_moves = _NO_LIMIT if tracker.best is None else len(tracker.best) - 1
     seconds *= 0.8 if corner.detour else 1
     solved, codes = Beam(network, tracker, width).search(network, corner.tiles, seed, most_moves, seconds)

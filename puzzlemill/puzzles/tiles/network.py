@@ -35,6 +35,7 @@ BLANK, ARRIVED, CODES = WALL + 1, WALL + 2, 128
 """As a neighbour the blank adds nothing. Its own terms are those of the code ARRIVED + the move that brought it."""
 AROUND = [(down, across) for down in (-1, 0, 1) for across in (-1, 0, 1) if down or across]
 SHIPPED_SIDES = 5, 7, MAX_SIDE
+_BIAS = 0.15
 _NEAR = 7
 """Within this many rows and columns of the blank's corner, each tile has a feature of its own on each cell."""
 
@@ -81,6 +82,18 @@ def shipped_network(rows: int, cols: int) -> Network:
     side = next(side for side in SHIPPED_SIDES if side >= max(rows, cols))
     with one_time(), np.load(Path(__file__).with_name("weights") / f"{side}x{side}.npz") as arrays:
         return build_network(Weights(**arrays), rows, cols)
+
+
+def biased(network: Network, seed: int) -> Network:
+    """The network with a random extra weight on each tile's distance, so that it brings other tiles home first.
+
+    Beams of one network that differ only in their seeds find much the same solution. Biased ones are about as good, and
+    differ enough that the best of them is clearly shorter.
+    """
+    row, col = np.divmod(np.arange(network.rows * network.cols), network.cols)
+    distances = abs(row - row[:, None]) + abs(col - col[:, None])
+    weights = np.random.default_rng(seed).normal(0, _BIAS * SCORE_UNIT, (len(row), 1))
+    return network._replace(terms=network.terms + (weights * distances).ravel().astype(network.terms.dtype))
 
 
 def build_network(weights: Weights, rows: int, cols: int) -> Network:

@@ -1,9 +1,13 @@
 """`ida` and `auto` on sliding tiles, in parts.
 
 An iteration is one of IDA*, and its parts are those of `pattern_search`. The wider beams of `auto` are extras.
+
+On a board without tables, each slot has a `_Lane` of beams, and a part is one beam. Lane 0 does what an unsplit run
+would, and so also has the proof. The others are extras, whose beams are biased.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from puzzlemill.core.solving.parts import Part, PartKind, Split, Work
 from puzzlemill.core.solving.space import Heuristic
@@ -11,6 +15,7 @@ from puzzlemill.core.solving.tracker import Tracker, as_memory_allows
 from puzzlemill.puzzles.tiles import pattern_search, strategy
 from puzzlemill.puzzles.tiles.family import PATTERNS
 from puzzlemill.puzzles.tiles.heuristics import manhattan_distance
+from puzzlemill.puzzles.tiles.large_boards import Rounds
 from puzzlemill.puzzles.tiles.pattern_layouts import ready_layout, required_table
 from puzzlemill.puzzles.tiles.pattern_search import PatternSearch
 from puzzlemill.puzzles.tiles.rules import Tiles
@@ -19,6 +24,19 @@ SOLO_NODES = 10_000_000
 """What `ida` generates before it splits."""
 SOLO_BEAMS = 2
 """How many beams `auto` runs before it splits, each with its turn of the search."""
+SOLO_BEAM_NODES = 1_000_000
+"""The largest beam that `auto` runs on a board without tables before it splits."""
+_CPU_SHARE = 0.92
+"""What the lanes plan to use of a limit on their summed CPU time, so that the slower ones finish too."""
+
+
+class _Lane(NamedTuple):
+    number: int
+    turn: int
+    width: int
+    pace: float
+    is_last: bool
+    """The last lane opens new ones when there are more slots."""
 
 
 class IdaSplitter:
@@ -75,16 +93,42 @@ class AutoSplitter(IdaSplitter):
         if search := strategy.pattern_search(self._puzzle, self._tracker):
             strategy.take_turns(self._puzzle, self._tracker, search, strategy.WIDTHS[:SOLO_BEAMS])
             return self._rest_of(search, strategy.WIDTHS[SOLO_BEAMS:])
-        strategy.auto(self._puzzle, self._tracker)
-        return None
+        rounds = Rounds(self._puzzle, self._tracker)
+        rounds.begin()
+        with as_memory_allows(self._tracker):
+            rounds.widen(SOLO_BEAM_NODES)
+        if self._tracker.proved:
+            return None
+        first, second = (_Lane(number, 0, rounds.width, rounds.pace, number > 0)._asdict() for number in (0, 1))
+        return Split([first], extras=[second])
 
     def do(self, part: Part) -> Sequence[Work]:
+        if isinstance(part.work, dict):
+            return [lane._asdict() for lane in self._follow(_Lane(**part.work), part)]
         if part.kind != PartKind.EXTRA:
             return super().do(part)
         width, *wider = part.work
         with as_memory_allows(self._tracker):
             strategy.run_beam(self._puzzle, self._tracker, width)
             return [wider] if wider else []
+        return []
+
+    def _follow(self, lane: _Lane, part: Part) -> list[_Lane]:
+        """Run the lane's next beam, from the best solution that any lane has found."""
+        if lane.is_last and lane.number < (last := part.slots - 1):
+            return [lane._replace(number=number, is_last=number == last) for number in range(lane.number, last + 1)]
+        tracker, spare = self._tracker, 0.0
+        if tracker.limits.clock == "cpu":
+            spare = max(0, tracker.seconds_left - max(part.seconds, _CPU_SHARE * tracker.seconds_left / part.slots))
+        rounds = Rounds(self._puzzle, tracker, lane.width, lane.pace, spare)
+        if rounds.is_worthwhile(lane.turn):
+            with as_memory_allows(tracker):
+                if not (lane.number or lane.turn):
+                    rounds.widen()
+                rounds.shorten(lane.turn, lane.number)
+                return [lane._replace(turn=lane.turn + 1, pace=rounds.pace)]
+        if not lane.number:
+            rounds.prove()
         return []
 
 
