@@ -349,12 +349,11 @@ def test_a_wrong_number_of_slots_is_refused(slots):
 @on_sqlite
 def test_every_slot_gets_its_own_beam_on_a_large_board_and_the_run_keeps_the_shortest(database, monkeypatch):
     monkeypatch.setattr("puzzlemill.puzzles.tiles.parts.SOLO_BEAM_NODES", 0)
-    monkeypatch.setattr("puzzlemill.puzzles.tiles.large_boards._MOST_WIDTH", 200)
+    monkeypatch.setattr("puzzlemill.puzzles.tiles.large_boards._MOST_WIDTH", 1000)
     store(database, shuffled_line(0, side=7), "auto", slots="all")
     finish(database, take(database))
-    first = take(database)
-    finish(database, take(database))
-    leases, solo = [first, *(take(database) for _ in range(5))], runs(database)[0].length
+    finish(database, take(database))  # This part opens a lane for each of the two workers' three slots.
+    leases, solo = [take(database) for _ in range(6)], runs(database)[0].length
     assert take(database) is None
     results = [do(lease.runs[0], lease.limits)[0] for lease in leases]
     assert len({tuple(result.moves) for result in results}) >= 4
