@@ -13,7 +13,8 @@ from puzzlemill.core.solving.result import Result, Status
 from puzzlemill.core.version import __version__
 from puzzlemill.plugins.families import family
 from puzzlemill.plugins.heuristics import heuristic
-from puzzlemill.plugins.solvers import Run, solver
+from puzzlemill.plugins.run import Run
+from puzzlemill.plugins.solvers import solver
 
 if TYPE_CHECKING:
     from puzzlemill.client.connection import connect
