@@ -19,8 +19,7 @@ from puzzlemill.core.solving.solver import Solver, Value
 from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.plugins.definitions import checked_name, known_families, require_brackets, summary_of
 from puzzlemill.plugins.guards import described, file_of, interrupted_by
-from puzzlemill.plugins.run import NodeLimitedRun, report_counts
-from puzzlemill.plugins.run import Run as Run
+from puzzlemill.plugins.run import NodeLimitedRun, Run, report_counts
 from puzzlemill.solutions.notation import moves_from_answer
 
 _MOST_LEGAL_MOVES = 2000
