@@ -6,7 +6,6 @@ A file is one kernel for one signature: a checksum, then a pickle. A damaged one
 import hashlib
 import inspect
 import pickle
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -76,11 +75,7 @@ def _digest(content: bytes) -> bytes:
 
 
 @cache
-def _kernel_folder() -> Path:
-    """A kernel holds code from many files, so the folder is named after all compiled source."""
-    sources = [_numba.__version__.encode()]
-    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
-        source = path.read_bytes()
-        if path.name == "rules.py" or re.search(rb"puzzlemill\.search\.jit|numba", source):
-            sources.append(source)
-    return cache_folder("kernels", _digest(b"".join(sources)).hex())
+def _kernel_folder(package: Path = Path(__file__).parents[1]) -> Path:
+    """A kernel may hold code or constants from any file, so the folder is named after all the package's source."""
+    sources = [_numba.__version__.encode(), *map(Path.read_bytes, sorted(package.rglob("*.py")))]
+    return cache_folder("kernels", _digest(b"\0".join(sources)).hex())

@@ -62,3 +62,14 @@ def test_kernels_and_tables_are_made_in_memory_where_no_cache_can_be_created(tmp
     assert list(section) == [0, 1, 2]
     with pytest.raises(UsageError, match=r"can't write to .*file/cache/tables"):
         table_cache.build_tables("4x4", lambda _: None)
+
+
+def test_a_change_to_any_source_file_makes_kernels_compile_again(tmp_path, monkeypatch):
+    monkeypatch.setenv("PUZZLEMILL_CACHE_DIR", str(tmp_path / "cache"))
+    folders = []
+    for release, width in enumerate((16, 16, 32)):
+        constants = tmp_path / str(release) / "puzzles" / "constants.py"
+        constants.parent.mkdir(parents=True)
+        constants.write_text(f"WIDTH = {width}")
+        folders.append(kernel_cache._kernel_folder(constants.parents[1]))
+    assert folders[0] == folders[1] != folders[2]
