@@ -225,7 +225,8 @@ def test_the_slurm_how_to_loses_no_run_when_an_array_job_is_cancelled(local):
         assert "JobState=COMPLETED" in shell(f"scontrol show job {job}_2")
         shell(copy)
         shell(stop)
-        until(lambda: "The cluster has stopped" in (local.folder / "slurm-1.out").read_text())
+        until(lambda: not shell("squeue --noheader"), pause=0.5)
+    assert "The cluster has stopped" in (local.folder / "slurm-1.out").read_text()
     assert logs().count("slots=1 ") == 2
     with puzzlemill.connect(local.folder / "results.db", "") as client:
         runs = list(client.history())
