@@ -15,6 +15,7 @@ from puzzlemill.cli.options import debugging, service_options
 from puzzlemill.cli.render.pipes import guarded
 from puzzlemill.cli.signals import INTERRUPTED, stop_on_signals
 from puzzlemill.core.errors import InputError, PuzzlemillError
+from puzzlemill.core.system.environment import withhold_secrets
 from puzzlemill.core.version import __version__
 
 _COMMANDS = [module.name for module in pkgutil.iter_modules(commands.__path__)]
@@ -77,6 +78,7 @@ def main() -> None:
     gc.set_threshold(250_000)
     atexit.register(gc.freeze)
     stop_on_signals()
+    withhold_secrets()
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(errors="backslashreplace")
     sys.stderr = guarded(sys.stderr, outlast_reader=True)

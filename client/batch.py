@@ -1,7 +1,7 @@
 """One batch: following it, stopping it, trying it again, and its results."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -20,11 +20,13 @@ from puzzlemill.models.queries.batches import Progress, is_finished, progress_of
 from puzzlemill.models.queries.filters import Filters
 from puzzlemill.models.queries.history import ORDERS, RunRecord, records
 from puzzlemill.models.queries.solver_totals import SolverTally, Spread, by_solver, spreads
+from puzzlemill.reading import Source
 from puzzlemill.scheduler.cancel import cancel
 from puzzlemill.scheduler.outage import retry_during_outage
 from puzzlemill.scheduler.running.sweep import sweep
 from puzzlemill.scheduler.submitting.drafts import OnStored
-from puzzlemill.scheduler.submitting.request import LIMIT_OPTIONS
+from puzzlemill.scheduler.submitting.request import LIMIT_OPTIONS, Plan
+from puzzlemill.scheduler.submitting.submit import submit
 from puzzlemill.scheduler.upkeep.retry import request_of, retry
 from puzzlemill.worker.process.plugin_probe import catalogue_with
 
@@ -182,3 +184,14 @@ class Batch:
             self.database, lambda: is_finished(self.database, self.id)
         ):
             time.sleep(poll)
+
+
+def start_batch(
+    database: Database, backend: Backend, plan: Plan, sources: Iterable[Source], progress: OnStored = lambda _: None
+) -> Batch | None:
+    """Store a batch, and tell the workers of it. None if there is no run."""
+    backend.check()
+    if (batch := submit(database, sources, plan, progress)) is None:
+        return None
+    backend.start(batch)
+    return Batch(id=batch, database=database, backend=backend, catalogue=plan.catalogue)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
 from puzzlemill.client import options
 from puzzlemill.client.backends import Backend, CeleryBackend
-from puzzlemill.client.batch import Batch
+from puzzlemill.client.batch import Batch, start_batch
 from puzzlemill.client.changes import changed_since
 from puzzlemill.client.experiment import Experiment, experiment_of, parse_versions, with_experiment
 from puzzlemill.client.history import BatchReference, History
@@ -32,7 +32,6 @@ from puzzlemill.reading import Source
 from puzzlemill.scheduler.settings import Settings
 from puzzlemill.scheduler.submitting.drafts import OnStored
 from puzzlemill.scheduler.submitting.request import Plan
-from puzzlemill.scheduler.submitting.submit import submit
 from puzzlemill.scheduler.upkeep.copy import Merged, OnProgress, merge
 from puzzlemill.scheduler.upkeep.prune import choose_batches, delete_batches
 from puzzlemill.worker.process.plugin_probe import catalogue_with
@@ -41,6 +40,7 @@ if TYPE_CHECKING:
     from puzzlemill.analysis.heuristic_check import HeuristicCheck
     from puzzlemill.client.puzzle_sets import PuzzleSet
     from puzzlemill.client.tuning.outcome import Tuning
+    from puzzlemill.client.tuning.tuner import Tuner
 
 
 def connect(
@@ -157,17 +157,17 @@ class Client(History):
         self, puzzles: Puzzles = (), *, progress: Callable[[str], None] = lambda _: None, **given: Any
     ) -> "Tuning":
         """Search a sweep within a budget, with the options of `puzzlemill tune`. `progress` gets lines of text."""
+        return self.tuner(puzzles, **given).run(progress)
+
+    def tuner(self, puzzles: Puzzles = (), **given: Any) -> "Tuner":
+        """The first half of `tune`: check its keywords and read its puzzles."""
         from puzzlemill.client.tuning.tuner import Tuner
 
-        return Tuner(self, puzzles, given).run(progress)
+        return Tuner(self.database, self.backend, puzzles, given)
 
     def start(self, plan: Plan, sources: Iterable[Source], progress: OnStored = lambda _: None) -> Batch | None:
         """The second half of `submit`, for a front end that reads the sources itself. None if there is no run."""
-        self.backend.check()
-        if (batch := submit(self.database, sources, plan, progress)) is None:
-            return None
-        self.backend.start(batch)
-        return Batch(id=batch, database=self.database, backend=self.backend, catalogue=plan.catalogue)
+        return start_batch(self.database, self.backend, plan, sources, progress)
 
     def batch(self, reference: BatchReference) -> Batch:
         """By id, by name (the newest of that name), or `last`."""

@@ -8,6 +8,7 @@ from typing import Self
 from urllib.parse import quote
 
 from puzzlemill.core.errors import ServiceError, UsageError
+from puzzlemill.core.system.environment import secret
 from puzzlemill.core.units import parse_seconds
 from puzzlemill.models.db.cluster_file import FILE_NAME, Address, ClusterFile
 
@@ -69,7 +70,7 @@ def _cluster_file(given: object) -> ClusterFile:
 
 
 def _url(given: object, service: str) -> str | None:
-    url = os.environ.get(f"PUZZLEMILL_{service.upper()}_URL", "") if given is None else given
+    url = secret(f"PUZZLEMILL_{service.upper()}_URL") if given is None else given
     if not isinstance(url, str):
         raise UsageError(f"{service} must be a URL as text, not {type(url).__name__}")
     return url or None

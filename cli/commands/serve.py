@@ -6,6 +6,7 @@ import click
 
 from puzzlemill.cli import options
 from puzzlemill.client import options as parsers
+from puzzlemill.core.system.environment import secret
 
 
 @click.command()
@@ -17,7 +18,7 @@ from puzzlemill.client import options as parsers
     metavar="N",
     help="0 for any free one. Default: 8000.",
 )
-@click.option("--token", envvar="PUZZLEMILL_TOKEN", help="Or PUZZLEMILL_TOKEN. Default: one is made, and kept.")
+@click.option("--token", help="Or PUZZLEMILL_TOKEN. Default: one is made, and kept.")
 @click.option("--allow-host", "names", multiple=True, metavar="NAME", help="A host name that visitors use; repeatable.")
 @click.option(
     "--queue",
@@ -47,6 +48,7 @@ def serve(
     from puzzlemill.dashboard.web.access import Access, kept_token
     from puzzlemill.dashboard.web.app import serve
 
+    token = token or secret("PUZZLEMILL_TOKEN")
     access, client = Access(address=host, token=token or kept_token(), names=names), options.client()
 
     def announce(url: str) -> None:

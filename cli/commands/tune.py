@@ -43,10 +43,9 @@ def tune(style: str, **asked: Any) -> None:
 
     from puzzlemill.cli.render.output import print_records
     from puzzlemill.cli.render.terminal import errors, note
-    from puzzlemill.client.tuning.tuner import Tuner
     from puzzlemill.core.safe_text import printable
 
-    tuner = Tuner(options.client(), (), asked)
+    tuner = options.client().tuner(**asked)
     try:
         with errors.status("Tuning") as status:
             tuning = tuner.run(lambda line: status.update(Text(printable(f"Tuning {tuner.name}: {line}"))))

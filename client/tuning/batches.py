@@ -5,7 +5,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 from sqlalchemy import func, select
@@ -13,13 +12,15 @@ from sqlalchemy import func, select
 from puzzlemill.analysis.comparison import COLUMNS
 from puzzlemill.analysis.labels import StoredSolver, categorical, looked_up, stored_solvers
 from puzzlemill.analysis.run_columns import NO_VERDICT, RunColumns, read_runs
-from puzzlemill.client.backends import Attend
+from puzzlemill.client.backends import Attend, Backend
+from puzzlemill.client.batch import Batch, start_batch
 from puzzlemill.client.tuning.instances import MissingRuns
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.puzzle.rules import digest_of
 from puzzlemill.core.solving.result import Status
 from puzzlemill.core.solving.solver import MOST_SOLVERS
 from puzzlemill.core.system.resources import usable_cores
+from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batch_inputs import batch_row
 from puzzlemill.models.queries.batches import batches_named, progress_of
 from puzzlemill.models.queries.workers import live_workers
@@ -28,20 +29,19 @@ from puzzlemill.scheduler.outage import retry_during_outage
 from puzzlemill.scheduler.running.sweep import sweep
 from puzzlemill.scheduler.submitting.request import Plan, Request
 
-if TYPE_CHECKING:
-    from puzzlemill.client.connection import Client
-
 _POLL_SECONDS, _LONGEST_POLL_SECONDS = 0.05, 0.5
 """The longer that a wait has been, the less often it asks."""
 
 
 class TuningBatches:
-    def __init__(self, client: "Client", request: Request, catalogue: Catalogue, jobs: int | None) -> None:
+    def __init__(
+        self, database: Database, backend: Backend, request: Request, catalogue: Catalogue, jobs: int | None
+    ) -> None:
         """Each batch is the `request`, with its own solvers, puzzles and seeds."""
-        self._client, self._database, self._catalogue = client, client.database, catalogue
+        self._database, self._backend, self._catalogue = database, backend, catalogue
         self.name, self._jobs = request.name or "", jobs or usable_cores()
         # A local pool serves a queue, and this one keeps it away from batches that users have detached.
-        queue = f"tune-{digest_of('tune', self.name)[:8]}" if client.backend.is_local else request.queue
+        queue = f"tune-{digest_of('tune', self.name)[:8]}" if backend.is_local else request.queue
         self._request = replace(request, queue=queue, rerun=True, budget=None, paths=(), boards=(), puzzles=())
         self.ids = batches_named(self._database, self.name)
         self._open: dict[int, list[str]] = {}
@@ -59,7 +59,7 @@ class TuningBatches:
         return {spec for specs in self._open.values() for spec in specs}
 
     def slots(self) -> int:
-        if self._client.backend.is_local:
+        if self._backend.is_local:
             return self._jobs
         return sum(each.slots for each in live_workers(self._database) if self._request.queue in each.queues)
 
@@ -70,10 +70,10 @@ class TuningBatches:
     @contextmanager
     def working(self) -> Iterator[None]:
         """Within this block the batches get done. None of this name is left running, before it or after it."""
-        self._client.backend.check()
+        self._backend.check()
         self._cancel_unfinished()
         try:
-            with self._client.backend.working([self._request.queue], self._catalogue, self._jobs) as self._attend:
+            with self._backend.working([self._request.queue], self._catalogue, self._jobs) as self._attend:
                 yield
         finally:
             self._cancel_unfinished()
@@ -82,7 +82,7 @@ class TuningBatches:
         for first in range(0, len(missing.specs), MOST_SOLVERS):
             specs, seeds = missing.specs[first : first + MOST_SOLVERS], missing.seeds
             request = replace(self._request, solvers=tuple(specs), seed=seeds[0], restarts=len(seeds))
-            if batch := self._client.start(Plan(request, self._catalogue), missing.sources):
+            if batch := start_batch(self._database, self._backend, Plan(request, self._catalogue), missing.sources):
                 self.ids.append(batch.id)
                 self._open[batch.id] = specs
 
@@ -149,5 +149,5 @@ class TuningBatches:
     def _cancel_unfinished(self) -> None:
         query = select(BatchRow.id).where(BatchRow.name == self.name, BatchRow.finished_at.is_(None))
         for batch in set(self._database.scalars(query)) & set(self.ids):
-            self._client.batch(batch).cancel()
+            Batch(id=batch, database=self._database, backend=self._backend).cancel()
         sweep(self._database)

@@ -3,11 +3,12 @@
 import secrets
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from puzzlemill.analysis.labels import StoredSolver
 from puzzlemill.analysis.measures import EXPANDED, LENGTH, MEASURES
 from puzzlemill.client import options
+from puzzlemill.client.backends import Backend
 from puzzlemill.client.experiment import with_experiment
 from puzzlemill.client.intake import Intake, Puzzles, with_puzzles
 from puzzlemill.client.tuning.batches import TuningBatches
@@ -18,11 +19,9 @@ from puzzlemill.client.tuning.space import Point, SettingSpace, families_fitting
 from puzzlemill.core.errors import InputError, UsageError
 from puzzlemill.core.system import events
 from puzzlemill.core.units import parse_seconds, plural, seconds_text
+from puzzlemill.models.db.database import Database
 from puzzlemill.reading import Source
 from puzzlemill.worker.process.plugin_probe import catalogue_with
-
-if TYPE_CHECKING:
-    from puzzlemill.client.connection import Client
 
 _TEST_SHARE = 0.2
 """Of the budget, kept for the test."""
@@ -33,7 +32,7 @@ _NOT_OPTIONS = ("target", "repeat", "rerun", "slots")
 
 
 class Tuner:
-    def __init__(self, client: "Client", puzzles: Puzzles, given: Mapping[str, Any]) -> None:
+    def __init__(self, database: Database, backend: Backend, puzzles: Puzzles, given: Mapping[str, Any]) -> None:
         """Checks the options of `puzzlemill tune`, and reads the puzzles."""
         items = options.one_or_many(lambda item: item)(puzzles)
         asked = {name: value for name, value in given.items() if value is not None}
@@ -58,7 +57,7 @@ class Tuner:
             self._measure = LENGTH
             if "time_limit" not in asked:
                 request = replace(request, limits=replace(request.limits, seconds=self._effort, clock="cpu"))
-        catalogue, intake = catalogue_with(request.addons, client.backend.settings), Intake(request, more)
+        catalogue, intake = catalogue_with(request.addons, backend.settings), Intake(request, more)
         sources = _of_one_family(intake, families_fitting(request.solvers[0], catalogue))
         self.refused: Sequence[InputError] = intake.refused
         self._space = SettingSpace(request.solvers[0], catalogue, sources[0].puzzle.family)
@@ -67,8 +66,8 @@ class Tuner:
             sources, own.get("holdout", 0.3), self._seed, restarts, randomised=randomised
         )
         self.name = request.name or f"tune-{secrets.token_hex(3)}"
-        self._database = client.database
-        self._batches = TuningBatches(client, replace(request, name=self.name), catalogue, jobs)
+        self._database = database
+        self._batches = TuningBatches(database, backend, replace(request, name=self.name), catalogue, jobs)
 
     def run(self, progress: Callable[[str], None] = lambda _: None) -> Tuning:
         """`progress` gets a line of text now and then."""
