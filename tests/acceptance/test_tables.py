@@ -33,7 +33,8 @@ def fresh(local):
 @pytest.fixture
 def cache(tmp_path, monkeypatch):
     """An empty folder for the tables of this process."""
-    monkeypatch.setattr(table_cache, "cache_folder", lambda: tmp_path)
+    monkeypatch.setattr(table_cache, "cache_folder", tmp_path.joinpath)
+    (tmp_path / "tables").mkdir()
     return tmp_path / "tables"
 
 
