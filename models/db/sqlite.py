@@ -33,7 +33,7 @@ def open_sqlite(file: Path | None) -> sqlite3.Connection:
 
 
 class _FileConnection(sqlite3.Connection):
-    """Ends its half-read queries when it is given back, which SQLAlchemy does with a rollback."""
+    """Ends its half-read queries when SQLAlchemy gives it back with a rollback, or closes it after an interrupt."""
 
     @cached_property
     def _cursors(self) -> WeakSet[sqlite3.Cursor]:
@@ -44,9 +44,16 @@ class _FileConnection(sqlite3.Connection):
         return cursor
 
     def rollback(self) -> None:
-        for cursor in list(self._cursors):
-            cursor.close()
+        self._end_queries()
         super().rollback()
+
+    def close(self) -> None:
+        self._end_queries()
+        super().close()
+
+    def _end_queries(self) -> None:
+        while self._cursors:
+            self._cursors.pop().close()
 
 
 def streamed(connection: Connection, query: Select[*Columns]) -> Iterator[Row[*Columns]]:

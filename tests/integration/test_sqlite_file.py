@@ -67,10 +67,13 @@ def test_a_half_read_listing_keeps_nobody_from_writing(client, tmp_path, listing
     assert len(whole) > 600
 
 
-def test_a_query_that_an_interrupt_broke_off_keeps_nobody_from_writing(client, tmp_path):
+@pytest.mark.parametrize("discarded", [False, True])
+def test_a_query_that_an_interrupt_broke_off_keeps_nobody_from_writing(client, tmp_path, discarded):
     with client.database.read() as connection:
         half_read = connection.exec_driver_sql("SELECT name FROM sqlite_master")
         half_read.fetchone()
+        if discarded:  # SQLAlchemy does this when the interrupt comes during one of its calls.
+            connection.invalidate()
     with closing(sqlite3.connect(tmp_path / "runs.db", timeout=0, isolation_level=None)) as other:
         assert other.execute("INSERT INTO identity VALUES ('other')").rowcount == 1
 
