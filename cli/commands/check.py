@@ -17,7 +17,7 @@ from puzzlemill.cli import options
 @options.format_option
 @options.debug_option
 def check(style: str, **asked: Any) -> None:
-    """Test heuristics against the true distances of these puzzles' states.
+    """Test heuristics against these puzzles' true distances.
 
     It tests those of the plug-ins and entrants or, without any, the built-in ones. The exit code is 1 if one
     overestimates or fails.

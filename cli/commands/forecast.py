@@ -26,7 +26,7 @@ from puzzlemill.client import options as parsers
 @options.format_option
 @options.service_options
 def forecast(style: str, **asked: Any) -> None:
-    """Say how many restarts a length takes, and how long on more slots.
+    """Say how many restarts a length takes, and how long.
 
     The forecast rests on the stored restarts, and has a row for each puzzle and randomised solver.
     """

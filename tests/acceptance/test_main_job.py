@@ -115,7 +115,7 @@ def test_a_long_table_becomes_a_summary_and_csv_has_every_run(local):
         (["solve", "--board", ONE_MOVE, "--time-limit", "soon"], "not a time such as"),
         (["status", "7"], "there is no batch 7"),
         (["show", "7"], "there is no run 7"),
-        (["worker"], "a worker needs --broker"),
+        (["worker"], "a worker needs --cluster, --broker"),
         (["--database", "mysql://localhost/x", "status"], "must be a URL that begins with"),
     ],
 )

@@ -133,8 +133,9 @@ def test_work_goes_on_in_an_old_database(release, restored):
     finished = restored.records("wait", queued[0][0], "--jobs", 1)
     assert [(run["batch"], run["run"], run["status"]) for run in finished] == [(*ids, "solved") for ids in queued]
 
-    done = [run for run in old_runs if (run["spec"], run["status"]) == ("bfs", "solved")]
+    done = [run for run in (*old_runs, *finished) if (run["spec"], run["status"]) == ("bfs", "solved")]
     answers = {(run["source"], run["index"]): (True, run["moves"], run["worker"]) for run in done}
+    assert {worker for *_, worker in answers.values()} - {run["worker"] for run in finished}
     again = restored.records("submit", *{source for source, _ in answers}, "--solver", "bfs")
     assert {(run["source"], run["index"]): (run["reused"], run["moves"], run["worker"]) for run in again} == answers
 

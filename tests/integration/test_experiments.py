@@ -132,7 +132,7 @@ def test_changed_solvers_are_named_and_no_stored_plugin_is_run(client, tmp_path)
     plugin.write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
     with client.database.write() as connection:
         connection.execute(update(SolverRow).where(~SolverRow.plugin).values(version="0"))
-    version, code = client.experiment(batch).changes
+    code, version = sorted(client.experiment(batch).changes)
     assert code == "The code of mine has changed, or is gone."
     assert version.startswith("The solver bfs for rushhour has changed from version 0 to ")
     assert not (tmp_path / "ran").exists()
