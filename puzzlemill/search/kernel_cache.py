@@ -21,6 +21,8 @@ from puzzlemill.core.system.cache import cache_folder
 
 _numba: Any = import_module("numba")
 _DIGEST_BYTES = 8
+_JOB_SYSTEM = ("cli", "client", "dashboard", "examples", "models", "scheduler", "worker")
+"""No kernel imports these. Without them, a checkout and an installed copy of it share their kernels."""
 
 
 class KernelCache:
@@ -76,6 +78,7 @@ def _digest(content: bytes) -> bytes:
 
 @cache
 def _kernel_folder(package: Path = Path(__file__).parents[1]) -> Path:
-    """A kernel may hold code or constants from any file, so the folder is named after all the package's source."""
-    sources = [_numba.__version__.encode(), *map(Path.read_bytes, sorted(package.rglob("*.py")))]
+    """A kernel may hold code or constants from any file that it can import, so the folder is named after them all."""
+    files = [path for path in sorted(package.rglob("*.py")) if path.relative_to(package).parts[0] not in _JOB_SYSTEM]
+    sources = [_numba.__version__.encode(), *map(Path.read_bytes, files)]
     return cache_folder("kernels", _digest(b"\0".join(sources)).hex())
