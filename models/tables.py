@@ -216,6 +216,12 @@ class RunRow(Base):
         ),
         Index("ix_runs_proofs", "puzzle_id", sqlite_where=text(HAS_PROOF), postgresql_where=text(HAS_PROOF)),
         Index(
+            "ix_runs_errors",
+            "batch_id",
+            sqlite_where=text("error IS NOT NULL"),
+            postgresql_where=text("error IS NOT NULL"),
+        ),
+        Index(
             "ix_runs_copies",
             "reused_from",
             sqlite_where=text("reused_from IS NOT NULL"),

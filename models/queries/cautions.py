@@ -33,9 +33,8 @@ def _other_rules(database: Database, filters: Filters) -> list[str]:
 
 
 def _false_proofs(database: Database, filters: Filters) -> list[str]:
-    query = select(RunRow.id, RunRow.error).where(
-        *conditions(database, filters), RunRow.error.startswith(CONTRADICTION)
-    )
+    failed = select(RunRow.id, RunRow.error).where(RunRow.error.is_not(None))  # These have an index of their own.
+    query = failed.where(*conditions(database, filters), RunRow.error.startswith(CONTRADICTION))
     notes = [false_proof_note(run, str(error)) for run, error in database.rows(query.order_by(RunRow.id + 0))]
     if len(notes) > _MOST_NAMED:
         notes[_MOST_NAMED:] = [f"The same goes for {plural(len(notes) - _MOST_NAMED, 'more run')}."]
