@@ -67,8 +67,8 @@ def _withdraw_false_proofs() -> None:
     """As `scheduler.proofs` does from now on, whenever a batch ends."""
     proof = sa.text("lower_bound IS NOT NULL OR optimal OR status = 'unsolvable'")
     op.create_index("ix_runs_proofs", "runs", ["puzzle_id"], sqlite_where=proof, postgresql_where=proof)
-    error = sa.text("error IS NOT NULL")
-    op.create_index("ix_runs_errors", "runs", ["batch_id"], sqlite_where=error, postgresql_where=error)
+    failed = sa.text("error IS NOT NULL")
+    op.create_index("ix_runs_errors", "runs", ["batch_id"], sqlite_where=failed, postgresql_where=failed)
     refuted = """
         SELECT runs.id, CASE WHEN runs.optimal THEN runs.length ELSE runs.lower_bound END, runs.status, shortest.length
         FROM runs JOIN solvers ON solvers.id = runs.solver_id JOIN (
