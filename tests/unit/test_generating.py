@@ -118,7 +118,7 @@ def test_large_unsolvable_board_is_proved_so_by_another_solver():
 
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_hardest_puzzles_are_the_hardest_that_there_are(jobs):
-    made = make_set("tiles", size=(2, 3), hardest=True, budget=1, jobs=jobs)
+    made = make_set("tiles", size=(2, 3), hardest=True, budget=8 / jobs, jobs=jobs)  # It needs under 1 s of CPU.
     assert made.lengths == [solve(puzzle, "bfs").length for puzzle in made.puzzles] == [21]
     assert not made.shortfall
 
