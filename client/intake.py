@@ -13,8 +13,7 @@ from puzzlemill.core.system import events
 from puzzlemill.core.units import plural, puzzle_label
 from puzzlemill.models.queries.record import Record
 from puzzlemill.reading import RefusedPuzzle, Skipped, Source, read_data, read_paths
-from puzzlemill.scheduler.submitting.request import Plan, Request
-from puzzlemill.scheduler.submitting.submit import checked
+from puzzlemill.scheduler.submitting.request import Plan, Request, checked
 
 __all__ = ["Intake", "Plan", "Puzzles", "Recognised", "note_skipped", "recognise", "with_puzzles"]
 

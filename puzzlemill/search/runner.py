@@ -32,6 +32,7 @@ def run(puzzle: Puzzle, solver: Solver, seed: int, tracker: Tracker, search: Sea
     token = current.set(tracker)
     stopped, error = None, None
     tracker.reproducible &= not solver.plugin
+    tracker.subject = solver.name, puzzle.family
     try:
         _search(puzzle, solver, seed, tracker, search or _built_in)
     except Stopped as stop:

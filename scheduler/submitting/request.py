@@ -1,7 +1,7 @@
 """What a user asks for when submitting a batch, and which runs that gives each puzzle."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from itertools import islice
 from pathlib import Path
@@ -187,3 +187,15 @@ class Plan:
         name, _ = split_sweep(spec)
         algorithms = [known[name] for known in self.catalogue.algorithms.values() if name in known]
         return sweep_specs(spec, {key for each in algorithms for key, kind in each.parameters.items() if kind.numeric})
+
+
+def checked(sources: Iterable[Source], plan: Plan) -> Iterator[Source]:
+    """The same sources. Raises `UsageError` at one that a solver of its family can't take."""
+    checks = {
+        family: {plan.catalogue.algorithms[family][solver.name].check for solver in plan.solvers_for(family)}
+        for family in plan.families
+    }
+    for source in sources:
+        for check in filter(None, checks.get(source.puzzle.family, ())):
+            check(source.puzzle)
+        yield source

@@ -16,7 +16,7 @@ from puzzlemill.models.db.database import Database
 from puzzlemill.reading import Source
 from puzzlemill.scheduler.submitting.backlog import PAGE, Backlog
 from puzzlemill.scheduler.submitting.drafts import Draft, NewSource, OnStored
-from puzzlemill.scheduler.submitting.request import Plan
+from puzzlemill.scheduler.submitting.request import Plan, checked
 
 _PAGE_BYTES = 8 << 20
 
@@ -81,18 +81,6 @@ def submit(
             source_writer.shutdown(cancel_futures=True)
     draft.add_backlog(backlog)
     return draft.publish()
-
-
-def checked(sources: Iterable[Source], plan: Plan) -> Iterator[Source]:
-    """The same sources. Raises `UsageError` at one that a solver of its family can't take."""
-    checks = {
-        family: {plan.catalogue.algorithms[family][solver.name].check for solver in plan.solvers_for(family)}
-        for family in plan.families
-    }
-    for source in sources:
-        for check in filter(None, checks.get(source.puzzle.family, ())):
-            check(source.puzzle)
-        yield source
 
 
 def _pages(sources: Iterable[Source]) -> Iterator[_Page]:

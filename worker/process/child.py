@@ -7,7 +7,8 @@ import signal
 import socket
 import subprocess
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from puzzlemill.core.system import process_tree
@@ -27,7 +28,7 @@ class ChildDied(Exception):
 class Child:
     """A `puzzlemill.worker.process`. It ends when this process does."""
 
-    def __init__(self, *, for_entrants: bool = False) -> None:
+    def __init__(self, *, for_entrants: bool = False, with_numba: bool = False) -> None:
         self.for_entrants = for_entrants
         """If so, it is for nothing else: it gets fewer variables, and what it prints is not shown."""
         self.load: Load | None = None
@@ -42,7 +43,8 @@ class Child:
         environment = without_secrets(for_entrants=for_entrants)
         # One hash seed keeps the order of a plug-in's sets the same on every worker.
         environment |= {"PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1", "OPENBLAS_NUM_THREADS": "1"}
-        arguments = [str(theirs.fileno()), str(os.getpid()), *(["entrants"] if for_entrants else [])]
+        preload = ["entrants"] if for_entrants else ["numba"] if with_numba else []
+        arguments = [str(theirs.fileno()), str(os.getpid()), *preload]
         with theirs:
             self._process = subprocess.Popen(
                 # -P keeps the working folder's modules from shadowing those that are installed.
@@ -144,12 +146,30 @@ _QUICK_LOAD_SECONDS = 0.1
 """A process that loaded in less CPU time than this is replaced, which is cheaper than starting another keeper."""
 
 
+_started_early: list[Child] = []
+
+
+@contextmanager
+def early_child() -> Iterator[None]:
+    """Start a keeper for the built-in solvers, which loads Numba meanwhile. The first `Pool` in this block takes it."""
+    _started_early.append(Child(with_numba=True))
+    try:
+        yield
+    finally:
+        while _started_early:
+            _started_early.pop().kill()
+
+
 class Pool:
     """A slot's solver processes. Each is for one plug-in, or for the built-in solvers, and only a few are kept."""
 
     def __init__(self, *, for_entrants: bool) -> None:
         """The first keeper starts at once, for the kind of code that is likely to come first."""
-        self._children = [Child(for_entrants=for_entrants)]
+        try:
+            first = _started_early.pop()
+        except IndexError:
+            first = Child(for_entrants=for_entrants)
+        self._children = [first]
         """The most recently used comes last."""
         self._compiled: set[Load] = set()
         self.in_use: set[Load] = set()

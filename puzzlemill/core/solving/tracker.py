@@ -40,6 +40,9 @@ class Stopped(BaseException):
 class Tracker:
     """A solver reports here, and calls `check` often. Subclasses may pass the news on."""
 
+    subject: tuple[str, str] | None = None
+    """The names of the run's solver and family, for messages."""
+
     def __init__(self, limits: Limits = UNLIMITED) -> None:
         self.limits = limits
         self.best: list[str] | None = None
