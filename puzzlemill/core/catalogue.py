@@ -44,7 +44,7 @@ class Description:
     """Those that a solver or a heuristic works on; empty for all."""
     randomised: bool = False
     defaults: Mapping[str, Value] = field(default_factory=dict)
-    """A solver's parameters."""
+    """The parameters of a solver or a heuristic."""
     version: str = ""
     """The hash of its code."""
     origin: Origin | None = None
@@ -55,6 +55,10 @@ class Description:
     @property
     def label(self) -> str:
         return f"{self.name}@{self.version}"
+
+    @property
+    def parameters(self) -> dict[str, Parameter]:
+        return {key: Parameter(default) for key, default in self.defaults.items()}
 
 
 class Catalogue:
@@ -97,13 +101,21 @@ class Catalogue:
         solvers, complaints = {}, dict[str, list[str]]()
         for family, algorithm in algorithms.items():
             try:
-                solvers[family] = self._versioned(family, algorithm, settle(name, algorithm, settings))
+                solver = settle(name, self._with_heuristics_parameters(family, algorithm, settings), settings)
+                solvers[family] = self._versioned(family, algorithm, solver)
             except UsageError as error:
                 complaints.setdefault(str(error), []).append(family)
         if not solvers:
             causes = [f"{cause} (on {', '.join(families)})" for cause, families in complaints.items()]
             raise UsageError(f"solver {spec}: {'; '.join(causes if len(causes) > 1 else complaints)}")
         return solvers
+
+    def numeric_parameters(self, name: str) -> set[str]:
+        """Those of this solver, or of a heuristic that it can use, which take a range in a sweep."""
+        lists = [known[name].parameters for known in self.algorithms.values() if name in known]
+        if any("heuristic" in each for each in lists):
+            lists += [each.parameters for each in self._described.values() if each.kind == "heuristic"]
+        return {key for each in lists for key, parameter in each.items() if parameter.numeric}
 
     def can_run(self, family: str, solver: Solver) -> bool:
         """Whether this catalogue has the same version of the solver, and of any plug-in that it uses."""
@@ -128,11 +140,21 @@ class Catalogue:
             algorithms[plugin.name] = Algorithm(
                 summary=plugin.summary,
                 randomised=plugin.randomised,
-                parameters={key: Parameter(default) for key, default in plugin.defaults.items()},
+                parameters=plugin.parameters,
                 version=plugin.version,
                 plugin=True,
             )
         return algorithms
+
+    def _with_heuristics_parameters(self, family: str, algorithm: Algorithm, settings: Mapping[str, str]) -> Algorithm:
+        """A search also takes the parameters of the user's heuristic that the settings name."""
+        named = (each for each in self._fitting("heuristic", family) if each.name == settings.get("heuristic"))
+        if algorithm.plugin or not (heuristic := next(named, None)):
+            return algorithm
+        if both := [key for key in settings if key in heuristic.defaults and key in algorithm.parameters]:
+            raise UsageError(f"the search and {heuristic.name} both have a parameter {both[0]}; rename the heuristic's")
+        added = {key: each for key, each in heuristic.parameters.items() if key not in algorithm.parameters}
+        return replace(algorithm, parameters={**algorithm.parameters, **added})
 
     def _fitting(self, kind: str, family: str) -> list[Description]:
         of_kind = (each for each in self._described.values() if each.kind == kind)

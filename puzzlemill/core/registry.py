@@ -1,8 +1,13 @@
 """The families and heuristics that this process knows. The built-in ones register here as users' own do."""
 
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.puzzle.family import Family, ReadingOption
 from puzzlemill.core.puzzle.rules import Puzzle
+from puzzlemill.core.solving.solver import Solver
 from puzzlemill.core.solving.space import Heuristic
 
 _families: dict[str, Family] = {}
@@ -44,6 +49,17 @@ def family_names() -> list[str]:
 def heuristic(family_name: str, name: str) -> Heuristic:
     """The heuristic that a resolved solver names."""
     return _heuristics.get((family_name, name)) or _heuristics[None, name]
+
+
+def search_arguments(family_name: str, solver: Solver) -> dict[str, Any]:
+    """A built-in solver's parameters as its function takes them. A heuristic's own are set in the `Heuristic`."""
+    arguments: dict[str, Any] = {**solver.params}
+    if "heuristic" in arguments:
+        own = {"heuristic", *family(family_name).algorithms[solver.name].parameters}
+        settings = {key: arguments.pop(key) for key in solver.params if key not in own}
+        named = heuristic(family_name, arguments["heuristic"])
+        arguments["heuristic"] = replace(named, prepare=partial(named.prepare, **settings)) if settings else named
+    return arguments
 
 
 def reading_options() -> list[ReadingOption]:
