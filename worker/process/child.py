@@ -7,7 +7,7 @@ import signal
 import socket
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -150,11 +150,15 @@ _started_early: list[Child] = []
 
 
 @contextmanager
-def early_child() -> Iterator[None]:
-    """Start a keeper for the built-in solvers, which loads Numba meanwhile. The first `Pool` in this block takes it."""
-    _started_early.append(Child(with_numba=True))
+def early_children() -> Iterator[Callable[[int], None]]:
+    """Yields a function that starts keepers up to a number. They load Numba now, and the block's pools take them."""
+
+    def start(count: int) -> None:
+        while len(_started_early) < count:
+            _started_early.append(Child(with_numba=True))
+
     try:
-        yield
+        yield start
     finally:
         while _started_early:
             _started_early.pop().kill()
@@ -166,7 +170,7 @@ class Pool:
     def __init__(self, *, for_entrants: bool) -> None:
         """The first keeper starts at once, for the kind of code that is likely to come first."""
         try:
-            first = _started_early.pop()
+            first = _started_early.pop(0)
         except IndexError:
             first = Child(for_entrants=for_entrants)
         self._children = [first]
