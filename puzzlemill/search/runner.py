@@ -139,10 +139,8 @@ def _built_in(puzzle: Puzzle, tracker: Tracker, solver: Solver, seed: int) -> No
 
 
 def _arguments(puzzle: Puzzle, solver: Solver, seed: int) -> dict[str, Any]:
-    arguments: dict[str, Any] = {**solver.params, "seed": seed} if solver.randomised else {**solver.params}
-    if "heuristic" in arguments:
-        arguments["heuristic"] = registry.heuristic(puzzle.family, arguments["heuristic"])
-    return arguments
+    arguments = registry.search_arguments(puzzle.family, solver)
+    return arguments | {"seed": seed} if solver.randomised else arguments
 
 
 @cache

@@ -184,9 +184,7 @@ class Plan:
         return once * (self.request.repeat or 1)
 
     def _swept(self, spec: str) -> list[str]:
-        name, _ = split_sweep(spec)
-        algorithms = [known[name] for known in self.catalogue.algorithms.values() if name in known]
-        return sweep_specs(spec, {key for each in algorithms for key, kind in each.parameters.items() if kind.numeric})
+        return sweep_specs(spec, self.catalogue.numeric_parameters(split_sweep(spec)[0]))
 
 
 def checked(sources: Iterable[Source], plan: Plan) -> Iterator[Source]:

@@ -1,9 +1,11 @@
 """What every family's plain-Python rules provide, and the replay of a solution by them."""
 
 import hashlib
+import pkgutil
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from puzzlemill.core.errors import IllegalMoveError, PuzzlemillError, UsageError
@@ -83,6 +85,17 @@ class Rules(ABC, Generic[State]):
     def obstacle(self) -> str | None:
         """Why there is no solution, where that is plain without search."""
         return None
+
+    def estimate(self, state: State, heuristic: str) -> float:
+        """What one of the family's built-in heuristics says of the state; `math.inf` for a dead end."""
+        left: float = _estimator()(self, state, heuristic)
+        return left
+
+
+@cache
+def _estimator() -> Callable[..., Any]:
+    function: Callable[..., Any] = pkgutil.resolve_name("puzzlemill.plugins.heuristics:built_in_estimate")
+    return function
 
 
 Puzzle = Rules[Any]
