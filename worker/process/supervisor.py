@@ -35,6 +35,11 @@ class Supervisor:
         threading.Thread(target=self._stand_in, name="supervisor", daemon=True).start()
 
     @property
+    def seconds(self) -> float:
+        """On the current run's clock."""
+        return watch.seconds if (watch := self._driver.watch) else 0.0
+
+    @property
     def cpu_seconds(self) -> float:
         """What the current run has used, when it was last heard of."""
         return watch.cpu_seconds if (watch := self._driver.watch) else 0.0

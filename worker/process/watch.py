@@ -33,12 +33,12 @@ class Stopwatch:
     """It must be read often. Of a long gap it counts only the start, because this process was suspended."""
 
     def __init__(self, seconds: float = 0.0) -> None:
-        self._seconds, self._read_at = seconds, time.monotonic()
+        self.seconds, self._read_at = seconds, time.monotonic()
 
     def read(self, *, counting: bool = True) -> float:
         then, self._read_at = self._read_at, time.monotonic()
-        self._seconds += min(self._read_at - then, _LONGEST_GAP) if counting else 0
-        return self._seconds
+        self.seconds += min(self._read_at - then, _LONGEST_GAP) if counting else 0
+        return self.seconds
 
 
 class Watch:
@@ -60,6 +60,10 @@ class Watch:
     def account(self) -> Tracker:
         """What the solver has reported."""
         return Tracker()
+
+    @property
+    def seconds(self) -> float:
+        return self._clock.seconds
 
     def hear(self, progress: RunProgress) -> None:
         account = self.account
