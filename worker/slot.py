@@ -48,9 +48,9 @@ class Slot:
             offer = self._first_choice() if time.monotonic() < until else None
         return total
 
-    def work_once(self) -> bool:
-        """Claim a chunk of any batch and solve it. False if there was none."""
-        if chunk := self._claim(self._offers.in_order()):
+    def work_once(self, preferred: ClaimableBatch | None = None) -> bool:
+        """Claim a chunk of the `preferred` offer, or else of any batch, and solve it. False if there was none."""
+        if chunk := (preferred and self._claim([preferred])) or self._claim(self._offers.in_order()):
             self._work_on(chunk)
         return chunk is not None
 

@@ -1,8 +1,9 @@
 """Writing thousands of rows at once, in the quickest way that each database has."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import repeat
 from operator import itemgetter
 from typing import Any
 
@@ -13,6 +14,8 @@ from puzzlemill.models.tables import Base
 
 Row = Sequence[Any]
 """Numbers, text, booleans and None, in the order of the columns."""
+Column = Sequence[Any]
+"""The same, in the order of the rows."""
 
 
 def insert_row(connection: Connection, statement: Insert) -> int:
@@ -50,43 +53,47 @@ def intern_rows(
         )
         wanted = "SELECT value FROM json_each(?)"
     else:
-        given = _postgresql_rows(connection.dialect, model, columns)
-        connection.exec_driver_sql(f"{insert} {given} ON CONFLICT DO NOTHING", (_as_json(rows), len(rows)))
+        given, values = _postgresql_rows(connection.dialect, model, tuple(columns)), zip(*rows, strict=True)
+        connection.exec_driver_sql(f"{insert} {given} ON CONFLICT DO NOTHING", (*map(_as_json, values), len(rows)))
         wanted = "SELECT json_array_elements_text(%s::json)"
     query = f"SELECT digest, id FROM {table} WHERE digest IN ({wanted})"
     return dict(map(tuple, connection.exec_driver_sql(query, (json.dumps(digests),)).all()))
 
 
 def update_rows(
-    connection: Connection, model: type[Base], columns: Sequence[str], rows: Sequence[Row], *, stamp: str
+    connection: Connection, model: type[Base], ids: Sequence[int], columns: Mapping[str, Column], *, stamp: str
 ) -> None:
-    """Set these columns, and the column `stamp` to the time. Each row has the columns' values, then the id."""
-    statement = _update_statement(connection.dialect, model, tuple(columns), stamp)
-    if connection.dialect.name == "sqlite":
-        connection.exec_driver_sql(statement, list(map(tuple, rows)))
-    else:
-        connection.exec_driver_sql(statement, (_as_json(rows), len(rows)))
-
-
-@lru_cache(maxsize=16)
-def _update_statement(dialect: Dialect, model: type[Base], columns: tuple[str, ...], stamp: str) -> str:
-    table, moment = model.__tablename__, now().compile(dialect=dialect, compile_kwargs={"literal_binds": True})
-    start = f"UPDATE {table} SET {stamp} = {moment}, ({_listed(columns)})"
+    """Set these columns of the rows with these ids, and set the column `stamp` to one time for all of them."""
+    table, dialect = model.__tablename__, connection.dialect
+    given = {name: values for name, values in columns.items() if values.count(None) < len(ids)}
+    emptied = [f'"{name}" = NULL' for name in columns if name not in given]  # This is quicker than sending the NULLs.
     if dialect.name == "sqlite":
-        return f"{start} = ({_marks(columns)}) WHERE id = ?"
-    values = ", ".join(f'given."{column}"' for column in columns)
-    given = _postgresql_rows(dialect, model, [*columns, "id"])
-    return f"{start} = ROW({values}) FROM ({given}) given WHERE {table}.id = given.id"
+        moment = connection.exec_driver_sql(f"SELECT {_now(dialect)}").scalar_one()
+        changes = ", ".join([*(f'"{name}" = ?' for name in (stamp, *given)), *emptied])
+        rows = list(zip(repeat(moment, len(ids)), *given.values(), ids, strict=True))
+        connection.exec_driver_sql(f"UPDATE {table} SET {changes} WHERE id = ?", rows)
+    else:
+        changes = ", ".join([f"{stamp} = {_now(dialect)}", *(f'"{name}" = given."{name}"' for name in given), *emptied])
+        source = _postgresql_rows(dialect, model, (*given, "id"))
+        statement = f"UPDATE {table} SET {changes} FROM ({source}) given WHERE {table}.id = given.id"
+        connection.exec_driver_sql(statement, (*map(_as_json, (*given.values(), ids)), len(ids)))
 
 
-def _postgresql_rows(dialect: Dialect, model: type[Base], columns: Sequence[str]) -> str:
-    """A query for the rows in one JSON parameter, which the driver sends much sooner than an array per column.
+@lru_cache(maxsize=8)
+def _now(dialect: Dialect) -> str:
+    return str(now().compile(dialect=dialect, compile_kwargs={"literal_binds": True}))
 
-    The second parameter is their number. The planner would assume a hundred, and scan a whole table to update one.
+
+@lru_cache(maxsize=64)
+def _postgresql_rows(dialect: Dialect, model: type[Base], columns: tuple[str, ...]) -> str:
+    """A query for rows that come as a JSON parameter for each column. The driver sends an array much more slowly.
+
+    The last parameter is their number. The planner would assume a hundred, and scan a whole table to update one.
     """
-    kinds = [model.__table__.columns[column].type.compile(dialect) for column in columns]
-    fields = (f'(item->>{at})::{kinds[at]} AS "{column}"' for at, column in enumerate(columns))
-    return f"SELECT {', '.join(fields)} FROM jsonb_array_elements(%s::jsonb) item LIMIT %s"
+    kinds = (model.__table__.columns[column].type.compile(dialect) for column in columns)
+    fields = ", ".join(f'"{column}"::{kind}' for column, kind in zip(columns, kinds, strict=True))
+    lists = ", ".join(["json_array_elements_text(%s::json)"] * len(columns))
+    return f"SELECT {fields} FROM ROWS FROM ({lists}) AS lists ({_listed(columns)}) LIMIT %s"
 
 
 def _listed(columns: Sequence[str]) -> str:
@@ -97,6 +104,6 @@ def _marks(columns: Sequence[str]) -> str:
     return ", ".join("?" * len(columns))
 
 
-def _as_json(rows: Sequence[Row]) -> str:
+def _as_json(values: Column) -> str:
     """Without escapes for other alphabets, which a SQL_ASCII database refuses."""
-    return json.dumps(rows, ensure_ascii=False)
+    return json.dumps(values, ensure_ascii=False)

@@ -4,11 +4,23 @@ import json
 import secrets
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from operator import attrgetter
+from functools import lru_cache, partial
+from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Executable, Float, bindparam, case, func, select, true, update
+from sqlalchemy import (
+    Boolean,
+    ColumnElement,
+    Connection,
+    Executable,
+    Float,
+    bindparam,
+    case,
+    func,
+    select,
+    true,
+    update,
+)
 from sqlalchemy.orm import InstrumentedAttribute
 
 from puzzlemill.core.solving.limits import Limits
@@ -37,12 +49,15 @@ class Leasable:
         run_id: InstrumentedAttribute[int],
         *,
         is_leased: ColumnElement[bool],
+        is_near: ColumnElement[bool],
         why_unwanted: ColumnElement[Any],
         when_free: dict[str, Any],
     ) -> None:
+        """`is_near` lets an index find a lease's rows without reading those of all the other leases."""
         expiry = now(bindparam("seconds", type_=Float))
         self.table, self.run_id = table, run_id
-        self.is_held = (table.batch_id == bindparam("batch"), is_leased, table.lease == bindparam("token"))
+        self.has_token = (table.batch_id == bindparam("batch"), is_leased, table.lease == bindparam("token"))
+        self.is_held = (*self.has_token, is_near)
         self.is_expired = is_leased & (table.lease_expires_at < now())
         holder = {"worker_id": bindparam("worker"), "lease": bindparam("token"), "lease_expires_at": expiry}
         self.take = update(table).values(**holder, attempts=table.attempts + 1)
@@ -69,6 +84,7 @@ RUNS = Leasable(
     RunRow,
     RunRow.id,
     is_leased=RunRow.status == Status.RUNNING,
+    is_near=RunRow.position.between(bindparam("first"), bindparam("last")),
     why_unwanted=_WHY_RUN_UNWANTED,
     when_free={"status": Status.QUEUED},
 )
@@ -76,6 +92,7 @@ PARTS = Leasable(
     PartRow,
     PartRow.run_id,
     is_leased=PartRow.lease.is_not(None),
+    is_near=true(),
     why_unwanted=_WHY_PART_UNWANTED,
     when_free={"began": None, "cpu_seconds": None},
 )
@@ -89,6 +106,8 @@ class Lease:
     batch: int
     request: Request
     runs: list[RunSpec]
+    positions: tuple[int, int] = (0, 0)
+    """The places in the batch's queue of its first run and its last. A part has none."""
     limits: Limits
     """The limits of each run. A part may use the time that its run has left."""
 
@@ -99,7 +118,8 @@ class Lease:
     @property
     def key(self) -> dict[str, int]:
         """The parameters of `Leasable.is_held`."""
-        return {"batch": self.batch, "token": self.token}
+        key, (first, last) = {"batch": self.batch, "token": self.token}, self.positions
+        return key if self.kind is PARTS else key | {"first": first, "last": last}
 
 
 def claim(database: Database, offer: ClaimableBatch, worker: int, most: int, seconds: float) -> Lease | None:
@@ -111,12 +131,14 @@ def claim(database: Database, offer: ClaimableBatch, worker: int, most: int, sec
         return None
     token, limits = secrets.randbits(63), offer.request.limits
     terms = {"batch": offer.batch, "token": token, "worker": worker, "seconds": seconds}
+    lease = partial(Lease, token=token, batch=offer.batch, request=offer.request)
     if offer.in_parts and (taken := _take_part(database, offer, terms)):
-        runs, used = [taken[0]], taken[1]
-        limits = replace(limits, seconds=limits.seconds - used)
-    elif not (runs := _take_runs(database, offer, terms | {"most": most})):
+        run, used = taken
+        return lease(runs=[run], limits=replace(limits, seconds=limits.seconds - used))
+    if not (rows := _take_runs(database, offer, terms | {"most": most})):
         return None
-    return Lease(token=token, batch=offer.batch, request=offer.request, runs=runs, limits=limits)
+    tables = _shared_tables(database, offer.request.queue, worker) if offer.in_parts else []
+    return lease(runs=_specs_of(rows, offer, tables), positions=(rows[0].position, rows[-1].position), limits=limits)
 
 
 def renew(database: Database, lease: Lease, seconds: float, *, if_wanted: bool = False) -> bool:
@@ -149,49 +171,47 @@ _HOLDER_NOTED = {
     )
 }
 """Adds a run's present worker to the list of those that have worked on it."""
+_CONTENT = select(PuzzleRow.content).where(PuzzleRow.id == RunRow.puzzle_id).correlate(RunRow).scalar_subquery()
+_LABELS = select(SourceRow.labels).where(SourceRow.id == RunRow.source_id).correlate(RunRow).scalar_subquery()
 _DETAILS = (
-    *(RunRow.id, RunRow.attempts, RunRow.puzzle_id, RunRow.solver_id, RunRow.seed),
-    *(
-        select(column).where(column.table.c.id == id).correlate(RunRow).scalar_subquery()
-        for column, id in (
-            (PuzzleRow.__table__.c.family, RunRow.puzzle_id),
-            (PuzzleRow.__table__.c.content, RunRow.puzzle_id),
-            (SourceRow.__table__.c.labels, RunRow.source_id),
-        )
-    ),
-    *(RunRow.moves, RunRow.lower_bound, RunRow.position),
+    *(RunRow.position, RunRow.id, RunRow.attempts, RunRow.puzzle_id, RunRow.solver_id, RunRow.seed, _CONTENT),
+    case((bindparam("with_labels", type_=Boolean), _LABELS), else_=""),
+    *(RunRow.moves, RunRow.lower_bound),
 )
-_HELD_RUNS = select(*_DETAILS).where(*RUNS.is_held)
+_TAKEN_RUNS = select(*_DETAILS).where(*RUNS.has_token)
 _LIVE_WORKERS = select(WorkerRow.id, WorkerRow.queues, WorkerRow.tables).where(WorkerRow.alive_until > now())
 
 
-def _spec_of(details: Sequence[Any], offer: ClaimableBatch, shared_tables: Sequence[str] = ()) -> RunSpec:
-    """The run that these values of _DETAILS describe."""
-    id, attempt, puzzle, solver_id, seed, *rest, moves, bound, _ = details
-    solver = offer.solvers[solver_id]
-    start, in_parts = stored_findings(moves, bound), offer.in_parts and not solver.plugin
-    optional = start, in_parts, None, shared_tables, offer.request.node_limit_of(solver, seed)
-    return RunSpec._make((id, attempt, puzzle, solver_id, solver, seed, *rest, *optional))
+def _specs_of(rows: Iterable[Sequence[Any]], offer: ClaimableBatch, tables: Sequence[str] = ()) -> list[RunSpec]:
+    """The runs that these values of _DETAILS describe."""
+    specs = []
+    for _, id, attempt, puzzle, solver_id, seed, content, labels, moves, bound in rows:
+        solver, family = offer.solvers[solver_id], offer.families[solver_id]
+        start, in_parts = stored_findings(moves, bound), offer.in_parts and not solver.plugin
+        optional = start, in_parts, None, tables, offer.request.node_limit_of(solver, seed)
+        specs.append(RunSpec(id, attempt, puzzle, solver_id, solver, seed, family, content, labels, *optional))
+    return specs
 
 
-def _take_runs(database: Database, offer: ClaimableBatch, terms: dict[str, Any]) -> list[RunSpec]:
+def _take_runs(database: Database, offer: ClaimableBatch, terms: dict[str, Any]) -> list[Any]:
+    """Their _DETAILS, in the order of the queue."""
     rows = _take_rows(database, offer, terms)
     if not rows and offer.has_backlog:
         refill(database, offer.batch)
         rows = _take_rows(database, offer, terms)
-    tables = _shared_tables(database, offer.request.queue, terms["worker"]) if rows and offer.in_parts else []
-    return [_spec_of(row, offer, tables) for row in sorted(rows, key=attrgetter("position"))]
+    return sorted(rows, key=itemgetter(0))
 
 
 def _take_rows(database: Database, offer: ClaimableBatch, terms: dict[str, Any]) -> Sequence[Any]:
     solvers = tuple(offer.solvers) if offer.missing else None
     statement = _claim_statement(solvers, offer.in_parts, returning=not database.is_sqlite)
+    wanted = terms | {"with_labels": any(solver.plugin for solver in offer.solvers.values())}
     if not database.is_sqlite:
         with database.single() as connection:
-            return connection.execute(statement, terms).all()
+            return connection.execute(statement, wanted).all()
     with database.write() as connection:  # SQLite has RETURNING only from 3.35.
         connection.execute(statement, terms)
-        return connection.execute(_HELD_RUNS, terms).all()
+        return connection.execute(_TAKEN_RUNS, wanted).all()
 
 
 @lru_cache(maxsize=64)
@@ -258,10 +278,10 @@ def _take_part(database: Database, offer: ClaimableBatch, terms: dict[str, Any])
         connection.execute(SET_SPLIT, {**key, "held": run.held + 1, "waiting": run.waiting - 1, "free": run.free - 1})
         connection.execute(_NOTE_WORKER, {**key, "worker": terms["worker"]})
     with database.read() as connection:
-        if not (taken := connection.execute(_HELD_PART, terms).first()):
+        if not (taken := connection.execute(_HELD_PART, terms | {"with_labels": True}).first()):
             return None
     kind, work, attempt, live_slots, *details = taken
     slots = min(offer.request.most_slots, max(int(live_slots), run.held + 1))
     part = Part(PartKind(kind), json.loads(work), run.required_table, run.nodes, *run.part_size(slots), slots)
     used = run.cpu_seconds if offer.request.limits.clock == "cpu" else run.solve_seconds
-    return _spec_of(details, offer)._replace(attempt=attempt, part=part), used
+    return _specs_of([details], offer)[0]._replace(attempt=attempt, part=part), used

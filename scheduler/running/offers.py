@@ -52,6 +52,8 @@ class ClaimableBatch:
     request: Request
     solvers: dict[int, Solver]
     """Those of the batch's solvers that the worker has, by id."""
+    families: dict[int, str]
+    """The family of each of them."""
     missing: tuple[Solver, ...]
     """Those that it lacks, or has in another version."""
     has_backlog: bool
@@ -160,16 +162,17 @@ class ClaimableBatches:
     def _read(self, connection: Connection, batch: int) -> ClaimableBatch | None:
         if (row := connection.execute(_BATCH, {"batch": batch}).first()) is None:
             return None
-        usable, missing = {}, []
+        usable, families, missing = {}, {}, []
         for stored in connection.execute(_SOLVERS, {"batch": batch}):
             if self._catalogue.can_run(stored.family, solver := stored_solver(stored)):
-                usable[stored.id] = solver
+                usable[stored.id], families[stored.id] = solver, stored.family
             else:
                 missing.append(solver)
         return ClaimableBatch(
             batch=batch,
             request=Request.from_row(row),
             solvers=usable,
+            families=families,
             missing=tuple(missing),
             has_backlog=row.backlog_runs > 0,
             stops_at=time.monotonic() + (row.stop_at - row.now).total_seconds() if row.stop_at else math.inf,

@@ -7,7 +7,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from operator import add, itemgetter
+from operator import add, attrgetter
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, delete, func, select, true, update
@@ -15,7 +15,7 @@ from sqlalchemy import Connection, delete, func, select, true, update
 from puzzlemill.core.solving.parts import PartKind
 from puzzlemill.core.solving.result import Findings, Improvement, Result, Status
 from puzzlemill.core.system import events
-from puzzlemill.models.db.bulk import Row, insert_rows, update_rows
+from puzzlemill.models.db.bulk import insert_rows, update_rows
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.tables import RESULT_COLUMNS, ImprovementRow, PartRow, PuzzleRow, RunRow
 from puzzlemill.scheduler.cancel import RELEASED, at_target, cancel_restarts_at_target, error_text, lock_available
@@ -28,7 +28,6 @@ LONG_SOLUTION = 1000
 """A longer solution is kept only if its seed would not give it again, or if it is its puzzle's best."""
 _COUNTERS = ("expanded", "generated", "peak_memory_bytes", "lower_bound")
 _LARGEST_COUNT = 2**53
-_in_column_order: Callable[[dict[str, Any]], Row] = itemgetter(*RESULT_COLUMNS)
 _LOCK_RUNS = select(RunRow.id, RunRow.moves, RunRow.lower_bound).where(*RUNS.is_held).with_for_update()
 _LOCK_PART = select(PartRow.id, PartRow.run_id, PartRow.kind, PartRow.began).where(*PARTS.is_held).with_for_update()
 _SET_PART, _DELETE_PART = update(PartRow).where(*PARTS.is_held), delete(PartRow).where(*PARTS.is_held)
@@ -160,7 +159,8 @@ def _store_checkpoints(
     connection: Connection, lease: Lease, checkpoints: Sequence[Checkpoint]
 ) -> dict[int, Findings | None]:
     """Lock the runs that the lease still holds, and return all that each has found. A row only ever gets better."""
-    held = {run: stored_findings(moves, bound) for run, moves, bound in connection.execute(_LOCK_RUNS, lease.key)}
+    locked = connection.execute(_LOCK_RUNS, lease.key).all()
+    held = {run: stored_findings(moves, bound) for run, moves, bound in locked}
     checkpoints = [each for each in checkpoints if each.run.id in held]
     for run, found, _ in (each for each in checkpoints if each.findings != Findings()):
         best, _ = found.merge(held[run.id])
@@ -214,31 +214,44 @@ def _no_worse_than(stored: Findings | None, result: Result) -> Result:
 
 
 def _store_results(connection: Connection, finished: Sequence[_Finished], memory_share: int | None) -> None:
+    """A field of a result is stored as it is, unless it is named here. Going by columns is quicker than by rows."""
+    if not finished:
+        return
+    runs, results = zip(*finished, strict=True)
+    columns = {name: list(map(attrgetter(name), results)) for name in RESULT_COLUMNS}
+    _move_unfit_counts_to_details(columns)
     forgotten = _moves_to_forget(connection, finished)
-    if rows := [
-        (*_row(run, result, run.id not in forgotten), memory_share, None, None, run.id) for run, result in finished
-    ]:
-        update_rows(connection, RunRow, (*RESULT_COLUMNS, "memory_share", *RELEASED), rows, stamp="finished_at")
+    columns |= {
+        "status": list(map(str, columns["status"])),
+        "stopped_by": [reason and str(reason) for reason in columns["stopped_by"]],
+        # Only a complete run of our own solvers has counted its memory exactly. Any other 0 was not measured.
+        "peak_memory_bytes": [
+            peak if peak or complete else None
+            for peak, complete in zip(columns["peak_memory_bytes"], columns["complete"], strict=True)
+        ],
+        "error": [error and error_text(error) for error in columns["error"]],
+        "details": list(map(_details_text, runs, columns["details"], columns["lower_bound"])),
+        "moves": [
+            None if result.moves is None or run.id in forgotten else " ".join(result.moves) for run, result in finished
+        ],
+        **{name: [value] * len(runs) for name, value in {"memory_share": memory_share, **RELEASED}.items()},
+    }
+    update_rows(connection, RunRow, [run.id for run in runs], columns, stamp="finished_at")
 
 
-def _row(run: RunSpec, result: Result, with_moves: bool) -> Row:
-    """The values of RESULT_COLUMNS. A field is stored as it is, unless it is named here."""
-    unfit = {name: count for name in _COUNTERS if not 0 <= ((count := getattr(result, name)) or 0) <= _LARGEST_COUNT}
-    details = result.details | {name: f"{count}, which is out of range" for name, count in unfit.items()}
-    if result.lower_bound is not None:  # A bound from a killed process, or from an earlier attempt, has no details.
-        details.setdefault("proved_by", run.solver.name)
-    return _in_column_order(
-        vars(result)
-        | dict.fromkeys(unfit)
-        | {
-            "status": result.status.value,
-            "stopped_by": result.stopped_by and str(result.stopped_by),
-            "length": result.length,
-            "error": result.error and error_text(result.error),
-            "details": json.dumps(details) if details else None,
-            "moves": " ".join(result.moves) if with_moves and result.moves is not None else None,
-        }
-    )
+def _move_unfit_counts_to_details(columns: dict[str, list[Any]]) -> None:
+    details = columns["details"]
+    for name in _COUNTERS:
+        for at, count in enumerate(counts := columns[name]):
+            if count and not 0 <= count <= _LARGEST_COUNT:
+                counts[at], details[at] = None, details[at] | {name: f"{count}, which is out of range"}
+
+
+def _details_text(run: RunSpec, details: dict[str, int | str], lower_bound: int | None) -> str | None:
+    """A bound from a killed process, or from an earlier attempt, comes without the name of what proved it."""
+    if lower_bound is not None and "proved_by" not in details:
+        details = details | {"proved_by": run.solver.name}
+    return json.dumps(details) if details else None
 
 
 def _moves_to_forget(connection: Connection, finished: Sequence[_Finished]) -> set[int]:

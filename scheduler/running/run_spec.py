@@ -24,7 +24,7 @@ class RunSpec(NamedTuple):
     content: str
     """The puzzle's canonical form."""
     labels: str
-    """The source's names for the puzzle's pieces."""
+    """The source's names for the puzzle's pieces. They may be left out if the solver is not shown them."""
     head_start: Findings | None = None
     """What earlier attempts found. Only a solver that `resumes` goes on from it."""
     in_parts: bool = False

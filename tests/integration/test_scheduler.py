@@ -206,7 +206,7 @@ def test_recording_one_run_does_not_scan_the_table(database):
     with database.write() as connection:
         connection.exec_driver_sql("ANALYZE runs")
         before = connection.exec_driver_sql(scans).scalar_one()
-        update_rows(connection, RunRow, ["status"], [("gave_up", 1)], stamp="finished_at")
+        update_rows(connection, RunRow, [1], {"status": ["gave_up"]}, stamp="finished_at")
         assert connection.exec_driver_sql(scans).scalar_one() == before
     assert len(runs(database, statuses=("gave_up",))) == 1
 
