@@ -14,8 +14,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
 from puzzlemill.core.solving.tracker import one_time
 from puzzlemill.core.system.cache import cache_folder
 
@@ -34,22 +32,26 @@ class KernelCache:
         self._source = Path(inspect.getfile(function))
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Keeps other processes from compiling the same kernel. A read-only cache has no lock, and needs none."""
+    def locked_if_missing(self, signature: Any, context: Any) -> Iterator[None]:
+        """If it must be compiled, says so, and keeps other processes from compiling it too.
+
+        A read-only cache has no lock, and needs none.
+        """
+        path = self._path(signature, context.codegen())
         with ExitStack() as stack:
-            with suppress(OSError):
-                stack.enter_context(FileLock(self.cache_path / f"{self._name}.lock"))
+            if not _checked_content(path):
+                from filelock import FileLock
+
+                _announce_compiling()
+                with suppress(OSError):
+                    stack.enter_context(FileLock(path.with_suffix(".lock")))
             yield
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # Numba's own cache refreshes the context here, which takes half a second. Only code that allocates needs that.
-        try:
-            content = self._path(signature, context.codegen()).read_bytes()
-        except OSError:
+        if not (content := _checked_content(self._path(signature, context.codegen()))):
             return None
-        if content[:_DIGEST_BYTES] != _digest(content[_DIGEST_BYTES:]):
-            return None
-        stored_signature, parts = pickle.loads(content[_DIGEST_BYTES:])
+        stored_signature, parts = pickle.loads(content)
         return _numba.core.compiler.CompileResult._rebuild(context, *parts) if stored_signature == signature else None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
@@ -70,6 +72,22 @@ class KernelCache:
         types = [(str(kind), getattr(kind, "instance_class", None)) for kind in signature]
         key = repr((types, codegen.magic_tuple(), sys.implementation.cache_tag)).encode() + self._source.read_bytes()
         return self.cache_path / f"{self._name}.{_digest(key).hex()}.nbc"
+
+
+def _checked_content(path: Path) -> bytes | None:
+    """None if the file is missing or damaged."""
+    try:
+        stored = path.read_bytes()
+    except OSError:
+        return None
+    content = stored[_DIGEST_BYTES:]
+    return content if stored[:_DIGEST_BYTES] == _digest(content) else None
+
+
+def _announce_compiling() -> None:
+    with one_time() as tracker:
+        what = " for ".join(tracker.subject) if tracker.subject else "a search"
+        tracker.announce(f"Compiling {what}. The code is kept, and the wait doesn't count toward any run.")
 
 
 def _digest(content: bytes) -> bytes:

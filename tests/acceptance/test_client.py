@@ -82,7 +82,7 @@ def test_threads_share_a_client(mill):
 
 def test_a_script_keeps_its_signal_handlers_its_logging_and_its_output(mill):
     done = subprocess.run([sys.executable, "-c", UNTOUCHED], env=mill.environment, capture_output=True, check=False)
-    notes = [line for line in done.stderr.splitlines() if not line.startswith(b"Compiling solvers.")]
+    notes = [line for line in done.stderr.splitlines() if not line.startswith(b"Compiling ")]
     assert (notes, done.stdout, done.returncode) == ([], b"", 0)
 
 

@@ -33,4 +33,4 @@ def test_workers_start_at_once_on_an_empty_database_and_a_cold_cache(tmp_path, p
             ends = {(run["status"], run["attempts"], run["worker"]) for run in results(mill, batch.id)}
             assert ends == {("solved", 1, worker.name)}
         assert sum(len(logged(worker, "Building the table")) for worker in workers) == 1
-        assert any(logged(worker, "Compiling solvers") for worker in workers)
+        assert any(logged(worker, "Compiling auto for tiles") for worker in workers)

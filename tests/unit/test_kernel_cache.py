@@ -2,12 +2,16 @@
 
 import errno
 import os
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
+from queue import Queue
 
 import numpy as np
 import pytest
+from filelock import FileLock
 
 from puzzlemill import UsageError
+from puzzlemill.core.solving.tracker import Tracker, current
 from puzzlemill.search import kernel_cache, table_cache
 from puzzlemill.search.jit import kernel
 
@@ -37,6 +41,27 @@ def stored(tmp_path, monkeypatch):
 def test_a_damaged_kernel_is_compiled_once_more(stored, damage):
     stored.write_bytes(damage(stored.read_bytes()))
     assert [compiles(), compiles()] == [True, False]
+
+
+def test_a_kernel_that_another_process_compiles_holds_up_only_those_who_need_it(stored):
+    (lock,) = {stored.with_suffix(".lock"), *stored.parent.glob("*.lock")}
+    with ThreadPoolExecutor(1) as thread, FileLock(lock):
+        assert not thread.submit(compiles).result(60)
+        assert thread.submit(kernel(double), 1.5).result(60) == 3
+
+
+def test_a_process_that_waits_for_a_kernel_says_which_and_takes_what_the_other_compiled(stored):
+    code, waiting = stored.read_bytes(), Queue()
+    stored.unlink()
+    tracker = Tracker()
+    tracker.subject, tracker.announce = ("bfs", "tiles"), waiting.put
+    with ThreadPoolExecutor(1, initializer=current.set, initargs=[tracker]) as thread:
+        with FileLock(stored.with_suffix(".lock")):
+            compiled = thread.submit(compiles)
+            assert waiting.get(timeout=60).startswith("Compiling bfs for tiles.")
+            assert not wait([compiled], timeout=0.3).done
+            stored.write_bytes(code)
+        assert not compiled.result()
 
 
 @pytest.mark.parametrize("warm", [True, False])
