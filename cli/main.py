@@ -25,6 +25,18 @@ _LISTINGS = ("history", "best", "status", "generate")
 
 
 class _Program(click.Group):
+    def list_commands(self, context: click.Context) -> list[str]:
+        return _COMMANDS
+
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        """Only the command that runs is imported. A mistyped name loads them all, for click to suggest one."""
+        self.load([name] if name in _COMMANDS else _COMMANDS)
+        return super().get_command(context, name)
+
+    def load(self, names: list[str]) -> None:
+        for name in names:
+            self.add_command(getattr(import_module(f"puzzlemill.cli.commands.{name}"), name))
+
     def resolve_command(self, context: click.Context, arguments: list[str]) -> Any:
         found = super().resolve_command(context, arguments)
         sys.stdout = guarded(sys.stdout, outlast_reader=found[0] not in _LISTINGS)
@@ -69,10 +81,6 @@ def program() -> None:
     """Solve folders of Rush Hour, sliding-tile and Bloxorz puzzles, here or on a cluster, and keep the history."""
 
 
-for _name in _COMMANDS:
-    program.add_command(getattr(import_module(f"puzzlemill.cli.commands.{_name}"), _name))
-
-
 def main() -> None:
     # Collections that find nothing would take a quarter of a short command: while it imports, and as it exits.
     gc.set_threshold(250_000)
@@ -85,5 +93,6 @@ def main() -> None:
     if "_PUZZLEMILL_COMPLETE" in os.environ:
         from puzzlemill.cli.completion import add_completion
 
+        program.load(_COMMANDS)
         add_completion(program)
     program()

@@ -1,4 +1,7 @@
-"""One batch: following it, stopping it, trying it again, and its results."""
+"""One batch: following it, stopping it, trying it again, and its results.
+
+Queries load this file too, so the scheduler is imported where it is used.
+"""
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -9,6 +12,7 @@ from puzzlemill.client import options
 from puzzlemill.client.backends import Backend
 from puzzlemill.client.listing import Listing
 from puzzlemill.client.progress_bar import progress_bar
+from puzzlemill.client.services import catalogue_of
 from puzzlemill.core.addons import Addons
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import InputError
@@ -21,17 +25,12 @@ from puzzlemill.models.queries.filters import Filters
 from puzzlemill.models.queries.history import ORDERS, RunRecord, records
 from puzzlemill.models.queries.solver_totals import SolverTally, Spread, by_solver, spreads
 from puzzlemill.reading import Source
-from puzzlemill.scheduler.cancel import cancel
 from puzzlemill.scheduler.outage import retry_during_outage
-from puzzlemill.scheduler.running.sweep import sweep
-from puzzlemill.scheduler.submitting.drafts import OnStored
 from puzzlemill.scheduler.submitting.request import LIMIT_OPTIONS, Plan
-from puzzlemill.scheduler.submitting.submit import submit
-from puzzlemill.scheduler.upkeep.retry import request_of, retry
-from puzzlemill.worker.process.plugin_probe import catalogue_with
 
 if TYPE_CHECKING:
     from puzzlemill.client.results import BatchResults
+    from puzzlemill.scheduler.submitting.drafts import OnStored
 
 _POLL_SECONDS = 0.05
 _REPORT_SECONDS = 0.25
@@ -73,6 +72,8 @@ class Batch:
         An interrupt hands the unfinished runs back, and a later `wait` goes on with them. A batch that was submitted
         elsewhere needs its `plugins`, `plugins_from` and `programs` named again.
         """
+        from puzzlemill.scheduler.upkeep.retry import request_of
+
         options.refuse_unknown(addons, _ADDON_OPTIONS)
         options.checked("progress", options.flag, progress)
         slots = options.checked("jobs", options.jobs, jobs) if jobs is not None else self.jobs or usable_cores()
@@ -88,16 +89,20 @@ class Batch:
 
     def cancel(self) -> int:
         """Stop the batch, keeping what its runs have found. Returns how many queued runs that ended."""
+        from puzzlemill.scheduler.cancel import cancel
+
         cancelled = cancel(self.database, self.id)
         self.backend.stop(self.id)
         return cancelled
 
-    def retry(self, *, unproved: bool = False, progress: OnStored = lambda _: None, **changes: Any) -> "Batch | None":
+    def retry(self, *, unproved: bool = False, progress: "OnStored" = lambda _: None, **changes: Any) -> "Batch | None":
         """A new batch of the runs that ended without an answer; None if there are none.
 
         With `unproved`, it also has those that were stopped with a solution, and goes on from what they had. It may
         have other limits, another `clock`, `slots`, `budget`, `priority` or `queue`, and name add-ons.
         """
+        from puzzlemill.scheduler.upkeep.retry import request_of, retry
+
         options.checked("unproved", options.flag, unproved)
         options.refuse_unknown(changes, _RETRY_OPTIONS)
         old = replace(request_of(self.database, self.id), name=f"retry of {self.id}", rerun=True)
@@ -155,9 +160,7 @@ class Batch:
         return not unanswered
 
     def _catalogue(self, addons: Addons) -> Catalogue:
-        return (
-            self.catalogue if self.catalogue and addons == Addons() else catalogue_with(addons, self.backend.settings)
-        )
+        return self.catalogue if self.catalogue and addons == Addons() else catalogue_of(addons, self.backend.settings)
 
     def _follow(self, *listeners: Callable[[Progress], None]) -> Progress:
         """Tell the listeners how far the batch is, until it has finished. The more a look costs, the rarer they get."""
@@ -172,6 +175,8 @@ class Batch:
             self._sleep_until(time.monotonic() + pause, _POLL_SECONDS * slowing)
 
     def _look(self, listeners: Sequence[Callable[[Progress], None]]) -> Progress:
+        from puzzlemill.scheduler.running.sweep import sweep
+
         sweep(self.database, self.id)
         status = self.status()
         for listener in listeners if status.state != "finished" else ():
@@ -183,13 +188,15 @@ class Batch:
         while time.monotonic() < due and not retry_during_outage(
             self.database, lambda: is_finished(self.database, self.id)
         ):
-            time.sleep(poll)
+            self.backend.pause(poll)
 
 
 def start_batch(
-    database: Database, backend: Backend, plan: Plan, sources: Iterable[Source], progress: OnStored = lambda _: None
+    database: Database, backend: Backend, plan: Plan, sources: Iterable[Source], progress: "OnStored" = lambda _: None
 ) -> Batch | None:
     """Store a batch, and tell the workers of it. None if there is no run."""
+    from puzzlemill.scheduler.submitting.submit import submit
+
     backend.check()
     if (batch := submit(database, sources, plan, progress)) is None:
         return None

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from puzzlemill.client.experiment import Versions, other_version
 from puzzlemill.client.options import ADDON_PARSERS
 from puzzlemill.core import registry
 from puzzlemill.core.addons import Addons
@@ -18,10 +19,7 @@ from puzzlemill.models.queries.batch_inputs import StoredSource
 from puzzlemill.plugins import origins
 from puzzlemill.plugins.entrants.hand_ins import entrant_origins
 from puzzlemill.reading import ReadOptions, Source, read_paths
-from puzzlemill.scheduler.submitting.request import Plan
 
-Versions = dict[str, dict[str, str]]
-"""Solvers' versions, by family and then by spec."""
 _MOST_FILES = 20
 
 
@@ -67,17 +65,6 @@ def versions_of(solvers: Iterable[Any]) -> Versions:
     return versions
 
 
-def changed_since(versions: Versions, plan: Plan) -> list[str]:
-    """A sentence for each of the plan's solvers that has another version than an experiment file holds."""
-    changes = (
-        _other_version(solver.name, family, then, solver.version)
-        for family, known in versions.items()
-        for solver in plan.solvers_for(family)
-        if (then := known.get(solver.spec, solver.version)) != solver.version
-    )
-    return list(dict.fromkeys(changes))
-
-
 def _changed_versions(solvers: Iterable[Any], catalogue: Catalogue, addons: Addons) -> Iterator[str]:
     files = origins.named_origins(addons)
     with suppress(UsageError):  # The folder is gone.
@@ -86,7 +73,7 @@ def _changed_versions(solvers: Iterable[Any], catalogue: Catalogue, addons: Addo
     for then in solvers:
         now = _today(then.spec, catalogue).get(then.family)
         if now and now.version != then.version:
-            yield _other_version(then.name, then.family, then.version, now.version)
+            yield other_version(then.name, then.family, then.version, now.version)
         elif not now and not (then.plugin and addons):
             yield f"The solver {then.spec} for {then.family} is not here; its --plugin or --program must be added."
         elif not now:
@@ -94,10 +81,6 @@ def _changed_versions(solvers: Iterable[Any], catalogue: Catalogue, addons: Addo
             for name, version in (label.split("@") for label in labels):
                 if version not in at_hand:
                     yield f"The code of {name} has changed, or is gone."
-
-
-def _other_version(solver: str, family: str, then: str, now: str) -> str:
-    return f"The solver {solver} for {family} has changed from version {then} to {now}."
 
 
 def _today(spec: str, catalogue: Catalogue) -> dict[str, Solver]:

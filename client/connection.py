@@ -2,8 +2,7 @@
 
 import os
 import socket
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import closing
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -12,35 +11,31 @@ from typing import TYPE_CHECKING, Any, Literal, Self, overload
 from puzzlemill.client import options
 from puzzlemill.client.backends import Backend, CeleryBackend
 from puzzlemill.client.batch import Batch, start_batch
-from puzzlemill.client.changes import changed_since
-from puzzlemill.client.experiment import Experiment, experiment_of, parse_versions, with_experiment
 from puzzlemill.client.history import BatchReference, History
-from puzzlemill.client.intake import Intake, Puzzles, Recognised, recognise, with_puzzles
+from puzzlemill.client.intake import Intake, Puzzles, Recognised, recognise
 from puzzlemill.client.listing import Listing
+from puzzlemill.client.planning import prepare, warming_up
 from puzzlemill.client.services import load_addons
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.system import events
 from puzzlemill.core.system.files import write_files
-from puzzlemill.models.db.cluster_file import ClusterFile
 from puzzlemill.models.db.database import Database
-from puzzlemill.models.db.foreign import ForeignDatabase, at_current_schema
 from puzzlemill.models.db.schema import identity_of, open_database, scratch_database
 from puzzlemill.models.queries.batches import PrunedError, was_pruned
 from puzzlemill.models.queries.sign_ins import SignIns
 from puzzlemill.models.queries.workers import Activity, activity, live_workers
 from puzzlemill.reading import Source
 from puzzlemill.scheduler.settings import Settings
-from puzzlemill.scheduler.submitting.drafts import OnStored
 from puzzlemill.scheduler.submitting.request import Plan
-from puzzlemill.scheduler.upkeep.copy import Merged, OnProgress, merge
-from puzzlemill.scheduler.upkeep.prune import choose_batches, delete_batches
-from puzzlemill.worker.process.plugin_probe import catalogue_with
 
 if TYPE_CHECKING:
     from puzzlemill.analysis.heuristic_check import HeuristicCheck
+    from puzzlemill.client.copying import Merged, OnProgress
+    from puzzlemill.client.experiment_writer import Experiment
     from puzzlemill.client.puzzle_sets import PuzzleSet
     from puzzlemill.client.tuning.outcome import Tuning
     from puzzlemill.client.tuning.tuner import Tuner
+    from puzzlemill.scheduler.submitting.drafts import OnStored
 
 
 def connect(
@@ -52,34 +47,6 @@ def connect(
 ) -> "Client":
     """Open the history. What is left out comes from the command line's variables and defaults."""
     return Client.open(Settings.find(database, broker, lease, cluster))
-
-
-def prepare(
-    given: Mapping[str, Any], puzzles: Puzzles = (), settings: Settings | None = None
-) -> tuple[Plan, list[Source], int | None]:
-    """The first half of `submit`, which needs no database: check its keywords, and look up their solvers.
-
-    Returns the plan, a source for each `Puzzle` object, and the number of local `jobs` if one was asked for.
-    """
-    items = options.one_or_many(lambda item: item)(puzzles)
-    keywords = with_experiment(given, has_puzzles=bool(items))
-    slots = None if (jobs := keywords.pop("jobs", None)) is None else options.checked("jobs", options.jobs, jobs)
-    versions = options.checked("versions", parse_versions, keywords.pop("versions", {}))
-    request, sources = with_puzzles(options.make_request(**keywords), items)
-    plan = Plan(request, catalogue_with(request.addons, settings))
-    for change in changed_since(versions, plan):
-        events.warning(f"{change} Its results may differ from the experiment's.")
-    if request.restarts > 1 and not plan.randomised:
-        events.warning("--restarts has no effect: none of these solvers is randomised (see `puzzlemill solvers`).")
-    if request.slots != 1 and request.node_limit:
-        events.warning(
-            "--slots has no effect: a run with a node limit is done by one slot, so that it repeats exactly."
-        )
-    if request.most_slots > 1 and not plan.can_split:
-        events.warning("--slots has no effect: only auto and ida on tiles, and auto on Rush Hour, can split a run.")
-    if request.name and (request.name.isdecimal() or request.name in ("last", "all")):
-        events.warning(f"In a command, {request.name} is not read as a name; use this batch's id there.")
-    return plan, sources, slots
 
 
 class Client(History):
@@ -137,12 +104,13 @@ class Client(History):
                     events.notice(f"The entrant {entrant.name} will run {entrant.summary}")
             return Listing(Recognised.field_names(), lambda: recognise(Intake(plan.request, sources, warn=False), plan))
         intake = Intake(plan.request, sources)
-        batch = self.start(plan, intake)
-        if batch is None:
-            raise intake.why_nothing()
-        intake.close(plan)
-        if waiting:
-            batch.wait(jobs=slots)
+        with warming_up(plan, slots, runs_here=waiting and self.backend.is_local) as note_stored:
+            batch = self.start(plan, intake, note_stored)
+            if batch is None:
+                raise intake.why_nothing()
+            intake.close(plan)
+            if waiting:
+                batch.wait(jobs=slots)
         return replace(batch, jobs=slots, refused=intake.refused)
 
     def check(self, puzzles: Puzzles = (), **given: Any) -> "Listing[HeuristicCheck]":
@@ -165,7 +133,7 @@ class Client(History):
 
         return Tuner(self.database, self.backend, puzzles, given)
 
-    def start(self, plan: Plan, sources: Iterable[Source], progress: OnStored = lambda _: None) -> Batch | None:
+    def start(self, plan: Plan, sources: Iterable[Source], progress: "OnStored" = lambda _: None) -> Batch | None:
         """The second half of `submit`, for a front end that reads the sources itself. None if there is no run."""
         return start_batch(self.database, self.backend, plan, sources, progress)
 
@@ -182,8 +150,10 @@ class Client(History):
                 raise PrunedError(batch) from None
             return None
 
-    def experiment(self, batch: BatchReference, *, with_puzzles: bool = False, plugins: Any = ()) -> Experiment:
+    def experiment(self, batch: BatchReference, *, with_puzzles: bool = False, plugins: Any = ()) -> "Experiment":
         """The experiment file that repeats a batch, and what has changed since. Only `plugins` are loaded."""
+        from puzzlemill.client.experiment_writer import experiment_of
+
         catalogue = load_addons(plugins=plugins)
         held = options.checked("with_puzzles", options.flag, with_puzzles)
         return experiment_of(self.database, self.batch(batch).id, catalogue, with_puzzles=held)
@@ -205,24 +175,26 @@ class Client(History):
         return made
 
     def copy_from(
-        self, source: str | os.PathLike[str], *, plugins: Any = (), progress: OnProgress = lambda *_: None
-    ) -> list[Merged]:
+        self, source: str | os.PathLike[str], *, plugins: Any = (), progress: "OnProgress" = lambda *_: None
+    ) -> "list[Merged]":
         """Add the finished batches of another database, a URL, SQLite file or cluster file, that this one lacks."""
+        from puzzlemill.client.copying import copy_database
+
         load_addons(plugins=plugins)
-        url = options.checked("source", options.path, source)
-        cluster = ClusterFile(Path(url)) if url.endswith(".toml") else None
-        other = ForeignDatabase(cluster or (url if "://" in url else f"sqlite:///{url}"))
-        with closing(other), at_current_schema(other) as connection:
-            return list(merge(connection, self.database, progress))
+        return copy_database(options.checked("source", options.path, source), self.database, progress)
 
     def prunable(self, batches: Iterable[BatchReference], older_than: datetime | None) -> dict[int, int]:
         """The named batches and the finished ones that are older, each with its number of runs."""
+        from puzzlemill.scheduler.upkeep.prune import choose_batches
+
         # After an interrupted prune, a name still means that batch, and not an older one.
         named = [self._batch_id(batch, or_half_deleted=True) for batch in batches]
         return choose_batches(self.database, named, older_than)
 
     def prune(self, batches: Iterable[int]) -> int:
         """Delete batches that are `prunable`, and interrupted submissions. Returns how many of the latter."""
+        from puzzlemill.scheduler.upkeep.prune import delete_batches
+
         return delete_batches(self.database, list(batches))
 
     def workers(self) -> list[Activity]:

@@ -5,13 +5,11 @@ from puzzlemill.models.queries.best import Best
 from puzzlemill.models.queries.history import RunRecord
 from puzzlemill.models.queries.solver_totals import SolverTally, Spread
 from puzzlemill.models.queries.workers import Activity
-from puzzlemill.scheduler.upkeep.copy import Merged
 
 __all__ = [
     "Activity",
     "Best",
     "Iteration",
-    "Merged",
     "Progress",
     "PrunedError",
     "RunRecord",

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from puzzlemill.client.options import checked, make_request, path, whole
+from puzzlemill.core.addons import Addons
 from puzzlemill.core.catalogue import Catalogue
 from puzzlemill.core.errors import PuzzlemillError
 from puzzlemill.models.db.urls import mask
@@ -26,9 +27,18 @@ _NAME_QUERIES = {
 
 def load_addons(settings: Settings | None = None, /, **addons: Any) -> Catalogue:
     """Load `plugins`, `plugins_from` and `programs`. Returns their solvers with the built-in ones."""
+    return catalogue_of(make_request(**addons).addons, settings)
+
+
+def catalogue_of(addons: Addons, settings: Settings | None) -> Catalogue:
+    """The same for add-ons that have been checked."""
+    from puzzlemill.plugins import origins
+
+    if not addons and not origins.installed():
+        return Catalogue()
     from puzzlemill.worker.process.plugin_probe import catalogue_with
 
-    return catalogue_with(make_request(**addons).addons, settings)
+    return catalogue_with(addons, settings)
 
 
 def run_worker(

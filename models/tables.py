@@ -197,36 +197,14 @@ class RunRow(Base):
     """
 
     __tablename__ = "runs"
+    # The migrations give PostgreSQL the same conditions. Naming them here would make every command load its dialect.
     __table_args__ = (
         Index("ix_runs_queue", "batch_id", "status", "position"),
-        Index(
-            "ix_runs_reuse",
-            "puzzle_id",
-            "solver_id",
-            "seed",
-            sqlite_where=text("complete = 1"),
-            postgresql_where=text("complete"),
-        ),
-        Index(
-            "ix_runs_length",
-            "puzzle_id",
-            "length",
-            sqlite_where=text("length IS NOT NULL"),
-            postgresql_where=text("length IS NOT NULL"),
-        ),
-        Index("ix_runs_proofs", "puzzle_id", sqlite_where=text(HAS_PROOF), postgresql_where=text(HAS_PROOF)),
-        Index(
-            "ix_runs_errors",
-            "batch_id",
-            sqlite_where=text("error IS NOT NULL"),
-            postgresql_where=text("error IS NOT NULL"),
-        ),
-        Index(
-            "ix_runs_copies",
-            "reused_from",
-            sqlite_where=text("reused_from IS NOT NULL"),
-            postgresql_where=text("reused_from IS NOT NULL"),
-        ),
+        Index("ix_runs_reuse", "puzzle_id", "solver_id", "seed", sqlite_where=text("complete = 1")),
+        Index("ix_runs_length", "puzzle_id", "length", sqlite_where=text("length IS NOT NULL")),
+        Index("ix_runs_proofs", "puzzle_id", sqlite_where=text(HAS_PROOF)),
+        Index("ix_runs_errors", "batch_id", sqlite_where=text("error IS NOT NULL")),
+        Index("ix_runs_copies", "reused_from", sqlite_where=text("reused_from IS NOT NULL")),
         _NEVER_REUSE_IDS,
     )
 

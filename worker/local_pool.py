@@ -1,7 +1,11 @@
 """The local pool: without a broker, the waiting client runs the batch itself."""
 
 import threading
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
+from dataclasses import replace
+from functools import partial
+from itertools import chain, islice, repeat
 from types import TracebackType
 from typing import Self
 
@@ -13,10 +17,10 @@ from puzzlemill.core.solving.result import Status
 from puzzlemill.core.system.resources import fair_share
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.batches import IS_OPEN, IS_STOPPED, Progress, progress_of
-from puzzlemill.models.tables import BatchRow
+from puzzlemill.models.tables import BatchRow, SolverRow
 from puzzlemill.scheduler.outage import Periodic, retry_during_outage
 from puzzlemill.scheduler.running.heartbeat import Heartbeat
-from puzzlemill.scheduler.running.offers import ClaimableBatches, Scope, in_scope
+from puzzlemill.scheduler.running.offers import ClaimableBatch, ClaimableBatches, Scope, in_scope
 from puzzlemill.scheduler.settings import table_advice
 from puzzlemill.worker.config import StopSignals, WorkerConfig
 from puzzlemill.worker.slot import Slot
@@ -29,8 +33,16 @@ class LocalPool:
     """A thread for each slot; the solving itself is in their solver processes. Leaving hands back unfinished runs."""
 
     def __init__(
-        self, database: Database, scope: Scope, catalogue: Catalogue, *, slots: int, lease_seconds: float
+        self,
+        database: Database,
+        scope: Scope,
+        catalogue: Catalogue,
+        *,
+        slots: int,
+        lease_seconds: float,
+        on_chunk: Callable[[], None] = lambda: None,
     ) -> None:
+        self._on_chunk = on_chunk
         self._database, self._stop = database, threading.Event()
         self._heartbeat = Heartbeat(database, catalogue, slots)
         self._offers = ClaimableBatches(database, catalogue, scope)
@@ -46,7 +58,8 @@ class LocalPool:
             stopping=self._stop.is_set,
             stop_signals=self._signals,
         )
-        self._threads = [threading.Thread(target=self._serve, args=[config], daemon=True) for _ in range(slots)]
+        firsts = islice(chain(self._one_for_each_family() if slots > 1 else (), repeat(None)), slots)
+        self._threads = [threading.Thread(target=self._serve, args=[config, first], daemon=True) for first in firsts]
 
     def __enter__(self) -> Self:
         for thread in self._threads:
@@ -83,17 +96,31 @@ class LocalPool:
                     f"batch {offer.batch} needs version {solver.version} of the solver {solver.name}; {remedy}"
                 )
 
+    def _one_for_each_family(self) -> Iterator[ClaimableBatch]:
+        """Each family has kernels of its own. Slots that start on different families compile side by side."""
+        if not (isinstance(self._scope, int) and (offer := self._offers.of(self._scope))):
+            return
+        query = select(SolverRow.id, SolverRow.family).where(SolverRow.id.in_(offer.solvers)).order_by(SolverRow.id)
+        families = {row.id: row.family for row in self._database.rows(query)}
+        for family in dict.fromkeys(families.values()):
+            own = {id: solver for id, solver in offer.solvers.items() if families[id] == family}
+            others = (solver for id, solver in offer.solvers.items() if id not in own)
+            yield replace(offer, solvers=own, missing=(*offer.missing, *others))
+
     def _signal_stops(self) -> None:
         """No broadcast reaches this pool, so one thread looks out for a cancel on behalf of all its slots."""
         with suppress(ServiceError), self._database.read() as connection:
             for batch in connection.scalars(select(BatchRow.id).where(IS_OPEN, IS_STOPPED, in_scope(self._scope))):
                 self._signals.note(batch)
 
-    def _serve(self, config: WorkerConfig) -> None:
+    def _serve(self, config: WorkerConfig, first: ClaimableBatch | None) -> None:
         try:
             with closing(Slot(self._database, config)) as slot:
                 while not self._stop.is_set():
-                    if not retry_during_outage(self._database, slot.work_once, unless=self._stop.is_set):
+                    work, first = partial(slot.work_once, first), None
+                    if retry_during_outage(self._database, work, unless=self._stop.is_set):
+                        self._on_chunk()
+                    else:
                         self._stop.wait(_IDLE_SECONDS)
         except Exception as failure:
             self._failure = failure

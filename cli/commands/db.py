@@ -39,7 +39,7 @@ def copy(source: str, plugins: tuple[str, ...], style: str) -> None:
     SOURCE is a URL, a SQLite file or a cluster file, and is not changed. Every solution is replayed, and no batch is
     added twice.
     """
-    from puzzlemill.cli.render.activity import print_merged
+    from puzzlemill.cli.render.copies import print_merged
     from puzzlemill.cli.render.terminal import counting, note
 
     try:

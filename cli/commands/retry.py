@@ -28,8 +28,8 @@ def retry(batch: str, detach: bool, jobs: int | None, style: str, **changes: Any
 
     They make a new batch, and the old results stay in the history.
     """
-    from puzzlemill.cli.render.outcome import print_detached, storing, wait_and_print
-    from puzzlemill.cli.render.terminal import note
+    from puzzlemill.cli.render.outcome import print_detached, wait_and_print
+    from puzzlemill.cli.render.terminal import note, storing
 
     old = options.client().batch(batch)
     with storing() as show:

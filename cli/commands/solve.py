@@ -29,11 +29,9 @@ def solve(
 
     A PATH is a file, a folder, a glob, or - for standard input.
     """
-    from puzzlemill.cli.render.outcome import wait_and_print
-    from puzzlemill.cli.render.runs import explained
     from puzzlemill.cli.render.terminal import errors
-    from puzzlemill.client.connection import Client, prepare
     from puzzlemill.client.intake import Intake
+    from puzzlemill.client.planning import prepare, warming_up
 
     if output and not (trace and output.lower().endswith(".svg")):
         raise click.UsageError("-o is for the search tree, as in --trace 10 -o tree.svg")
@@ -41,6 +39,12 @@ def solve(
         asked["solvers"] = ["astar"]
     plan, _, jobs = prepare(asked | {"rerun": True})
     intake = Intake(plan.request)
+    note_stored = click.get_current_context().with_resource(warming_up(plan, jobs, runs_here=not trace))
+    # These load SQLAlchemy, while the solver process loads Numba on another core.
+    from puzzlemill.cli.render.outcome import wait_and_print
+    from puzzlemill.cli.render.runs import explained
+    from puzzlemill.client.connection import Client
+
     sources = intake if index is None else intake.numbered(index)
     if explain:
         sources = explained(list(sources), style)
@@ -60,6 +64,6 @@ def solve(
         return
     client = Client.without_storage(options.settings())
     with errors.status("Reading"):
-        batch = client.start(plan, sources)
+        batch = client.start(plan, sources, note_stored)
     all_read = intake.close(plan)
     options.finish(batch is not None and wait_and_print(batch, style, jobs) and all_read)

@@ -21,17 +21,23 @@ def submit(style: str, detach: bool, dry_run: bool, **asked: Any) -> None:
 
     A PATH is a file, a folder, a glob, or - for standard input.
     """
-    from puzzlemill.cli.render.outcome import print_detached, storing, wait_and_print
-    from puzzlemill.client.connection import prepare
+    from puzzlemill.cli.render.terminal import storing
     from puzzlemill.client.intake import Intake
+    from puzzlemill.client.planning import prepare, warming_up
 
-    plan, _, jobs = prepare(asked, settings=options.settings())
+    settings = options.settings()
+    plan, _, jobs = prepare(asked, settings=settings)
     if dry_run:
         from puzzlemill.cli.render.checks import print_dry_run
 
         options.finish(print_dry_run(plan, style))
+    warming = warming_up(plan, jobs, runs_here=not (detach or settings.broker_url))
+    note_stored = click.get_current_context().with_resource(warming)
+    # This loads SQLAlchemy, while a solver process loads Numba on another core.
+    from puzzlemill.cli.render.outcome import print_detached, wait_and_print
+
     client, intake = options.client(), Intake(plan.request)
-    with storing() as show:
+    with storing(note_stored) as show:
         batch = client.start(plan, intake, show)
     whole = intake.close(plan)
     if batch and detach:

@@ -25,8 +25,8 @@ def verify(puzzle: str, solution: str, index: int | None, style: str, **reading:
     a student.
     """
     from puzzlemill.cli.render.checks import check_file, check_folder
-    from puzzlemill.client.connection import prepare
     from puzzlemill.client.intake import Intake
+    from puzzlemill.client.planning import prepare
 
     if puzzle == solution == "-":
         raise click.UsageError("only one of PUZZLE and SOLUTION can be standard input")

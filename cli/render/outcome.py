@@ -1,8 +1,6 @@
 """Waiting for a batch at the terminal, and printing how it ended."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -12,13 +10,6 @@ from puzzlemill.cli.render.terminal import errors, note
 from puzzlemill.cli.signals import without_deadline
 from puzzlemill.client.batch import Batch
 from puzzlemill.core.units import plural
-
-
-@contextmanager
-def storing() -> Iterator[Callable[[int], None]]:
-    """A spinner, shown only in a terminal. Yields the function that takes how many runs have been stored."""
-    with errors.status("Reading") as status:
-        yield lambda runs: status.update(f"Storing: {plural(runs, 'run')} so far")
 
 
 def print_detached(batch: Batch) -> None:

@@ -16,6 +16,7 @@ from puzzlemill.cli.render.table_layout import MARKUPS, Column, fit, wrap
 from puzzlemill.client.services import mask
 from puzzlemill.core.safe_text import printable
 from puzzlemill.core.system import events
+from puzzlemill.core.units import plural
 
 errors = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
 
@@ -73,6 +74,18 @@ def counting(title: str) -> Iterator[Callable[[int, int], None]]:
     with progress.Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:
         task = bar.add_task("", total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+@contextmanager
+def storing(also: Callable[[int], None] = lambda _: None) -> Iterator[Callable[[int], None]]:
+    """A spinner, shown only in a terminal. Yields the function that takes how many runs have been stored."""
+    with errors.status("Reading") as status:
+
+        def show(runs: int) -> None:
+            status.update(f"Storing: {plural(runs, 'run')} so far")
+            also(runs)
+
+        yield show
 
 
 def say(text: str) -> None:

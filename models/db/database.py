@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, TypeVar, TypeVarTuple
 
 from sqlalchemy import URL, Connection, Engine, Row, Select, StaticPool, create_engine, exc, make_url
-from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random
 
 from puzzlemill.core.errors import PuzzlemillError, ServiceError, UsageError
 from puzzlemill.models.db.cluster_file import Address, ClusterFile
@@ -156,6 +155,13 @@ def retry_while(
     passing: Callable[[BaseException], bool], action: Callable[[], Value], *, seconds: float, pause: float = 0.01
 ) -> Value:
     """Call `action` again for as long as it fails with a passing error, but for at most `seconds`."""
+    try:
+        return action()
+    except Exception as error:
+        if not passing(error):
+            raise
+    from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random  # Few commands get this far.
+
     retrying = Retrying(
         retry=retry_if_exception(passing),
         stop=stop_after_delay(seconds),

@@ -31,8 +31,8 @@ def url(tmp_path):
 
 def every_command(group=program, path=()):
     yield path, group
-    for name, each in getattr(group, "commands", {}).items():
-        yield from every_command(each, (*path, name))
+    for name in group.list_commands(None) if isinstance(group, click.Group) else ():
+        yield from every_command(group.get_command(None, name), (*path, name))
 
 
 @pytest.mark.parametrize("width", [60, 80])

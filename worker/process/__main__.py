@@ -1,4 +1,4 @@
-"""The keeper: `python -m puzzlemill.worker.process SOCKET PARENT [entrants]`.
+"""The keeper: `python -m puzzlemill.worker.process SOCKET PARENT [entrants|numba]`.
 
 It forks one solver process at a time, and runs no solver itself. So a fresh solver process costs no imports, and
 there is always somebody to end what a solver has started, even when the worker was killed.
@@ -16,6 +16,7 @@ import sys
 import tempfile
 import traceback
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
@@ -111,4 +112,9 @@ if __name__ == "__main__":
     link.set_inheritable(False)
     if "entrants" in sys.argv:
         prepare()
+    if "numba" in sys.argv:
+        gc.disable()
+        with suppress(Exception):  # A run then meets the error, and reports it.
+            import_module("puzzlemill.search.space")
+        gc.enable()
     Keeper(link, int(sys.argv[2])).keep()

@@ -13,7 +13,6 @@ from puzzlemill.core.errors import CacheError, UsageError
 from puzzlemill.core.system import events
 from puzzlemill.core.system.cache import cache_folder
 from puzzlemill.core.system.resources import fair_share, usable_cores
-from puzzlemill.models.db.database import Database
 from puzzlemill.plugins import origins
 from puzzlemill.plugins.entrants.hand_ins import entrant_origins
 from puzzlemill.plugins.entrants.inside import Task
@@ -45,8 +44,6 @@ def catalogue_with(addons: Addons, settings: Settings | None = None) -> Catalogu
     A plug-in that defines a family is loaded here too, so that its puzzles can be read, verified and drawn.
     """
     installed = [Origin("installed", value) for value in origins.installed()]
-    if not addons and not installed:
-        return Catalogue()
     named, entrants = origins.named_origins(addons), entrants_of(addons, settings)
     _check_names([origin for origin in named + entrants if origin.name])
     with closing(_Probe()) as probe:
@@ -76,6 +73,8 @@ def entrants_of(addons: Addons, settings: Settings | None) -> list[Origin]:
     """Copies of them, from which the sandbox will hide the cache, and the database or cluster of these settings."""
     if not addons.plugins_from:
         return []
+    from puzzlemill.models.db.database import Database  # Plug-ins alone need no SQLAlchemy.
+
     settings = settings or Settings.find()
     with closing(Database(settings.database_url)) as database:
         private = [str(database.file.resolve())] if database.file else []

@@ -11,7 +11,6 @@ from puzzlemill.core.solving.solver import Solver
 from puzzlemill.core.system.resources import fair_share
 from puzzlemill.models.queries.history import RunRecord
 from puzzlemill.scheduler.running.run_spec import RunSpec
-from puzzlemill.worker.process.supervisor import Supervisor
 
 
 class NotRepeatableError(PuzzlemillError):
@@ -22,6 +21,8 @@ def moves_of(record: RunRecord, puzzle: Puzzle) -> list[str] | None:
     """The run's moves in its source's terms; None if it has no solution."""
     if record.moves is not None or record.length is None:
         return record.moves
+    from puzzlemill.worker.process.supervisor import Supervisor  # Every query would wait for this import.
+
     name, version = record.solver, record.solver_version
     lead = f"The {record.length:,} moves of run {record.run} were not stored"
     algorithm = registry.family(puzzle.family).algorithms.get(name)
