@@ -14,6 +14,26 @@ def usable_cores() -> int:
     return _slurm_cores() or int(cpu_count())
 
 
+def core_of(pid: int) -> int | None:
+    """The core on which the process last ran. None if it has ended, or off Linux."""
+    import psutil
+
+    with suppress(psutil.Error, AttributeError):
+        return psutil.Process(pid).cpu_num()
+    return None
+
+
+def move_to(core: int | None) -> None:
+    """Go on running on that core, until the system sees a reason to move this process.
+
+    A busy machine's cores differ in speed, and each process tends to stay on its own. So solvers that take turns in
+    different processes hand the core on, or one would seem faster throughout a batch.
+    """
+    if core is not None and core in (allowed := os.sched_getaffinity(0)):
+        os.sched_setaffinity(0, {core})
+        os.sched_setaffinity(0, allowed)
+
+
 _CGROUPS, _OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 _USABLE = 0.8
 _LEAST = 64 << 20
