@@ -35,7 +35,14 @@ from puzzlemill.models.tables import (
     WorkerRow,
 )
 from puzzlemill.scheduler.proofs import withdraw_false_proofs
-from puzzlemill.scheduler.upkeep.copy_checks import CHECKED, UnfitBatchError, check_run, check_values
+from puzzlemill.scheduler.upkeep.copy_checks import (
+    CHECKED,
+    Repeat,
+    UnfitBatchError,
+    check_run,
+    check_shortest,
+    check_values,
+)
 from puzzlemill.scheduler.upkeep.prune import delete_batches
 
 _POSITIONS = 1 << 28
@@ -63,7 +70,9 @@ class Merged(Record):
     problem: str | None = None
 
 
-def merge(source: Connection, target: Database, progress: OnProgress) -> Iterator[Merged]:
+def merge(
+    source: Connection, target: Database, progress: OnProgress, repeat: Repeat = lambda *_: None
+) -> Iterator[Merged]:
     """Copy the batches that the target lacks, oldest first. Each appears whole, or not at all."""
     theirs = _published(source)
     with target.read() as connection:
@@ -84,7 +93,7 @@ def merge(source: Connection, target: Database, progress: OnProgress) -> Iterato
         uid = "{}@{}".format(*_identity(batch)) if batch.uid in uids else batch.uid
         copy = BatchCopy(source, batch.id, target, uid, links)
         try:
-            for runs in copy.steps():
+            for runs in copy.steps(repeat):
                 progress(done + runs, total)
         except UnfitBatchError as error:
             copy.discard()
@@ -167,7 +176,7 @@ class BatchCopy:
         self._solver_id, self._worker_id = cache(self._copy_solver), cache(self._copy_worker)
         self.id = self.unchecked = 0
 
-    def steps(self) -> Iterator[int]:
+    def steps(self, repeat: Repeat) -> Iterator[int]:
         """Does the work, and now and then yields how many runs are stored. Raises `UnfitBatchError`."""
         self.discard()
         batch = self._values(BatchRow, self._batch) | {"uid": self._uid, "backlog": None, "backlog_runs": 0}
@@ -177,6 +186,10 @@ class BatchCopy:
                 self.id = insert_row(connection, insert(BatchRow).values(draft))
             yield from self._copy_sources()
             yield from self._copy_runs()
+            if self.unchecked:
+                long = RunRow.batch_id == self._batch, RunRow.moves.is_(None), RunRow.length.is_not(None)
+                for puzzle in self._source.scalars(select(RunRow.puzzle_id).where(*long).distinct()).all():
+                    check_shortest(self._source, puzzle, repeat)
             self._copy_improvements()
             self._publish(batch)
         except IntegrityError:

@@ -3,18 +3,19 @@
 import json
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import JSON, ColumnElement, DateTime, Float, Text, type_coerce
+from sqlalchemy import JSON, ColumnElement, Connection, DateTime, Float, Text, type_coerce
 from sqlalchemy.types import NullType
 
 from puzzlemill.core import registry
 from puzzlemill.core.errors import PuzzlemillError
-from puzzlemill.core.puzzle.rules import fault_of
+from puzzlemill.core.puzzle.rules import Puzzle, fault_of
 from puzzlemill.core.solving.result import Status
+from puzzlemill.models.queries.history import RunRecord, record_of, record_query
 from puzzlemill.models.tables import Base, PuzzleRow, RunRow, SourceRow
 from puzzlemill.scheduler.running.record import LONG_SOLUTION
 from puzzlemill.scheduler.submitting.request import ALL_SLOTS
@@ -30,6 +31,10 @@ _MEASURED = {"length", "lower_bound", "expanded", "generated", "seconds", "solve
 _TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d{1,6})?")
 _STATUSES = frozenset(map(str, Status))
 _decode = lru_cache(maxsize=64)(registry.decode)
+
+
+Repeat = Callable[[RunRecord, Puzzle], list[str] | None]
+"""Finds a long restart's moves again."""
 
 
 class UnfitBatchError(PuzzlemillError):
@@ -49,6 +54,23 @@ def check_run(run: int, status: str, length: int | None, optimal: object, bound:
     """Takes the values of `CHECKED`. Raises `UnfitBatchError`."""
     if fault := _replay(status, length, *solution) or _contradiction(status, length, optimal, bound):
         raise UnfitBatchError(f"run {run}: {fault}")
+
+
+def check_shortest(source: Connection, puzzle: int, repeat: Repeat) -> None:
+    """A long restart has no moves to replay, so this makes sure that none is shorter than a real solution.
+
+    The source's shortest run of the puzzle is replayed. If it has no moves either, its seed is run again.
+    """
+    runs = record_query().where(RunRow.puzzle_id == puzzle, RunRow.length.is_not(None))
+    row = source.execute(runs.order_by(RunRow.length, RunRow.moves.is_(None)).limit(1)).one()
+    moves = row.moves
+    try:
+        if moves is None:
+            moves = " ".join(repeat(record_of(row), _decode(row.family, row.content, "")) or ())
+    except (PuzzlemillError, ValueError, TypeError, LookupError) as error:
+        raise UnfitBatchError(str(error)) from None
+    if fault := _replay(row.status, row.length, moves, row.family, row.content, ""):
+        raise UnfitBatchError(f"run {row.run}: {fault}")
 
 
 def _contradiction(status: str, length: int | None, optimal: object, bound: int | None) -> str | None:
@@ -80,6 +102,8 @@ def _replay(
         )
     try:
         puzzle, as_shown = _decode(family, content, ""), _decode(family, content, labels)
+        if status == Status.UNSOLVABLE and registry.is_solvable(puzzle):
+            return "it is marked unsolvable, but its board passes the parity test"
         if moves is None:
             return None
         if fault := fault_of(puzzle, steps := moves.split()):
