@@ -208,6 +208,35 @@ def test_an_entrant_is_not_believed_about_moves_time_memory_or_proofs(tmp_path):
     assert (endless.length, endless.stopped_by) == (3, "time")
 
 
+def test_the_cpu_time_of_a_subprocess_that_nobody_waits_for_counts(tmp_path):
+    python = """
+import os, signal, time
+def solve(puzzle):
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    reader, _ = os.pipe()
+    if not os.fork():
+        while time.process_time() < 0.1: pass
+        os._exit(0)
+    os.close(_), os.read(reader, 1), time.sleep(0.05), os.system("true | true")
+    return "R"
+"""
+    c = """
+#include <signal.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+int main(void) {
+    int ends[2]; char byte;
+    signal(SIGCHLD, SIG_IGN), pipe(ends);
+    if (!fork()) { while (clock() < CLOCKS_PER_SEC / 10); _exit(0); }
+    close(ends[1]), read(ends[0], &byte, 1), usleep(50000), puts("R");
+}
+"""
+    with bench_with(plugins_from=[write(tmp_path, {"ann.py": python, "bo.c": c})]) as bench:
+        results = bench.results("ann", "bo")
+    assert [(each.length, each.cpu_seconds >= 0.1) for each in results] == [(1, True)] * 2
+
+
 def test_none_of_our_solvers_is_left_in_an_entrants_memory(tmp_path):
     code = "import sys\ndef solve(puzzle):\n    print(*(name for name in sys.modules if 'puzzlemill' in name))"
     with bench_with(plugins_from=[write(tmp_path, {"ann.py": code})]) as bench:

@@ -6,6 +6,7 @@ import fcntl
 import os
 import resource
 import shutil
+import signal
 import socket
 import stat
 import struct
@@ -46,7 +47,7 @@ _ALLOWED_CALLS = """
     poll ppoll select pselect6 epoll_create epoll_create1 epoll_ctl epoll_wait epoll_pwait eventfd2
     sendto recvfrom sendmsg recvmsg shutdown getsockname getsockopt
     execve exit exit_group wait4 waitid kill tkill tgkill arch_prctl set_tid_address set_robust_list rseq futex
-    rt_sigaction rt_sigprocmask rt_sigreturn rt_sigpending rt_sigsuspend rt_sigtimedwait sigaltstack pause
+    rt_sigprocmask rt_sigreturn rt_sigpending rt_sigsuspend rt_sigtimedwait sigaltstack pause
     restart_syscall alarm getitimer setitimer nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday time
     timer_create timer_settime timer_gettime timer_delete times getrusage getrlimit setrlimit getpriority
     getpid getppid gettid getpgrp getpgid getsid getuid geteuid getgid getegid getresuid getresgid getgroups
@@ -149,6 +150,7 @@ def _call_filter() -> bytes:
         calls.add_rule(seccomp.ALLOW, name)
     for name, condition in [
         *(("ioctl", equal(1, request)) for request in _HARMLESS_IOCTLS),
+        *(("rt_sigaction", equal(0, number)) for number in range(1, signal.NSIG) if number != signal.SIGCHLD),
         *(("prctl", equal(0, option)) for option in (_PR_SET_NAME, _PR_GET_NAME)),
         *((name, equal(0, 0)) for name in ("prlimit64", "sched_setaffinity")),  # Of itself only.
         ("socketpair", having(1, 0xF, socket.SOCK_STREAM)),  # A pair for datagrams could send to any socket.
@@ -156,6 +158,9 @@ def _call_filter() -> bytes:
         ("mkdirat", having(2, stat.S_IRWXU, stat.S_IRWXU)),
     ]:
         calls.add_rule(seccomp.ALLOW, name, condition)
+    # The kernel forgets the CPU time of a child whose parent ignores SIGCHLD. So a new action for it is not set.
+    calls.add_rule(seccomp.ALLOW, "rt_sigaction", equal(0, signal.SIGCHLD), seccomp.Arg(1, seccomp.EQ, 0))
+    calls.add_rule(seccomp.ERRNO(0), "rt_sigaction", equal(0, signal.SIGCHLD), seccomp.Arg(1, seccomp.NE, 0))
     # A clone may not make a namespace, or a sibling, which would be no descendant.
     calls.add_rule(seccomp.NOTIFY, "clone", having(0, 0x7E02_8000, 0))
     calls.add_rule(seccomp.NOTIFY, "fork")
