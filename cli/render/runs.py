@@ -102,9 +102,16 @@ def _print_remarks(batch: Batch) -> None:
             if remark := f"{record.spec}: {record.error}" if record.error else record.details.get("note"):
                 puzzles.setdefault(str(remark), {})[label_of(record)] = None
     for remark, (first, *others) in list(puzzles.items())[:_MOST_REMARKS]:
-        note(f"{first}{' and others' if others else ''}: {remark}", "yellow")
+        for line in _hanging(f"{printable(first)}{' and others' if others else ''}: ", remark, 2):
+            note(line, "yellow")
     if len(puzzles) > _MOST_REMARKS:
         note("More runs have such notes; --format jsonl gives them all.", "dim")
+
+
+def _hanging(lead: str, text: str, indent: int) -> list[str]:
+    """The lines of a text such as a traceback. The later ones are indented, so that none can pass for ours."""
+    first, *others = text.rstrip("\n").split("\n")
+    return [lead + first, *(" " * indent + line for line in others)]
 
 
 def print_best(client: Client, filters: Mapping[str, Any], most: int | None, style: str) -> None:
@@ -150,7 +157,8 @@ def print_run(record: RunRecord, puzzle: Puzzle | None) -> None:
         _print_steps(record.moves)
     figures = run_figures(record)
     width = max(map(len, figures))
-    say("\n".join(printable(f"{key:{width}}  {value}") for key, value in figures.items()))
+    for key, value in figures.items():
+        say("\n".join(_hanging(f"{printable(key):{width}}  ", str(value), width + 2)))
 
 
 def explained(sources: list[Source], style: str) -> list[Source]:

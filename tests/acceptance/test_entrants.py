@@ -1,5 +1,7 @@
 """A folder of students' solvers."""
 
+import re
+
 import pytest
 
 import puzzlemill
@@ -63,6 +65,13 @@ def test_an_entrant_that_hangs_while_it_loads_is_given_up_at_its_line(local, mon
         runs = {run.solver: run for run in batch.runs()}
     assert runs["mine"].moves == ["R"]
     assert "class/slow.py:2: it is still loading after 1.5 s" in runs["slow"].error
+
+
+def test_a_traceback_is_printed_on_lines_of_its_own(local):
+    local.write("class/ann.py", "def solve(puzzle):\n    print('one\\ntwo')\n    1 / 0")
+    summary = local.run("submit", "--board", ONE_MOVE, "--plugins-from", "class", code=1).stderr
+    assert "\n    ann.py:3 in solve: 1 / 0\n" in summary
+    assert re.search(r"\n +ann.py:3 in solve: 1 / 0\nOutput +one\n +two\n", local.run("show", 1).stdout)
 
 
 def test_two_entrants_of_one_name_are_refused(local):
