@@ -1,21 +1,29 @@
-"""Queries on a million stored runs, timed through the command: python -m benchmarks.queries [sqlite] [postgresql]"""
+"""Queries on a million stored runs, timed through the command.
 
+    python -m benchmarks.queries [sqlite] [postgresql] [--against OTHER/bin/puzzlemill] [--rounds N]
+
+With `--against`, that copy of Puzzlemill gets the same runs in a database of its own schema, and the two take turns.
+"""
+
+import argparse
 import json
 import os
 import subprocess
 import time
+from contextlib import ExitStack
 from functools import partial
+from pathlib import Path
 from statistics import median
-from timeit import repeat
+from timeit import timeit
 from typing import NamedTuple
 
-from sqlalchemy import insert
+from sqlalchemy import MetaData, insert
 
-from benchmarks.harness import cluster, local, main, report
+from benchmarks.harness import cluster, local, report
 from puzzlemill.models.clock import now
-from puzzlemill.models.tables import BatchRow, SolverRow, WorkerRow
+from puzzlemill.models.db.database import Database
 from puzzlemill.puzzles.tiles.rules import Tiles
-from tests.support.mill import Mill
+from tests.support.mill import COMMAND, Mill
 
 RUNS = 1_000_000
 REUSED = 50_000
@@ -69,45 +77,54 @@ def _statements(shape: Shape) -> list[str]:
 
 
 def fill(mill: Mill, shape: Shape) -> None:
+    """The mill's own command makes the tables, and the columns that this doesn't name keep their defaults."""
+    mill.run("status")
+    database, schema = Database(mill.database_url), MetaData()
     times = dict.fromkeys(("created_at", "submitted_at", "finished_at"), now())
     batch = {"queue": "default", "priority": 0, "time_limit": 60, "version": "1", **times}
+    batch["request"] = {"options": {}, "folder": ""}
     worker = {"name": "w", "host": "h", "processor": "p", "version": "1", "slots": 1, "queues": [], "plugins": []}
     solver = {"family": "tiles", "version": "1", "randomised": True, "plugin": False}
-    with mill.database.write() as connection:
+    with database.write() as connection:
+        schema.reflect(connection)
+        batches, workers, solvers = (schema.tables[name] for name in ("batches", "workers", "solvers"))
+        if "takes_turns" in batches.c:  # Without it, `compare` would have no times to test.
+            batch["takes_turns"] = True
         for runs in (RUNS - REUSED, REUSED):
-            connection.execute(insert(BatchRow).values(**batch, runs=runs, sources=min(shape.puzzles, runs // 2)))
-        connection.execute(insert(WorkerRow).values(**worker, started_at=now(), alive_until=now()))
+            connection.execute(insert(batches).values(**batch, runs=runs, sources=min(shape.puzzles, runs // 2)))
+        connection.execute(insert(workers).values(**worker, started_at=now(), alive_until=now()))
         for number, name in enumerate(SOLVERS[: shape.solvers]):
             params = json.dumps({"width": 10**number})
-            connection.execute(insert(SolverRow).values(**solver, digest=name, name=name, spec=name, params=params))
+            connection.execute(insert(solvers).values(**solver, digest=name, name=name, spec=name, params=params))
         cursor = connection.connection.cursor()
         for statement in _statements(shape):
             cursor.execute(statement)
-    if not mill.database.is_sqlite:
-        with mill.database.read() as connection:
+    if not database.is_sqlite:
+        with database.read() as connection:
             connection.execution_options(isolation_level="AUTOCOMMIT").exec_driver_sql("VACUUM ANALYZE")
             connection.exec_driver_sql("CHECKPOINT")  # Or the server writes the new rows out while queries are timed.
+    database.close()
 
 
-COMMANDS = {
-    "stats": 3,
-    "stats --by batch --by solver": 3,
-    "stats --by width": 3,
-    "stats --by length --measure cpu": None,
-    "compare astar beam": 3,
-    "compare 1 2": 3,
-    "best": None,
-    "status": 1,
-    "history --solver beam --status timeout --source 0.txt": 1,
-}
-"""With the seconds that each may take."""
+COMMANDS = (
+    "status",
+    "history --solver beam --status timeout --source 0.txt",
+    "best",
+    "stats",
+    "stats --by batch --by solver",
+    "stats --by width",
+    "stats --by length --measure cpu",
+    "compare astar beam",
+    "compare 1 2",
+)
 
 
-def measure(name: str, mill: Mill, shape: Shape) -> None:
-    for command, most in COMMANDS.items():
-        seconds = median(repeat(partial(mill.run, *command.split()), number=1, repeat=3))
-        target = (f"{most} s", seconds <= most) if most else ()
-        report(f"{name}, {shape.name}", f"{command}: {seconds:.2f} s", *target)
+def measure(name: str, mills: list[Mill], rounds: int) -> None:
+    for command in COMMANDS:
+        turns = [[timeit(partial(mill.run, *command.split()), number=1) for mill in mills] for _ in range(rounds)]
+        ours, *others = map(median, zip(*turns, strict=True))
+        against = "".join(f" against {theirs:.2f} s, or {ours / theirs:.2f} of its time" for theirs in others)
+        report(name, f"{command}: {ours:.2f} s{against}")
 
 
 def export(name: str, mill: Mill) -> None:
@@ -120,14 +137,26 @@ def export(name: str, mill: Mill) -> None:
     report(f"{name}, export as jsonl", measured)
 
 
-def run(name: str, setting) -> None:
+def run(name: str, setting, commands: list[Path], rounds: int) -> None:
     for shape in SHAPES:
-        with setting() as mill:
-            fill(mill, shape)
-            measure(name, mill, shape)
+        with ExitStack() as stack:
+            mills = [stack.enter_context(setting()) for _ in commands]
+            for mill, command in zip(mills, commands, strict=True):
+                mill.command = command
+                fill(mill, shape)
+            measure(f"{name}, {shape.name}", mills, rounds)
             if shape is SHAPES[0]:
-                export(name, mill)
+                export(name, mills[0])
 
 
 if __name__ == "__main__":
-    main({"sqlite": lambda: run("SQLite", local), "postgresql": lambda: run("PostgreSQL", cluster)})
+    settings = {"sqlite": ("SQLite", local), "postgresql": ("PostgreSQL", cluster)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("parts", nargs="*", metavar="sqlite|postgresql")
+    parser.add_argument("--against", type=lambda path: Path(path).absolute(), help="another copy's `puzzlemill`")
+    parser.add_argument("--rounds", type=int, default=3)
+    asked = parser.parse_args()
+    if unknown := set(asked.parts) - set(settings):
+        parser.error(f"no part is named {', '.join(unknown)}")
+    for part in asked.parts or settings:
+        run(*settings[part], [COMMAND, *filter(None, [asked.against])], asked.rounds)

@@ -36,6 +36,7 @@ _RANK = func.coalesce(
 That is the shortest solution, with stored moves if any has them; or else a proof that there is none; or else any run.
 """
 _PAGE = 500
+_FIRST_RUNS = 10_000
 
 
 def is_proved(length: Any, bound: Any) -> Any:
@@ -109,9 +110,23 @@ def _known(database: Database, filters: Filters, *more: ColumnElement[bool]) -> 
     return select(run, func.max(runs.bound).label("lower_bound"), first).group_by(runs.puzzle_id)
 
 
+def _within_first(database: Database, filters: Filters, count: int) -> list[ColumnElement[bool]]:
+    """A condition that holds for all runs of the first `count` puzzles, so that a page needn't sort the whole history.
+
+    If the oldest runs already have so many puzzles up to some source, no puzzle that came after it is among the first.
+    """
+    if filters.by_name or filters.batches:  # The look at the oldest runs would cost as much as it saves.
+        return []
+    oldest = RunRow.id < (database.scalar(select(func.min(RunRow.id))) or 0) + _FIRST_RUNS
+    if not (last := database.rows(_known(database, filters, oldest).order_by("first").limit(1).offset(count - 1))):
+        return []
+    return [RunRow.puzzle_id.in_(select(SourceRow.puzzle_id).where(SourceRow.id <= last[0].first))]
+
+
 def best(database: Database, filters: Filters, limit: int | None = None, offset: int = 0) -> Iterator[Best]:
     """One for each puzzle of the matching runs, in the order of their first submission, streamed."""
-    found = _known(database, filters).order_by("first").limit(limit).offset(offset or None).subquery()
+    early = _within_first(database, filters, offset + limit) if limit else []
+    found = _known(database, filters, *early).order_by("first").limit(limit).offset(offset or None).subquery()
     place = aliased(SourceRow)
     query = join_details(
         select(found, RunRow.status, RunRow.length, RunRow.batch_id, RunRow.seed, RunRow.finished_at)

@@ -87,15 +87,6 @@ def under_rules_in_force(database: Database, filters: Filters) -> list[ColumnEle
 def matching(database: Database, filters: Filters) -> list[ColumnElement[bool]]:
     """The filters as conditions on `runs` alone, so that no join stands between the planner and its indexes."""
     found: list[ColumnElement[bool]] = []
-    if filters.batches or filters.since:
-        batches = select(BatchRow.id).where(BatchRow.submitted_at.is_not(None))
-        if filters.batches:
-            batches = batches.where(BatchRow.id.in_(filters.batches))
-        if filters.since:
-            batches = batches.where(BatchRow.submitted_at >= filters.since)
-        found.append(RunRow.batch_id.in_(database.scalars(batches) if filters.batches else batches))
-    else:
-        found.append(_PUBLISHED)
     if filters.runs:
         found.append(RunRow.id.in_(filters.runs))
     if filters.families or filters.solvers:
@@ -114,7 +105,19 @@ def matching(database: Database, filters: Filters) -> list[ColumnElement[bool]]:
         named = select(BatchRow.id).where(contains(database, BatchRow.name, filters.search))
         sources = select(SourceRow.id).where(SourceRow.batch_id.in_(named) | source_contains(database, filters.search))
         found.append(RunRow.source_id.in_(sources))
-    return found
+    # SQLite tests the conditions in their order, and this one seldom fails.
+    return [*found, _in_published_batches(database, filters)]
+
+
+def _in_published_batches(database: Database, filters: Filters) -> ColumnElement[bool]:
+    if not (filters.batches or filters.since):
+        return _PUBLISHED
+    batches = select(BatchRow.id).where(BatchRow.submitted_at.is_not(None))
+    if filters.batches:
+        batches = batches.where(BatchRow.id.in_(filters.batches))
+    if filters.since:
+        batches = batches.where(BatchRow.submitted_at >= filters.since)
+    return RunRow.batch_id.in_(database.scalars(batches) if filters.batches else batches)
 
 
 def source_contains(database: Database, text: str) -> ColumnElement[bool]:

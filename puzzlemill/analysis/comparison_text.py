@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from puzzlemill.analysis.comparison import Comparison
 from puzzlemill.analysis.measures import MEASURES
+from puzzlemill.analysis.run_text import goal_cells
 from puzzlemill.analysis.text_table import NO_ANSWER, Filename, Number, Phrase, TextTable, range_text
 from puzzlemill.core.units import count_text, plural, puzzle_label, seconds_text
 
@@ -27,16 +28,18 @@ def comparison_table(found: Comparison) -> TextTable:
 
 def differences_table(found: Comparison, most: int | None = None) -> TextTable:
     """The puzzles on which the best solutions differ. It is empty if only one puzzle was compared."""
+    listed = found.differences[:most]
     rows = [
         [
-            Filename("Puzzle", puzzle_label(each.source, each.index, each.name)),
+            Filename("Puzzle", puzzle_label(each.source, each.index, each.name), detail=goal.text),
             Number(found.a, _outcome(each.a_length, each.a_status)),
             Number("Time", seconds_text(each.a_seconds)),
             Number(found.b, _outcome(each.b_length, each.b_status)),
             Number("Time", seconds_text(each.b_seconds)),
             Phrase("Winner", each.winner),
+            goal,
         ]
-        for each in found.differences[:most]
+        for each, goal in zip(listed, goal_cells(listed), strict=True)
     ]
     return TextTable(rows if found.puzzles > 1 else [])
 

@@ -1,12 +1,14 @@
 """SQL's GROUP BY for NumPy arrays. NaN is a missing value, which every figure leaves out."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+_LARGE_GROUP = 100
 
 
 class Groups:
@@ -15,18 +17,23 @@ class Groups:
     def __init__(self, *keys: Array) -> None:
         combined, span = np.zeros(len(keys[0]), np.int64), 1
         for given in keys:
-            key = given
-            if key.min(initial=0) < 0 or span * (int(key.max(initial=0)) + 1) >= 2**62:
+            key, width = given, int(given.max(initial=0)) + 1
+            if key.min(initial=0) < 0 or span * width >= 2**62:
                 combined, key = _numbered(combined), _numbered(given)
-                span = len(combined)
-            width = int(key.max(initial=0)) + 1
-            combined, span = combined * width + key, span * width
+                span = width = len(combined)
+            combined *= width
+            combined += key
+            span *= width
         self.of_row = _numbered(combined)
         """Each row's group."""
         self.sizes = np.bincount(self.of_row)
-        self.first = np.full(len(self), len(combined))
+
+    @cached_property
+    def first(self) -> Array:
         """Each group's first row."""
-        np.minimum.at(self.first, self.of_row, np.arange(len(combined)))
+        first = np.full(len(self), len(self.of_row))
+        np.minimum.at(first, self.of_row, np.arange(len(self.of_row)))
+        return first
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -59,7 +66,7 @@ class Groups:
 
     def quantiles(self, values: Array, shares: Sequence[float]) -> list[Array]:
         """Interpolated as NumPy and pandas do. One that touches an infinite value is infinite."""
-        ordered, starts = values[self._order(values)], np.cumsum(self.sizes) - self.sizes
+        ordered, starts = self._sorted(values), np.cumsum(self.sizes) - self.sizes
         last = np.maximum(self.count(~np.isnan(values)) - 1, 0)
         found = []
         for place in (last * share for share in shares):
@@ -73,6 +80,20 @@ class Groups:
         places = np.empty(len(values), np.int64)
         places[self._order(values)] = np.arange(len(values)) - np.repeat(np.cumsum(self.sizes) - self.sizes, self.sizes)
         return places
+
+    def _sorted(self, values: Array) -> Array:
+        """The values in their `_order`. Large groups are sorted one by one, which is several times as fast."""
+        if len(values) < _LARGE_GROUP * len(self):
+            ordered: Array = values[self._order(values)]
+            return ordered
+        ordered = values[self._by_group]
+        for own in np.split(ordered, np.cumsum(self.sizes)):
+            own.sort()
+        return ordered
+
+    @cached_property
+    def _by_group(self) -> Array:
+        return np.argsort(self.of_row.astype(np.min_scalar_type(len(self))), kind="stable")
 
     def _order(self, values: Array) -> Array:
         """The rows by group, and then by value. This takes a third of the time of `lexsort`."""
@@ -102,5 +123,6 @@ def _numbered(key: Array) -> Array:
     """0 for the lowest value, 1 for the next, and so on. Small values need no sorting."""
     if key.min(initial=0) < 0 or key.max(initial=0) > 8 * len(key):
         return np.unique(key, return_inverse=True)[1]
-    numbers: Array = np.cumsum(np.bincount(key) > 0) - 1
+    numbers: Array = np.cumsum(np.bincount(key) > 0)
+    numbers -= 1
     return numbers[key]

@@ -1,11 +1,13 @@
 """Rank tests and 95% intervals. Less is better, and infinity is a run without an answer.
 
-SciPy is imported late, because that takes as long as reading a million runs.
+Only `scipy.special` is used, and it is imported late: importing `scipy.stats` takes as long as reading a million runs.
 """
 
 import math
+from bisect import bisect_left
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
+from functools import partial
 from importlib import import_module
 from typing import NamedTuple
 
@@ -30,10 +32,10 @@ class RankTest(NamedTuple):
     """No samples of this size could give less."""
 
 
-def importing_meanwhile(module: str) -> AbstractContextManager[object]:
-    """Imports a module while the body of the `with` waits for the database."""
+def importing_scipy() -> AbstractContextManager[object]:
+    """Imports it while the body of the `with` waits for the database."""
     pool = ThreadPoolExecutor(1)
-    pool.submit(import_module, module)
+    pool.submit(import_module, "scipy.special")
     return pool
 
 
@@ -81,8 +83,6 @@ def unpaired_test(a: Array, b: Array) -> RankTest:
 
 def _rank_sum_tail(scores: Array, drawn: int, seen: int) -> float:
     """The chance that so many scores, drawn at random, add up to at most `seen`, or to at least that if it is less."""
-    from scipy import stats
-
     counted = np.sort(scores[scores != 0])
     most = min(drawn, len(counted))
     lowest, highest = int(counted[:most].clip(max=0).sum()), int(counted[-most:].clip(min=0).sum())
@@ -95,8 +95,22 @@ def _rank_sum_tail(scores: Array, drawn: int, seen: int) -> float:
     for score in counted.tolist():
         up, down = max(score, 0), max(-score, 0)
         ways[1:, up : width - down] += ways[:-1, down : width - up]
-    chances = (stats.hypergeom.pmf(range(most + 1), len(scores), len(counted), drawn) / ways.sum(axis=1)) @ ways
+    chances = _chances_of_draws(len(scores), len(counted), drawn) @ ways
     return float(min(chances[: seen - lowest + 1].sum(), chances[seen - lowest :].sum()))
+
+
+def _chances_of_draws(items: int, marked: int, drawn: int) -> Array:
+    """For 0, 1, 2... marked items, the chance that a draw has one given set of so many, and no other marked item."""
+    from scipy.special import betaln
+
+    def log_choices(among: int, chosen: Array | int) -> Array:
+        logs: Array = -math.log(among + 1) - betaln(among - chosen + 1, chosen + 1)
+        return logs
+
+    others = drawn - np.arange(min(drawn, marked) + 1)
+    possible, chances = others <= items - marked, np.zeros(len(others))
+    chances[possible] = np.exp(log_choices(items - marked, others[possible]) - log_choices(items, drawn))
+    return chances
 
 
 def _doubled_ranks(values: Array) -> Array:
@@ -112,20 +126,23 @@ def _normal_tail(from_mean: float, variance: float) -> float:
 
 def sign_test(gains: Array) -> RankTest:
     """Of the `differences` between a sample and a value that chance has no part in."""
-    from scipy import stats
-
     better, count = int(np.sum(gains > 0)), int(np.count_nonzero(gains))
-    p_value = float(stats.binomtest(better, count).pvalue) if count else 1.0
+    p_value = min(1.0, 2 * _heads_tail(min(better, count - better), count)) if count else 1.0
     return RankTest(SIGN, p_value, float(np.sign(gains).mean()), 2 * 0.5**count)
+
+
+def _heads_tail(heads: int, tosses: int) -> float:
+    """The chance of at most so many heads, which are fewer than the tosses."""
+    from scipy.special import betainc
+
+    return float(betainc(tosses - heads, heads + 1, 0.5))
 
 
 def median_interval(values: Array) -> tuple[float, float, float]:
     """The median, and two of the values that hold the true one between them. Fewer than six values give NaN."""
-    from scipy import stats
-
     if not (count := len(values)):
         return math.nan, math.nan, math.nan
-    ordered, outside = np.sort(values), int(stats.binom.ppf(LEVEL / 2, count, 0.5))
+    ordered, outside = np.sort(values), bisect_left(range(count), LEVEL / 2, key=partial(_heads_tail, tosses=count))
     median = (float(ordered[(count - 1) // 2]) + float(ordered[count // 2])) / 2
     return (median, ordered[outside - 1], ordered[-outside]) if outside else (median, math.nan, math.nan)
 

@@ -1,6 +1,7 @@
 """What the ids in `RunColumns` stand for."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -15,7 +16,7 @@ from puzzlemill.core.solving.solver import Value, split_spec
 from puzzlemill.core.units import puzzle_label
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.solver_totals import solver_order
-from puzzlemill.models.tables import SolverRow, SourceRow
+from puzzlemill.models.tables import PuzzleRow, SolverRow, SourceRow
 
 _IDS_A_QUERY = 10_000
 
@@ -26,14 +27,19 @@ class SourceLabel(NamedTuple):
     source: str
     number: int
     name: str | None
+    family: str = ""
+    goal: str = ""
+    read_two_ways: bool = False
+    """Whether its list has the same place with another goal, as when a file was submitted in both metrics."""
 
     @property
     def label(self) -> str:
-        return puzzle_label(*self)
+        return puzzle_label(self.source, self.number, self.name) + (f" ({self.goal})" if self.read_two_ways else "")
 
     def is_called(self, text: str) -> bool:
         """By its name, or by the end of its path with or without `#NUMBER`."""
-        names = (self.label, self.source, f"{self.source} #{self.number}", f"{self.source}#{self.number}")
+        plain = puzzle_label(self.source, self.number, self.name)
+        names = (plain, self.source, f"{self.source} #{self.number}", f"{self.source}#{self.number}")
         return text in (self.name, f"#{self.number}") or any(f"/{name}".endswith(f"/{text}") for name in names)
 
 
@@ -94,11 +100,13 @@ def varied_parameters(own: Sequence[StoredSolver]) -> list[str]:
 
 def places(database: Database, sources: Iterable[Any]) -> list[SourceLabel]:
     ids, found = list(map(int, sources)), {}
-    query = select(SourceRow.id, SourceRow.path, SourceRow.number, SourceRow.name)
+    query = select(SourceRow.id, SourceRow.path, SourceRow.number, SourceRow.name, PuzzleRow.family, PuzzleRow.goal)
+    query = query.join(PuzzleRow, PuzzleRow.id == SourceRow.puzzle_id)
     for start in range(0, len(ids), _IDS_A_QUERY):
         rows = database.rows(query.where(SourceRow.id.in_(ids[start : start + _IDS_A_QUERY])))
-        found.update({id: SourceLabel(path, number, name) for id, path, number, name in rows})
-    return [found[id] for id in ids]
+        found.update({row[0]: row[1:] for row in rows})
+    goals = Counter(place[:3] for place in set(found.values()))
+    return [SourceLabel(*found[id], goals[found[id][:3]] > 1) for id in ids]
 
 
 def puzzle_called(database: Database, runs: RunColumns, text: str) -> int:
@@ -109,6 +117,7 @@ def puzzle_called(database: Database, runs: RunColumns, text: str) -> int:
     fitting = fitting or [(puzzle, place) for puzzle, place in known if place.is_called(text)]
     if len({puzzle for puzzle, _ in fitting}) == 1:
         return int(fitting[0][0])
-    examples = " or ".join(f"'{place.source} #{place.number}'" for _, place in (fitting or known)[:2])
+    some = [place for _, place in (fitting or known)[:2]]
+    examples = " or ".join(repr(at.label if at.read_two_ways else f"{at.source} #{at.number}") for at in some)
     problem = "several puzzles are" if fitting else "no puzzle of these runs is"
     raise UsageError(f"{problem} called {text!r}" + (f"; name one as in {examples}" if examples else ""))

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Row, case, select
 
+from puzzlemill.analysis.labels import places
 from puzzlemill.analysis.run_columns import NO_VERDICT
 from puzzlemill.analysis.text_table import Number, Phrase, TextTable
 from puzzlemill.core.errors import UsageError
 from puzzlemill.core.solving.result import Status
-from puzzlemill.core.units import plural, puzzle_label, seconds_text
+from puzzlemill.core.units import plural, seconds_text
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.best import Best, best
 from puzzlemill.models.queries.filters import Filters, conditions, rules_in_force
@@ -172,7 +173,7 @@ def _boards(
     A puzzle is the same board in every batch, whatever its path there. One that a batch has twice is two boards.
     """
     sources = database.rows(
-        select(SourceRow.id, SourceRow.batch_id, SourceRow.path, SourceRow.number, SourceRow.name, PuzzleRow.digest)
+        select(SourceRow.id, SourceRow.batch_id, PuzzleRow.digest)
         .join(PuzzleRow, PuzzleRow.id == SourceRow.puzzle_id)
         .where(SourceRow.batch_id.in_(batches))
         .order_by(SourceRow.batch_id, SourceRow.id)
@@ -184,15 +185,15 @@ def _boards(
         puzzles = own
     known = {each.puzzle_hash: each for each in best(database, puzzles)}
     boards: list[MarkedBoard] = []
-    places: dict[tuple[str, int], int] = {}
+    numbers: dict[tuple[str, int], int] = {}
     board_of, copies, labels = {}, Counter[tuple[int, str]](), Counter[str](EntrantMark.field_names())
-    for id, batch, path, number, name, digest in sources:
+    for (id, batch, digest), read in zip(sources, places(database, (each.id for each in sources)), strict=True):
         if digest not in known:  # No solver fitted it.
             continue
         copies[batch, digest] += 1
-        board_of[id] = places.setdefault((digest, copies[batch, digest]), len(boards))
+        board_of[id] = numbers.setdefault((digest, copies[batch, digest]), len(boards))
         if board_of[id] == len(boards):
-            labels[label := puzzle_label(path, number, name)] += 1
+            labels[label := read.label] += 1
             boards.append(MarkedBoard(label + f" ({labels[label]})" * (labels[label] > 1), 1.0, known[digest]))
     for pattern, weight in weights:
         matching = conditions(database, Filters(batches=tuple(batches), sources=(pattern,)))

@@ -34,17 +34,19 @@ _WHOLE: dict[str, Any] = {
     "timed_in": case(
         (RunRow.reused_from.is_(None), RunRow.batch_id), else_=func.coalesce(_ORIGINAL_BATCH, UNKNOWN_BATCH)
     ),
-    "status": case({status.value: code for status, code in _CODES.items()}, value=RunRow.status),
-    "was_stopped": case((RunRow.stopped_by.is_(None), 0), else_=1),
-    "cut_short": case((RunRow.stopped_by.in_([StoppedBy.TARGET, StoppedBy.BUDGET, StoppedBy.CANCEL]), 1), else_=0),
-    "read_best": case((RunRow.details.contains('"read_best":', autoescape=True), 1), else_=0),
-    "optimal": case((RunRow.optimal == true(), 1), else_=0),
     "bound": func.coalesce(BOUND, 0),
 }
-"""`work` is the run that did the work, and `timed_in` its batch. A run is `cut_short` by its batch, not by its limits.
-
-Any other column is a result: a float, and NaN if there is none.
-"""
+"""`work` is the run that did the work, and `timed_in` its batch."""
+_STATUS = case({status.value: code for status, code in _CODES.items()}, value=RunRow.status)
+_STATUS_BITS = len(_CODES).bit_length()
+_BY_ITS_BATCH = (StoppedBy.TARGET, StoppedBy.BUDGET, StoppedBy.CANCEL)
+_FLAGS: dict[str, ColumnElement[bool]] = {
+    "was_stopped": RunRow.stopped_by.is_not(None),
+    "cut_short": RunRow.stopped_by.is_not(None) & RunRow.stopped_by.in_(_BY_ITS_BATCH),
+    "read_best": RunRow.details.is_not(None) & RunRow.details.contains('"read_best":', autoescape=True),
+    "optimal": RunRow.optimal == true(),
+}
+"""Columns of 0 or 1. Any column that is not named here or above is a result: a float, and NaN if there is none."""
 
 
 class RunColumns:
@@ -105,29 +107,35 @@ def read_runs(
 ) -> RunColumns:
     """These columns and `status`. An unfinished run has no results, unless those `so_far` are asked for.
 
-    A column travels as one text of whole numbers, which is several times as fast as fetching rows. Two ranges of
-    ids are read at a time.
+    A column travels as one text of whole numbers, which is several times as fast as fetching rows. The flags
+    travel as bits above the status. Two ranges of ids are read at a time.
     """
-    names = list(dict.fromkeys(["status", *names]))
+    asked = [name for name in dict.fromkeys(names) if name != "status"]
+    bits = {name: bit for bit, name in enumerate(_FLAGS, _STATUS_BITS) if name in asked}
+    plain = [name for name in asked if name not in bits]
+    packed = sum((case((_FLAGS[name], 1 << bit), else_=0) for name, bit in bits.items()), _STATUS)
     last = database.scalar(select(func.max(RunRow.id))) or 0
-    query = select(*(_joined(database, name) for name in names))
+    query = select(*(_joined(database, value) for value in (packed, *map(_as_whole, plain))))
     wanted = and_(true(), *where)
     # The cast hides the conditions from SQLite's planner, which would walk a batch's whole index for each range.
     query = query.where(wanted.cast(Integer) == 1 if database.is_sqlite else wanted)
 
-    def read_range(first: int) -> list[Array]:
+    def read_range(first: int) -> dict[str, Array]:
         with database.read() as connection:
             if not database.is_sqlite:
                 connection.exec_driver_sql("SET LOCAL jit = off; SET LOCAL max_parallel_workers_per_gather = 0")
             texts = connection.execute(query.where(RunRow.id.between(first, first + _IDS_A_QUERY - 1))).one()
-        return [np.fromstring(text or "", np.int64, sep=",") for text in texts]
+        codes, *columns = (np.fromstring(text or "", np.int64, sep=",") for text in texts)
+        found = {name: ((codes >> bit) & 1).astype(np.int8) for name, bit in bits.items()}
+        found["status"] = (codes & ((1 << _STATUS_BITS) - 1)).astype(np.int8)
+        hidden = RunColumns(found).has_status(*(() if so_far else UNFINISHED))
+        for name, column in zip(plain, columns, strict=True):
+            found[name] = column if name in _WHOLE else np.where(hidden | (column < 0), np.nan, column / _scale(name))
+        return found
 
     with ThreadPoolExecutor(2) as pool:
         ranges = list(pool.map(read_range, range(0, last + 1, _IDS_A_QUERY)))
-    runs = RunColumns(dict(zip(names, map(np.concatenate, zip(*ranges, strict=True)), strict=True)))
-    hidden = runs.has_status(*(() if so_far else UNFINISHED))
-    results = {name: runs[name] / _scale(name) for name in names if name not in _WHOLE}
-    return runs.adding(**{name: np.where(hidden | (each < 0), np.nan, each) for name, each in results.items()})
+    return RunColumns({name: np.concatenate([each.pop(name) for each in ranges]) for name in list(ranges[0])})
 
 
 def with_best_known(database: Database, runs: RunColumns, filters: Filters) -> RunColumns:
@@ -152,12 +160,14 @@ def _scale(name: str) -> int:
     return _PICOSECONDS if name.endswith("_seconds") else 1
 
 
-def _joined(database: Database, name: str) -> ColumnElement[str]:
+def _as_whole(name: str) -> Any:
     if name in _WHOLE:
-        value = _WHOLE[name]
-    else:
-        column = getattr(RunRow, name)
-        value = func.coalesce(column if _scale(name) == 1 else (column * _scale(name)).cast(BigInteger), -1)
+        return _WHOLE[name]
+    column = getattr(RunRow, name)
+    return func.coalesce(column if _scale(name) == 1 else (column * _scale(name)).cast(BigInteger), -1)
+
+
+def _joined(database: Database, value: Any) -> ColumnElement[str]:
     if database.is_sqlite:
         return func.group_concat(value)
     return func.string_agg(value.cast(Text), literal_column("','"))

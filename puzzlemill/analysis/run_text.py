@@ -9,7 +9,7 @@ from puzzlemill.core.units import bytes_text, count_text, plural, puzzle_label, 
 from puzzlemill.models.queries.batches import Iteration, Progress
 from puzzlemill.models.queries.best import Best
 from puzzlemill.models.queries.history import RunRecord
-from puzzlemill.models.queries.record import timestamp
+from puzzlemill.models.queries.record import Record, timestamp
 
 _SHOWN_MOVES = 60
 _COUNTERS = ("expanded", "generated")
@@ -47,6 +47,7 @@ def run_figures(record: RunRecord) -> dict[str, object]:
         "Solver": ", ".join(settings + ([] if record.seed is None else [f"seed {record.seed}"])),
         "States": ", ".join(f"{record[name]:,} {name}" for name in _COUNTERS if record[name] is not None),
         "Time": measured and f"{seconds_text(record.solve_seconds)} ({seconds_text(record.cpu_seconds)} of CPU)",
+        "Time so far": record.status in UNFINISHED and not measured and seconds_text(record.solve_seconds),
         "Memory": bytes_text(record.peak_memory_bytes),
         "Limits": ", ".join(filter(None, [time_limit, bytes_text(record.memory_limit), node_limit])),
         "Worker": record.worker and f"{record.worker}, version {record.version}",
@@ -60,11 +61,12 @@ def run_figures(record: RunRecord) -> dict[str, object]:
 
 def run_table(found: Iterable[RunRecord], *, with_batch: bool = False) -> TextTable:
     records = list(found)
-    goal_cell = Phrase if _goals_differ(records) else Aside
-    return TextTable([_run_row(record, with_batch, goal_cell) for record in records])
+    return TextTable(
+        [_run_row(record, with_batch, goal) for record, goal in zip(records, goal_cells(records), strict=True)]
+    )
 
 
-def _run_row(record: RunRecord, with_batch: bool, goal_cell: type[TextCell]) -> list[TextCell]:
+def _run_row(record: RunRecord, with_batch: bool, goal: TextCell) -> list[TextCell]:
     moves, cause = record.moves or [], record.stopped_by if record.status in (Status.SOLVED, Status.GAVE_UP) else None
     label = puzzle_label(record.source, record.index, record.name)
     effort = "" if record.expanded is None else f"{count_text(record.expanded)} expanded"
@@ -78,7 +80,7 @@ def _run_row(record: RunRecord, with_batch: bool, goal_cell: type[TextCell]) -> 
         Number("Length", count_text(record.length)),
         Word("Proof", "optimal" if record.optimal else f"≥ {record.lower_bound}" if record.lower_bound else ""),
         Number("Time", "reused" if record.reused else seconds_text(record.solve_seconds), detail=effort),
-        goal_cell("Goal", _short(record.goal)),
+        goal,
         Aside("Moves", " ".join(moves[:_SHOWN_MOVES]) + (" …" if len(moves) > _SHOWN_MOVES else "")),
     ]
 
@@ -101,7 +103,7 @@ def batch_table(batches: Sequence[Progress], moment_text: Callable[[datetime], s
 
 def running_table(found: Sequence[tuple[RunRecord, Iteration | None]], *, with_batch: bool = False) -> TextTable:
     """What runs have found so far. The notes say how far the split ones have come."""
-    goals_differ = _goals_differ([run for run, _ in found])
+    runs = [run for run, _ in found]
     rows = [
         [
             Number("Batch", run.batch if with_batch else None),
@@ -109,18 +111,17 @@ def running_table(found: Sequence[tuple[RunRecord, Iteration | None]], *, with_b
             Filename("Puzzle", puzzle_label(run.source, run.index, run.name)),
             Number("Best so far", count_text(run.length)),
             Number("At least", count_text(run.lower_bound)),
+            Number("Time", seconds_text(run.solve_seconds)),
             Phrase("Solver", run.spec),
-            Phrase("Goal", _short(run.goal) if goals_differ else None),
+            *([goal] if isinstance(goal, Phrase) else []),
         ]
-        for run, _ in found
+        for run, goal in zip(runs, goal_cells(runs), strict=True)
     ]
     return TextTable(rows, [f"Run {run.run}: {iteration}" for run, iteration in found if iteration])
 
 
 def best_table(found: Sequence[Best]) -> TextTable:
-    if _goals_differ(found):
-        return TextTable([[*_best_row(each), Phrase("Goal", each.goal)] for each in found])
-    return TextTable([[*_best_row(each), Aside("Goal", _short(each.goal))] for each in found])
+    return TextTable([[*_best_row(each), goal] for each, goal in zip(found, goal_cells(found), strict=True)])
 
 
 def _best_row(best: Best) -> list[TextCell]:
@@ -141,9 +142,11 @@ def _kind(puzzle: Best | RunRecord) -> str:
     return f"{puzzle.family} {puzzle.size}, {_short(puzzle.goal)}"
 
 
-def _goals_differ(found: Sequence[Best | RunRecord]) -> bool:
-    """If so, a table never leaves them out: one board has other answers for another goal, or in another metric."""
-    return len({(each.family, each.goal) for each in found}) > len({each.family for each in found})
+def goal_cells(found: Sequence[Record]) -> list[TextCell]:
+    """Goals that differ are never left out: one board has other answers for another goal, or in another metric."""
+    if len({(each["family"], each["goal"]) for each in found}) > len({each["family"] for each in found}):
+        return [Phrase("Goal", each["goal"]) for each in found]
+    return [Aside("Goal", _short(each["goal"])) for each in found]
 
 
 def _short(goal: str) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from sqlalchemy.orm import InstrumentedAttribute
 
 from puzzlemill.analysis.group_by import Array, Groups, divided, finite, whole
-from puzzlemill.analysis.inference import importing_meanwhile, mean_margin
+from puzzlemill.analysis.inference import importing_scipy, mean_margin
 from puzzlemill.analysis.labels import Categorical, categorical, looked_up, places, specs_of, stored_solvers
 from puzzlemill.analysis.measures import MEASURES, Measure
 from puzzlemill.analysis.run_columns import KNOWN_COLUMNS, NO_VERDICT, RunColumns, read_runs, with_best_known
@@ -106,7 +106,7 @@ def stats(
 ) -> list[Stats]:
     """One for each group, in order. `by` holds names that `check_keys` accepts."""
     columns = [*COLUMNS, *map(column_of, by), *([MEASURES[measure].column] if measure else [])]
-    with importing_meanwhile("scipy.special"):
+    with importing_scipy():
         runs = with_best_known(database, read_runs(database, conditions(database, filters), columns), filters)
     return stats_of(database, runs, by, measure)
 

@@ -1,5 +1,10 @@
 """`--metric steps` through the command and the page."""
 
+import re
+
+import pytest
+
+import puzzlemill
 from puzzlemill.cli.render import terminal
 from tests.integration.test_web import stored, visitor  # noqa: F401
 from tests.support.in_process import command
@@ -21,6 +26,14 @@ def test_results_in_steps_never_mix_with_those_in_slides(local, monkeypatch):
     local.run("show", steps[0]["run"], "--as", "course-csv", "-o", "best.csv")
     checked = [local.records("verify", "a.txt", file, "--metric", "steps") for file in ("answer.txt", "best.csv")]
     assert [mark["length"] for (mark,) in checked] == [11, 9]
+    with puzzlemill.connect(local.database_url) as mill:
+        labels = ["a.txt (exit right)", "a.txt (exit right in steps)"]
+        assert list(next(iter(mill.marks(1, 2, grid=True))).boards) == labels
+        assert [row.puzzle for row in mill.stats(by="puzzle")] == labels
+        assert [mill.compare("bfs", "mine", puzzle=label).wins for label in labels] == [0, 1]
+        with pytest.raises(puzzlemill.UsageError, match=re.escape(" or ".join(map(repr, labels)))):
+            mill.compare("bfs", "mine", puzzle="a.txt")
+    assert "exit right in steps" in command(local.database_url, "compare", "bfs", "mine").stdout
     monkeypatch.setenv("COLUMNS", "70")
     monkeypatch.setattr(terminal, "_is_terminal", lambda: True)
     assert [command(local.database_url, listing).stdout.count("steps") for listing in ("history", "best")] == [4, 1]

@@ -3,14 +3,14 @@
 import math
 import random
 from collections import Counter
-from itertools import combinations, product
+from itertools import accumulate, combinations, product
 from statistics import fmean, median, stdev
 
 import numpy
 import pytest
 
 from puzzlemill.analysis import inference
-from puzzlemill.analysis.comparison_sides import samples_of
+from puzzlemill.analysis.comparison_samples import samples_of
 from puzzlemill.analysis.comparison_text import comparison_table
 from puzzlemill.analysis.measures import LENGTH, TIME
 from puzzlemill.analysis.run_columns import RunColumns
@@ -138,13 +138,32 @@ def test_many_restarts_with_ties_have_the_exact_p_value(mill):
     restarts(mill.database, "cut:divider=2", a)
     restarts(mill.database, "cut:divider=5", b)
     found = mill.compare("cut:divider=2", "cut:divider=5")
-    assert (found.wins, found.p_value) == (1, pytest.approx(rank_sum_p(a, b)))
+    assert found.p_value == pytest.approx(rank_sum_p(a, b))
     assert "could be chance" in found.verdict
     assert (found.b_low, found.b_high) == (sorted(b)[1], sorted(b)[8])
     store(mill.database, ONE_MOVE, "bfs")
     give_results(mill.database, 3, lambda _: solved(19))
     found = mill.compare("bfs", "cut:divider=5")
     assert (found.test, found.p_value, found.effect) == ("sign", pytest.approx(2 / 2**10), 1)
+
+
+def test_more_restarts_win_no_puzzle(mill):
+    restarts(mill.database, "cut:divider=2", [30, 28, 12, 11], repeat=2)
+    restarts(mill.database, "cut:divider=5", [29, 27])
+    found = mill.compare("cut:divider=2", "cut:divider=5")
+    assert (found.wins, found.losses, [(each.a_length, each.b_length) for each in found.differences]) == (
+        0,
+        1,
+        [(28, 27)],
+    )
+
+
+def test_the_interval_of_a_median_is_between_the_values_that_a_binomial_sum_gives():
+    for count in range(1, 120):
+        below = accumulate(math.comb(count, heads) / 2**count for heads in range(count))
+        outside = sum(chance < 0.025 for chance in below)
+        expected = (outside - 1, count - outside) if outside else (math.nan, math.nan)
+        assert inference.median_interval(numpy.arange(count))[1:] == pytest.approx(expected, nan_ok=True)
 
 
 def test_twelve_wins_to_four_and_four_timeouts_to_none_could_be_chance(mill):

@@ -71,6 +71,26 @@ def test_every_grouping_counts_all_work_once(database):
     assert stats(database, Filters(), ["puzzle"])[0].group["puzzle"].startswith("a.txt")
 
 
+def with_equal_restarts(*sides):
+    """Of the made-up solvers, only `dfs` takes a seed."""
+    seeds = [sorted({run.seed for run in runs if run.solver == "dfs"}) for runs in sides]
+    fewest = min(map(len, filter(None, seeds)), default=0)
+    return [
+        [run for run in runs if run.solver != "dfs" or run.seed in own[:fewest]]
+        for runs, own in zip(sides, seeds, strict=True)
+    ]
+
+
+@pytest.mark.parametrize("first_runs", [1, 30, 10_000])
+def test_a_page_of_best_is_a_slice_of_the_whole_list(database, monkeypatch, first_runs):
+    made_up(database)
+    monkeypatch.setattr("puzzlemill.models.queries.best._FIRST_RUNS", first_runs)
+    for filters in (Filters(), Filters(statuses=("gave_up",)), Filters(solvers=("dfs",), statuses=("timeout",))):
+        whole = list(best(database, filters))
+        for offset in (0, 1, 3, 8, 20):
+            assert list(best(database, filters, 2, offset)) == whole[offset : offset + 2]
+
+
 def test_compare_equals_figures_worked_out_independently(database):
     stored = made_up(database)
     history, timed_in = [run for run in stored if run.status != "cancelled"], {run.id: run.batch for run in stored}
@@ -82,7 +102,7 @@ def test_compare_equals_figures_worked_out_independently(database):
                 for name in names
             )
             both = [(a[key], b[key]) for key in a if key in b]
-            lengths = [[min(known(runs, "length"), default=99) for runs in pair] for pair in both]
+            lengths = [[min(known(runs, "length"), default=99) for runs in with_equal_restarts(*pair)] for pair in both]
             solved = [[[run for run in runs if run.length] for runs in pair] for pair in both]
             shared = [set.intersection(*({timed_in[run.work] for run in runs} for runs in pair)) for pair in both]
             timed = [
