@@ -27,7 +27,7 @@ class Pairs(NamedTuple):
     """The sum of the ids of the runs that were timed."""
     source: Array
 
-    def tally(self) -> dict[str, int]:
+    def tally(self) -> dict[str, Any]:
         a, b = self.score
         counted = {"wins": a < b, "losses": a > b, "ties": a == b, "both_solved": self.solved.all(axis=0)}
         return {"puzzles": len(a), **{name: int(each.sum()) for name, each in counted.items()}}

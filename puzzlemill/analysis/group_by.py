@@ -29,7 +29,7 @@ class Groups:
         self.sizes = np.bincount(self.of_row)
 
     @cached_property
-    def first(self) -> Array:
+    def first(self) -> NDArray[np.intp]:
         """Each group's first row."""
         first = np.full(len(self), len(self.of_row))
         np.minimum.at(first, self.of_row, np.arange(len(self.of_row)))

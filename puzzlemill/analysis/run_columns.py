@@ -126,7 +126,7 @@ def read_runs(
                 connection.exec_driver_sql("SET LOCAL jit = off; SET LOCAL max_parallel_workers_per_gather = 0")
             texts = connection.execute(query.where(RunRow.id.between(first, first + _IDS_A_QUERY - 1))).one()
         codes, *columns = (np.fromstring(text or "", np.int64, sep=",") for text in texts)
-        found = {name: ((codes >> bit) & 1).astype(np.int8) for name, bit in bits.items()}
+        found: dict[str, Array] = {name: ((codes >> bit) & 1).astype(np.int8) for name, bit in bits.items()}
         found["status"] = (codes & ((1 << _STATUS_BITS) - 1)).astype(np.int8)
         hidden = RunColumns(found).has_status(*(() if so_far else UNFINISHED))
         for name, column in zip(plain, columns, strict=True):
