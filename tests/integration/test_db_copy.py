@@ -131,6 +131,10 @@ def test_an_interrupted_copy_shows_no_half_batch_and_is_finished_by_the_next(the
         ({"length": 3}, "moves, not 3"),
         ({"moves": None}, "run 2: its solution is missing"),
         ({"lower_bound": 500, "optimal": False}, "run 2: its lower bound, 500, is above its length"),
+        (
+            {"status": "unsolvable", "moves": None, "length": None},
+            "run 2: it is marked unsolvable, but its board passes",
+        ),
         ({"status": "timeout"}, "run 2: it is marked optimal, but its status is timeout"),
     ],
 )
@@ -144,11 +148,12 @@ def test_a_batch_with_a_false_result_is_refused_and_the_rest_is_copied(theirs, t
 
 
 def test_a_batch_with_a_refuted_proof_is_copied_without_the_proof(theirs, tmp_path):
-    change(theirs, 2, source_id=1, status="unsolvable", moves=None, length=None, optimal=False)
+    change(theirs, 2, source_id=1, status="gave_up", moves=None, length=None, optimal=False, lower_bound=500)
     done = command(f"sqlite:///{tmp_path}/ours.db", "db", "copy", theirs.database.file)
     assert "The proof of run 2 does not count" in done.stderr
     with puzzlemill.connect(tmp_path / "ours.db") as ours:
-        assert [(run.run, run.status) for run in ours.history() if run.error] == [(2, "error")]
+        assert [(run.run, run.status) for run in ours.history() if run.error] == [(2, "gave_up")]
+        assert ours.stored_run(2).record.lower_bound is None
 
 
 @pytest.mark.parametrize(
