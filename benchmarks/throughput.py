@@ -1,19 +1,35 @@
-"""The job system's own speed: `python -m benchmarks.throughput [PART...]`."""
+"""The job system's own speed: `python -m benchmarks.throughput [PART...]`.
 
+If PUZZLEMILL_BASELINE is the path of another installed `puzzlemill` command, such as the first release's, each rate is
+measured by turns with that one's.
+"""
+
+import os
 import random
 import subprocess
 import sys
 import time
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from pathlib import Path
 from statistics import median
 
 from celery import Celery
+from sqlalchemy import func, select
 
 from benchmarks.harness import cluster, local, main, report, span
-from tests.support.mill import ROOT, Mill, family_of
+from puzzlemill.core.solving.result import ANSWERS
+from puzzlemill.models.db.database import Database
+from puzzlemill.models.tables import RunRow
+from puzzlemill.puzzles.tiles.rules import Tiles
+from tests.support.mill import COMMAND, ROOT, Mill, family_of
 from tests.support.samples import ONE_MOVE
 from tests.support.services import until
 
-BOARDS, ROUNDS = 50_000, 3
+BOARDS, WARMING, ROUNDS = 50_000, 3000, 3
+BASELINE = os.environ.get("PUZZLEMILL_BASELINE")
+_ANSWERED_ANEW = (RunRow.batch_id == 2, RunRow.status.in_(ANSWERS), RunRow.reused_from.is_(None))
 
 
 def easy_boards(count: int, seed: int) -> list[str]:
@@ -37,6 +53,28 @@ def easy_boards(count: int, seed: int) -> list[str]:
     return list(found)
 
 
+def easy_tiles(count: int) -> list[str]:
+    """Distinct 15-puzzles, each 10 to 30 random moves from solved."""
+    rng, found, solved = random.Random(0), {}, Tiles.build(4, 4, [*range(1, 16), 0])
+    while len(found) < count:
+        state = solved.start
+        for _ in range(rng.randint(10, 30)):
+            state = solved.apply(state, rng.choice(solved.legal_moves(state)))
+        found[" ".join(map(str, state))] = None
+    return list(found)
+
+
+def easy_stages(count: int) -> list[str]:
+    """Distinct 6x8 Bloxorz stages with a few holes, in the online judges' form. Some have no solution."""
+    rng, found = random.Random(0), {}
+    while len(found) < count:
+        cells = rng.choices(".#", [8, 1], k=48)
+        start, goal = rng.sample(range(48), 2)
+        cells[start], cells[goal] = "XO"
+        found["\n".join(["6 8", *("".join(cells[first : first + 8]) for first in range(0, 48, 8))])] = None
+    return list(found)
+
+
 def timed_submit(mill: Mill, *arguments: object) -> tuple[float, int]:
     """The whole command's seconds, and its own peak memory without the solver processes'."""
     began, client, peak = time.monotonic(), mill.start("submit", *arguments), 0
@@ -48,37 +86,64 @@ def timed_submit(mill: Mill, *arguments: object) -> tuple[float, int]:
     return time.monotonic() - began, peak
 
 
-def rate(mill: Mill) -> float:
-    """Over the whole command: starting, reading, storing, solving and printing."""
-    boards = easy_boards(BOARDS + 3000, 0)
-    mill.run("submit", mill.write("warm.txt", "\n".join(boards[BOARDS:])))
-    seconds, _ = timed_submit(mill, mill.write("boards.txt", "\n".join(boards[:BOARDS])))
-    assert mill.count("batch_id = 2 AND status = 'solved' AND reused_from IS NULL") == BOARDS
-    return BOARDS / seconds
+def rate(mill: Mill, boards: list[str]) -> float:
+    """Over the whole command: starting, reading, storing, solving and printing. The first boards warm the caches."""
+    mill.run("submit", mill.write("warm.txt", "\n".join(boards[:WARMING])))
+    seconds, _ = timed_submit(mill, mill.write("boards.txt", "\n".join(boards[WARMING:])))
+    # `mill.count` would upgrade the baseline's database.
+    with closing(Database(mill.database_url)) as database:
+        answered = database.scalar(select(func.count()).where(*_ANSWERED_ANEW))
+    assert answered == len(boards) - WARMING
+    return answered / seconds
+
+
+def local_rate(boards: list[str], command: Path) -> float:
+    with local() as mill:
+        mill.command = command
+        return rate(mill, boards)
+
+
+def celery_rate(boards: list[str], command: Path) -> float:
+    with cluster() as mill:
+        mill.command = command
+        mill.worker()
+        mill.worker()
+        return rate(mill, boards)
+
+
+def by_turns(work: str, measure: Callable[[Path], float], least: float | None = None) -> float:
+    """Report this copy's median rate, and return it. It should be at `least` this many times the baseline's."""
+    commands = [COMMAND, Path(BASELINE)] if BASELINE else [COMMAND]
+    rounds = [[measure(command) for command in commands] for _ in range(ROUNDS)]
+    ours, *others = map(median, zip(*rounds, strict=True))
+    if others:
+        measured = f"{ours:,.0f} runs/s, the baseline {others[0]:,.0f} runs/s: {ours / others[0]:.2f} times"
+        report(work, measured, *([f"{least} times", ours >= least * others[0]] if least else []))
+    else:
+        report(work, f"{ours:,.0f} runs/s")
+    return ours
 
 
 def sqlite() -> None:
-    rates = []
-    for _ in range(ROUNDS):
-        with local() as mill:
-            rates.append(rate(mill))
-    report("50,000 easy boards on SQLite", f"{median(rates):,.0f} runs/s", "3,000 runs/s", median(rates) >= 3000)
+    by_turns("50,000 easy boards on SQLite", partial(local_rate, easy_boards(WARMING + BOARDS, 0)), 1.7)
 
 
 def celery() -> None:
-    ours, plain = map(median, zip(*(both_rates() for _ in range(ROUNDS)), strict=True))
-    measured = f"{ours:,.0f} runs/s, one task and commit each {plain:,.0f} runs/s: {ours / plain:.1f} times"
-    report("50,000 easy boards on Celery and PostgreSQL", measured, "10 times", ours >= 10 * plain)
-
-
-def both_rates() -> tuple[float, float]:
+    boards = easy_boards(WARMING + BOARDS, 0)
+    ours = by_turns("50,000 easy boards on Celery and PostgreSQL", partial(celery_rate, boards), 1.7)
     with cluster() as mill:
-        workers = [mill.worker(), mill.worker()]
-        ours = rate(mill)
-        for worker in workers:
-            worker.terminate()
-            worker.wait()
-        return ours, plain_rate(mill)
+        plain = plain_rate(mill)
+    report(
+        "one task and commit each",
+        f"{plain:,.0f} runs/s: ours is {ours / plain:.1f} times",
+        "12 times",
+        ours >= 12 * plain,
+    )
+
+
+def families() -> None:
+    by_turns("20,000 easy 15-puzzles on SQLite", partial(local_rate, easy_tiles(WARMING + 20_000)))
+    by_turns("10,000 small Bloxorz stages on SQLite", partial(local_rate, easy_stages(WARMING + 10_000)))
 
 
 def plain_rate(mill: Mill) -> float:
@@ -131,4 +196,4 @@ def latency() -> None:
 
 
 if __name__ == "__main__":
-    main({part.__name__: part for part in (sqlite, celery, million, latency)})
+    main({part.__name__: part for part in (sqlite, celery, families, million, latency)})
