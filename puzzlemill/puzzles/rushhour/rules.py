@@ -81,8 +81,10 @@ class RushHour(Rules[bytes]):
             raise InvalidPuzzleError(f"the red car {red} is {axis}, so it can't reach the exit ({exit})", red)
         walls = tuple(sorted(set(walls)))
         _check_placement(rows, cols, cars, walls, y_up)
-        names = (red, *sorted((name for name in cars if name != red), key=cars.__getitem__))
-        placed = tuple([cars[name] for name in names])
+        others = sorted(cars, key=cars.__getitem__)
+        others.remove(red)
+        names = (red, *others)
+        placed = tuple(map(cars.__getitem__, names))
         return cls(rows=rows, cols=cols, cars=placed, walls=walls, exit=exit, names=names, y_up=y_up)
 
     @cached_property
@@ -90,9 +92,8 @@ class RushHour(Rules[bytes]):
         cells = bytearray(self.rows * self.cols)
         for row, col in self.walls:
             cells[row * self.cols + col] = WALL
-        for mark, (row, col, length, horizontal) in enumerate(self.cars, 1):
-            first, stride = row * self.cols + col, 1 if horizontal else self.cols
-            for cell in range(first, first + length * stride, stride):
+        for mark, car in enumerate(self.cars, 1):
+            for cell in _cells_of(car, self.rows, self.cols):
                 cells[cell] = mark
         return bytes(cells)
 
@@ -117,9 +118,10 @@ class RushHour(Rules[bytes]):
 
     def apply(self, state: bytes, move: str) -> bytes:
         name, distance = parse_move(move)
-        mark = self._marks.get(name)
-        if mark is None:
-            raise IllegalMoveError(f"there is no car {name}")
+        try:
+            mark = self.names.index(name) + 1
+        except ValueError:
+            raise IllegalMoveError(f"there is no car {name}") from None
         if not distance:
             raise IllegalMoveError(f"car {name} does not move")
         _, _, length, horizontal = self.cars[mark - 1]
@@ -147,15 +149,12 @@ class RushHour(Rules[bytes]):
         return moves if self.metric == SLIDES else (step for move in moves for step in _steps_of(move))
 
     def is_goal(self, state: bytes) -> bool:
-        row, col = self.exit_cell
-        return state[row * self.cols + col] == 1
+        return state[_way_out(self.cars[0], self.exit, self.rows, self.cols)[-1]] == 1
 
     @property
     def exit_cell(self) -> tuple[int, int]:
         """The cell of the red car's lane that touches the exit."""
-        red = self.cars[0]
-        far = self.exit in ("right", "down")
-        return (red.row, far * (self.cols - 1)) if red.horizontal else (far * (self.rows - 1), red.col)
+        return divmod(_way_out(self.cars[0], self.exit, self.rows, self.cols)[-1], self.cols)
 
     def sketch(self, state: bytes) -> str:
         words = {EMPTY: ".", WALL: "#", **dict(enumerate(self.names, 1))}
@@ -183,17 +182,16 @@ class RushHour(Rules[bytes]):
         The word `steps` follows if that is the metric.
         """
         cars = ",".join(map(_encode_car, self.cars))
-        walls = ",".join([f"{row:x}{col:x}" for row, col in self.walls])
-        return f"{self.rows}x{self.cols} {self.exit} {cars} {walls or '-'}" + f" {STEPS}" * (self.metric == STEPS)
+        walls = ",".join([f"{row:x}{col:x}" for row, col in self.walls]) if self.walls else "-"
+        return f"{self.rows}x{self.cols} {self.exit} {cars} {walls}" + f" {STEPS}" * (self.metric == STEPS)
 
     @classmethod
     def decode(cls, content: str, labels: str = "") -> Self:
         size, exit, cars, walls, *metric = content.split()
         rows, cols = size.split("x")
         placed = tuple(map(_decode_car, cars.split(",")))
-        y_up, *names = json.loads(labels or "[0]")
-        names = names or list(CANONICAL_NAMES[: len(placed)])
-        cells = tuple([divmod(int(wall, 16), 16) for wall in walls.split(",") if wall != "-"])
+        y_up, *names = json.loads(labels) if labels else [False]
+        cells = () if walls == "-" else tuple([divmod(int(wall, 16), 16) for wall in walls.split(",")])
         return cls(
             rows=int(rows),
             cols=int(cols),
@@ -201,13 +199,13 @@ class RushHour(Rules[bytes]):
             walls=cells,
             exit=exit,
             metric=STEPS if metric == [STEPS] else SLIDES,
-            names=tuple(names),
+            names=tuple(names) or CANONICAL_NAMES[: len(placed)],
             y_up=bool(y_up),
         )
 
     @property
     def labels(self) -> str:
-        return json.dumps([int(self.y_up), *self.names], separators=(",", ":"))
+        return _encode_labels(self.y_up, self.names)
 
     def to_canonical(self, moves: Sequence[str]) -> list[str]:
         return _rename(moves, self.names, CANONICAL_NAMES[: len(self.names)])
@@ -216,18 +214,14 @@ class RushHour(Rules[bytes]):
         return _rename(moves, CANONICAL_NAMES[: len(self.names)], self.names)
 
     def obstacle(self) -> str | None:
-        red, (exit_row, exit_col) = self.cars[0], self.exit_cell
-        for row, col in product(_between(red.row, exit_row), _between(red.col, exit_col)):
-            mark = self.start[row * self.cols + col]
+        red, start = self.cars[0], self.start
+        for cell in _way_out(red, self.exit, self.rows, self.cols):
+            mark = start[cell]
             if mark == WALL:
                 return "a wall stands between the red car and the exit"
             if mark > 1 and self.cars[mark - 1].horizontal == red.horizontal:
                 return "another car of its lane stands between the red car and the exit"
         return None
-
-    @cached_property
-    def _marks(self) -> dict[str, int]:
-        return {name: mark for mark, name in enumerate(self.names, 1)}
 
 
 def _steps_of(move: str) -> list[str]:
@@ -239,21 +233,42 @@ def _steps_of(move: str) -> list[str]:
     return [move]
 
 
+@lru_cache(maxsize=8192)
+def _cells_of(car: Car, rows: int, cols: int) -> tuple[int, ...]:
+    """The cells that the car covers, numbered row by row; none if it does not fit on the board."""
+    row, col, length, horizontal = car
+    if not (0 <= row < rows and 0 <= col < cols) or (col + length > cols if horizontal else row + length > rows):
+        return ()
+    first, stride = row * cols + col, 1 if horizontal else cols
+    return tuple(range(first, first + length * stride, stride))
+
+
+@lru_cache(maxsize=1024)
+def _way_out(red: Car, exit: str, rows: int, cols: int) -> tuple[int, ...]:
+    """The cells from the red car's top left one to the exit."""
+    lane = range(red.row * cols, (red.row + 1) * cols) if red.horizontal else range(red.col, rows * cols, cols)
+    return tuple(lane[red.col if red.horizontal else red.row :: 1 if exit in ("right", "down") else -1])
+
+
 def _check_placement(rows: int, cols: int, cars: dict[str, Car], walls: Iterable[tuple[int, int]], y_up: bool) -> None:
     owners: dict[int, str | None] = {row * cols + col: None for row, col in walls}
-    for name, (row, col, length, horizontal) in cars.items():
-        if length < 2:
+    for name, car in cars.items():
+        if car.length < 2:
             raise InvalidPuzzleError(f"car {name} needs at least two cells", name)
-        if not (0 <= row < rows and 0 <= col < cols) or (col + length > cols if horizontal else row + length > rows):
+        if not (cells := _cells_of(car, rows, cols)):
             raise InvalidPuzzleError(f"car {name} does not fit on the {rows}x{cols} board", name)
-        first, stride = row * cols + col, 1 if horizontal else cols
-        for cell in range(first, first + length * stride, stride):
+        for cell in cells:
             if cell in owners:
                 other = "a wall" if owners[cell] is None else f"car {owners[cell]}"
                 y, x = divmod(cell, cols)
                 place = f"x {x + 1}, y {rows - y}" if y_up else f"column {x + 1}, row {y + 1}"
                 raise InvalidPuzzleError(f"car {name} overlaps {other} at {place}", name)
             owners[cell] = name
+
+
+@lru_cache(maxsize=1024)
+def _encode_labels(y_up: bool, names: tuple[str, ...]) -> str:
+    return json.dumps([int(y_up), *names], separators=(",", ":"))
 
 
 @lru_cache(maxsize=8192)
@@ -271,7 +286,3 @@ def _rename(moves: Sequence[str], old: Sequence[str], new: Sequence[str]) -> lis
         return list(moves)
     names = dict(zip(old, new, strict=True))
     return [f"{names[name]}{distance:+d}" for name, distance in map(parse_move, moves)]
-
-
-def _between(one: int, other: int) -> range:
-    return range(min(one, other), max(one, other) + 1)

@@ -22,10 +22,7 @@ def find_cars(board: str, cols: int, not_cars: str) -> dict[str, Car]:
     cars = {}
     for name in dict.fromkeys(board):
         if name not in not_cars:
-            first, last = board.find(name), board.rfind(name)
-            car = _car_between(first, last, cols)
-            cells = board[first : last + 1 : 1 if car.horizontal else cols]
-            if not car.length == cells.count(name) == board.count(name):
+            if not (car := _car_among(tuple(map(len, board.split(name))), cols)):
                 raise InvalidPuzzleError(f"the cells of car {name} are not one straight line", name)
             cars[name] = car
     return cars
@@ -128,9 +125,12 @@ def _continues(grid: Grid, block: Grid) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _car_between(first: int, last: int, cols: int) -> Car:
-    (top, left), (bottom, right) = divmod(first, cols), divmod(last, cols)
-    return Car(top, left, right - left + 1, True) if top == bottom else Car(top, left, bottom - top + 1, False)
+def _car_among(gaps: tuple[int, ...], cols: int) -> Car | None:
+    """The car that has this many other cells before, between and after its own. None if they are no straight line."""
+    (row, col), length, between = divmod(gaps[0], cols), len(gaps) - 1, set(gaps[1:-1])
+    if between <= {0} and col + length <= cols:
+        return Car(row, col, length, True)
+    return Car(row, col, length, False) if between == {cols - 1} else None
 
 
 STYLE = GridStyle(resembles_row=_resembles_row, continues=_continues, empty=".o", side=MAX_SIDE)

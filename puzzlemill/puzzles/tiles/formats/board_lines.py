@@ -6,6 +6,7 @@ A line may start with an index or with `name:`, and figures may follow its board
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from math import isqrt
 from statistics import fmean
 
@@ -100,6 +101,7 @@ def _is_board(text: str) -> bool:
     )
 
 
+@lru_cache(maxsize=1)
 def _split_label(text: str) -> tuple[str | None, str]:
     text = without_comment(text)
     label = _LABEL.match(text)

@@ -17,7 +17,8 @@ _NAMES = {
     "blank-last": r"(?:blank|zero|empty|0)[-_ ](?:last|(?:\w+ ){0,4}(?:bottom|lower)[- ]right)",
 }
 _USUAL = re.compile(r"standard|default|usual|normal|classic")
-_MENTION = re.compile(r"goal|target|snail|spiral|first|last|(?:final|end)[ _]state", re.IGNORECASE)
+_MENTION = re.compile(r"goal|target|snail|spiral|first|last|final[ _]state|end[ _]state")
+"""For text in lower case. Every line is searched, which a group or ignoring case would make many times slower."""
 _SPEAKS = re.compile(r"(?:goal|target|(?:final|end)[ _]state)[^:=]{0,12}?(?:[:=]|\bis\b|(?= +[0-9]+\W+[0-9]))(.*)")
 _ASKS = re.compile(r"goal|target|(?:final|end)[ _]state|solved? (?:it )?(?:to|for|into)")
 _DENIES = re.compile(r"\b(?:not?|never|unsolvable|instead|unlike|if|also|or)\b|n't")
@@ -79,7 +80,7 @@ def _comments(lines: Iterable[Line]) -> Iterator[GoalComment]:
             continue
         if held and (comment := _comment(held)):
             yield comment
-        held = [line] if _MENTION.search(line.text, 0, _LONGEST) else []
+        held = [line] if _MENTION.search(line.text[:_LONGEST].lower()) else []
     if held and (comment := _comment(held)):
         yield comment
 
