@@ -20,7 +20,7 @@ from puzzlemill.models.queries.batches import IS_STOPPED, has_runs
 from puzzlemill.models.tables import BatchRow, PuzzleRow, RunRow, SourceRow
 from puzzlemill.scheduler.cancel import at_target
 from puzzlemill.scheduler.submitting.request import Request
-from puzzlemill.scheduler.submitting.reuse import reuse_results
+from puzzlemill.scheduler.submitting.reuse import Reuse
 
 PAGE = 2000
 """Rows to a transaction."""
@@ -142,6 +142,8 @@ def _take_turns(runs: Sequence[NewRun], first: int, chance: random.Random) -> li
 
     The first to meet a puzzle warms the caches for the others, so a fixed order would make it look slower.
     """
+    if len({run.solver_id for run in runs}) == 1:
+        return list(range(first, first + len(runs)))
     positions, order, mirror = list[int](), list[int](), False
     for size in _solvers_per_visit(runs):
         start = first + len(positions)
@@ -184,7 +186,7 @@ def _store_page(connection: Connection, batch: Any) -> None:
     runs, cancelled = next_runs(connection, batch.id, backlog, request.target)
     insert_runs(connection, batch.id, runs, backlog.position)
     if backlog.reuse:
-        reuse_results(connection, batch.id, backlog.position, request)
+        Reuse(batch.id, request).answer(connection, backlog.position)
     backlog.position += len(runs)
     left -= len(runs) + cancelled
     moved_on = update(BatchRow).where(BatchRow.id == batch.id)

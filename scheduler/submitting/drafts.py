@@ -18,7 +18,7 @@ from puzzlemill.models.tables import BatchRow, BatchSolverRow, RunRow, SourceRow
 from puzzlemill.scheduler.cancel import cancel_restarts_at_target
 from puzzlemill.scheduler.submitting.backlog import PAGE, Backlog, NewRun, insert_runs, next_runs, runs_left
 from puzzlemill.scheduler.submitting.request import Request
-from puzzlemill.scheduler.submitting.reuse import reuse_results
+from puzzlemill.scheduler.submitting.reuse import Reuse
 
 Item = TypeVar("Item")
 OnStored = Callable[[int], None]
@@ -51,6 +51,7 @@ class Draft:
         row = insert(BatchRow).values(**request.to_row(), sources=0, runs=0, version=__version__, created_at=now())
         with database.write() as connection:
             self.id = insert_row(connection, row)
+        self._reuse = Reuse(self.id, request) if request.may_reuse else None
 
     def add_sources(self, connection: Connection, sources: Sequence[NewSource]) -> Sequence[int]:
         """Store the sources and return their ids."""
@@ -68,8 +69,8 @@ class Draft:
             with self._database.write() as connection:
                 self._hold(connection)
                 positions += insert_runs(connection, self.id, page, self.runs)
-                if self._request.may_reuse:
-                    reuse_results(connection, self.id, self.runs, self._request)
+                if self._reuse:
+                    self._reuse.answer(connection, self.runs)
             self.runs += len(page)
             self._solvers.update(run.solver_id for run in page)
             self._progress(self.runs)

@@ -1,6 +1,6 @@
 """Answering new runs with the results of identical earlier ones."""
 
-from sqlalchemy import ColumnElement, Connection, func, select, true, update
+from sqlalchemy import ColumnElement, Connection, bindparam, func, select, true, update
 from sqlalchemy.orm import aliased
 
 from puzzlemill.core import registry
@@ -27,20 +27,29 @@ _BUILT_IN = RunRow.solver_id.in_(select(SolverRow.id).where(~SolverRow.plugin))
 _copied = {column: getattr(_earlier, column) for column in (*RESULT_COLUMNS, "worker_id", "memory_share")}
 
 
-def reuse_results(connection: Connection, batch: int, first_position: int, request: Request) -> None:
-    """From this position on, give each queued run the result of its newest twin that ended within its limits."""
-    new = update(RunRow).where(
-        RunRow.batch_id == batch, RunRow.status == Status.QUEUED, RunRow.position >= first_position, _BUILT_IN
-    )
-    fitting = _twins.where(*_within(request.limits), *_same_tables())
-    if nodes := node_limit_of(request.node_limit):
-        fitting = fitting.where(_earlier.expanded <= nodes)
-    twin = fitting.order_by(*_NEWEST_FIRST).limit(1).scalar_subquery()
-    if matched := connection.execute(new.where(twin.is_not(None)).values(reused_from=twin)).rowcount:
+class Reuse:
+    """For one batch. Its statements are built once: that takes as long as they take on a page of new puzzles."""
+
+    def __init__(self, batch: int, request: Request) -> None:
+        is_new = RunRow.batch_id == batch, RunRow.status == Status.QUEUED, RunRow.position >= bindparam("first")
+        new = update(RunRow).where(*is_new, _BUILT_IN)
+        fitting = _twins.where(*_within(request.limits), *_same_tables())
+        if nodes := node_limit_of(request.node_limit):
+            fitting = fitting.where(_earlier.expanded <= nodes)
+        twin = fitting.order_by(*_NEWEST_FIRST).limit(1).scalar_subquery()
         origin = func.coalesce(_earlier.reused_from, _earlier.id)
-        copying = new.where(_earlier.id == RunRow.reused_from).values(**_copied, reused_from=origin, finished_at=now())
-        if connection.execute(copying).rowcount < matched:  # A twin was pruned between the two statements.
-            connection.execute(new.values(reused_from=None))
+        self._match = new.where(twin.is_not(None)).values(reused_from=twin)
+        self._copy = new.where(_earlier.id == RunRow.reused_from).values(
+            **_copied, reused_from=origin, finished_at=now()
+        )
+        self._unmatch = new.values(reused_from=None)
+
+    def answer(self, connection: Connection, first_position: int) -> None:
+        """From this position on, give each queued run the result of its newest twin that ended within its limits."""
+        page = {"first": first_position}
+        matched = connection.execute(self._match, page).rowcount
+        if matched and connection.execute(self._copy, page).rowcount < matched:  # A twin was pruned in between.
+            connection.execute(self._unmatch, page)
 
 
 def _same_tables() -> list[ColumnElement[bool]]:
