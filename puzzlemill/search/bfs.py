@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
@@ -32,20 +31,13 @@ _WAVE = 128
 """Children are gathered until there are this many, so that their slots load from memory side by side."""
 
 
-class _Wave(NamedTuple):
-    children: Array
-    moves: Array
-    parents: Array
-    hashes: Array
-
-
 def bfs(puzzle: Puzzle, tracker: Tracker) -> None:
     breadth_first(prepare_blind(puzzle, tracker), tracker)
 
 
 def breadth_first(space: Space, tracker: Tracker, *, most_nodes: float = math.inf) -> None:
     """Search until there is an answer, or about `most_nodes` nodes."""
-    store = NodeStore(tracker, space.board, space.start)
+    store = NodeStore(tracker, space.board, space.start, maybe_tiny=True)
     for reason, depth in spread(space.board, tracker, store, most_nodes):
         if reason == FOUND:
             tracker.offer_optimal(space.name_moves(store.path_to(len(store) - 1)))
@@ -71,9 +63,7 @@ def spread(
     board: Board, tracker: Tracker, store: NodeStore, most_nodes: float, bound: int | None = None
 ) -> Iterator[tuple[int, int]]:
     """Search from the store's nodes. Yields why the kernel returned, and the depth that it is expanding."""
-    head = np.zeros(1, np.int64)
-    size = _WAVE + board.branching
-    wave = _Wave(*[np.empty(length, np.int64) for length in (size * board.words, size, size, size)])
+    head, wave = np.zeros(1, np.int64), np.empty((3 + board.words) * (_WAVE + board.branching), np.int64)
     for reason in steps(tracker, lambda most: _expand(board, store.nodes, head, wave, bound, most)):
         yield reason, store.nodes.depths.item(min(head.item(), len(store) - 1))
         if reason in (FOUND, EXHAUSTED) or len(store) >= most_nodes:
@@ -83,35 +73,35 @@ def spread(
 
 
 @kernel
-def _expand(board: Board, nodes: Nodes, head: Array, wave: _Wave, bound: int | None, most: int) -> Step:
-    """Expand nodes from `head[0]` on. A goal that is found is the last node."""
+def _expand(board: Board, nodes: Nodes, head: Array, wave: Array, bound: int | None, most: int) -> Step:
+    """Expand nodes from `head[0]` on. A goal that is found is the last node. `wave` is scratch."""
     if board.words == 1:  # The compiler makes a copy for this case, without the loops over words.
         return _expand_in_waves(board, nodes, head, wave, bound, most)
     return _expand_in_waves(board, nodes, head, wave, bound, most)
 
 
 @inline
-def _expand_in_waves(board: Board, nodes: Nodes, head: Array, wave: _Wave, bound: int | None, most: int) -> Step:
-    words, first, generated = board.words, head[0], 0
-    moves, parents, hashes = at(wave.moves, 0), at(wave.parents, 0), at(wave.hashes, 0)
+def _expand_in_waves(board: Board, nodes: Nodes, head: Array, wave: Array, bound: int | None, most: int) -> Step:
+    words, first, generated, size = board.words, head[0], 0, _WAVE + board.branching
+    moves, parents, hashes, states = at(wave, 0), at(wave, size), at(wave, 2 * size), at(wave, 3 * size)
     while generated < QUOTA:
         node, end, count = head[0], min(nodes.used[0], first + most), 0
         if node == nodes.used[0]:
             return EXHAUSTED, node - first, generated
         if node == end:
             return SPENT, most, generated
-        if room(nodes) < len(wave.moves):
+        if room(nodes) < size:
             return FULL, node - first, generated
         while count < _WAVE and node < end:
-            state, children = at(nodes.states, node * words), at(wave.children, count * words)
+            state, children = at(nodes.states, node * words), at(states, count * words)
             for _ in range(successors(board, state, nodes.moves[node], children, at(moves, count))):
-                parents[count], hashes[count] = node, hash_state(at(wave.children, count * words), words)
+                parents[count], hashes[count] = node, hash_state(at(states, count * words), words)
                 expect(nodes, hashes[count])
                 count += 1
             node += 1
         head[0] = node
         for index in range(count):
-            child, parent = at(wave.children, index * words), parents[index]
+            child, parent = at(states, index * words), parents[index]
             found = locate(nodes, child, words, hashes[index])
             depth = at(nodes.depths, parent)[0] + 1
             if found < 0 and (bound is None or depth + estimate(board, child) <= bound):

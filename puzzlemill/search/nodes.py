@@ -1,6 +1,5 @@
 """The states that a search has seen or that a path visits, numbered in order of arrival, with the way to each."""
 
-import weakref
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +9,10 @@ from puzzlemill.core.solving.space import Board
 from puzzlemill.core.solving.tracker import Stopped, Tracker
 from puzzlemill.search.jit import Ints, inline, kernel
 from puzzlemill.search.machine import at, copy, equal, hash_state, prefetch
-from puzzlemill.search.space import NO_MOVE, QUOTA, Array, allocate, enlarged
+from puzzlemill.search.space import NO_MOVE, QUOTA, Array, allocate, enlarged, release_with
 
 _FIRST_CAPACITY = 16_384
+_FEW_NODES = 1024
 _OTHER_BYTES = 26
 """Of a node, beside its state."""
 _MOST_NODES = 1 << 30
@@ -32,7 +32,8 @@ class Nodes(NamedTuple):
 class NodeStore:
     """Owns a search's `Nodes`, and grows them within the run's memory limit. Node 0 is the start."""
 
-    def __init__(self, tracker: Tracker, board: Board, start: Array) -> None:
+    def __init__(self, tracker: Tracker, board: Board, start: Array, *, maybe_tiny: bool = False) -> None:
+        """With `maybe_tiny`, it is first full at a few nodes: zeroing more slots would cost more than such a search."""
         self._tracker, self._words = tracker, board.words
         # The first arrays are small, and are accounted for together because most searches never outgrow them.
         size = _FIRST_CAPACITY * (8 * board.words + _OTHER_BYTES)
@@ -42,18 +43,21 @@ class NodeStore:
             np.empty(_FIRST_CAPACITY, np.int32),
             np.empty(_FIRST_CAPACITY, np.int16),
             np.empty(_FIRST_CAPACITY, np.int32),
-            np.zeros(2 * _FIRST_CAPACITY, np.int64),
+            np.zeros(2 * (_FEW_NODES if maybe_tiny else _FIRST_CAPACITY), np.int64),
             np.zeros(1, np.int64),
         )
-        weakref.finalize(self.nodes.used, tracker.release, size)
+        release_with(self.nodes.used, tracker, size)
         _plant(self.nodes, start)
 
     def __len__(self) -> int:
-        return int(self.nodes.used[0])
+        return self.nodes.used.item()
 
     def grow(self) -> None:
         """Make more room, or raise `Stopped` with the nodes unharmed."""
         tracker, old = self._tracker, len(self.nodes.parents)
+        if len(self.nodes.slots) < 2 * _FIRST_CAPACITY:
+            self._move_slots(np.zeros(2 * _FIRST_CAPACITY, np.int64))
+            return
         node_size = 8 * self._words + _OTHER_BYTES
         largest_copy = old * max(8 * self._words, 16)
         fits = old + (tracker.memory_limit - tracker.memory - largest_copy) / node_size
@@ -63,11 +67,7 @@ class NodeStore:
         for field, width in (("states", self._words), ("parents", 1), ("moves", 1), ("depths", 1)):
             self.nodes = self.nodes._replace(**{field: enlarged(tracker, getattr(self.nodes, field), capacity * width)})
             tracker.check()
-        slots = allocate(tracker, 2 * capacity, zeroed=True)
-        for first in range(0, 2 * old, 1 << 22):
-            _rehash(self.nodes.slots[first : first + (1 << 22)], slots)
-            tracker.check()
-        self.nodes = self.nodes._replace(slots=slots)
+        self._move_slots(allocate(tracker, 2 * capacity, zeroed=True))
 
     def path_to(self, node: int) -> list[int]:
         """The codes of the moves from the start."""
@@ -77,10 +77,16 @@ class NodeStore:
             node = parents[node]
         return codes[::-1]
 
+    def _move_slots(self, slots: Array) -> None:
+        for first in range(0, len(self.nodes.slots), 1 << 22):
+            _rehash(self.nodes.slots[first : first + (1 << 22)], slots)
+            self._tracker.check()
+        self.nodes = self.nodes._replace(slots=slots)
+
 
 @inline
 def room(nodes: Nodes) -> int:
-    return len(nodes.parents) - int(nodes.used[0])
+    return (len(nodes.slots) >> 1) - int(nodes.used[0])
 
 
 @inline

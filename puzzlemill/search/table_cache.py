@@ -13,6 +13,7 @@ import zlib
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import AbstractContextManager, suppress
+from functools import lru_cache
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -34,7 +35,13 @@ _loaded: dict[Path, list[memoryview]] = {}
 
 def table_path(name: str) -> Path:
     """A table's name includes a version, which changes with its layout."""
-    return cache_folder() / "tables" / f"{name}.table"
+    return _path_in(cache_folder(), name)
+
+
+@lru_cache(maxsize=64)
+def _path_in(cache: Path, name: str) -> Path:
+    """Each run on tiles looks for its table, and building a path takes longer than that look."""
+    return cache / "tables" / f"{name}.table"
 
 
 def is_stored(name: str) -> bool:

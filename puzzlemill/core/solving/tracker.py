@@ -131,6 +131,9 @@ class Tracker:
             self.details["proved_by"] = self.prover
 
     def offer_optimal(self, moves: list[str]) -> None:
+        if self.best is None and self.lower_bound is None:  # One improvement tells both, and reads the clocks once.
+            self.lower_bound = len(moves)
+            self.credit_prover()
         self.offer(moves)
         self.raise_bound(len(moves))
 
@@ -254,15 +257,19 @@ class SolutionsOnly(SubTracker):
         self._run.publish()
 
 
-@contextmanager
-def as_memory_allows(tracker: Tracker) -> Iterator[None]:
-    """A stage of a solver that may run out of memory without ending the run."""
-    try:
-        yield
-    except Stopped as stop:
-        if stop.status != Status.OUT_OF_MEMORY:
-            raise
-        tracker.reproducible = False
+class as_memory_allows:
+    """A stage of a solver that may run out of memory without ending the run. A generator would slow down tiny runs."""
+
+    def __init__(self, tracker: Tracker) -> None:
+        self._tracker = tracker
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> bool:
+        if ran_out := isinstance(error, Stopped) and error.status == Status.OUT_OF_MEMORY:
+            self._tracker.reproducible = False
+        return ran_out
 
 
 current: ContextVar[Tracker | None] = ContextVar("tracker", default=None)

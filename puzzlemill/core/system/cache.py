@@ -2,14 +2,18 @@
 
 import os
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
+
+_path = lru_cache(maxsize=64)(Path)
 
 
 def cache_folder(*parts: str) -> Path:
-    """A folder in the cache, created if possible. Without it, solvers keep what they make in memory."""
+    """The cache, or a folder in it, which is created if possible. Without it, solvers keep what they make in memory."""
     import platformdirs
 
-    folder = Path(os.environ.get("PUZZLEMILL_CACHE_DIR") or platformdirs.user_cache_dir("puzzlemill")).joinpath(*parts)
-    with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
+    folder = _path(os.environ.get("PUZZLEMILL_CACHE_DIR") or platformdirs.user_cache_dir("puzzlemill"), *parts)
+    if parts:
+        with suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
     return folder

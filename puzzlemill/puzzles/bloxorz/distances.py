@@ -35,8 +35,8 @@ class Distances(NamedTuple):
 
 def measure(stage: Bloxorz, grid: CellGrid, tracker: Tracker, *, wanted: bool) -> Distances:
     """The distance from every position to the goal; 0 everywhere if it is not wanted."""
-    ranks = np.cumsum(grid.tiles != 0) - 1
-    count = int(ranks[-1]) + 1
+    ranks = (grid.tiles != 0).cumsum() - 1
+    count = ranks.item(-1) + 1
     if not wanted:
         return Distances(ranks, 3 * count, False, allocate(tracker, 3 * count + 1, np.int32, zeroed=True))
     splits = not stage.start.whole or any(button.kind >= SPLIT for button in stage.buttons.values())
@@ -44,7 +44,8 @@ def measure(stage: Bloxorz, grid: CellGrid, tracker: Tracker, *, wanted: bool) -
     size = 3 * count + (count * (count - 1) // 2 if paired else 1)
     distances = Distances(ranks, 3 * count, paired, allocate(tracker, size, np.int32))
     distances.moves.fill(DEAD_END)
-    _search_back(grid, distances, *(allocate(tracker, n, zeroed=True) for n in (size, size, 6 * len(ranks))))
+    scratch = allocate(tracker, 2 * size + 6 * len(ranks), zeroed=True)
+    _search_back(grid, distances, scratch[:size], scratch[size : 2 * size], scratch[2 * size :])
     return distances
 
 

@@ -76,7 +76,7 @@ def lay_out(puzzle: RushHour) -> tuple[Lot, Array]:
         taken=np.empty(16 * words, np.uint16),
     )
     start = np.zeros(words, np.int64)
-    _fill(lot, start, *puzzle.size, np.fromiter(chain(*puzzle.cars, *puzzle.walls), np.int64))
+    _fill(lot, start, *puzzle.size, np.frombuffer(bytes(chain(*puzzle.cars, *puzzle.walls)), np.int8))
     return lot, start
 
 

@@ -42,6 +42,7 @@ from puzzlemill.search.space import FOUND, PAUSED, Array, allocate, steps
 _QUOTA = 250_000
 _LARGEST_GROUP = 8
 _MOST_MOVES = 32 * (wave.GROUPS - wave.PATH)
+_FIGURES_AND_PATH = np.arange(wave.FIGURES, wave.GROUPS)
 _SHIFTS = np.arange(0, 8, 2, dtype=np.uint8)
 
 
@@ -63,16 +64,17 @@ class PatternSearch:
         self.layout, home = layout, puzzle.goal.index(0)
         _, _, reflected, self._directions = standard_reflection(puzzle.rows, puzzle.cols, home)
         self._guide, groups = _guide_for(layout, reflected[home])
-        board, cells = np.zeros(32, np.uint8), np.zeros(32, np.int64)
-        for cell, tile in enumerate(by_goal_cell(puzzle)):
-            board[reflected[cell]], cells[reflected[tile]] = reflected[tile] * (tile != home), reflected[cell]
-        blank, estimates = int(cells[reflected[home]]), np.zeros(2, np.int64)
+        board, cells = bytearray(32), [0] * 32
+        for cell, tile in zip(reflected, by_goal_cell(puzzle), strict=True):
+            board[cell], cells[reflected[tile]] = reflected[tile] * (tile != home), cell
+        blank, estimates = cells[reflected[home]], np.zeros(2, np.int64)
         self._start = np.zeros(self._guide.node_words, np.int64)
-        self._start[wave.BOARD : wave.SLACK], self._start[wave.FIGURES] = board.view("<i8"), blank << wave.STATE | blank
+        self._start[wave.BOARD : wave.SLACK] = np.frombuffer(board, "<i8")
+        self._start[wave.FIGURES] = blank << wave.STATE | blank
         self._start[wave.WATCHED] = -1
-        wave.measure(self._guide, groups, cells, blank, self._start, estimates)
-        self._estimates = estimates.view(np.uint8)
-        self.estimate = int(self._estimates.max())
+        wave.measure(self._guide, groups, np.array(cells), blank, self._start, estimates)
+        self._estimates = estimates.tobytes()
+        self.estimate = max(self._estimates)
         """A lower bound, with the parity that all solutions have."""
         self.unfinished = self.iteration(None)
         """What `solve` has left of the iteration that it is in."""
@@ -138,7 +140,8 @@ class PatternSearch:
         pool = pool[-pool.ctypes.data % 64 // 8 :]  # Nodes begin on cache lines.
         nodes = pool[words : (count + 1) * words].reshape(count, words)
         nodes[:] = self._start
-        nodes[:, wave.SLACK : wave.WATCHED] = (128 + (bound - self._estimates) // 2).view("<i8")
+        slack = bytes([128 + (bound - estimate) // 2 for estimate in self._estimates])
+        nodes[:, wave.SLACK : wave.WATCHED] = np.frombuffer(slack, "<i8")
         if any(prefixes):
             nodes[:, wave.FIGURES] |= np.array([len(prefix) for prefix in prefixes]) << wave.GIVEN
             nodes[:, wave.PATH : wave.GROUPS] = self._packed(prefixes)
@@ -161,11 +164,16 @@ class PatternSearch:
 
     def _paths(self, frontier: wave.Frontier, count: int) -> list[str]:
         """The moves that lead to the first nodes of the stack, and on through any that they are given."""
-        nodes = frontier.pool[frontier.stack[:count, None] + np.arange(wave.FIGURES, wave.GROUPS)]
-        lengths = np.maximum(nodes[:, 0] >> wave.DEPTH & 255, nodes[:, 0] >> wave.GIVEN & 255)
-        codes = nodes[:, 1:].view(np.uint8)[:, :, None] >> _SHIFTS & 3
-        text = codes.tobytes().translate(bytes.maketrans(bytes(range(4)), self._directions.encode())).decode()
-        return [text[line * _MOST_MOVES : line * _MOST_MOVES + length] for line, length in enumerate(lengths.tolist())]
+        nodes = frontier.pool[frontier.stack[:count, None] + _FIGURES_AND_PATH]
+        lengths = [max(figures >> wave.DEPTH & 255, figures >> wave.GIVEN & 255) for figures in nodes[:, 0].tolist()]
+        text = _quartets(self._directions).take(nodes[:, 1:].view(np.uint8)).tobytes().decode()
+        return [text[line * _MOST_MOVES : line * _MOST_MOVES + length] for line, length in enumerate(lengths)]
+
+
+@cache
+def _quartets(directions: str) -> Array:
+    """The four moves that each byte of a path stands for."""
+    return np.array(["".join(directions[byte >> shift & 3] for shift in range(0, 8, 2)) for byte in range(256)], "S4")
 
 
 @cache
