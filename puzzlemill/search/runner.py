@@ -3,7 +3,7 @@
 import pkgutil
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from puzzlemill.core import registry
 from puzzlemill.core.errors import PuzzlemillError
@@ -24,11 +24,25 @@ STOPPED_BY: dict[Status | None, StoppedBy] = {
 }
 
 
+class Unverified(NamedTuple):
+    """A run that has just ended: the arguments of `conclude`."""
+
+    puzzle: Puzzle
+    tracker: Tracker
+    stopped: Status | None
+    error: str | None
+    times: tuple[float, float]
+
+
 def run(puzzle: Puzzle, solver: Solver, seed: int, tracker: Tracker, search: Search | None = None) -> Result:
     """The result of the run. A limit or a failure of the solver is a status, not an exception.
 
     `search` is the code of a solver that is not built in.
     """
+    return conclude(*run_unverified(puzzle, solver, seed, tracker, search))
+
+
+def run_unverified(puzzle: Puzzle, solver: Solver, seed: int, tracker: Tracker, search: Search | None) -> Unverified:
     token = current.set(tracker)
     stopped, error = None, None
     tracker.reproducible &= not solver.plugin
@@ -45,12 +59,21 @@ def run(puzzle: Puzzle, solver: Solver, seed: int, tracker: Tracker, search: Sea
         stopped, error = Status.ERROR, f"{type(failure).__name__}: {failure}"
     finally:
         current.reset(token)
-    return conclude(puzzle, tracker, stopped, error)
+    return Unverified(puzzle, tracker, stopped, error, (tracker.seconds, tracker.cpu_seconds))
 
 
-def conclude(puzzle: Puzzle, tracker: Tracker, stopped: Status | None, error: str | None = None) -> Result:
-    """The result of a run that has ended with this tracker. Its solution is verified here."""
-    seconds, cpu_seconds, moves = tracker.seconds, tracker.cpu_seconds, tracker.best
+def conclude(
+    puzzle: Puzzle,
+    tracker: Tracker,
+    stopped: Status | None,
+    error: str | None = None,
+    times: tuple[float, float] | None = None,
+) -> Result:
+    """The result of a run that has ended with this tracker. Its solution is verified here.
+
+    `times` are its seconds and CPU seconds, unless it has ended just now.
+    """
+    (seconds, cpu_seconds), moves = times or (tracker.seconds, tracker.cpu_seconds), tracker.best
     if moves is not None and len(moves) > _SLOW_TO_VERIFY:
         tracker.publish()
     if moves is not None and (fault := fault_of(puzzle, moves)):

@@ -1,8 +1,11 @@
 """What a slot relies on from its solver processes."""
 
 import os
+import random
 import signal
 import time
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -17,7 +20,7 @@ from puzzlemill.plugins import definitions, loading
 from puzzlemill.worker.process.child import MOST_CHILDREN
 from tests.support.mill import EXAMPLES
 from tests.support.plugins import detour
-from tests.support.samples import ENDLESS, PLUGINS, WITH_PLUGINS
+from tests.support.samples import ENDLESS, ONE_MOVE, PLUGINS, WITH_PLUGINS
 from tests.support.services import until
 from tests.support.supervised import bench_with
 
@@ -63,6 +66,32 @@ def test_only_auto_goes_on_from_a_head_start_and_is_then_not_reusable(bench):
     assert (fresh.optimal, fresh.complete) == (True, True)
     assert (resumed.moves, resumed.optimal, resumed.expanded, resumed.complete) == (["R"], True, 0, False)
     assert (other.length, other.lower_bound, other.stopped_by) == (3, None, None)
+
+
+def test_quick_runs_keep_their_own_results_and_do_not_wait_for_a_slow_one(bench):
+    rng, boards = random.Random(0), puzzlemill.parse(ONE_MOVE)
+    for _ in range(150):
+        board, state = boards[0], boards[0].start
+        for _ in range(8):
+            state = board.apply(state, rng.choice(board.legal_moves(state)))
+        boards.append(replace(board, tiles=state))
+    *quick, slow, _ = bench.begin(*[bench.spec("bfs", board) for board in [*boards, ENDLESS, boards[0]]])
+    outcomes = []
+    while len(outcomes) < len(quick):
+        outcomes += bench.supervisor.poll()
+    assert ([each.run for each in outcomes], bench.supervisor.current) == (quick, slow)
+    bench.supervisor.cancel(slow)
+    assert [(each.run, each.result.status) for each in bench.finish()] == [(slow, "cancelled")]
+    untimed = partial(replace, solve_seconds=0, cpu_seconds=0)
+    alone = [puzzlemill.solve(registry.decode(run.family, run.content), "bfs") for run in quick]
+    assert [untimed(each.result) for each in outcomes] == list(map(untimed, alone))
+
+
+def test_a_crash_among_quick_runs_costs_only_the_run_that_caused_it(bench):
+    quick = [bench.spec("bfs") for _ in range(5)]
+    bench.begin(*quick, bench.spec("auto", head_start=Findings(None, "no number")), bench.spec("bfs"))
+    fates = [(each.result.status, each.lost) for each in bench.finish()]
+    assert fates == [("solved", False)] * 5 + [("error", True)]
 
 
 def test_a_late_cancel_spares_the_next_run(bench):

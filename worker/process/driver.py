@@ -16,11 +16,23 @@ from puzzlemill.core.solving.result import Improvement, Result, Status, StoppedB
 from puzzlemill.core.system import events, process_tree
 from puzzlemill.scheduler.running.run_spec import Outcome, RunSpec
 from puzzlemill.worker.process.child import MOST_CHILDREN, Child, ChildDied, Pool
-from puzzlemill.worker.process.protocol import BestOfBatch, Cancel, Ending, Kind, Load, Ready, RunProgress, SolveRuns
+from puzzlemill.worker.process.protocol import (
+    BestOfBatch,
+    Burst,
+    Cancel,
+    Ending,
+    Kind,
+    Load,
+    Ready,
+    RunProgress,
+    SolveRuns,
+    result_of,
+)
 from puzzlemill.worker.process.trust import trusted_improvements, trusted_progress, trusted_result
 from puzzlemill.worker.process.watch import LOOK_SECONDS, Stopwatch, Watch
 
 _START_SECONDS = 120
+_BUILT_IN = Load()
 
 
 class PluginChangedError(UsageError):
@@ -41,6 +53,8 @@ class Driver:
         self.runs: deque[RunSpec] = deque()
         """Those that have not ended. The first is the current one."""
         self._child: Child | None = None
+        self._may_burst = self._in_bursts = False
+        """Whether this chunk's runs may be reported in bursts, and whether those under way are."""
         self._loading = Stopwatch()
         self.watch: Watch | None = None
         """None until a solver process has been given the current run."""
@@ -51,7 +65,7 @@ class Driver:
         If they need more processes than a slot keeps, each plug-in's runs are done together instead.
         """
         turns: dict[Load, list[RunSpec]] = {}
-        self._chunk = chunk
+        self._chunk, self._may_burst = chunk, True
         for run in chunk.runs:
             turns.setdefault(self._load_for(run), []).append(run)
         fits = len(turns) <= MOST_CHILDREN
@@ -68,7 +82,7 @@ class Driver:
             for kind, *fields in self._child.receive(seconds if wait else 0) if self._child else ():
                 if self.runs:
                     outcomes += self._hear(kind, fields)
-            if self.watch and (status := self.watch.overdue()):
+            if self.watch and (status := self.watch.overdue()) and not self._repeat_one_by_one():
                 outcomes.append(self._abort(status))
         except ChildDied as death:
             outcomes += self._lose(str(death))
@@ -111,8 +125,8 @@ class Driver:
         return self._catalogue.used_by(run.family, run.solver) if run.solver.plugin else []
 
     def _load_for(self, run: RunSpec) -> Load:
-        if not (plugins := self._plugins_of(run)):
-            return Load()
+        if not (run.solver.plugin and (plugins := self._plugins_of(run))):
+            return _BUILT_IN
         load = Load(self._families, None if plugins[-1].kind == "family" else plugins[-1].origin)
         return load._replace(batch=self._chunk.batch) if load.is_entrant else load
 
@@ -141,7 +155,8 @@ class Driver:
         baseline = process_tree.private_memory(ready.pid) + ready.entrant_memory
         self.watch = Watch(ready.pid, self._chunk.limits, baseline, self._child.cpu_spent)
         self._child.output.start_over()
-        self._child.send(self._chunk._replace(runs=runs))
+        self._in_bursts = self._may_burst and load == _BUILT_IN and len(runs) > 1
+        self._child.send(self._chunk._replace(runs=runs, in_bursts=self._in_bursts))
         return []
 
     def _loading_error(self, ready: Ready, plugins: list[Description]) -> str | None:
@@ -167,10 +182,18 @@ class Driver:
             raise ValueError(kind)
         elif kind == Kind.RESULT:
             return [self._end(Ending(*fields), child, watch)]
+        elif kind == Kind.BURST and self._in_bursts:
+            return self._end_burst(Burst(*fields), child, watch)
         elif kind == Kind.RETIRED:
             child.note_retired()
             self._child = self.watch = None
-        elif kind == Kind.PROGRESS:
+        else:
+            self._hear_news(kind, fields, watch)
+        return []
+
+    def _hear_news(self, kind: str, fields: list[Any], watch: Watch) -> None:
+        watch.has_heard = True
+        if kind == Kind.PROGRESS:
             watch.hear(trusted_progress(self.runs[0], RunProgress(*fields)))
         elif kind == Kind.ASK:
             watch.note_question()
@@ -180,10 +203,9 @@ class Driver:
             watch.resume(*fields)
         elif kind == Kind.NOTE:
             events.notice_once(fields[0])
-        return []
 
     def _end(self, ending: Ending, child: Child, watch: Watch) -> Outcome:
-        result, improvements = ending.result, [Improvement(*point) for point in ending.improvements]
+        result, improvements = result_of(ending.fields), [Improvement(*point) for point in ending.improvements]
         result, improvements = trusted_result(self.runs[0], result), trusted_improvements(self.runs[0], improvements)
         result = _with_output(self.runs[0], result, child)
         if watch.peak_with_subprocesses > result.peak_memory_bytes:
@@ -191,23 +213,45 @@ class Driver:
         run, child.cpu_spent = self.runs.popleft(), ending.cpu_spent
         if ending.retiring:
             child.note_retired()
-        if not ending.going_on:
-            self._child = self.watch = None
-            if self._chunk.ends_with(result):
-                self.runs.clear()
-        elif self.runs and child.ready:
-            self.watch = Watch(child.ready.pid, self._chunk.limits, watch.baseline, child.cpu_spent)
+        if ending.going_on:
+            self._watch_next(child, watch)
         else:
-            self.kill()  # It has begun a run that was dropped.
+            self._child = self.watch = None
+            if self._chunk.ends_with(result.moves, result.stopped_by):
+                self.runs.clear()
         parts = Split(*ending.remaining_parts) if ending.remaining_parts and run.in_parts and not result.error else None
         fault = ending.worker_fault and bool(result.error)
         return _outcome(run, result, improvements)._replace(worker_fault=fault, remaining_parts=parts)
 
+    def _end_burst(self, burst: Burst, child: Child, watch: Watch) -> list[Outcome]:
+        results, child.cpu_spent = list(map(result_of, burst.results[: len(self.runs)])), burst.cpu_spent
+        outcomes = [Outcome(self.runs.popleft(), result) for result in results]
+        self._watch_next(child, watch)
+        return outcomes
+
+    def _watch_next(self, child: Child, last: Watch) -> None:
+        if self.runs and child.ready:
+            self.watch = Watch(child.ready.pid, self._chunk.limits, last.baseline, child.cpu_spent)
+        else:
+            self.kill()  # It has begun a run that was dropped.
+
+    def _repeat_one_by_one(self) -> bool:
+        """After a crash or a hang, whether a later run than the current one may be to blame.
+
+        If so, a new process does the runs again without bursts, which shows the one that is.
+        """
+        if not (self._in_bursts and self._child and self.watch and not self.watch.has_heard):
+            return False
+        self._child.kill()
+        self._child = self.watch = None
+        self._may_burst = False
+        return True
+
     def _lose(self, error: str) -> list[Outcome]:
         """If the process died before it ran any run or any user's code, the machine is to blame."""
-        if not self.runs:
+        if not self.runs or self._repeat_one_by_one():
             return []
-        own = self.watch is None and (self._child is None or self._load_for(self.runs[0]) == Load())
+        own = self.watch is None and (self._child is None or self._load_for(self.runs[0]) == _BUILT_IN)
         return [self._abort(Status.ERROR, error)._replace(lost=not own, worker_fault=own)]
 
     def _abort(self, status: Status, error: str | None = None) -> Outcome:

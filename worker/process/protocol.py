@@ -48,10 +48,21 @@ class SolveRuns(NamedTuple):
     closes_at: float
     """No further run is started after this `time.monotonic()`."""
     batch: int = 0
+    in_bursts: bool = False
+    """Whether the results of quick runs may be held back for a moment, and sent together as a `Burst`."""
 
-    def ends_with(self, result: Result) -> bool:
-        at_target = self.target is not None and result.length is not None and result.length <= self.target
-        return at_target or result.stopped_by == StoppedBy.CANCEL or time.monotonic() >= self.closes_at
+    def ends_with(self, moves: list[str] | None, stopped_by: StoppedBy | None = None) -> bool:
+        """Whether no run is to follow one with this solution."""
+        at_target = self.target is not None and moves is not None and len(moves) <= self.target
+        return at_target or stopped_by == StoppedBy.CANCEL or time.monotonic() >= self.closes_at
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Plain tuples are pickled in a third of the time that named ones take."""
+        return _unpickle_chunk, (list(map(tuple, self.runs)), *self[1:])
+
+
+def _unpickle_chunk(runs: list[tuple[Any, ...]], *others: Any) -> SolveRuns:
+    return SolveRuns(list(map(RunSpec._make, runs)), *others)
 
 
 class Cancel(NamedTuple):
@@ -88,6 +99,8 @@ class Kind(StrEnum):
     """The run waits to be told its batch's best solution."""
     RESULT = "result"
     """The fields of `Ending`."""
+    BURST = "burst"
+    """The fields of `Burst`."""
     RETIRED = "retired"
     """The process has ended without starting its next run, and its successor waits for a `Load`."""
 
@@ -139,14 +152,23 @@ class Ending(NamedTuple):
     remaining_parts: Split | None
     """The parts that take the place of the run, or of the part. It arrives as a list."""
 
-    @property
-    def result(self) -> Result:
-        stopped_by = self.fields["stopped_by"]
-        named: dict[str, Any] = {
-            "status": Status(self.fields["status"]),
-            "stopped_by": stopped_by and StoppedBy(stopped_by),
-        }
-        return Result(**self.fields | named)
+
+class Burst(NamedTuple):
+    """Quick runs of built-in solvers that have ended by themselves. The run after them has been started."""
+
+    results: list[dict[str, Any]]
+    cpu_spent: float
+
+
+_STATUSES = {status.value: status for status in Status}
+
+
+def result_of(fields: dict[str, Any]) -> Result:
+    """The inverse of `vars`, after JSON."""
+    fields["status"] = _STATUSES[fields["status"]]
+    if fields["stopped_by"]:
+        fields["stopped_by"] = StoppedBy(fields["stopped_by"])
+    return Result(**fields)
 
 
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode

@@ -17,7 +17,8 @@ from puzzlemill.core.solving.result import Improvement
 from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.core.system import process_tree
 from puzzlemill.plugins.guards import uninterrupted
-from puzzlemill.worker.process.protocol import BestOfBatch, Cancel, Kind, RunProgress, pack, read_order
+from puzzlemill.search.runner import Unverified, conclude
+from puzzlemill.worker.process.protocol import BestOfBatch, Burst, Cancel, Kind, RunProgress, pack, read_order
 
 _GAP_SECONDS = 0.02
 """After this long without a reading, the clock asks whether the process was suspended."""
@@ -126,6 +127,36 @@ def _ended() -> resource.struct_rusage:
     return resource.getrusage(resource.RUSAGE_CHILDREN)
 
 
+_QUICK_SECONDS, _QUICK_MOVES = 0.002, 1000
+_BURST_SECONDS = 0.015
+
+
+class QuickRuns:
+    """Runs of built-in solvers whose results are held back for a moment, and then sent as a `Burst`.
+
+    Searching for many, and then verifying and encoding them all, keeps each step's code in the processor's caches.
+    """
+
+    def __init__(self, link: socket.socket) -> None:
+        self._link, self._due = link, 0.0
+        self.held: list[Unverified] = []
+
+    def hold(self, run: Unverified) -> bool:
+        """False if the run must be reported now, and by itself."""
+        tracker, moment = run.tracker, time.monotonic()
+        if not self.held:
+            self._due = moment + _BURST_SECONDS
+        is_quick = run.times[0] < _QUICK_SECONDS and len(tracker.best or ()) < _QUICK_MOVES
+        if can_wait := is_quick and moment < self._due and not (run.stopped or tracker.remaining_parts):
+            self.held.append(run)
+        return can_wait
+
+    def send(self) -> None:
+        if self.held:
+            runs, self.held = self.held, []
+            self._link.sendall(pack(Kind.BURST, *Burst([vars(conclude(*run)) for run in runs], cpu_spent())))
+
+
 _REPORT_SECONDS = 0.2
 _LISTEN_SECONDS = 0.03
 _IMPORT_SECONDS = 0.02
@@ -134,20 +165,27 @@ _ASK_SECONDS = 0.25
 
 
 class ReportingTracker(Tracker):
-    def __init__(self, link: socket.socket, run: int, limits: Limits, subprocesses: Subprocesses | None) -> None:
+    # Most runs never change these, and an object with over thirty attributes of its own is slower to use.
+    has_spoken = False
+    """Whether the parent has heard of this run."""
+    _listened_at = _reported_at = _answered_at = 0.0
+    _reported: list[str] | None = None
+    _last_point: Improvement | None = None
+    _answer: BestOfBatch | None = None
+
+    def __init__(
+        self, link: socket.socket, run: int, limits: Limits, subprocesses: Subprocesses | None, earlier: QuickRuns
+    ) -> None:
         """Only users' code can have `subprocesses`."""
-        self._link, self._run, self._subprocesses = link, run, subprocesses
+        self._link, self._run, self._subprocesses, self._earlier = link, run, subprocesses, earlier
         super().__init__(limits)
         self._sending = threading.RLock()  # CP-SAT offers its solutions from a thread.
-        self._listened_at = self._reported_at = 0.0
-        self._reported: list[str] | None = None
-        self._last_point: Improvement | None = None
-        self._answer: BestOfBatch | None = None
-        self._answered_at, self._listening = 0.0, threading.Lock()
+        self._listening = threading.Lock()
 
     def check(self) -> None:
         if (seconds := self.seconds) - self._listened_at > _LISTEN_SECONDS:
             self._listened_at = seconds
+            self._catch_up()
             self._listen()
         super().check()
         if self._subprocesses and not self._pauses and (held := self._subprocesses.memory()):
@@ -209,8 +247,7 @@ class ReportingTracker(Tracker):
                     self.check()
         return answer.moves
 
-    def _wall_clock(self) -> float:
-        return running_time()
+    _wall_clock = staticmethod(running_time)
 
     def _cpu_clock(self) -> float:
         return self._subprocesses.cpu_clock() if self._subprocesses else time.process_time()
@@ -239,4 +276,12 @@ class ReportingTracker(Tracker):
 
     def _send(self, kind: Kind, *fields: object) -> None:
         with self._sending:
+            self._catch_up()
+            self.has_spoken = True
             self._link.sendall(pack(kind, *fields))
+
+    def _catch_up(self) -> None:
+        """Send the earlier runs' results, so that the parent knows which run is under way."""
+        if self._earlier.held:
+            with self._sending, super().paused():
+                self._earlier.send()

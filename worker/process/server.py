@@ -6,6 +6,7 @@ import os
 import socket
 import tempfile
 import threading
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -14,22 +15,24 @@ from pathlib import Path
 from puzzlemill.core import registry
 from puzzlemill.core.catalogue import Origin
 from puzzlemill.core.errors import PuzzlemillError
+from puzzlemill.core.puzzle.rules import Puzzle
 from puzzlemill.core.solving.result import Result, Status
 from puzzlemill.core.system import process_tree
 from puzzlemill.plugins import loading
 from puzzlemill.plugins.entrants.running import PythonEntrant, load_entrant
 from puzzlemill.plugins.guards import StillLoading, interrupted_by
 from puzzlemill.scheduler.running.run_spec import RunSpec
-from puzzlemill.search.runner import Search, in_parts, run, take_head_start
+from puzzlemill.search.runner import Search, Unverified, conclude, in_parts, run_unverified, take_head_start
 from puzzlemill.worker.process.output import END_OF_RUN
 from puzzlemill.worker.process.protocol import Ending, Kind, Load, Ready, Retire, SolveRuns, pack, read_order
-from puzzlemill.worker.process.reporting import ReportingTracker, Subprocesses, cpu_spent, running_time
+from puzzlemill.worker.process.reporting import QuickRuns, ReportingTracker, Subprocesses, cpu_spent, running_time
 
 _SHORT_RUN_SECONDS = 0.2
 """A shorter run's improvements are not worth their storage."""
 _LEFTOVER_BYTES = 4 << 20
 """What a plug-in may keep from one run to the next."""
 _UNSEEN_BYTES = 32 << 10
+_DECODED_AHEAD, _SMALL_PUZZLE = 64, 4096
 _STDOUT = 1
 _puzzle = lru_cache(maxsize=4)(registry.decode)
 
@@ -112,23 +115,31 @@ class _Server:
 
     def solve_chunk(self, chunk: SolveRuns) -> bool:
         """False if this process must retire."""
-        for number, spec in enumerate(chunk.runs, 1):
+        quick = QuickRuns(self._link)
+        for number, (spec, puzzle) in enumerate(_with_puzzles(chunk), 1):
             search = self._searches.get(spec.solver.name)
             if getattr(search, "changed", False):
                 self._link.sendall(pack(Kind.RETIRED))
                 return False
             subprocesses = Subprocesses(self._memory, self._host) if spec.solver.plugin else None
             limits = replace(chunk.limits, nodes=spec.node_limit) if spec.node_limit else chunk.limits
-            tracker = ReportingTracker(self._link, spec.id, limits, subprocesses)
-            result = _solve(spec, tracker, search)
+            tracker = ReportingTracker(self._link, spec.id, limits, subprocesses, quick)
+            has_next = number < len(chunk.runs)
+            if isinstance(puzzle, PuzzlemillError):
+                quick.send()
+                result = Result(status=Status.ERROR, error=str(puzzle))
+            else:
+                ended = _solve(spec, puzzle, tracker, search)
+                may_wait = chunk.in_bursts and has_next and not (tracker.has_spoken or chunk.ends_with(tracker.best))
+                if may_wait and quick.hold(ended):
+                    continue
+                quick.send()
+                result = _verified(spec, ended)
             if spec.solver.plugin:
                 with suppress(OSError):
                     os.write(self._output, END_OF_RUN)
-            spoiled = subprocesses is not None and (
-                subprocesses.left_traces or bool(search and self._leaked_memory_or_threads(result))
-            )
-            retiring = spoiled or tracker.worker_fault
-            going_on = number < len(chunk.runs) and not retiring and not chunk.ends_with(result)
+            retiring = self._is_spoiled(subprocesses, search, result) or tracker.worker_fault
+            going_on = has_next and not retiring and not chunk.ends_with(result.moves, result.stopped_by)
             improvements = tracker.improvements if result.solve_seconds >= _SHORT_RUN_SECONDS else ()
             ending = Ending(
                 vars(result),
@@ -147,6 +158,12 @@ class _Server:
     def close(self) -> None:
         if self._entrant:
             self._entrant.close()
+
+    def _is_spoiled(self, subprocesses: Subprocesses | None, search: Search | None, result: Result) -> bool:
+        """Whether users' code has left something behind in the last run."""
+        if subprocesses is None:
+            return False
+        return subprocesses.left_traces or bool(search and self._leaked_memory_or_threads(result))
 
     def _leaked_memory_or_threads(self, result: Result) -> bool:
         """Whether the last run has kept memory or threads, which would change the next one's figures."""
@@ -168,17 +185,34 @@ class _Server:
         return process_tree.private_memory(os.getpid()) > self._memory + _LEFTOVER_BYTES
 
 
-def _solve(spec: RunSpec, tracker: ReportingTracker, search: Search | None) -> Result:
+def _with_puzzles(chunk: SolveRuns) -> Iterator[tuple[RunSpec, Puzzle | PuzzlemillError]]:
+    """Small puzzles are decoded many in a row, for the same reason that `QuickRuns` verifies them so."""
+    step = _DECODED_AHEAD if chunk.in_bursts and all(len(run.content) < _SMALL_PUZZLE for run in chunk.runs) else 1
+    for first in range(0, len(chunk.runs), step):
+        yield from [(spec, _decoded(spec)) for spec in chunk.runs[first : first + step]]
+
+
+def _decoded(spec: RunSpec) -> Puzzle | PuzzlemillError:
     try:
         puzzle = _puzzle(spec.family, spec.content, spec.shown_labels)
     except PuzzlemillError as error:
-        return Result(status=Status.ERROR, error=str(error))
+        return error
+    if not spec.solver.plugin:
+        _ = puzzle.start  # The puzzle keeps it, so that no solver's clock counts making it.
+    return puzzle
+
+
+def _solve(spec: RunSpec, puzzle: Puzzle, tracker: ReportingTracker, search: Search | None) -> Unverified:
     if (start := spec.head_start) and (spec.part or spec.solver.resumes):
         moves = start.moves and puzzle.from_canonical(start.moves)
         take_head_start(puzzle, tracker, start._replace(moves=moves))
     if spec.in_parts:
         search = partial(in_parts, spec.part, spec.shared_tables)
-    result = run(puzzle, spec.solver, spec.seed, tracker, search)
+    return run_unverified(puzzle, spec.solver, spec.seed, tracker, search)
+
+
+def _verified(spec: RunSpec, ended: Unverified) -> Result:
+    result = conclude(*ended)
     if spec.shown_labels and result.moves:
-        return replace(result, moves=puzzle.to_canonical(result.moves))
+        return replace(result, moves=ended.puzzle.to_canonical(result.moves))
     return result

@@ -55,6 +55,8 @@ class Watch:
         """Seen while the solver was too busy to look for itself."""
         self._since_cancel: Stopwatch | None = None
         self.awaits_best = False
+        self.has_heard = False
+        """Whether the run has sent anything."""
 
     @cached_property
     def account(self) -> Tracker:
