@@ -51,10 +51,19 @@ os.register_at_fork(after_in_child=lambda: _ProcessTable.__init__(_table))  # An
 
 def descendants(root: int, *, fresh: bool = False) -> list[int]:
     """Unless they must be `fresh`, the answer may be a moment old, so that the slots of a pool share the work."""
+    if not fresh and _is_childless(root):
+        return []
     children, found = _table.children(fresh=fresh), [root]
     for pid in found:
         found += children.get(pid, ())
     return found[1:]
+
+
+def _is_childless(pid: int) -> bool:
+    """Linux lists each thread's children. Reading that is a hundred times as quick as asking about every process."""
+    with suppress(OSError):
+        return {path.read_bytes() for path in Path(f"/proc/{pid}/task").glob("*/children")} == {b""}
+    return False
 
 
 def session_members(leader: int) -> list[int]:
