@@ -3,6 +3,7 @@
 import random
 import warnings
 from collections.abc import Collection, Mapping
+from functools import lru_cache
 
 import optuna
 import scipy.stats  # noqa: F401  The pruner would load it later, out of the budget.
@@ -91,12 +92,19 @@ class Race:
 
 
 def _is_worse(scores: Scores, spec: str, leader: str) -> bool:
-    """Optuna's pruner compares with a study's best trial. Here that is the leader, whose loss to itself is 0."""
-    if not scores.depth(spec):
-        return False
-    losses, study = dict(enumerate(scores.losses(spec, leader).tolist())), _study()
-    study.add_trial(create_trial(value=0, intermediate_values=dict.fromkeys(losses, 0)))
-    trial = create_trial(state=TrialState.RUNNING, intermediate_values=losses)
+    return scores.depth(spec) > 0 and _is_pruned(tuple(loss for loss in scores.losses(spec, leader).tolist() if loss))
+
+
+@lru_cache(maxsize=1024)
+def _is_pruned(losses: tuple[float, ...]) -> bool:
+    """Optuna's pruner compares with a study's best trial. Here that is the leader, whose loss to itself is 0.
+
+    Given a zero or a tie, SciPy's test tries every choice of signs, which takes up to seconds. So draws have been left
+    out, and equal losses are set a hair apart.
+    """
+    apart, study = {step: loss * (1 + 1e-12 * step) for step, loss in enumerate(losses)}, _study()
+    study.add_trial(create_trial(value=0, intermediate_values=dict.fromkeys(apart, 0)))
+    trial = create_trial(state=TrialState.RUNNING, intermediate_values=apart)
     with warnings.catch_warnings(action="ignore", category=optuna.exceptions.ExperimentalWarning):
         return optuna.pruners.WilcoxonPruner().prune(study, trial)
 

@@ -75,7 +75,7 @@ class Tuner:
         if spent:
             events.notice(f"Going on with {self.name}, which has used {seconds_text(spent)} of its budget.")
         with self._batches.working():
-            kept = _TEST_SHARE * self._budget
+            kept = _TEST_SHARE * self._budget if self._holdout.count else 0
             tuned = self._search(race, self._budget - kept, progress)
             finalists = self._finalists(race, tuned)
             progress("Testing the finalists on what was held out")
