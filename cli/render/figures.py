@@ -30,7 +30,7 @@ def print_forecasts(listing: Listing[Forecast], style: str) -> None:
     found = list(islice(listing, LONGEST_TABLE + 1 if style == "table" else None))
     empty = "No restart matches. Submit a randomised solver with --restarts; `puzzlemill solvers` lists them."
     print_records(style, listing.fields, found, forecast_table, empty=empty)
-    puzzles = groupby(found if style == "table" else [], lambda each: (each.source, each.index))
+    puzzles = groupby(found if style == "table" else [], lambda each: (each.source, each.index, each.goal))
     for _, (best, *_) in islice(puzzles, _ADVISED_PUZZLES):
         say("")
         _say_wrapped(advice(best))

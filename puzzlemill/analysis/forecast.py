@@ -8,18 +8,19 @@ import numpy as np
 from sqlalchemy import select
 
 from puzzlemill.analysis.group_by import Array, Groups, whole
-from puzzlemill.analysis.labels import SourceLabel, categorical, places, specs_of
+from puzzlemill.analysis.labels import SourceLabel, categorical, looked_up, places, specs_of
+from puzzlemill.analysis.overhead import start_seconds, with_overheads
 from puzzlemill.analysis.restarts import ENOUGH_HITS, Restarts, restarts_needed
 from puzzlemill.analysis.run_columns import KNOWN_COLUMNS, RunColumns, read_runs, with_best_known
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.filters import Filters, conditions
 from puzzlemill.models.queries.record import Record
-from puzzlemill.models.tables import BatchRow, RunRow, SolverRow
+from puzzlemill.models.tables import BatchRow, PuzzleRow, RunRow, SolverRow
 
 _COLUMNS = (
     *KNOWN_COLUMNS,
     *("batch_id", "source_id", "solver_id", "seed", "solve_seconds", "cpu_seconds", "expanded"),
-    *("was_stopped", "cut_short", "read_best"),
+    *("was_stopped", "cut_short", "read_best", "timed_in"),
 )
 _LIMITS = (BatchRow.time_limit, BatchRow.clock, BatchRow.memory_limit, BatchRow.node_limit)
 
@@ -31,6 +32,8 @@ class Forecast(Record):
     source: str
     index: int
     name: str | None
+    goal: str
+    """With the metric, unless that is the family's usual one."""
     solver: str
     target: int | None
     """None if none was asked for, and no solution is known."""
@@ -48,8 +51,12 @@ class Forecast(Record):
     expected_cpu_seconds: float | None
     expected_cpu_low: float | None
     expected_cpu_high: float | None
+    overhead_seconds: float | None
+    """What a restart costs its slot beyond solving, on average. None if the history does not show that."""
+    start_seconds: float | None
+    """From a batch's submission until a slot of a running worker begins. None likewise."""
     seconds_by_slots: dict[int, float | None]
-    """The expected wall time until a restart ends at the target."""
+    """The expected wall time from the submission until a restart that reached the target has been stored."""
     budget_by_slots: dict[int, float | None]
     """The wall time in which that happens with the `confidence`."""
     best_of: dict[int, float]
@@ -70,7 +77,7 @@ def forecasts(
     """By puzzle in the order of submission, with the solver that needs the least CPU time first."""
     runs = read_runs(database, conditions(database, filters), _COLUMNS)
     targets = with_best_known(database, runs, filters)["best"] if target is None else np.full(len(runs), target)
-    runs = _restarts_among(database, runs.adding(target=targets))
+    runs = with_overheads(database, _restarts_among(database, runs.adding(target=targets)))
     puzzles = _split(runs, runs["puzzle_id"])
     puzzles.sort(key=lambda own: own["source_id"].min())
     for own, place in zip(puzzles, places(database, [own["source_id"].min() for own in puzzles]), strict=True):
@@ -91,8 +98,9 @@ def hardest_forecast(database: Database, batch: int, target: int | None) -> tupl
     cells = Groups(runs["puzzle_id"], runs["solver_id"])
     rates = cells.count(runs["length"] <= runs["target"]) / np.maximum(cells.sum(runs["solve_seconds"]), 1e-9)
     own = runs.take(puzzles.of_row == np.argmin(puzzles.max(rates[cells.of_row])))
+    unknown = np.full(len(own), np.nan)  # The sentence gives no times.
     (place,) = places(database, [own["source_id"].min()])
-    return _of_puzzle(own, place, confidence=0.95, slots=())[0], len(puzzles)
+    return _of_puzzle(own.adding(overhead=unknown, start=unknown), place, confidence=0.95, slots=())[0], len(puzzles)
 
 
 def restarts_by_solver(database: Database, filters: Filters, puzzle: int) -> dict[int, Restarts]:
@@ -104,13 +112,15 @@ def restarts_by_solver(database: Database, filters: Filters, puzzle: int) -> dic
 
 
 def _restarts_among(database: Database, runs: RunColumns) -> RunColumns:
-    """The runs of randomised solvers that began and have ended, each with its `spec` and whether it `counts`."""
+    """The runs of randomised solvers that began and have ended, each with its `spec`, `goal` and whether it `counts`."""
     randomised = database.scalars(select(SolverRow.id).where(SolverRow.randomised))
     runs = runs.take(np.isin(runs["solver_id"], randomised) & (runs["solve_seconds"] >= 0))
     specs = specs_of(database, runs["solver_id"])
     alike = _like_the_latest(database, runs, Groups(runs["puzzle_id"], specs.codes))
     counts = alike & (runs["read_best"] == 0)
     runs = runs.adding(spec=np.array(specs.values, object)[specs.codes], spec_code=specs.codes, counts=counts)
+    goals = looked_up(database, runs["puzzle_id"], PuzzleRow.goal)
+    runs = runs.adding(goal=np.array(goals.values, object)[goals.codes])
     # A seed that ran again is no new sample. Its latest whole run stands for it.
     runs = runs.take(np.lexsort((-runs["batch_id"], runs["cut_short"], ~counts)))
     return runs.take(Groups(runs["puzzle_id"], runs["solver_id"], runs["seed"]).first)
@@ -145,7 +155,10 @@ def _of_puzzle(runs: RunColumns, place: SourceLabel, confidence: float, slots: S
 
 def _forecast(runs: RunColumns, place: SourceLabel, confidence: float, slots: Sequence[int]) -> Forecast:
     counted, target = runs.take(runs["counts"]), whole(runs["target"][0])
-    restarts, goal = Restarts.of(counted), -1 if target is None else target
+    known = counted["overhead"][~np.isnan(counted["overhead"])]
+    overhead, start = float(known.mean()) if len(known) else None, start_seconds(counted)
+    restarts = Restarts.of(counted, np.nan_to_num(counted["overhead"], nan=overhead or 0))
+    goal = -1 if target is None else target
     hits, chance = restarts.hits(goal), restarts.chance(goal)
     cpu = restarts.cpu_to_target(goal) if hits else None
     waiting = restarts.waiting(goal, restarts.seconds) if hits and slots else None
@@ -157,6 +170,7 @@ def _forecast(runs: RunColumns, place: SourceLabel, confidence: float, slots: Se
         source=place.source,
         index=place.number,
         name=place.name,
+        goal=runs["goal"][0],
         solver=runs["spec"][0],
         target=target,
         restarts=len(restarts),
@@ -172,8 +186,10 @@ def _forecast(runs: RunColumns, place: SourceLabel, confidence: float, slots: Se
         expected_cpu_seconds=cpu and cpu.value,
         expected_cpu_low=cpu and cpu.low,
         expected_cpu_high=cpu and cpu.high,
-        seconds_by_slots={each: waiting and waiting.mean(each) for each in slots},
-        budget_by_slots={each: waiting and waiting.quantile(each, confidence) for each in slots},
+        overhead_seconds=overhead,
+        start_seconds=start,
+        seconds_by_slots={each: waiting and (start or 0) + waiting.mean(each) for each in slots},
+        budget_by_slots={each: waiting and (start or 0) + waiting.quantile(each, confidence) for each in slots},
         best_of={size: restarts.best_of(size)[0] for size in sizes_run},
         best_node_limit=node_limit,
         node_limit_gain=gain,

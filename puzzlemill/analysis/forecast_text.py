@@ -1,6 +1,7 @@
 """The table and the advice of `forecast`."""
 
 from collections.abc import Iterator, Sequence
+from textwrap import shorten
 
 from puzzlemill.analysis.forecast import Forecast
 from puzzlemill.analysis.restarts import ENOUGH_HITS
@@ -9,9 +10,11 @@ from puzzlemill.core.units import count_text, plural, puzzle_label, seconds_text
 
 
 def forecast_table(found: Sequence[Forecast]) -> TextTable:
+    goals_differ = len({each.goal for each in found}) > 1
     rows = [
         [
             Filename("Puzzle", _label(each)),
+            Phrase("Goal", _goal(each) if goals_differ else None),
             Phrase("Solver", each.solver),
             Number("Target", count_text(each.target)),
             Number("Hits", f"{each.hits:,}/{each.restarts:,}{'' if each.enough_data else '*'}"),
@@ -21,7 +24,10 @@ def forecast_table(found: Sequence[Forecast]) -> TextTable:
         ]
         for each in found
     ]
-    notes = ["A chance is that of one restart, with its 95% interval. A time is the expected wait for the target."]
+    notes = [
+        "A chance is that of one restart, with its 95% interval. "
+        "A time is the expected wait for the target, once the workers have started."
+    ]
     if not all(each.enough_data for each in found):
         notes.append(f"* Too little data: a forecast needs {ENOUGH_HITS} hits.")
     if left_out := sum(each.left_out for each in found):
@@ -34,7 +40,7 @@ def forecast_table(found: Sequence[Forecast]) -> TextTable:
 
 def advice(found: Forecast) -> Iterator[str]:
     """Sentences on one row."""
-    yield f"On {_label(found)}, {_outlook(found)}."
+    yield f"On {_label(found)} ({_goal(found)}), {_outlook(found)}."
     if not found.enough_data:
         yield "Run more restarts, or name a longer --target."
     else:
@@ -73,6 +79,10 @@ def _outlook(found: Forecast) -> str:
 
 def _label(found: Forecast) -> str:
     return puzzle_label(found.source, found.index, found.name)
+
+
+def _goal(found: Forecast) -> str:
+    return shorten(found.goal, 24, placeholder=" ...")
 
 
 def _confidence(found: Forecast) -> str:

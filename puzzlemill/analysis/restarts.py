@@ -55,18 +55,20 @@ class Restarts:
 
     lengths: Array
     seconds: Array
+    """For how long it took up a slot."""
     cpu_seconds: Array
     nodes: Array
     weights: Array
     """The chance of drawing each."""
 
     @classmethod
-    def of(cls, runs: RunColumns) -> Self:
+    def of(cls, runs: RunColumns, overhead: Array | float = 0) -> Self:
         """A run that its batch `cut_short` hands its weight to those that ran longer, as in Kaplan and Meier's method.
 
         Dropping it would favour quick runs, and keeping it would count half a run as a whole one. Only if no whole run
-        took as long does it count as it stood.
+        took as long does it count as it stood. The `overhead` is what each run costs its slot beyond solving.
         """
+        runs = runs.adding(slot_seconds=runs["solve_seconds"] + overhead)
         runs = runs.take(np.lexsort((runs["cut_short"], runs["solve_seconds"])))
         whole_later = np.logical_or.accumulate(runs["cut_short"][::-1] == 0)[::-1]
         handed_on, later = (runs["cut_short"] == 1) & whole_later, np.arange(len(runs))[::-1]
@@ -74,7 +76,7 @@ class Restarts:
         runs = runs.take(~handed_on)
         return cls(
             lengths=np.nan_to_num(runs["length"], nan=np.inf),
-            seconds=runs["solve_seconds"],
+            seconds=runs["slot_seconds"],
             cpu_seconds=np.where(np.isnan(runs["cpu_seconds"]), runs["solve_seconds"], runs["cpu_seconds"]),
             nodes=runs["expanded"],
             weights=weights / weights.sum(),

@@ -2,19 +2,20 @@
 
 import json
 import math
+from datetime import timedelta
 
 import numpy as np
 import pytest
-from sqlalchemy import insert
+from sqlalchemy import insert, update
 
 from puzzlemill.analysis.restarts import Restarts, restarts_needed
 from puzzlemill.analysis.run_columns import RunColumns
 from puzzlemill.client.connection import Client
 from puzzlemill.core.errors import UsageError
-from puzzlemill.models.tables import ImprovementRow
+from puzzlemill.models.tables import BatchRow, ImprovementRow, WorkerRow
 from puzzlemill.scheduler.settings import Settings
 from tests.support.in_process import command
-from tests.support.known_history import give_results, solved
+from tests.support.known_history import CARS, add_worker, give_results, solved
 from tests.support.samples import ONE_MOVE, easy_boards
 from tests.support.scheduling import store
 
@@ -69,6 +70,43 @@ def test_every_figure_matches_its_formula(mill):
     best = {n: 20 + sum((share**n - 0.2**n) / (1 - 0.2**n) for share in (0.8, 0.6, 0.4)) for n in sizes}
     assert found.best_of == pytest.approx(best)
     assert (found.best_node_limit, found.node_limit_gain) == (10, pytest.approx((901 / 0.2) / (10 / 0.1)))
+
+
+def paced(mill, worker, seed, *, start, slots=1, stall=0):
+    """Each slot begins after `start`, and takes 5 s for each chunk of 4 restarts of 1 s. One restart in 4 hits."""
+    batch = store(mill.database, ONE_MOVE, "random", restarts=40, seed=seed)
+    submitted = mill.batch(batch).status().submitted_at + timedelta(hours=seed // 100)
+
+    def result(run):
+        turn, slot = divmod((run.seed - seed) // 4, slots)
+        end = submitted + timedelta(seconds=start + slot / 1000 + 4 + 5 * turn + stall * (turn > 2))
+        return ran(1000 + bool(run.seed % 4), worker_id=worker, finished_at=end)
+
+    give_results(mill.database, batch, result)
+    with mill.database.write() as connection:
+        connection.execute(update(WorkerRow).values(slots=slots))
+        connection.execute(update(BatchRow).where(BatchRow.id == batch).values(submitted_at=submitted))
+    return batch
+
+
+@pytest.mark.parametrize("slots", [1, 2])
+def test_times_count_waking_claiming_and_storing_but_not_compiling_or_an_interruption(mill, slots):
+    worker = add_worker(mill.database, "ash")
+    paced(mill, worker, 0, start=60, slots=slots, stall=600)
+    (found,) = mill.forecast(slots=[1])
+    assert (found.overhead_seconds, found.start_seconds) == (pytest.approx(0.25, rel=0.01), None)
+    assert found.seconds_by_slots[1] == pytest.approx(4 * 1.25, rel=0.01)
+    paced(mill, worker, 100, start=2, slots=slots)
+    (found,) = mill.forecast(slots=[1])
+    assert found.seconds_by_slots[1] == pytest.approx(2 + 4 * 1.25, rel=0.01)
+    assert found.expected_cpu_seconds == pytest.approx(4 * 0.5)
+
+
+def test_time_that_a_worker_gave_to_another_batch_is_no_overhead(mill):
+    worker = add_worker(mill.database, "ash")
+    first, _ = (paced(mill, worker, seed, start=0) for seed in (0, 40))
+    (found,) = mill.forecast(batch=first, slots=[1])
+    assert (found.overhead_seconds, found.seconds_by_slots[1]) == (None, pytest.approx(4, rel=0.01))
 
 
 @pytest.mark.parametrize("chance", [1, 0.3, 0.001])
@@ -139,11 +177,23 @@ def test_a_batch_ends_with_a_sentence_on_its_hardest_puzzle(mill):
     assert mill.batch(restarts(mill, 3, lambda _: ran(3), "bfs")).advice() is None
 
 
+def test_one_board_in_two_metrics_gets_a_row_and_advice_for_each(local):
+    client = Client(local.database, Settings())
+    for metric, length in (("slides", 2), ("steps", 5)):
+        batch = client.submit(boards=CARS.strip(), metric=metric, solvers="random", restarts=10, detach=True).id
+        give_results(local.database, batch, lambda _, length=length: ran(length))
+    shown = " ".join(command(local.database_url, "forecast").stdout.split())
+    assert "Goal" in shown
+    assert "(exit right), 10 of 10 restarts of random reached 2 moves" in shown
+    assert "(exit right in steps), 10 of 10 restarts of random reached 5 moves" in shown
+
+
 def test_the_restarts_of_a_users_solver_end_in_advice(local):
     asked = ("--plugin", local.write("dice.py", DICE), "--solver", "dice", "--restarts", 200)
     ending = local.run("submit", local.write("board.txt", ONE_MOVE), *asked).stderr.splitlines()[-1]
     found = json.loads(command(local.database_url, "forecast", "--slots", "2,3", "--format", "jsonl").stdout)
     assert found["chance_low"] < 0.25 < found["chance_high"]
+    assert found["overhead_seconds"] > 0
     assert list(found["seconds_by_slots"]) == ["2", "3"]
     assert f"{found['hits']} of 200 restarts of dice reached 1 move, so a 95% chance takes" in ending
     assert "A cutoff pays: --node-limit 10 saves 99%" in " ".join(
