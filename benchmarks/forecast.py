@@ -1,12 +1,11 @@
 """Forecasts against real batches with fresh seeds: `python -m benchmarks.forecast [PART...]`.
 
-The pilot batches take turns with the real ones, so that both meet the same load.
+A batch is timed from its submission until its last run has ended. The pilot batches take turns with the real ones, so
+that both meet the same load.
 """
 
-import os
 from collections import defaultdict
 from dataclasses import replace
-from functools import partial
 from itertools import count
 from statistics import mean, stdev
 
@@ -27,55 +26,54 @@ import puzzlemill
 
 @puzzlemill.solver(randomised=True)
 def sleeper(puzzle, run):
-    time.sleep(run.random.uniform(1, 2))
-    return ["R"] if run.random.random() < 1 / 40 else ["L", "R", "R"]
+    time.sleep(run.random.uniform(1.5, 3))
+    return ["R"] if run.random.random() < 1 / 25 else ["L", "R", "R"]
 """
 
 
-def measure(mill: Mill, slots: list[int], target: int, restarts: int, **asked: object) -> None:
-    """A worker of each size serves the queue of that name. A batch of `restarts` is nearly sure to reach the target."""
+def measure(mill: Mill, slots: list[int], target: int, restarts: int, pilot_restarts: int, **asked: object) -> None:
+    """Workers of each size serve the queue of that name, and the largest also does the pilot batches.
+
+    A batch of `restarts` is nearly sure to reach the target.
+    """
     plan, seeds = prepare(asked | {"restarts": restarts})[0], count(0, restarts)
-    pilots, hits, loads, walls, cpus = [], 0, [], defaultdict(list), defaultdict(list)
+    pilots, hits, walls = [], 0, defaultdict(list)
     with puzzlemill.connect(mill.database_url, mill.redis.url) as client:
 
-        def run(size: int, **changes: object) -> list:
+        def run(size: int, **changes: object) -> tuple[int, int, float]:
+            """The batch, its hits and its wall time."""
             request = replace(plan.request, queue=str(size), seed=next(seeds), **changes)
             batch = client.start(Plan(request, plan.catalogue), Intake(request))
-            batch.wait()
-            return [each for each in batch.runs() if each.solve_seconds is not None]
+            submitted = batch.wait().submitted_at
+            figures = f"count(*) FILTER (WHERE length <= {target}), max(finished_at)"
+            ((found, ended),) = mill.query(f"SELECT {figures} FROM runs WHERE batch_id = {batch.id}")
+            return batch.id, found, (ended - submitted).total_seconds()
 
         for size in slots:
             run(size, restarts=2 * size)  # Starts the solver processes.
         for done in range(1, BATCHES + 1):
             while hits < HITS * done / BATCHES:
-                runs = run(slots[len(pilots) % len(slots)], restarts=max(restarts // 10, *slots))
-                pilots.append(runs[0].batch)
-                hits += sum((each.length or target + 1) <= target for each in runs)
+                batch, found, _ = run(max(slots), restarts=pilot_restarts)
+                pilots.append(batch)
+                hits += found
             for size in slots:
-                runs = run(size, target=target)
-                reached = min(each.finished_at for each in runs if (each.length or target + 1) <= target)
-                walls[size].append((reached - runs[0].submitted_at).total_seconds())
-                cpus[size].append(sum(each.cpu_seconds or 0 for each in runs))
-            loads.append(os.getloadavg()[0])
-        (found,) = client.forecast(batch=pilots, target=target, slots=slots)
-    report(f"{found.solver} to {target} moves", f"{found.hits} hits in {found.restarts:,}; load {mean(loads):.1f}")
+                _, found, seconds = run(size, target=target)
+                assert found, "a batch ran out of restarts"
+                walls[size].append(seconds)
+        (forecast,) = client.forecast(batch=pilots, target=target, slots=slots)
+    beyond = f"{forecast.start_seconds or 0:.2f} s to start, {forecast.overhead_seconds:.4f} s of overhead a restart"
+    report(f"{forecast.solver} to {target} moves", f"{forecast.hits} hits in {forecast.restarts:,}; {beyond}")
     for size in slots:
-        foretold, real, error = found.seconds_by_slots[size], mean(walls[size]), stdev(walls[size]) / BATCHES**0.5
+        foretold, real, error = forecast.seconds_by_slots[size], mean(walls[size]), stdev(walls[size]) / BATCHES**0.5
         measured = f"forecast {foretold:.2f} s, real {real:.2f} ± {error:.2f} s: {foretold / real:.2f} times"
-        report(f"  wall time, slots: {size}", measured, "within 30%", abs(foretold / real - 1) <= 0.3)
-        if "plugins" not in asked:
-            foretold, real = found.expected_cpu_seconds, mean(cpus[size])
-            report(
-                f"  CPU time, slots: {size}",
-                f"forecast {foretold:.2f} s, real {real:.2f} s: {foretold / real:.2f} times",
-            )
+        report(f"  slots: {size}", measured, "within 30%", abs(foretold / real - 1) <= 0.3)
 
 
-def board(target: int, restarts: int) -> None:
+def board() -> None:
     with cluster() as mill:
-        for size in "12":
-            mill.worker("--concurrency", size, "--queue", size)
-        measure(mill, [1, 2], target, restarts, paths=BOARD, solvers="shorten")
+        for worker in [mill.worker("--concurrency", size, "--queue", size, wait=False) for size in "12"]:
+            ready(worker)
+        measure(mill, [1, 2], 12, 3000, 600, paths=BOARD, solvers="shorten")
 
 
 def sleepers() -> None:
@@ -85,8 +83,8 @@ def sleepers() -> None:
             mill.worker("--concurrency", 16, "--queue", 64, "--plugin", plugin, wait=False) for _ in range(4)
         ]:
             ready(worker)
-        measure(mill, [64], 1, 640, boards=ONE_MOVE, plugins=plugin, solvers="sleeper")
+        measure(mill, [64], 1, 640, 640, boards=ONE_MOVE, plugins=plugin, solvers="sleeper")
 
 
 if __name__ == "__main__":
-    main({"board": partial(board, 13, 600), "rare-target": partial(board, 12, 4000), "sleepers": sleepers})
+    main({"board": board, "sleepers": sleepers})
