@@ -112,7 +112,7 @@ def restarts_by_solver(database: Database, filters: Filters, puzzle: int) -> dic
 
 
 def _restarts_among(database: Database, runs: RunColumns) -> RunColumns:
-    """The runs of randomised solvers that began and have ended, each with its `spec`, `goal` and whether it `counts`."""
+    """The runs of randomised solvers that began and ended, each with its `spec`, `goal` and whether it `counts`."""
     randomised = database.scalars(select(SolverRow.id).where(SolverRow.randomised))
     runs = runs.take(np.isin(runs["solver_id"], randomised) & (runs["solve_seconds"] >= 0))
     specs = specs_of(database, runs["solver_id"])
