@@ -166,11 +166,14 @@ def plain_rate(mill: Mill) -> float:
 
 
 def million() -> None:
-    boards, figures = easy_boards(1_000_000, 1), []
-    for count in (100_000, 1_000_000):
+    boards = easy_boards(1_000_000, 1)
+
+    def submit(count: int, command: Path) -> tuple[float, int]:
         with local() as mill:
-            figures.append(timed_submit(mill, mill.write("boards.txt", "\n".join(boards[:count]))))
-    (short, small), (long, large) = figures
+            mill.command = command
+            return timed_submit(mill, mill.write("boards.txt", "\n".join(boards[:count])))
+
+    (short, small), (long, large) = submit(100_000, COMMAND), submit(1_000_000, COMMAND)
     report(
         "1,000,000 runs against 100,000: time",
         f"{long:.1f} s, {short:.1f} s: {long / short:.1f} times",
@@ -179,6 +182,10 @@ def million() -> None:
     )
     measured = f"{large >> 20} MB, {small >> 20} MB: {large / small:.2f} times"
     report("1,000,000 runs against 100,000: client memory", measured, "2 times", large <= 2 * small)
+    if BASELINE:
+        _, theirs = submit(1_000_000, Path(BASELINE))
+        measured = f"{large >> 20} MB, the baseline {theirs >> 20} MB"
+        report("1,000,000 runs: client memory", measured, "no more", large <= theirs)
 
 
 def latency() -> None:
