@@ -205,7 +205,7 @@ class Driver:
             events.notice_once(fields[0])
 
     def _end(self, ending: Ending, child: Child, watch: Watch) -> Outcome:
-        result, improvements = result_of(ending.fields), [Improvement(*point) for point in ending.improvements]
+        result, improvements = result_of(ending.result), [Improvement(*point) for point in ending.improvements]
         result, improvements = trusted_result(self.runs[0], result), trusted_improvements(self.runs[0], improvements)
         result = _with_output(self.runs[0], result, child)
         if watch.peak_with_subprocesses > result.peak_memory_bytes:

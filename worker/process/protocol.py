@@ -8,8 +8,10 @@ import json
 import pickle
 import socket
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import fields
 from enum import StrEnum
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from puzzlemill.core.catalogue import Description, Origin
@@ -122,7 +124,7 @@ class Ready(NamedTuple):
 
     def described(self, origin: Origin) -> list[Description]:
         known: dict[str, Any] = {"origin": origin, "version": self.versions[origin.location]}
-        return [Description(**fields | known) for fields in self.descriptions]
+        return [Description(**each | known) for each in self.descriptions]
 
 
 class RunProgress(NamedTuple):
@@ -140,7 +142,8 @@ class RunProgress(NamedTuple):
 
 
 class Ending(NamedTuple):
-    fields: dict[str, Any]
+    result: Sequence[Any]
+    """As `values_of` gives it."""
     improvements: Sequence[Any]
     worker_fault: bool
     going_on: bool
@@ -156,19 +159,22 @@ class Ending(NamedTuple):
 class Burst(NamedTuple):
     """Quick runs of built-in solvers that have ended by themselves. The run after them has been started."""
 
-    results: list[dict[str, Any]]
+    results: list[Sequence[Any]]
     cpu_spent: float
 
 
 _STATUSES = {status.value: status for status in Status}
+_RESULT_FIELDS = [field.name for field in fields(Result)]
+values_of: Callable[[Result], Sequence[Any]] = attrgetter(*_RESULT_FIELDS)
 
 
-def result_of(fields: dict[str, Any]) -> Result:
-    """The inverse of `vars`, after JSON."""
-    fields["status"] = _STATUSES[fields["status"]]
-    if fields["stopped_by"]:
-        fields["stopped_by"] = StoppedBy(fields["stopped_by"])
-    return Result(**fields)
+def result_of(values: Sequence[Any]) -> Result:
+    """The inverse of `values_of`, after JSON."""
+    named = dict(zip(_RESULT_FIELDS, values, strict=True))
+    named["status"] = _STATUSES[named["status"]]
+    if named["stopped_by"]:
+        named["stopped_by"] = StoppedBy(named["stopped_by"])
+    return Result(**named)
 
 
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode

@@ -18,7 +18,16 @@ from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.core.system import process_tree
 from puzzlemill.plugins.guards import uninterrupted
 from puzzlemill.search.runner import Unverified, conclude
-from puzzlemill.worker.process.protocol import BestOfBatch, Burst, Cancel, Kind, RunProgress, pack, read_order
+from puzzlemill.worker.process.protocol import (
+    BestOfBatch,
+    Burst,
+    Cancel,
+    Kind,
+    RunProgress,
+    pack,
+    read_order,
+    values_of,
+)
 
 _GAP_SECONDS = 0.02
 """After this long without a reading, the clock asks whether the process was suspended."""
@@ -154,7 +163,7 @@ class QuickRuns:
     def send(self) -> None:
         if self.held:
             runs, self.held = self.held, []
-            self._link.sendall(pack(Kind.BURST, *Burst([vars(conclude(*run)) for run in runs], cpu_spent())))
+            self._link.sendall(pack(Kind.BURST, *Burst([values_of(conclude(*run)) for run in runs], cpu_spent())))
 
 
 _REPORT_SECONDS = 0.2

@@ -24,7 +24,7 @@ from puzzlemill.plugins.guards import StillLoading, interrupted_by
 from puzzlemill.scheduler.running.run_spec import RunSpec
 from puzzlemill.search.runner import Search, Unverified, conclude, in_parts, run_unverified, take_head_start
 from puzzlemill.worker.process.output import END_OF_RUN
-from puzzlemill.worker.process.protocol import Ending, Kind, Load, Ready, Retire, SolveRuns, pack, read_order
+from puzzlemill.worker.process.protocol import Ending, Kind, Load, Ready, Retire, SolveRuns, pack, read_order, values_of
 from puzzlemill.worker.process.reporting import QuickRuns, ReportingTracker, Subprocesses, cpu_spent, running_time
 
 _SHORT_RUN_SECONDS = 0.2
@@ -142,7 +142,7 @@ class _Server:
             going_on = has_next and not retiring and not chunk.ends_with(result.moves, result.stopped_by)
             improvements = tracker.improvements if result.solve_seconds >= _SHORT_RUN_SECONDS else ()
             ending = Ending(
-                vars(result),
+                values_of(result),
                 improvements,
                 tracker.worker_fault,
                 going_on,
