@@ -4,6 +4,7 @@ import math
 import time
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from puzzlemill.core.errors import ServiceError
 from puzzlemill.core.solving.result import StoppedBy
@@ -123,9 +124,12 @@ class Chunk:
     def _renew(self, run: RunSpec) -> None:
         seconds, moment = self._config.lease_seconds, time.monotonic()
         if moment - self._renewed > seconds / 4:
-            if not renew(self._database, self.lease, seconds, if_wanted=True):
+            extend = partial(
+                renew, self._database, self.lease, seconds, current=run.id, so_far=self._supervisor.seconds
+            )
+            if not extend(if_wanted=True):
                 self._look_at = moment
-                if not renew(self._database, self.lease, seconds):
+                if not extend():
                     events.info("lease lost", batch=self.lease.batch, run=run.id)
                     self._supervisor.kill()
             self._renewed = moment

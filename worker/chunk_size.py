@@ -11,7 +11,7 @@ _CLAIMS_A_SECOND, _CROWD_SECONDS = 125, 8.0
 """Among many slots, chunks grow until all of them together claim this often, or until a chunk takes this long."""
 _OVERHEAD_SHARE, _MOST_STRETCH = 0.03, 2.25
 """While claiming and recording would take more than this share of a chunk's time, it is up to so many times longer."""
-_MOST_RUNS, _MOST_GROWTH = 2000, 4
+_MOST_RUNS, _MOST_GROWTH = 4000, 4
 _SLICE_SECONDS = 1.0
 
 
@@ -23,8 +23,8 @@ class Pace(NamedTuple):
     overhead: float
     """The seconds for claiming and recording."""
 
-    def runs_in(self, seconds: float) -> int:
-        return max(1, min(int(self.finished * seconds / self.solving), _MOST_GROWTH * self.finished, _MOST_RUNS))
+    def runs_in(self, seconds: float, most_growth: float) -> int:
+        return max(1, int(min(self.finished * min(seconds / self.solving, most_growth), _MOST_RUNS)))
 
 
 class ChunkSize(NamedTuple):
@@ -41,6 +41,7 @@ def chunk_size(last: Pace | None, crowd: Crowd) -> ChunkSize:
         return ChunkSize()
     wanted = min(max(crowd.slots / _CLAIMS_A_SECOND, _USUAL_SECONDS), _CROWD_SECONDS)
     stretched = min(max(last.overhead / _OVERHEAD_SHARE, wanted), _MOST_STRETCH * wanted)
-    grown = min(last.runs_in(stretched), math.ceil(crowd.waiting_runs / crowd.slots))
-    runs, each = max(last.runs_in(_USUAL_SECONDS), grown), last.solving / last.finished
+    growth = _MOST_GROWTH * wanted / _USUAL_SECONDS  # A crowd's small chunks would swamp the database.
+    grown = min(last.runs_in(stretched, growth), math.ceil(crowd.waiting_runs / crowd.slots))
+    runs, each = max(last.runs_in(_USUAL_SECONDS, _MOST_GROWTH), grown), last.solving / last.finished
     return ChunkSize(runs, seconds=max(_SLICE_SECONDS, 1.25 * runs * each), slow_seconds=max(_SLICE_SECONDS, 3 * each))

@@ -78,11 +78,12 @@ class _Watched(psycopg.Connection[Any]):
     """Opens the second connection. That one has none itself, and gives up at its first silence."""
     longest_call: Callable[[], float]
 
-    def wait(self, gen: PQGen[RV], *arguments: Any, **options: Any) -> RV:
-        return super().wait(self._watching(gen), *arguments, **options)
+    def wait(self, gen: PQGen[RV], interval: float | None = None, *arguments: Any, **options: Any) -> RV:
+        """psycopg's own interval is 0.1 s. Waking so often would cost a thousand waiting slots a whole core."""
+        return super().wait(self._watching(gen), interval or SILENCE_SECONDS / 10, *arguments, **options)
 
     def _watching(self, call: PQGen[RV]) -> PQGen[RV]:
-        """psycopg resumes a call when its socket is ready, and also ten times a second while it is not."""
+        """psycopg resumes a call when its socket is ready, and also at each interval while it is not."""
         heard = asked = time.monotonic()
         try:
             wanted = next(call)

@@ -51,6 +51,7 @@ class Leasable:
         is_leased: ColumnElement[bool],
         is_near: ColumnElement[bool],
         why_unwanted: ColumnElement[Any],
+        when_renewed: dict[str, Any],
         when_free: dict[str, Any],
     ) -> None:
         """`is_near` lets an index find a lease's rows without reading those of all the other leases."""
@@ -62,7 +63,7 @@ class Leasable:
         holder = {"worker_id": bindparam("worker"), "lease": bindparam("token"), "lease_expires_at": expiry}
         self.take = update(table).values(**holder, attempts=table.attempts + 1)
         self.free = update(table).values(**RELEASED, **when_free, worker_id=None)
-        self.renew = update(table).where(*self.is_held).values(lease_expires_at=expiry)
+        self.renew = update(table).where(*self.is_held).values(lease_expires_at=expiry, **when_renewed)
         self.renew_if_wanted = self.renew.where(why_unwanted.is_(None))
         self.unwanted = select(run_id, why_unwanted).where(*self.is_held)
 
@@ -86,7 +87,8 @@ RUNS = Leasable(
     is_leased=RunRow.status == Status.RUNNING,
     is_near=RunRow.position.between(bindparam("first"), bindparam("last")),
     why_unwanted=_WHY_RUN_UNWANTED,
-    when_free={"status": Status.QUEUED},
+    when_renewed={"solve_seconds": case((RunRow.id == bindparam("current"), bindparam("so_far", type_=Float)))},
+    when_free={"status": Status.QUEUED, "solve_seconds": None},
 )
 PARTS = Leasable(
     PartRow,
@@ -94,6 +96,7 @@ PARTS = Leasable(
     is_leased=PartRow.lease.is_not(None),
     is_near=true(),
     why_unwanted=_WHY_PART_UNWANTED,
+    when_renewed={},
     when_free={"began": None, "cpu_seconds": None},
 )
 
@@ -141,11 +144,17 @@ def claim(database: Database, offer: ClaimableBatch, worker: int, most: int, sec
     return lease(runs=_specs_of(rows, offer, tables), positions=(rows[0].position, rows[-1].position), limits=limits)
 
 
-def renew(database: Database, lease: Lease, seconds: float, *, if_wanted: bool = False) -> bool:
-    """Extend the lease. False if it has passed to someone else or, with `if_wanted`, if its runs should stop."""
+def renew(
+    database: Database, lease: Lease, seconds: float, *, if_wanted: bool = False, current: int = 0, so_far: float = 0.0
+) -> bool:
+    """Extend the lease. False if it has passed to someone else or, with `if_wanted`, if its runs should stop.
+
+    The row of the `current` run also gets the seconds that it has taken `so_far`.
+    """
     statement = lease.kind.renew_if_wanted if if_wanted else lease.kind.renew
+    clock = {"current": current, "so_far": so_far} if lease.kind is RUNS else {}
     with database.single() as connection:
-        return connection.execute(statement, {**lease.key, "seconds": seconds}).rowcount > 0
+        return connection.execute(statement, {**lease.key, "seconds": seconds, **clock}).rowcount > 0
 
 
 def unwanted_runs(database: Database, lease: Lease) -> dict[int, StoppedBy]:

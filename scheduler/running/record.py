@@ -7,6 +7,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from operator import add, attrgetter
 from typing import Any, NamedTuple
 
@@ -251,7 +252,15 @@ def _details_text(run: RunSpec, details: dict[str, int | str], lower_bound: int 
     """A bound from a killed process, or from an earlier attempt, comes without the name of what proved it."""
     if lower_bound is not None and "proved_by" not in details:
         details = details | {"proved_by": run.solver.name}
-    return json.dumps(details) if details else None
+    if not details:
+        return None
+    return json.dumps(details) if run.solver.plugin else _usual_details(tuple(details.items()))
+
+
+@lru_cache(maxsize=256)
+def _usual_details(items: tuple[tuple[str, int | str], ...]) -> str:
+    """The built-in solvers say the same of most runs."""
+    return json.dumps(dict(items))
 
 
 def _moves_to_forget(connection: Connection, finished: Sequence[_Finished]) -> set[int]:

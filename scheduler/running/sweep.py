@@ -92,7 +92,9 @@ def _take_back(database: Database, batch: int, kind: Leasable) -> None:
             _update_split_runs(connection, batch, runs, failed)
         else:
             for page in pages(failed):
-                connection.execute(update(RunRow).where(RunRow.id.in_(page)).values(**_FAILED, error=_LOST))
+                failing = update(RunRow).where(RunRow.id.in_(page))
+                connection.execute(failing.values(solve_seconds=None))  # It is only the time of the last renewal.
+                connection.execute(failing.values(**_FAILED, error=_LOST))
     for run in runs:
         if kind is RUNS and run in failed:
             events.info("finished", batch=batch, run=run, status=Status.ERROR, error=_LOST)

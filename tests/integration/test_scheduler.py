@@ -86,6 +86,14 @@ def test_a_renewed_lease_is_not_swept(database):
     assert take(database, batch) is None
 
 
+def test_a_running_run_shows_its_time_so_far_until_it_is_handed_back(database):
+    lease = take(database, store(database, easy_boards(2)), most=2)
+    assert renew(database, lease, 30, current=lease.runs[0].id, so_far=7.5)
+    assert [run.solve_seconds for run in runs(database)] == [7.5, None]
+    record(database, lease, [])
+    assert [run.solve_seconds for run in runs(database)] == [None, None]
+
+
 def test_a_run_lost_three_times_fails_without_its_chunk_mates(database):
     batch = store(database, easy_boards(4))
     for size in (4, 1, 1):
@@ -226,6 +234,23 @@ def test_chunks_grow_when_the_database_is_slow_and_still_fit_their_slice():
 def test_chunks_grow_with_the_crowd_up_to_some_seconds_and_shrink_at_the_end(slots, waiting, expected):
     size = chunk_size(Pace(4, solving=4, overhead=0.01), Crowd(slots, 1, waiting))
     assert size.runs == expected <= size.seconds <= 10
+
+
+def test_a_crowd_leaves_small_chunks_at_once_and_takes_longer_ones_from_a_swamped_database():
+    crowd = Crowd(slots=1000, slots_on_host=1, waiting_runs=10**6)
+    sizes = [chunk_size(Pace(1, solving=1, overhead=seconds), crowd) for seconds in (0.01, 0.31, 60)]
+    assert [size.runs for size in sizes] == [8, 10, 18]
+
+
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+def test_renewing_and_recording_read_no_rows_of_other_leases(database):
+    batch = store(database, ONE_MOVE, "dfs", restarts=2000)
+    _, lease, _ = (take(database, batch, most) for most in (900, 2, 900))
+    fetched = "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 'runs'"
+    with database.write() as connection:
+        before = connection.exec_driver_sql(fetched).scalar_one()
+        assert len(connection.execute(select(RunRow.id).where(*lease.kind.is_held), lease.key).all()) == 2
+        assert connection.exec_driver_sql(fetched).scalar_one() - before < 10
 
 
 def test_the_crowd_is_the_live_slots_and_the_runs_that_wait(database):
