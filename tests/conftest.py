@@ -1,10 +1,12 @@
 import gc
 import os
+import shutil
 import signal
 
 import pytest
 
 from puzzlemill.cluster.servers import MissingProgramError
+from puzzlemill.models.db.schema import open_database
 from tests.support.mill import ROOT, Mill
 from tests.support.samples import PLUGINS
 from tests.support.services import MissingService, PostgreSQL, Redis
@@ -73,7 +75,7 @@ def local(tmp_path):
 @pytest.fixture
 def cluster(tmp_path, postgresql, redis):
     """The command with PostgreSQL and Redis, and no worker yet."""
-    with Mill(tmp_path, database=postgresql.new_database(), broker=redis.url) as mill:
+    with Mill(tmp_path, database=postgresql.migrated_database(), broker=redis.url) as mill:
         yield mill
 
 
@@ -86,17 +88,27 @@ def mill(request):
     return mill
 
 
+@pytest.fixture(scope="session")
+def migrated_file(tmp_path_factory):
+    file = tmp_path_factory.mktemp("migrated") / "runs.db"
+    open_database(f"sqlite:///{file}").close()
+    return file
+
+
 @pytest.fixture(params=["sqlite", "postgresql"])
 def database_url(request, tmp_path):
+    """An empty database. For a test that also asks for `database`, it has its tables."""
+    migrated = "database" in request.fixturenames
     if request.param == "sqlite":
+        if migrated:
+            shutil.copy(request.getfixturevalue("migrated_file"), tmp_path)
         return f"sqlite:///{tmp_path / 'runs.db'}"
-    return request.getfixturevalue("postgresql").new_database()
+    server = request.getfixturevalue("postgresql")
+    return server.migrated_database() if migrated else server.new_database()
 
 
 @pytest.fixture
 def database(database_url):
-    from puzzlemill.models.db.schema import open_database
-
     opened = open_database(database_url)
     yield opened
     opened.close()

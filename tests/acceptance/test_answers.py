@@ -1,10 +1,6 @@
 """Asking the history questions, and replaying a solution, through the command."""
 
 import csv
-import os
-import pty
-import subprocess
-from contextlib import suppress
 
 import pytest
 from PIL import Image
@@ -26,19 +22,6 @@ def mill(tmp_path_factory):
         yield mill
 
 
-def in_terminal(mill, *arguments):
-    ours, theirs = pty.openpty()
-    environment = {**mill.environment, "TERM": "xterm-256color", "NO_COLOR": "", "COLUMNS": "80", "LINES": "24"}
-    shown = b""
-    with subprocess.Popen([mill.command, *map(str, arguments)], env=environment, stdout=theirs, stderr=theirs):
-        os.close(theirs)
-        with suppress(OSError):
-            while part := os.read(ours, 1 << 16):
-                shown += part
-    os.close(ours)
-    return shown.decode()
-
-
 def test_best_stats_and_compare_answer_in_tables_and_records(mill):
     found = {each["source"]: (each["status"], each["length"], each["proved"]) for each in mill.records("best")}
     assert found == {"two.txt": ("solved", 2, True), "none.txt": ("unsolvable", None, True)}
@@ -58,11 +41,11 @@ def test_a_solution_is_written_as_a_picture(mill):
     mill.run("show", mill.solved, "--as", "html", "-o", "replay", "--force")
     assert "Step forward" in (mill.folder / "replay").read_text()
     assert "Move 2 of 2: 8 left. Solved" in mill.run("show", mill.solved, "--as", "svg").stdout
-    assert "can't be shown in a terminal" in in_terminal(mill, "show", mill.solved, "--as", "gif")
+    assert "can't be shown in a terminal" in mill.in_terminal("show", mill.solved, "--as", "gif")
 
 
 def test_a_solution_plays_in_a_terminal_and_in_a_pipe(mill):
-    shown = in_terminal(mill, "show", mill.solved, "--play", "--speed", 100)
+    shown = mill.in_terminal("show", mill.solved, "--play", "--speed", 100)
     assert "\x1b[" in shown
     assert "Move 2 of 2: 8 left. Solved" in shown
     assert mill.run("show", mill.solved, "--play").stdout.endswith("Move 2 of 2: 8 left. Solved\n1 2 3\n4 5 6\n7 8 .\n")

@@ -4,9 +4,6 @@ import csv
 import io
 import json
 import os
-import pty
-import subprocess
-from contextlib import suppress
 
 import pytest
 
@@ -109,20 +106,6 @@ def test_generated_file_is_the_same_in_every_process(local):
     )
 
 
-def in_terminal(mill, *arguments):
-    """All that the command writes to a wide terminal."""
-    ours, theirs = pty.openpty()
-    environment = {**mill.environment, "TERM": "xterm", "COLUMNS": "400"}
-    command = [mill.command, *map(str, arguments)]
-    with subprocess.Popen(command, cwd=mill.folder, env=environment, stdout=theirs, stderr=theirs):
-        os.close(theirs)
-        chunks = []
-        with suppress(OSError), os.fdopen(ours, "rb", buffering=0) as screen:
-            while chunk := screen.read(65536):
-                chunks.append(chunk)
-    return b"".join(chunks).decode()
-
-
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
 def test_control_characters_and_markup_in_names_stay_text(local):
     puzzle = local.write(f"set/{HOSTILE}.csv", COURSE.replace("A,", f'"{HOSTILE}",'))
@@ -142,7 +125,7 @@ def test_control_characters_and_markup_in_names_stay_text(local):
         ("verify", puzzle, answer),
         ("verify", "set", "class"),
     ]:
-        screen = in_terminal(local, *command)
+        screen = local.in_terminal(*command, columns=400)
         assert "\x1b]0" not in screen, command
         assert "\x07" not in screen, command
         assert SHOWN in screen, command

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import shlex
 import shutil
 import subprocess
 import zipfile
@@ -11,6 +12,8 @@ from tests.support.mill import COMMAND, EXAMPLES, ROOT
 from tests.support.services import MissingService
 
 _STEP = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ |```).*\n)*)", re.MULTILINE)
+_PLAIN_COMMAND = re.compile(r"puzzlemill [\w\s\\./:,='\"-]+")
+"""A shell would only split it into words."""
 _TIME_OR_MEMORY = re.compile(r"\b[\d.]+ (?:m?s|[KM]B)\b")
 
 
@@ -25,9 +28,12 @@ def follow(page, mill):
     environment = mill.environment | {"PATH": f"{COMMAND.parent}:{mill.environment['PATH']}"}
     text = (ROOT / "docs" / page).read_text()
     for line, shown in _STEP.findall(text):
-        done = subprocess.run(
-            ["sh", "-c", line], cwd=mill.folder, env=environment, capture_output=True, text=True, check=False
-        )
+        if _PLAIN_COMMAND.fullmatch(line):
+            done = mill.run(*shlex.split(line.replace("\\\n", ""))[1:])
+        else:
+            done = subprocess.run(
+                ["sh", "-c", line], cwd=mill.folder, env=environment, capture_output=True, text=True, check=False
+            )
         assert done.returncode == 0, done.stderr
         for expected in shown.splitlines():
             assert comparable(expected) in comparable(done.stdout + done.stderr)

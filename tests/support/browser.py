@@ -1,6 +1,7 @@
 """Headless Chromium, and the web page as a running command."""
 
 import re
+import shutil
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from urllib.parse import urlencode, urlsplit
@@ -26,7 +27,7 @@ _STAY_LOCAL = [
 
 @contextmanager
 def chromium():
-    path = program("chromium")
+    path = shutil.which("chromium-headless-shell") or program("chromium")  # The first opens a page 4 times sooner.
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, args=_STAY_LOCAL)

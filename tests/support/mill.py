@@ -2,6 +2,7 @@
 
 import json
 import os
+import pty
 import secrets
 import subprocess
 import sys
@@ -79,6 +80,21 @@ class Mill:
         process.out, process.log = out, log
         self.started.append(process)
         return process
+
+    def in_terminal(self, *arguments, columns=80):
+        """All that the command writes to a terminal."""
+        ours, theirs = pty.openpty()
+        terminal = {"TERM": "xterm-256color", "NO_COLOR": "", "COLUMNS": str(columns), "LINES": "24"}
+        streams = [os.devnull, os.ttyname(theirs), os.ttyname(theirs)]
+        process = WarmProcess([self.command, *arguments], self.folder, self.environment | terminal, streams)
+        shown = os.read(ours, 1)  # The command has opened its end by now.
+        os.close(theirs)
+        with suppress(OSError):
+            while part := os.read(ours, 1 << 16):
+                shown += part
+        os.close(ours)
+        process.wait()
+        return shown.decode()
 
     def worker(self, *arguments, wait=True):
         """A worker of one slot, unless the arguments say otherwise."""

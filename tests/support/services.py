@@ -13,6 +13,7 @@ import redis
 
 from puzzlemill.cluster import servers
 from puzzlemill.cluster.servers import free_port
+from puzzlemill.models.db.schema import open_database
 
 __all__ = ["MissingService", "PgBouncer", "PostgreSQL", "Redis", "free_port", "postgresql_program", "program", "until"]
 
@@ -83,6 +84,16 @@ class PostgreSQL(_Temporary, servers.PostgreSQL):
         name = name or f"test_{secrets.token_hex(4)}"
         with self.connect() as connection:
             connection.execute(f"CREATE DATABASE {name}")
+        return self.url(name)
+
+    def migrated_database(self):
+        """A copy of one that has its tables, which is much quicker than running the migrations again."""
+        name = f"test_{secrets.token_hex(4)}"
+        with self.connect() as connection:
+            if not connection.execute("SELECT 1 FROM pg_database WHERE datname = 'migrated'").fetchone():
+                open_database(self.new_database("migrated")).close()
+                connection.execute("ALTER DATABASE migrated IS_TEMPLATE true")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE migrated")
         return self.url(name)
 
     def drop_databases(self):

@@ -1,7 +1,7 @@
 """Runs the command in a process that is forked with its libraries already imported.
 
-Those imports are most of a short command's time, and the tests run hundreds of them. The how-tos, the installed copies,
-the releases' scripts, the benchmarks and the commands of a `Mill` that is not `warm` start from nothing.
+Those imports are most of a short command's time, and the tests run hundreds of them. The installed copies, the
+releases' scripts, the benchmarks and the commands of a `Mill` that is not `warm` start from nothing.
 """
 
 import gc
@@ -23,6 +23,7 @@ _IMPORTED = [
     *("puzzlemill.cli.main", "puzzlemill.client.connection", "puzzlemill.worker.local_pool"),
     *("kombu.transport.redis", "puzzlemill.worker.celery.service", "pytest", __name__),
 ]
+_READ_AFTER_IMPORTS = ("PUZZLEMILL_", "PYTEST_", "TERM", "COLUMNS", "LINES", "NO_COLOR", "XDG_DATA_HOME")
 _CONTEXT = multiprocessing.get_context("forkserver")
 
 
@@ -80,7 +81,7 @@ class WarmProcess:
 
 
 def _settings(environment):
-    return {name: value for name, value in environment.items() if not name.startswith(("PUZZLEMILL_", "PYTEST_"))}
+    return {name: value for name, value in environment.items() if not name.startswith(_READ_AFTER_IMPORTS)}
 
 
 def _become(command, folder, environment, streams):
@@ -90,6 +91,7 @@ def _become(command, folder, environment, streams):
     os.environ.clear()
     os.environ.update(environment)
     for number, path in enumerate(streams):
-        os.dup2(os.open(path, os.O_RDWR | os.O_CREAT), number)
-    sys.stdin, sys.argv = os.fdopen(0), list(map(str, command))
+        os.dup2(os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOCTTY), number)
+    sys.stdin, sys.stdout, sys.stderr = os.fdopen(0), os.fdopen(1, "w", 1), os.fdopen(2, "w", 1)
+    sys.argv = list(map(str, command))
     runpy.run_path(sys.argv[0], run_name="__main__")
