@@ -3,9 +3,12 @@
 import json
 import subprocess
 import sys
+from threading import Barrier
 
 import pytest
 
+import puzzlemill
+from puzzlemill.core.system import events
 from tests.support.samples import ONE_MOVE, UNSOLVABLE
 
 WATCHED = """
@@ -47,3 +50,18 @@ def test_the_solver_process_loads_numba_while_the_command_loads_sqlalchemy(local
     assert "numba" in keeper[0]
     assert "sqlalchemy" not in keeper[1]
     assert "numba" not in modules
+
+
+def test_local_slots_start_on_different_families_so_that_they_compile_side_by_side(local, monkeypatch):
+    claimed, both = [], Barrier(2, timeout=60)
+
+    def hold_first_claims(event, **fields):
+        if event == "claimed" and len(claimed) < 2:
+            claimed.append(fields["run"])
+            both.wait()
+
+    monkeypatch.setattr(events, "info", hold_first_claims)
+    boards = [UNSOLVABLE, "3 2 1/4 5 6/7 8 0", "ooooooooooooooooAAoooooooooooooooooo"]  # None needs a kernel.
+    with puzzlemill.connect(local.database_url) as client:
+        batch = client.submit(boards=boards, jobs=2, detach=False)
+        assert {run.family for run in batch.runs() if run.run in claimed} == {"tiles", "rushhour"}

@@ -34,6 +34,7 @@ class Keeper:
         self._retired = mmap.mmap(-1, 1)  # Shared with the solver process, whose exit code is a plug-in's to choose.
         self._scratch_name = f"puzzlemill-{os.urandom(8).hex()}"
         self._suspended = False
+        self._solver: int | None = None
 
     def keep(self) -> NoReturn:
         """Until a solver process ends without retiring. Then this one ends in the same way, for the parent to see."""
@@ -46,6 +47,7 @@ class Keeper:
         while True:
             self._retired[0] = False
             code = os.waitstatus_to_exitcode(os.waitpid(self._fork(), 0)[1])
+            self._solver = None
             if not self._retired[0]:
                 self._leave(code)
             self._clear_up()
@@ -55,6 +57,7 @@ class Keeper:
         signal.pthread_sigmask(signal.SIG_BLOCK, _HEARD)  # Until the solver process has dropped these handlers.
         if not (pid := os.fork()):
             self._become_solver(keeper)
+        self._solver = pid
         signal.pthread_sigmask(signal.SIG_UNBLOCK, _HEARD)
         return pid
 
@@ -98,6 +101,11 @@ class Keeper:
     def _leave(self, code: int) -> NoReturn:
         for number in _HEARD:
             signal.signal(number, lambda *_: None)
+        if self._solver and sys.platform == "linux":
+            # Its orphans come to this process. Most have none, which saves a look at all the machine's processes.
+            with suppress(ProcessLookupError, ChildProcessError):
+                os.kill(self._solver, signal.SIGKILL)
+                os.waitpid(self._solver, 0)
         self._clear_up()
         if code < 0:
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -115,6 +123,6 @@ if __name__ == "__main__":
     if "numba" in sys.argv:
         gc.disable()
         with suppress(Exception):  # A run then meets the error, and reports it.
-            import_module("puzzlemill.search.space")
+            import_module("puzzlemill.search.nodes")
         gc.enable()
     Keeper(link, int(sys.argv[2])).keep()
