@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Self
 
 from puzzlemill.core import registry
 from puzzlemill.core.errors import UsageError, suggestion
-from puzzlemill.core.solving.algorithms import DEFAULT_SOLVER, NO_HEURISTIC, common_algorithms
+from puzzlemill.core.solving.algorithms import DEFAULT_SOLVER, USERS_FAMILY_ALGORITHMS
 from puzzlemill.core.solving.solver import Algorithm, Parameter, Solver, Value, settle, split_spec
 
 
@@ -65,7 +65,7 @@ class Catalogue:
     def __init__(self, descriptions: Iterable[Description] = ()) -> None:
         self._described = {(each.kind, each.name): each for each in descriptions}
         own = {family.name: family.algorithms for family in registry.families() if not family.plugin}
-        own |= {name: common_algorithms(NO_HEURISTIC) for kind, name in self._described if kind == "family"}
+        own |= {name: USERS_FAMILY_ALGORITHMS for kind, name in self._described if kind == "family"}
         self.algorithms: Mapping[str, Mapping[str, Algorithm]] = {
             family: self._with_plugins(family, algorithms) for family, algorithms in own.items()
         }

@@ -17,14 +17,15 @@ class Definition(NamedTuple):
     code: object
     """The function or the class, as the decorator returned it."""
     file: str
+    compiled: bool
 
 
 defined: dict[tuple[str, str], Definition] = {}
 """By kind and name. A later one replaces an earlier, as when a notebook's cell is run again."""
 
 
-def define(description: Description, code: object, file: str) -> None:
-    defined[description.kind, description.name] = Definition(description, code, file)
+def define(description: Description, code: object, file: str, *, compiled: bool) -> None:
+    defined[description.kind, description.name] = Definition(description, code, file, compiled)
 
 
 def require_brackets(kind: str, name: object) -> None:

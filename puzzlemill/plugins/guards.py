@@ -1,6 +1,7 @@
 """Guards around a user's code: a timer holds it to its limits, and its exceptions become messages that name a line."""
 
 import inspect
+import reprlib
 import signal
 import threading
 import traceback
@@ -9,7 +10,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from puzzlemill.core.errors import PuzzlemillError, UsageError
 
@@ -27,6 +28,10 @@ class StillLoading(BaseException):
         super().__init__(f"it is still loading after {seconds:g} s; move its work into its function")
 
 
+class PluginError(PuzzlemillError):
+    """A mistake in a user's code. The message begins with its file and line."""
+
+
 def file_of(function: Callable[..., Any]) -> str:
     return inspect.getfile(inspect.unwrap(function))
 
@@ -38,32 +43,50 @@ def described(error: BaseException, file: str) -> str:
     if isinstance(error, SyntaxError) and error.filename:
         lines.append((error.filename, error.lineno))
         cause = f"{type(error).__name__}: {error.msg}"
-    places = [f"{name}:{line}" for name, line in lines if name == file or _is_helper(Path(name), Path(file).parent)]
+    places = [f"{name}:{line}" for name, line in lines if is_users_file(name, file)]
     return f"{places[-1] if places else file}: {error if isinstance(error, UsageError | StillLoading) else cause}"
 
 
-def _is_helper(path: Path, folder: Path) -> bool:
-    """A plug-in's folder may also hold a virtual environment, or Puzzlemill's source."""
-    return (
+def mistake_in(code: Callable[..., Any], what: str) -> PluginError:
+    """For example `/home/ann/maze.py:30: sketch must return text`, where that function begins."""
+    source = getattr(inspect.unwrap(code), "__code__", None)
+    place = f"{source.co_filename}:{source.co_firstlineno}: " if source else ""
+    return PluginError(f"{place}{code.__name__} {what}")
+
+
+def is_users_file(name: str, plugin: str) -> bool:
+    """The plug-in or a helper beside it. Its folder may also hold a virtual environment, or Puzzlemill's source."""
+    path, folder = Path(name), Path(plugin).parent
+    return name == plugin or (
         path.is_absolute()
         and path.is_relative_to(folder)
         and not {"site-packages", "puzzlemill"} & {*path.relative_to(folder).parts}
     )
 
 
-def guarded(function: Callable[..., Any]) -> Callable[..., Any]:
-    """The function, raising `PuzzlemillError` with the line at fault in place of its own exceptions."""
+def guarded(function: Callable[..., Any], kinds: Any = None, wanted: str = "") -> Callable[..., Any]:
+    """The function, raising `PluginError` in place of its own exceptions, and for an answer of none of these kinds."""
+    generates = inspect.isgeneratorfunction(function)
 
     @wraps(function)
     def call(*arguments: Any, **keywords: Any) -> Any:
         try:
-            return function(*arguments, **keywords)
-        except (PuzzlemillError, MemoryError):
-            raise
+            answer = list(function(*arguments, **keywords)) if generates else function(*arguments, **keywords)
         except (Exception, SystemExit) as error:
-            raise PuzzlemillError(described(error, file_of(function))) from error
+            raise_with_line(error, function)
+        if kinds and (answer is None or not isinstance(answer, kinds)):
+            raise mistake_in(function, f"must return {wanted}, not {reprlib.repr(answer)}")
+        return answer
 
+    vars(call)["unguarded"] = function
     return call
+
+
+def raise_with_line(error: BaseException, function: Callable[..., Any]) -> NoReturn:
+    """Raise a `PluginError` for an exception that came out of the function, unless it is ours to handle as it is."""
+    if isinstance(error, PuzzlemillError | MemoryError) and type(error) is not UsageError:
+        raise error
+    raise PluginError(described(error, file_of(function))) from error
 
 
 @contextmanager

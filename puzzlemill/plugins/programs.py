@@ -148,13 +148,11 @@ class Program:
 
 
 def _families_with(format_name: str | None) -> list[str]:
-    """Those whose puzzles can be written in this format, or in any."""
-    writable = {
-        family.name: [each.name for each in family.formats() if each.write]
-        for family in registry.families()
-        if not family.plugin
-    }
-    if fitting := [family for family, names in writable.items() if format_name is None or format_name in names]:
+    """Those whose puzzles can be written in this format. Without one, the program is for all."""
+    if format_name is None:
+        return []
+    writable = {family.name: [each.name for each in family.formats() if each.write] for family in registry.families()}
+    if fitting := [family for family, names in writable.items() if format_name in names]:
         return fitting
     names = ", ".join(name for names in writable.values() for name in names)
     raise UsageError(f"there is no format {format_name!r}; choose from {names}")

@@ -78,6 +78,10 @@ def choose_format(text: Text, formats: Sequence[Format], options: ReadOptions) -
     if max(fits) <= (0 if options.input_format else MIN_FIT):
         return None
     rivals = [format for format, fit in zip(formats, fits, strict=True) if fit == max(fits)]
+    # A user's format fits only what it reads. It gives way to one of ours that reads a puzzle too, and to no other.
+    users = [format for format, fit in zip(formats, fits, strict=True) if format.suffix and fit]
+    if users and not any(_reads(text, each, options) for each in rivals):
+        return users[0]
     # Some lines of a JSON object may look like a grid by chance, but then not from the first.
     doubtful = max(fits) < 1 and not options.input_format and holds_objects(text.head)
     if len(rivals) == 1 and not doubtful:
@@ -119,6 +123,10 @@ def _first_puzzle(text: Text, format: Format, options: ReadOptions) -> Entry | R
     return next((item for item in items if not isinstance(item, Line)), Refusal(None, "there is no puzzle"))
 
 
+def _reads(text: Text, format: Format, options: ReadOptions) -> bool:
+    return isinstance(_first_puzzle(text, format, options), Entry)
+
+
 def _first_line(text: Text) -> int:
     return next((line.number for line in text.head if line.text.strip()), 1)
 
@@ -137,7 +145,7 @@ def is_puzzle(text: Text) -> bool:
 def has_legal_puzzle(text: Text) -> bool:
     """Whether a format that fits reads the first puzzle."""
     fitting = (format for format in all_formats() if format.fit(text.head) > MIN_FIT)
-    return any(isinstance(_first_puzzle(text, format, ReadOptions()), Entry) for format in fitting)
+    return any(_reads(text, format, ReadOptions()) for format in fitting)
 
 
 def is_binary(text: Text) -> bool:

@@ -30,8 +30,6 @@ class PuzzleFile:
 def puzzle_file(puzzle: Puzzle, format_name: str | None = None) -> PuzzleFile:
     """The puzzle in the named format, or else in the first of its family that can hold it. Raises `UsageError`."""
     formats = [format for format in all_formats(puzzle.family) if format.write]
-    if not formats:
-        raise UsageError(f"a puzzle of the family {puzzle.family} can't be written to a file")
     problems = []
     for format in formats:
         if format_name in (None, format.name):
@@ -46,6 +44,8 @@ def puzzle_file(puzzle: Puzzle, format_name: str | None = None) -> PuzzleFile:
 def _written(puzzle: Puzzle, format: Format) -> PuzzleFile:
     assert format.write
     text = format.write(puzzle, None)
+    if registry.family(puzzle.family).plugin:  # It has no labels that the text could change.
+        return PuzzleFile(text=text, suffix=format.ending, format=format.name, puzzle=puzzle, original=puzzle)
     for item in format.read(Text(io.BytesIO(text.encode()), "puzzle"), ReadOptions()):
         if isinstance(item, Refusal):
             raise UsageError(item.cause)

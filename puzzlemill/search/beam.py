@@ -71,6 +71,7 @@ def beam(puzzle: Puzzle, tracker: Tracker, *, width: int, seed: int, heuristic: 
                 node = parents.item(node)
             tracker.offer(space.name_moves(reversed(codes)))
             return
+        space.forget(states[: counts[_PARENTS]], level.states[: counts[_CANDIDATES]], recent=12 * width)
         if reason == EXHAUSTED:
             size = min(width, int(counts[_CANDIDATES]))
             if not size or (tracker.best and len(links) + 2 >= len(tracker.best)):

@@ -1,220 +1,205 @@
-"""A search space for any plain-Python rules: the compiled kernels call back into Python for a state's successors.
+"""The one board on which the kernels run users' code, so that they are compiled once for all plug-ins.
 
-Python keeps every state that it has generated, and gives the kernels one word for each:
+The rules and the heuristic are each a closure (see `pointers.py`) or plain Python:
 
-    the state's number << 26 | its estimate << 1 | whether it is a goal
+| Family | A state | Its successors | Its estimate |
+|---|---|---|---|
+| Built in | As in its kernel | A closure | A closure or Python, given the state unpacked into numbers |
+| A user's, compiled | Its bytes | A closure | The same |
+| A user's, plain | One word, with its number | Python | In the word |
 
-So even `ida`, `beam` and random walks use more memory the longer they run. It counts toward the run's limit.
+If a closure fails, Python is asked the same. It runs the same function uncompiled, and so finds the line at fault.
 """
 
-import gc
-import math
-import reprlib
-import sys
+import time
 import weakref
-from collections.abc import Callable, Iterable
-from numbers import Real
-from types import FunctionType, ModuleType
-from typing import Any, Generic, NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from puzzlemill.core.errors import PuzzlemillError
-from puzzlemill.core.puzzle.rules import Rules, State
-from puzzlemill.core.solving.space import Space
 from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.search import space
-from puzzlemill.search.jit import Ints, implements, numba
-from puzzlemill.search.space import DEAD_END, Array
+from puzzlemill.search.jit import Ints, implements, inline, kernel
+from puzzlemill.search.machine import at, copy, equal, hash_state
+from puzzlemill.search.pointers import FAILED, call, call_python, empty_closure, enclose, load
+from puzzlemill.search.space import Array, allocate
 
-MAX_BRANCHING = 1024
-"""The most legal moves that one state may have."""
-MAX_MOVE_NAMES = 1 << 15
-"""The most different moves that one search may meet, because the kernels keep a move's code in 15 bits."""
-MAX_ESTIMATE = 1_000_000
+UNPACK = -2
+"""As `after`, it asks the rules' closure to unpack the state into `numbers` and say whether it is a goal."""
+NUMBER_MASK = (1 << 37) - 1
+GOAL_BIT = 1 << 37
+ESTIMATE_SHIFT = 38
+"""A plain state's word is its estimate << ESTIMATE_SHIFT | GOAL_BIT, if it is one | the state's number."""
 
-NUMBER_SHIFT = 26
-_BLOCK = 128
-"""Memory is reserved for this many states at a time, going by the size of the first of them."""
-_INDEX_BYTES = 100
-"""What a state's word, its dictionary entry and its list entry take."""
+NO_CLOSURE = np.zeros(1, np.int64)
+_EXPANDED, _GENERATED, _NEXT_CHECK = range(3)
+_ANSWERS = 1 << 16
+_CHECK_SECONDS, _LONGEST_STRIDE = 0.01, 256
+_Method = Callable[[int], list[int]]
 
 
 class CallbackBoard(NamedTuple):
     words: int
     branching: int
+    rules: Array
+    heuristic: Array
+    """Two closures. Each has the address 0 if there is no compiled code for it."""
     expand: int
-    """The address of an `_Expander`. It is data, so one compiled kernel serves every family."""
+    estimate: int
+    check: int
+    """The addresses of these methods of a `Callbacks`. `estimate` is 0 if the search has no heuristic."""
+    answers: Array
+    """For a heuristic in Python: entries of a state and its estimate + 1, placed by the state's hash."""
     reply: Array
-    """Where the expander writes each successor's word and then its move's code. It finds `after` there first."""
+    effort: Array
 
 
-def callback_space(puzzle: Rules[State], tracker: Tracker, estimate: Callable[[State], float] | None = None) -> Space:
-    """The puzzle's search space. Whatever the rules, the estimate or the tracker raise comes out of the search.
+class Callbacks:
+    """The Python side of a board. Whatever its methods raise comes out of the search."""
 
-    The estimate is asked once about each state that is no goal. A fraction is rounded down, and `math.inf` marks a
-    dead end. The searches take it to be admissible, so the caller must drop their proofs if it may not be.
-    """
-    expander = _Expander(puzzle, tracker, estimate)
-    # A kernel holds only the expander's address. This finalizer keeps it alive for as long as the board's view lives.
-    reply = expander.reply.view()
-    weakref.finalize(reply, expander.release)
-    board = CallbackBoard(1, MAX_BRANCHING, id(expander), reply)
-    return Space(board, np.array([expander.word_of(puzzle.start)], np.int64), expander.name_moves, reversible=False)
+    def __init__(self, tracker: Tracker, branching: int) -> None:
+        self._tracker, self._branching = tracker, branching
+        self._reply = np.empty(2 * branching, np.int64)
+        """Where a kernel gets the list that a method returns."""
+        self._effort = np.zeros(3, np.int64)
+        self._counted_before = tracker.expanded, tracker.generated
+        self._stride, self._checked_at = 1, 0.0
 
+    @property
+    def after(self) -> int:
+        """While `expand` runs, what the search has passed to `successors`."""
+        return int(self._reply[0])
 
-class _Expander(Generic[State]):
-    """Generates successors for the kernels, and numbers the states and moves in order of arrival."""
+    def expand(self, number: int) -> list[int]:
+        """The codes of the moves from the state with this number, and then the words of the states that they reach."""
+        raise NotImplementedError
 
-    def __init__(self, puzzle: Rules[State], tracker: Tracker, estimate: Callable[[State], float] | None) -> None:
-        self._puzzle, self._tracker, self._estimate = puzzle, tracker, estimate
-        self.reply = np.empty(2 * MAX_BRANCHING, np.int64)
-        self._states: list[State] = []
-        self._words: dict[State, int] = {}
-        self._codes: dict[str, int] = {}
-        self._reserved = 0
-        self._reported = self._expanded = self._generated = 0
+    def estimate(self, _: int) -> list[int]:
+        """One number, for the state that was last unpacked."""
+        raise NotImplementedError
 
-    def __call__(self, word: int) -> int:
-        """Write the state's successors to `reply`, and return how many there are.
+    def check(self, _: int) -> list[int]:
+        """Check the limits, since users' code may be slow. Returns the expansions until the next check."""
+        self._tracker.check()
+        last, self._checked_at = self._checked_at, time.perf_counter()
+        self._stride = min(2 * self._stride, _LONGEST_STRIDE) if self._checked_at - last < _CHECK_SECONDS else 1
+        return [self._stride]
 
-        A kernel reports its effort when it returns. An exception skips that, so the effort since the tracker's count
-        last changed is reported from here.
-        """
-        if self._reported != self._tracker.expanded:
-            self._reported, self._expanded, self._generated = self._tracker.expanded, 0, 0
-        try:
-            count = self._expand(self._states[word >> NUMBER_SHIFT])
-        except BaseException:
-            self._tracker.count(self._expanded, self._generated)
-            raise
-        self._expanded += 1
-        self._generated += count
-        return count
-
-    def word_of(self, state: State, parent: State | None = None) -> int:
-        try:
-            word = self._words.get(state)
-        except TypeError as error:
-            raise self._error(f"a state must be hashable, such as a tuple, not {reprlib.repr(state)}") from error
-        if word is None:
-            rating = 1 if self._puzzle.is_goal(state) else self._moves_left(state) << 1
-            if len(self._states) % _BLOCK == 1:  # Not the start, which has no parent to compare with.
-                self._reserve(_BLOCK * (_INDEX_BYTES + _unshared_bytes(state, parent)))
-            word = self._words[state] = len(self._states) << NUMBER_SHIFT | rating
-            self._states.append(state)
-        return word
-
-    def name_moves(self, codes: Iterable[int]) -> list[str]:
-        names = list(self._codes)
-        return [names[code] for code in codes]
+    def check_if_slow(self) -> None:
+        """Before each call of a heuristic in Python, since one expansion makes many."""
+        if self._stride == 1:
+            self._tracker.check()
 
     def release(self) -> None:
-        self._tracker.release(self._reserved)
+        """Called when the board is no longer in use."""
 
-    def _expand(self, state: State) -> int:
-        reply: list[int] = []
-        for move in self._legal_moves(state):
-            self._tracker.check()
-            reply += self.word_of(self._puzzle.apply(state, move), state), self._code_of(move)
-        self.reply[: len(reply)] = reply
-        return len(reply) // 2
+    def board(
+        self, words: int, rules: Array = NO_CLOSURE, heuristic: Array = NO_CLOSURE, *, estimated: bool = False
+    ) -> CallbackBoard:
+        expand, estimate, check = methods = [self._counting(each) for each in (self.expand, self.estimate, self.check)]
+        # A kernel holds only the methods' addresses. This finalizer keeps them alive as long as the board's view lives.
+        reply = self._reply.view()
+        weakref.finalize(reply, lambda _: self.release(), methods)
+        addresses = id(expand), id(estimate) if estimated else 0, id(check)
+        answers = allocate(self._tracker, _ANSWERS * (words + 1) if estimated and not heuristic[0] else 0, zeroed=True)
+        return CallbackBoard(words, self._branching, rules, heuristic, *addresses, answers, reply, self._effort)
 
-    def _legal_moves(self, state: State) -> list[str]:
-        """Sorted, so that a seed gives the same run even if the rules take their moves from a set."""
-        self._tracker.check()
-        moves = list(self._puzzle.legal_moves(state))
-        if len(moves) > MAX_BRANCHING:
-            raise self._error(f"a state has {len(moves):,} legal moves; the built-in solvers allow {MAX_BRANCHING:,}")
-        if not all(isinstance(move, str) for move in moves):
-            raise self._error(f"legal_moves must return strings, not {reprlib.repr(moves)}")
-        return sorted(moves)
+    def _counting(self, method: _Method) -> _Method:
+        """A kernel reports its effort when it returns. An exception skips that, so the rest is reported from here."""
 
-    def _code_of(self, move: str) -> int:
-        code = self._codes.setdefault(move, len(self._codes))
-        if code >= MAX_MOVE_NAMES:
-            raise self._error(
-                f"the built-in solvers allow {MAX_MOVE_NAMES:,} different moves, and this puzzle has more"
-            )
-        return code
+        def called(argument: int) -> list[int]:
+            try:
+                return method(argument)
+            except BaseException:
+                tracker, (expanded, generated) = self._tracker, self._counted_before + self._effort[:_NEXT_CHECK]
+                tracker.count(max(0, int(expanded) - tracker.expanded), max(0, int(generated) - tracker.generated))
+                raise
 
-    def _moves_left(self, state: State) -> int:
-        left = self._estimate(state) if self._estimate else 0
-        is_number = isinstance(left, (int, Real))  # An int is a Real too, but far quicker to test for.
-        if not is_number or not (0 <= left <= MAX_ESTIMATE or left == math.inf):
-            raise self._error(
-                f"the heuristic returned {reprlib.repr(left)} for the state {reprlib.repr(state)}; "
-                f"it must return a number from 0 to {MAX_ESTIMATE:,}, or math.inf for a dead end"
-            )
-        return DEAD_END if left == math.inf else int(left)
-
-    def _reserve(self, size: int) -> None:
-        self._tracker.reserve(size)
-        self._reserved += size
-
-    def _error(self, cause: str) -> PuzzlemillError:
-        return PuzzlemillError(f"{self._puzzle.family}: {cause}")
+        return called
 
 
-def _unshared_bytes(state: object, parent: object) -> int:
-    """The size of the objects that the state holds and its parent doesn't."""
-    shared = _parts(parent)
-    return sum(sys.getsizeof(part) for address, part in _parts(state).items() if address not in shared)
+def unpack(codec: Any, state: Ints, numbers: Ints) -> None:
+    """Write the state as the numbers of its family's `ArrayForm`. A built-in family implements it for its `Codec`."""
+    raise NotImplementedError
 
 
-def _parts(whole: object) -> dict[int, object]:
-    """The data that can be reached from an object, by address."""
-    found: dict[int, object] = {}
-    waiting = [whole]
-    while waiting:
-        part = waiting.pop()
-        if id(part) not in found and not isinstance(part, type | ModuleType | FunctionType):
-            found[id(part)] = part
-            waiting += gc.get_referents(part)
-    return found
+def built_in_rules(codec: Any, numbers: Array) -> Array:
+    """A built-in family's rules as a closure."""
+    closure = empty_closure((codec, numbers))
+    _enclose_rules(codec, numbers, closure)
+    return closure
 
 
-@numba.extending.intrinsic  # type: ignore[untyped-decorator]
-def _call_python(typing: Any, address: Any, argument: Any) -> Any:
-    """Call the Python object at `address` with an integer, for an integer. An exception unwinds the kernel.
+@kernel
+def _enclose_rules(codec: Any, numbers: Array, closure: Array) -> None:
+    enclose(_rules, (codec, numbers), at(closure, 0))
 
-    A ctypes callback would not do: it prints an exception and lets the kernel carry on.
-    """
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        python = context.get_python_api(builder)
-        gil = python.gil_ensure()
-        boxed = python.long_from_longlong(args[1])
-        returned = python.call_function_objargs(builder.inttoptr(args[0], python.pyobj), [boxed])
-        python.decref(boxed)
-        with builder.if_then(numba.core.cgutils.is_null(builder, returned), likely=False):
-            python.gil_release(gil)
-            context.call_conv.return_exc(builder)
-        result = python.long_as_longlong(returned)
-        python.decref(returned)
-        python.gil_release(gil)
-        return result
+@inline
+def _rules(data: Any, state: Ints, after: int, children: Ints, moves: Ints) -> int:
+    codec, numbers = load(data)
+    if after != UNPACK:
+        return space.successors(codec.board, state, after, children, moves)
+    unpack(codec, state, at(numbers, 0))
+    return 1 if space.is_goal(codec.board, state) else 0
 
-    return numba.int64(numba.int64, numba.int64), emit
+
+@inline
+def _ask(board: CallbackBoard, method: int) -> int:
+    call_python(method, 0, at(board.reply, 0))
+    return at(board.reply, 0)[0]
 
 
 @implements(space.successors, CallbackBoard)
 def _successors(board: CallbackBoard, state: Ints, after: int, children: Ints, moves: Ints) -> int:
-    board.reply[0] = after
-    count: int = _call_python(board.expand, state[0])
-    for index in range(count):
-        children[index], moves[index] = board.reply[2 * index], board.reply[2 * index + 1]
+    rules, effort, reply = at(board.rules, 0), at(board.effort, 0), at(board.reply, 0)
+    if effort[_EXPANDED] >= effort[_NEXT_CHECK]:
+        effort[_NEXT_CHECK] = effort[_EXPANDED] + _ask(board, board.check)
+    count = call(rules, state, after, children, reply) if rules[0] else FAILED
+    if count == FAILED:
+        reply[0] = after
+        count = call_python(board.expand, state[0] & NUMBER_MASK, reply) >> 1
+        for index in range(count):
+            children[index] = reply[count + index]
+    for index in range(count):  # Some searches keep their moves in 16 bits.
+        moves[index] = reply[index]
+    effort[_EXPANDED] += 1
+    effort[_GENERATED] += count
     return count
 
 
 @implements(space.is_goal, CallbackBoard)
 def _is_goal(board: CallbackBoard, state: Ints) -> bool:
-    return state[0] & 1 == 1
+    if not board.rules[0]:
+        return state[0] & GOAL_BIT != 0
+    answer = call(at(board.rules, 0), state, UNPACK, state, state)
+    if answer == FAILED:
+        _ask(board, board.expand)  # It raises.
+    return answer == 1
 
 
 @implements(space.estimate, CallbackBoard)
 def _estimate(board: CallbackBoard, state: Ints) -> int:
-    return (state[0] & (1 << NUMBER_SHIFT) - 1) >> 1
+    if not board.rules[0]:
+        return state[0] >> ESTIMATE_SHIFT
+    if not board.estimate or _is_goal(board, state):
+        return 0
+    if not board.heuristic[0]:
+        return _recalled(board, state)
+    left = call(at(board.heuristic, 0), state, 0, state, state)
+    return _ask(board, board.estimate) if left == FAILED else left
+
+
+@inline
+def _recalled(board: CallbackBoard, state: Ints) -> int:
+    """Python's estimate. A search meets most states several times, so the latest answers are kept."""
+    words = board.words
+    entry = at(board.answers, (hash_state(state, words) * _ANSWERS >> 31) * (words + 1))
+    if not (entry[words] and equal(state, entry, words)):
+        entry[words] = _ask(board, board.estimate) + 1
+        copy(state, entry, words)
+    return entry[words] - 1
 
 
 @implements(space.gap, CallbackBoard)

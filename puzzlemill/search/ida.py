@@ -4,13 +4,14 @@ The table holds the least depth at which each state was met and, in place of a p
 that last met it there. When it can't grow any more, the search goes on without adding to it.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from puzzlemill.core.puzzle.rules import Puzzle
 from puzzlemill.core.solving.result import Status
-from puzzlemill.core.solving.space import Board, Heuristic
+from puzzlemill.core.solving.space import Board, Heuristic, Space
 from puzzlemill.core.solving.tracker import Stopped, Tracker
 from puzzlemill.search.jit import Ints, inline, kernel
 from puzzlemill.search.machine import at, hash_state
@@ -48,17 +49,18 @@ class _Stack(NamedTuple):
     """The current level, and the least cost that was over the bound."""
 
 
-def ida(puzzle: Puzzle, tracker: Tracker, *, heuristic: Heuristic) -> None:
-    board, start, name_moves, _ = heuristic.prepare(puzzle, tracker)
-    store, bound = NodeStore(tracker, board, start), tracker.lower_bound or 1
+def ida(puzzle: Puzzle, tracker: Tracker, *, heuristic: Heuristic, table: float = math.inf) -> None:
+    space = heuristic.prepare(puzzle, tracker)
+    board, store, bound = space.board, NodeStore(tracker, space.board, space.start), tracker.lower_bound or 1
     while bound < DEAD_END:
         tracker.raise_bound(bound)
         if tracker.proved:
             return
-        stack = _new_stack(tracker, board, start, bound)
-        if _iterate(tracker, board, store, stack, bound):
+        stack = _new_stack(tracker, board, space.start, bound)
+        if _iterate(tracker, space, store, stack, bound, table):
             levels = np.arange(1, stack.cursor[0] + 1)
-            tracker.offer_optimal(name_moves(stack.moves[levels * board.branching + stack.tried[levels] - 1].tolist()))
+            codes = stack.moves[levels * board.branching + stack.tried[levels] - 1]
+            tracker.offer_optimal(space.name_moves(codes.tolist()))
             return
         bound = int(stack.cursor[1])
     tracker.unsolvable = True
@@ -73,13 +75,17 @@ def _new_stack(tracker: Tracker, board: Board, start: Array, bound: int) -> _Sta
     return _Stack(children, moves, counts, tried, np.array([0, DEAD_END]))
 
 
-def _iterate(tracker: Tracker, board: Board, store: NodeStore, stack: _Stack, bound: int) -> bool:
+def _iterate(tracker: Tracker, space: Space, store: NodeStore, stack: _Stack, bound: int, table: float) -> bool:
     growing = True
-    for reason in steps(tracker, lambda most: _descend(board, store.nodes, stack, bound, growing, most)):
+    # Only a user's family has a `table`. Python may hold its states, and more of those come than the arrays show.
+    growth = 2 if table == math.inf else 4
+    for reason in steps(tracker, lambda most: _descend(space.board, store.nodes, stack, bound, growing, most)):
         if reason in (FOUND, EXHAUSTED):
             break
+        space.forget(store.nodes.states[: len(store)], stack.children)
         if reason == FULL:
-            growing = 2 * tracker.memory < tracker.memory_limit * _TABLE_SHARE and _grew(store)
+            fits = growth * tracker.memory < tracker.memory_limit * _TABLE_SHARE
+            growing = len(store) < table and fits and _grew(store)
             tracker.reproducible &= growing  # With more memory, it would expand fewer states.
     return reason == FOUND
 

@@ -49,9 +49,7 @@ class StateGraph:
 
     def rate(self, numbers: Sequence[int], board: Board | None = None) -> tuple[Array, Array]:
         """These states' estimates, and which are goals. `board` is the same puzzle's, with another heuristic."""
-        estimates, goals = np.empty(len(numbers), np.int64), np.empty(len(numbers), bool)
-        _rate_all(board or self.space.board, self.packed(numbers), estimates, goals)
-        return estimates, goals
+        return rate_states(board or self.space.board, self.packed(numbers))
 
     def move_of(self, edge: Edge) -> str:
         return self.space.name_moves([edge.code])[0]
@@ -62,6 +60,14 @@ class StateGraph:
             number, _, code = self.arrivals[number]
             codes.append(code)
         return self.space.name_moves(reversed(codes))
+
+
+def rate_states(board: Board, states: Array) -> tuple[Array, Array]:
+    """The estimates of these packed states, and which are goals."""
+    count = len(states) // board.words
+    estimates, goals = np.empty(count, np.int64), np.empty(count, bool)
+    _rate_all(board, states, estimates, goals)
+    return estimates, goals
 
 
 @kernel

@@ -19,7 +19,7 @@ from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.core.system import events
 from puzzlemill.search.best_first import best_first
 from puzzlemill.search.bfs import breadth_first
-from puzzlemill.search.callback_space import NUMBER_SHIFT, CallbackBoard
+from puzzlemill.search.callback_space import ESTIMATE_SHIFT, GOAL_BIT, Callbacks
 from puzzlemill.search.dfs import depth_first
 from puzzlemill.search.ida import ida
 from puzzlemill.search.space import DEAD_END, NO_MOVE
@@ -33,21 +33,22 @@ def trace(puzzle: Puzzle, solver: Solver, seed: int, most: int) -> Trace:
     if solver.name not in _TRACEABLE:
         raise UsageError(f"{solver.spec} can't be traced; choose from {', '.join(_TRACEABLE)}")
     family, tracker, solver = registry.family(puzzle.family), Tracker(), _with_general_heuristic(puzzle, solver)
-    name = solver.params.get("heuristic")
-    heuristic = registry.heuristic(family.name, str(name)) if name else family.blind
+    arguments = registry.search_arguments(family.name, solver)
+    heuristic = arguments.get("heuristic", family.blind)
     recorder = _Recorder(StateGraph(heuristic.prepare(puzzle, tracker)), solver, tracker, most)
+    space = recorder.space()
     if puzzle.is_goal(puzzle.start):
         tracker.offer([])
     elif puzzle.obstacle():
         pass
     elif solver.name == "bfs":
-        breadth_first(recorder.space, tracker)
+        breadth_first(space, tracker)
     elif solver.name == "dfs":
-        depth_first(recorder.space, tracker, seed)
+        depth_first(space, tracker, seed)
     elif solver.name == "ida":
-        ida(puzzle, tracker, heuristic=replace(heuristic, prepare=lambda *_: recorder.space))
+        ida(puzzle, tracker, **arguments | {"heuristic": replace(heuristic, prepare=lambda *_: space)})
     else:
-        best_first(recorder.space, tracker, weight=recorder.weight, bounding=solver.name == "bnb")
+        best_first(space, tracker, weight=recorder.weight, bounding=solver.name == "bnb")
     for node in recorder.expanded[tracker.expanded :]:  # `bfs` expands a few states ahead, and doesn't count them.
         node.orders, node.children = [], []
     ended = tracker.expanded <= most
@@ -71,11 +72,12 @@ def _with_general_heuristic(puzzle: Puzzle, solver: Solver) -> Solver:
     return replace(solver, spec=spec, params={**solver.params, "heuristic": general.default})
 
 
-class _Recorder:
+class _Recorder(Callbacks):
     """After `most` expansions it gives no successors, so the search soon ends."""
 
     def __init__(self, graph: StateGraph, solver: Solver, tracker: Tracker, most: int) -> None:
-        self._graph, self._solver, self._tracker, self._most = graph, solver, tracker, most
+        super().__init__(tracker, graph.space.board.branching)
+        self._graph, self._solver, self._most = graph, solver, most
         self.weight = float(solver.params.get("weight", 1))
         self.expansions: list[Expansion] = []
         self.expanded: list[TreeNode] = []
@@ -84,17 +86,16 @@ class _Recorder:
         """For each state, the first of its nodes with the least g; in `dfs`, the one that was expanded."""
         self._codes: dict[TreeNode, int] = {}
         """The real code of each node's move."""
-        branching = graph.space.board.branching
-        self._reply = np.empty(2 * branching, np.int64)
-        (self._start,), words = self._nodes([0], None)
-        board = CallbackBoard(1, branching, id(self), self._reply)
-        self.space = Space(board, np.array(words, np.int64), lambda codes: list(map(str, codes)))
+        (self._start,), self._start_words = self._nodes([0], None)
 
-    def __call__(self, word: int) -> int:
+    def space(self) -> Space:
+        return Space(self.board(1), np.array(self._start_words, np.int64), lambda codes: list(map(str, codes)))
+
+    def expand(self, number: int) -> list[int]:
         if len(self.expansions) == self._most:
-            return 0
-        after = int(self._reply[0])
-        node, order = self._node_of(word >> NUMBER_SHIFT, after), len(self.expansions) + 1
+            return []
+        after = self.after
+        node, order = self._node_of(number, after), len(self.expansions) + 1
         h = None if node.h is None else int(node.h)
         self.expansions.append(Expansion(order, node.parent, node.move, node.g, h, node.f, self.trees[-1][0]))
         self.expanded.append(node)
@@ -106,8 +107,7 @@ class _Recorder:
             child.move, self._codes[child] = self._graph.move_of(edge), edge.code
             if self._solver.name != "dfs" and child.g < self._nearest.setdefault(child.state, child).g:
                 self._nearest[child.state] = child
-        self._reply[: 2 * len(words)] = [number for word in words for number in (word, order)]
-        return len(words)
+        return [order] * len(words) + words
 
     def _node_of(self, state: int, after: int) -> TreeNode:
         """The node that the search is expanding."""
@@ -128,5 +128,5 @@ class _Recorder:
             h = None if "heuristic" not in self._solver.params else math.inf if left >= DEAD_END else left
             f = None if h is None else g + h if self.weight == 1 else round(g + self.weight * h, 3)
             nodes.append(TreeNode(state=state, parent=order, g=g, h=h, f=f, is_goal=is_goal))
-            words.append(state << NUMBER_SHIFT | min(left, DEAD_END) << 1 | is_goal)
+            words.append(min(left, DEAD_END) << ESTIMATE_SHIFT | GOAL_BIT * is_goal | state)
         return nodes, words

@@ -77,6 +77,7 @@ def random_solution(space: Space, tracker: Tracker, walker: Walker, most_moves: 
         if reason == EXHAUSTED:
             tracker.unsolvable = True
             break
+        space.forget(walker.state)
         if reason == FULL:
             walked += len(path)
             if walked >= most_moves:

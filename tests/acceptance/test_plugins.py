@@ -7,6 +7,8 @@ from tests.support.samples import ONE_MOVE, PLUGINS, WITH_PLUGINS
 from tests.support.services import until
 
 PANCAKES, STACKS = ("--plugin", EXAMPLES / "pancakes.py"), EXAMPLES / "pancakes.txt"
+SOKOBAN = ("--plugin", EXAMPLES / "sokoban_compiled.py")
+ANSWERER = ("--program", "answerer=sh -c 'grep -q @ && echo uurrDu2l2drR'")
 OWN = """
 import puzzlemill
 from models import MOVES
@@ -117,7 +119,7 @@ def test_a_bloxorz_solver_may_answer_with_a_path(after_button, outcome):
 
 
 def test_own_family_is_solved_on_a_worker_and_listed_without_its_plugin(cluster):
-    cluster.worker(*PANCAKES)
+    cluster.worker(*PANCAKES, *SOKOBAN, *ANSWERER)
     specs = ["bfs", "astar:heuristic=gap", "beam:heuristic=gap"]
     records = cluster.records("submit", STACKS, *PANCAKES, *(f"--solver={spec}" for spec in specs))
     assert len(records) == 6
@@ -130,6 +132,9 @@ def test_own_family_is_solved_on_a_worker_and_listed_without_its_plugin(cluster)
     assert sum(row["runs"] for row in cluster.records("stats")) == 6
     assert "pancakes, 1x5" in cluster.run("show", records[0]["run"]).stdout
     assert "3 1 5 2 4" in cluster.run("show", records[0]["run"], *PANCAKES).stdout
+    solvers = ("--solver", "astar:heuristic=fast-pushes", "--solver", "answerer")
+    records = cluster.records("submit", EXAMPLES / "sokoban.txt", "--index", 1, *SOKOBAN, *ANSWERER, *solvers)
+    assert [(record["status"], record["length"]) for record in records] == [("solved", 12)] * 2
 
 
 def test_a_heuristic_that_hangs_is_killed_and_leaves_no_bound(local):

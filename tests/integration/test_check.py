@@ -18,6 +18,11 @@ def manhattan(puzzle, state, blank=False):
     ways = [(cell, puzzle.goal.index(tile)) for cell, tile in enumerate(state) if tile or blank]
     return sum(abs(a // puzzle.cols - b // puzzle.cols) + abs(a % puzzle.cols - b % puzzle.cols) for a, b in ways)
 """
+COMPILED = """
+import puzzlemill
+@puzzlemill.heuristic(compiled=True)
+def h(board, state, scale=1): return scale * ((state != board.goal) & (state > 0)).sum()
+"""
 
 
 def code(**heuristics):
@@ -78,9 +83,12 @@ def test_a_whole_class_is_checked_in_the_sandbox_although_all_use_one_name(local
     }
     for name, estimate in hand_ins.items():
         local.write(f"class/{name}.py", code(h=estimate))
+    local.write("class/ivy.py", COMPILED)
+    local.write("class/jo.py", code(h="puzzle.estimate(state, 'manhattan')"))
     local.write("class/hal.py", "def solve(puzzle): pass")
     rows = check(local, boards=SMALL, plugins_from=local.folder / "class", time_limit=1)
     verdicts = {name: (row.admissible, row.consistent) for name, row in rows.items() if not row.error}
+    assert verdicts.pop("ivy/h") == (True, True)
     assert verdicts == {"ann/h": (True, True), "bo/h": (False, False), "cy/h": (True, False), "di/h": (False, False)}
     assert rows["cy/h"].mean_ratio < rows["ann/h"].mean_ratio < rows["bo/h"].mean_ratio
     errors = {
@@ -88,6 +96,7 @@ def test_a_whole_class_is_checked_in_the_sandbox_although_all_use_one_name(local
         "flo/h": "flo.py:7: PermissionError",
         "gus/h": "time limit",
         "hal": "no function",
+        "jo/h": "can't be called from an entrant",
     }
     assert all(re.search(text, rows[name].error) for name, text in errors.items()), rows
 

@@ -167,3 +167,10 @@ def test_a_worker_runs_only_its_own_programs_and_takes_them_with_it_when_killed(
     for process in [psutil.Process(worker.pid), *psutil.Process(worker.pid).children()]:
         process.kill()
     until(lambda: not survivors() and not list(Path("temporary").glob("*/run-*")))
+
+
+def test_memory_that_no_sample_has_seen_is_null_and_never_0(local):
+    records = local.records("submit", "--board", ONE_MOVE, "--program", "tiny=true {seed}", "--restarts", 5, code=None)
+    memory = [record["peak_memory_bytes"] for record in records]
+    assert None in memory
+    assert 0 not in memory

@@ -28,7 +28,7 @@ def estimates(family):
 def walk(puzzle, seed, heuristic=None, steps=60):
     """Walk the kernel and the rules side by side. Yields the rules' state and what the kernel says of it."""
     rng = random.Random(seed)
-    board, packed, name_moves, _ = (registry.heuristic(puzzle.family, heuristic).prepare if heuristic else prepare)(
+    board, packed, name_moves, *_ = (registry.heuristic(puzzle.family, heuristic).prepare if heuristic else prepare)(
         puzzle, Tracker()
     )
     state = puzzle.start

@@ -1,6 +1,8 @@
 """Users' families and heuristics, in this process."""
 
+import json
 import math
+import re
 import runpy
 from dataclasses import dataclass, replace
 from types import SimpleNamespace
@@ -12,12 +14,14 @@ from puzzlemill import InputError, UsageError, load, parse, solve, verify
 from puzzlemill.client.puzzle_sets import make_set
 from puzzlemill.core import registry
 from puzzlemill.core.catalogue import Catalogue, Description
+from puzzlemill.core.errors import PuzzlemillError
+from puzzlemill.core.solving.solver import sweep_specs
 from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.drawing import animated_svg, player_html, still_svg
 from puzzlemill.drawing.frames import Replay
 from puzzlemill.drawing.text import plain_frames
 from puzzlemill.plugins.definitions import defined
-from puzzlemill.reading import ReadOptions, Skipped, read_paths
+from puzzlemill.reading import ReadOptions, Skipped, puzzle_file, read_paths
 from puzzlemill.search.runner import run
 from tests.support import boards
 from tests.support.mill import EXAMPLES
@@ -43,11 +47,12 @@ def counter(**members):
     return puzzlemill.family("counter")(type("Counter", (), rules | members))
 
 
-def test_example_file_is_skipped_without_its_plugin():
+@pytest.mark.parametrize("name", ["pancakes.txt", "sokoban.txt"])
+def test_example_file_is_skipped_without_its_plugin(name):
     assert [
         item.path
         for item in read_paths([str(EXAMPLES)], ReadOptions())
-        if isinstance(item, Skipped) and item.path.endswith("pancakes.txt")
+        if isinstance(item, Skipped) and item.path.endswith(name)
     ]
 
 
@@ -146,16 +151,80 @@ def test_frozen_dataclass_can_be_a_family():
         ({"encode": lambda self: ""}, "Puzzlemill supplies Counter.encode"),
         ({"size": 4}, "`size` must be"),
         ({"legal_moves": lambda self, state: [1]}, "must be a string without spaces"),
+        ({"goal_name": 4}, "`goal_name` that is not text"),
         ({"read": classmethod(lambda cls, text: cls([1]))}, "hashable state"),
         ({"read": classmethod(lambda cls, text: cls(1, range(3)))}, "can't be stored with a range"),
         ({"read": classmethod(lambda cls, text: [7])}, "must give Counter objects"),
         ({"read": classmethod(lambda cls, text: {}[text])}, r"test_own_families.py:\d+: KeyError"),
-        ({"read": classmethod(lambda cls, text: setattr(made := cls(), "start", 5) or made)}, "`start` must follow"),
+        (
+            {"read": classmethod(lambda cls, text: setattr(made := cls(), "start", 5) or made)},
+            "`start`, which must follow",
+        ),
     ],
 )
 def test_mistake_in_a_family_is_named(members, message):
     with pytest.raises((UsageError, InputError), match=message):
         parse("1", family=counter(**members).family)
+
+
+@pytest.mark.parametrize("method", ["sketch", "legal_moves", "apply", "write_moves"])
+@pytest.mark.parametrize("answer", [lambda: None, lambda: ([],), lambda: 1 // 0], ids=["none", "list", "raises"])
+@pytest.mark.parametrize("family", [None, "counter"])
+def test_mistake_is_blamed_on_the_function_that_makes_it(method, answer, family):
+    def faulty(self, *_):
+        return answer()
+
+    def use():
+        (puzzle,) = parse("7", family=family)
+        result = solve(puzzle, "bfs")
+        raise PuzzlemillError(result.error or puzzle.write_moves(result.moves))
+
+    counter(**{method: faulty})
+    with pytest.raises(PuzzlemillError) as caught:
+        use()
+    lines = {int(line) for line in re.findall(r"families.py:(\d+)", str(caught.value))}
+    assert lines in ({faulty.__code__.co_firstlineno}, {answer.__code__.co_firstlineno}), caught.value
+
+
+def test_heuristics_parameters_reach_it_and_can_be_swept():
+    seen = set()
+
+    @puzzlemill.heuristic("scaled", families="tiles")
+    def scaled(puzzle, state, scale=1, base="manhattan", notes=seen, weight=7):
+        notes.add((scale, base, weight))
+        return scale * puzzle.estimate(state, base)
+
+    (puzzle,) = parse("0 6 3/1 7 4/5 2 8")
+    for base in ("manhattan", "linear-conflict"):
+        ours, mine = solve(puzzle, f"astar:heuristic={base}"), solve(puzzle, f"astar:heuristic=scaled,base={base}")
+        assert (mine.moves, mine.expanded) == (ours.moves, ours.expanded)
+    assert solve(puzzle, "ida:heuristic=scaled,scale=2,weight=3").status == "solved"
+    assert seen == {(1, "manhattan", 7), (1, "linear-conflict", 7), (2, "manhattan", 3)}
+    assert "puzzle.estimate takes linear-conflict or" in solve(puzzle, "astar:heuristic=scaled,base=x").error
+    catalogue, sweep = Catalogue([defined["heuristic", "scaled"].description]), "beam:heuristic=scaled,scale=1..3"
+    specs = [catalogue.resolve(each)["tiles"].spec for each in sweep_specs(sweep, catalogue.numeric_parameters("beam"))]
+    assert specs == ["beam:heuristic=scaled", "beam:heuristic=scaled,scale=2", "beam:heuristic=scaled,scale=3"]
+    for spec, message in [("astar:scale=2", "no parameter 'scale'"), ("astar:heuristic=scaled,weight=2", "both have")]:
+        with pytest.raises(UsageError, match=message):
+            solve(puzzle, spec)
+
+
+@pytest.mark.parametrize("family", boards.SMALL)
+def test_heuristic_that_asks_for_ours_expands_the_same_states_as_ours(family):
+    name = registry.family(family).heuristics[0].name
+    puzzlemill.heuristic("same")(lambda puzzle, state: puzzle.estimate(state, name))
+    for puzzle in (make[family](seed) for seed in range(8) for make in (boards.SMALL, boards.WIDE)):
+        ours, mine = (solve(puzzle, f"astar:heuristic={each}", node_limit=100) for each in (name, "same"))
+        assert (mine.error, mine.moves, mine.generated) == (None, ours.moves, ours.generated)
+    with pytest.raises(UsageError, match="takes a state of this puzzle"):
+        puzzle.estimate((1, 2), name)
+
+
+def test_program_gets_the_arguments_as_json_unless_the_family_writes_its_puzzles():
+    extra = {"walls": frozenset({(1, 2), (0, 1)}), "doors": {3: b"x"}}
+    written = {"start": 2, "extra": {"walls": [[0, 1], [1, 2]], "doors": [[3, [120]]]}}
+    assert json.loads(puzzle_file(counter()(2, extra=extra)).text) == written
+    assert puzzle_file(counter(write=lambda self: f"{self.start}\n")(2)).text == "2\n"
 
 
 def test_exception_in_rules_or_heuristic_is_an_error_with_its_line():

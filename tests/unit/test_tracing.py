@@ -6,9 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 import puzzlemill
-from puzzlemill.core import registry
 from puzzlemill.core.catalogue import Catalogue
-from puzzlemill.plugins import definitions
 from puzzlemill.search import nodes
 from puzzlemill.search.tracing import trace
 from tests.support.in_process import command
@@ -55,18 +53,24 @@ def test_a_whole_trace_leaves_the_nodes_that_the_real_solver_leaves(family, spec
 
 
 @pytest.mark.parametrize("solver", ["astar", "bnb", "ida"])
-def test_with_an_inconsistent_heuristic_the_states_are_expanded_in_the_real_order(solver, monkeypatch):
-    monkeypatch.setattr(registry, "_heuristics", dict(registry._heuristics))
-    monkeypatch.setitem(definitions.defined, ("heuristic", "jumpy"), None)
-    jumpy = puzzlemill.heuristic("jumpy")(lambda puzzle, state: hash(state) % 7)
-    puzzle, expanded = PUZZLES["tiles"](), []
-    with monkeypatch.context() as patch:
-        legal_moves = type(puzzle).legal_moves
-        patch.setattr(type(puzzle), "legal_moves", lambda self, at: expanded.append(at) or legal_moves(self, at))
-        puzzlemill.solve(puzzle, f"{solver}:heuristic=jumpy")
-    expansions = puzzlemill.solve(puzzle, f"{solver}:heuristic=jumpy", trace=10_000).trace
-    assert states_of(puzzle, expansions) == expanded
-    assert [each.f - each.g for each in expansions] == [jumpy(puzzle, state) for state in expanded]
+def test_with_an_inconsistent_heuristic_the_states_are_expanded_in_the_real_order(solver):
+    tiles, expanded = PUZZLES["tiles"](), []
+
+    @puzzlemill.family("watched")
+    class Watched:
+        start, read = tiles.start, staticmethod(list)
+        apply, is_goal = tiles.apply, lambda self, state: tiles.is_goal(state)
+
+        def legal_moves(self, state):
+            expanded.append(state)
+            return tiles.legal_moves(state)
+
+    puzzle, jumpy = Watched(), puzzlemill.heuristic("jumpy")(lambda puzzle, state: hash(state) % 7)
+    expanded.clear()
+    count = puzzlemill.solve(puzzle, f"{solver}:heuristic=jumpy").expanded
+    real, expansions = expanded[:count], puzzlemill.solve(puzzle, f"{solver}:heuristic=jumpy", trace=10_000).trace
+    assert states_of(puzzle, expansions) == real
+    assert [each.f - each.g for each in expansions] == [jumpy(puzzle, state) for state in real]
 
 
 def test_the_textbook_example_is_listed_and_drawn(tmp_path):

@@ -4,7 +4,7 @@ The slow parts are behind functions that import them, so that naming a family lo
 """
 
 import reprlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -39,6 +39,18 @@ class ReadingOption:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ArrayForm:
+    """One puzzle as compiled plug-ins see it: a `board` of numbers and arrays, and states that are rows of numbers."""
+
+    fields: Mapping[str, Any]
+    """Of the board, beside `rows` and `cols`. A list becomes an array."""
+    methods: tuple[tuple[str, Callable[..., Any]], ...] = ()
+    """Of the board, by name."""
+    numbers_of: Callable[[Any], Iterable[int]] = iter
+    state_of: Callable[[list[int]], Any]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Family:
     name: str
     rules: type[Puzzle]
@@ -52,6 +64,10 @@ class Family:
     """The quickest to prepare, for searches that never ask for an estimate."""
     ranking: Heuristic
     """What a beam ranks states by. It need not be admissible."""
+    array_form: Callable[[Any], ArrayForm] | None
+    """None for a user's family in plain Python."""
+    codec: str = ""
+    """`module:class` of a built-in family's way between its kernel's states and users' heuristics."""
 
     formats: Callable[[], Sequence[Format]]
     options: tuple[ReadingOption, ...] = ()

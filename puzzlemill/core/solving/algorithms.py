@@ -1,5 +1,7 @@
 """The names and parameters of the algorithms in `search/`, which every family gets. Nothing here loads Numba."""
 
+from dataclasses import replace
+
 from puzzlemill.core.solving.solver import Algorithm, Parameter, heuristic_parameter
 
 DEFAULT_SOLVER = "auto"
@@ -69,3 +71,16 @@ def common_algorithms(*heuristics: str) -> dict[str, Algorithm]:
 
 def _randomised(summary: str, entry: str, **parameters: Parameter) -> Algorithm:
     return Algorithm(summary=summary, entry=f"puzzlemill.search.{entry}", randomised=True, parameters=parameters)
+
+
+def _for_users_families() -> dict[str, Algorithm]:
+    """A user's states may be large, so `ida` has a table of a fixed size, and `beam` forgets them as it goes."""
+    algorithms = common_algorithms(NO_HEURISTIC)
+    table = Parameter(250_000, "the table stops growing once it has this many states", low=1, high=1_000_000_000)
+    return algorithms | {
+        "ida": replace(algorithms["ida"], parameters={**algorithms["ida"].parameters, "table": table}, version="2"),
+        "beam": replace(algorithms["beam"], version="2"),
+    }
+
+
+USERS_FAMILY_ALGORITHMS = _for_users_families()

@@ -30,6 +30,8 @@ class Space(NamedTuple):
     """From move codes to the puzzle's notation."""
     reversible: bool = True
     """Whether every move can be undone."""
+    forget: Callable[..., None] = lambda *needed, recent=0: None
+    """Frees the states that Python holds for a plain family, but for those in these arrays and the `recent` latest."""
 
 
 @dataclass(frozen=True, kw_only=True)

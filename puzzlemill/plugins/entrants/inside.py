@@ -22,6 +22,7 @@ from puzzlemill.core.errors import PuzzlemillError, UsageError
 from puzzlemill.core.solving.limits import Limits
 from puzzlemill.core.solving.result import Status
 from puzzlemill.core.solving.tracker import Stopped, Tracker
+from puzzlemill.core.system.resources import move_to
 from puzzlemill.plugins.guards import StillLoading, breaks_waits, described, interrupted_by
 from puzzlemill.plugins.loading import one_solver
 from puzzlemill.plugins.solvers import SolverPlugin, given_name
@@ -77,7 +78,9 @@ class Inside:
         self.send("loaded", vars(plugin.description))
         with self._link.makefile("rb") as orders, suppress(EOFError):
             while True:
-                self._solve(plugin, orders, *pickle.load(orders))
+                core, *order = pickle.load(orders)
+                move_to(core)
+                self._solve(plugin, orders, *order)
 
     def send(self, *message: object) -> None:
         self._link.sendall(json.dumps(message).encode() + b"\n")

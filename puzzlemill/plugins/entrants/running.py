@@ -32,6 +32,7 @@ from puzzlemill.core.solving.result import Status
 from puzzlemill.core.solving.solver import Solver, Value
 from puzzlemill.core.solving.tracker import Stopped, Tracker
 from puzzlemill.core.system import process_tree
+from puzzlemill.core.system.resources import core_of
 from puzzlemill.plugins.entrants.inside import Inside, Task, withhold_solvers
 from puzzlemill.plugins.entrants.languages import BUILD, EXECUTABLE, PYTHON, Recipe, recipe_for
 from puzzlemill.plugins.entrants.sandbox import NO_SANDBOX, NoSandboxError, Sandbox
@@ -52,6 +53,7 @@ _NONSENSE = (TypeError, ValueError, LookupError, AttributeError, RecursionError)
 def prepare() -> None:
     """Import what entrants may use, since the sandbox hides our files. A keeper does this once for all of them."""
     import_module("puzzlemill.reading")
+    import_module("puzzlemill.plugins.compiled_rules")
     for family in registry.families():
         family.formats()
         family.notations()
@@ -108,7 +110,7 @@ class PythonEntrant:
         os.killpg(self.pid, signal.SIGSTOP)
 
     def __call__(self, puzzle: Puzzle, tracker: Tracker, solver: Solver, seed: int) -> None:
-        order = (puzzle.family, puzzle.encode(), puzzle.labels), tracker.limits, solver, seed
+        order = core_of(os.getpid()), (puzzle.family, puzzle.encode(), puzzle.labels), tracker.limits, solver, seed
         try:
             with measured(tracker, self.pid) as check_memory:
                 self._sandbox.renew_starts()

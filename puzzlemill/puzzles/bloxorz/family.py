@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Sequence
 
-from puzzlemill.core.puzzle.family import Family, ReadingOption
+from puzzlemill.core.puzzle.family import ArrayForm, Family, ReadingOption
 from puzzlemill.core.puzzle.formats import Format, Notation
 from puzzlemill.core.puzzle.maker import Maker
 from puzzlemill.core.puzzle.scene import Scene
 from puzzlemill.core.solving.algorithms import common_algorithms
 from puzzlemill.core.solving.space import Heuristic, Space
 from puzzlemill.core.solving.tracker import Tracker, loaded_once
-from puzzlemill.puzzles.bloxorz.rules import Bloxorz
+from puzzlemill.puzzles.bloxorz.rules import GOAL, VOID, Bloxorz, Cell, Position
 
 _CELL = r"[\[(]\s*+-?\d++\s*+,\s*+-?\d++\s*+[\])]"
 
@@ -33,6 +33,32 @@ ZERO = Heuristic(
     admissible=True,
     prepare=lambda stage, tracker: _prepare()(stage, tracker, False),
 )
+
+
+def _array_form(stage: Bloxorz) -> ArrayForm:
+    """Cells count from the stage's top left. A state is the cubes' rows and columns, then a 1 for each bridge there."""
+    (rows, cols), bridges = stage.extent, sorted(stage.bridges)
+
+    def shifted(cell: Cell) -> Cell:
+        return cell[0] - rows.start, cell[1] - cols.start
+
+    def numbers_of(state: Position) -> list[int]:
+        present = [stage.tile_at(state, cell) != VOID for cell in bridges]
+        return [*shifted(state.first), *shifted(state.second), *present]
+
+    def state_of(numbers: list[int]) -> Position:
+        flipped = (cell for cell, present in zip(bridges, numbers[4:], strict=True) if present != (cell in stage.tiles))
+        return Position((rows[numbers[0]], cols[numbers[1]]), (rows[numbers[2]], cols[numbers[3]]), frozenset(flipped))
+
+    goal_row, goal_col = next(shifted(cell) for cell, tile in stage.tiles.items() if tile == GOAL)
+    fields = {
+        "goal_row": goal_row,
+        "goal_col": goal_col,
+        "tiles": [[stage.tiles.get((row, col), VOID) for col in cols] for row in rows],
+        "bridge_row": [row - rows.start for row, _ in bridges],
+        "bridge_col": [col - cols.start for _, col in bridges],
+    }
+    return ArrayForm(fields=fields, numbers_of=numbers_of, state_of=state_of)
 
 
 def _formats() -> Sequence[Format]:
@@ -66,6 +92,8 @@ BLOXORZ = Family(
     heuristics=(RELAXED,),
     blind=ZERO,
     ranking=RELAXED,
+    array_form=_array_form,
+    codec="puzzlemill.puzzles.bloxorz.codec:StageCodec",
     formats=_formats,
     options=(ReadingOption(name="split", choices=("any", "upright"), help="Bloxorz: when a split button fires."),),
     notations=_notations,

@@ -14,6 +14,7 @@ from puzzlemill.search.space import Array
 
 CELL_BITS = 18
 CELL_MASK = (1 << CELL_BITS) - 1
+MARGIN = 2
 TOGGLE, OPEN, CLOSE = range(3)
 
 
@@ -32,8 +33,8 @@ class CellGrid(NamedTuple):
 def lay_out(stage: Bloxorz) -> tuple[CellGrid, Array]:
     """The grid and the start. A state has the two cubes' cells, smaller first, then a bit for each bridge."""
     rows, cols = stage.extent
-    width, cells = len(cols) + 4, (len(rows) + 4) * (len(cols) + 4)
-    origin = (2 - rows.start) * width + 2 - cols.start
+    width, cells = len(cols) + 2 * MARGIN, (len(rows) + 2 * MARGIN) * (len(cols) + 2 * MARGIN)
+    origin = (MARGIN - rows.start) * width + MARGIN - cols.start
 
     def number(cell: Cell) -> int:
         return origin + cell[0] * width + cell[1]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from puzzlemill.core.errors import UsageError
-from puzzlemill.core.puzzle.family import Family, ReadingOption
+from puzzlemill.core.puzzle.family import ArrayForm, Family, ReadingOption
 from puzzlemill.core.puzzle.formats import Format, Notation
 from puzzlemill.core.puzzle.maker import Maker
 from puzzlemill.core.puzzle.scene import Scene
@@ -66,7 +66,7 @@ _ALGORITHMS["auto"] = replace(
     _ALGORITHMS["auto"],
     entry="puzzlemill.puzzles.rushhour.strategy:auto",
     splitter="puzzlemill.puzzles.rushhour.parts:RushHourSplitter",
-    version="2",
+    version="3",
 )
 _ALGORITHMS["shorten"] = Algorithm(
     summary="A random solution shortened by deleting moves",
@@ -78,12 +78,24 @@ _ALGORITHMS["plan"] = Algorithm(
     entry="puzzlemill.puzzles.rushhour.strategy:plan",
     check=require_slides,
     optimal="when it says so",
-    version="2",
+    version="3",
     parameters={
         "moves": Parameter(2, "the most moves for each car in the first solution", low=1, high=100),
         "prove": Parameter(True, "go on to a proof, or to a shorter solution"),
     },
 )
+
+
+def _array_form(puzzle: RushHour) -> ArrayForm:
+    """The arrays go by a car's mark in a state, so they begin with a 0 for the empty cell."""
+    fields = {
+        "exit_row": puzzle.exit_cell[0],
+        "exit_col": puzzle.exit_cell[1],
+        "steps": puzzle.metric != SLIDES,
+        "length": [0, *(car.length for car in puzzle.cars)],
+        "horizontal": [0, *(car.horizontal for car in puzzle.cars)],
+    }
+    return ArrayForm(fields=fields, state_of=bytes)
 
 
 def _formats() -> Sequence[Format]:
@@ -135,6 +147,8 @@ RUSH_HOUR = Family(
     heuristics=(BLOCKING, CHAINS, PATTERNS),
     blind=BLOCKING,
     ranking=BLOCKING,
+    array_form=_array_form,
+    codec="puzzlemill.puzzles.rushhour.codec:LotCodec",
     formats=_formats,
     options=(
         ReadingOption(name="red", metavar="CAR", help="Rush Hour: the name of the red car."),

@@ -40,7 +40,7 @@ class Patterned(NamedTuple):
 
 
 def guided(puzzle: RushHour, tracker: Tracker) -> Space:
-    chained, start, name_moves, _ = chains.guided(puzzle)
+    chained, start, name_moves, *_ = chains.guided(puzzle)
     assert isinstance(chained, Chained)
     cars, table = [0], _distances(puzzle, [0], tracker)
     assert table is not None

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from puzzlemill.core.puzzle.family import Family, ReadingOption
+from puzzlemill.core.puzzle.family import ArrayForm, Family, ReadingOption
 from puzzlemill.core.puzzle.formats import Format, Notation
 from puzzlemill.core.puzzle.maker import Maker
 from puzzlemill.core.puzzle.scene import Scene
@@ -61,6 +61,11 @@ _ALGORITHMS["ida"] = replace(
 )
 
 
+def _array_form(puzzle: Tiles) -> ArrayForm:
+    homes = sorted(range(len(puzzle.goal)), key=puzzle.goal.__getitem__)
+    return ArrayForm(fields={"goal": puzzle.goal, "home": homes}, state_of=tuple)
+
+
 def _formats() -> Sequence[Format]:
     from puzzlemill.puzzles.tiles.formats import board_lines, grid, json_lists
 
@@ -112,6 +117,8 @@ TILES = Family(
     heuristics=(LINEAR_CONFLICT, MANHATTAN, MISPLACED, PATTERNS),
     blind=MANHATTAN,
     ranking=FAR_TILES,
+    array_form=_array_form,
+    codec="puzzlemill.puzzles.tiles.codec:TileCodec",
     formats=_formats,
     options=(
         ReadingOption(

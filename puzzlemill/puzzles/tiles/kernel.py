@@ -45,7 +45,9 @@ class Tray(NamedTuple):
 def prepare(puzzle: Tiles, costs: Costs) -> Space:
     tray = _tray(puzzle.rows, puzzle.cols, puzzle.goal.index(0), costs)
     return Space(
-        tray._replace(scratch=np.empty(len(puzzle.tiles), np.int64)), _pack(by_goal_cell(puzzle), tray.bits), name_moves
+        tray._replace(scratch=np.empty(len(puzzle.tiles), np.int64)),
+        pack_tiles(by_goal_cell(puzzle), tray.bits),
+        name_moves,
     )
 
 
@@ -73,18 +75,18 @@ def _tray(rows: int, cols: int, blank: int, costs: Costs) -> Tray:
     terms = tile_costs + conflict * (in_row + in_col) | in_row << 16 + col | in_col << 32 + row
     terms[:, blank] = 0
     bits = 4 if rows * cols <= 16 else 8
-    goal = _pack(range(rows * cols), bits)
+    goal = pack_tiles(range(rows * cols), bits)
     return Tray(len(goal), 4, rows, cols, bits, blank, conflict, goal, neighbours_of(rows, cols), terms.ravel(), goal)
 
 
-def _pack(tiles: Iterable[int], bits: int) -> Array:
+def pack_tiles(tiles: Iterable[int], bits: int) -> Array:
     fields = [tile << bits * cell for cell, tile in enumerate(tiles)]
     size = (len(fields) * bits + 63) // 64 * 8
     return np.frombuffer(sum(fields).to_bytes(size, "little"), "<i8").astype(np.int64)
 
 
 @inline
-def _tile(tray: Tray, state: Ints, cell: int) -> int:
+def tile_at(tray: Tray, state: Ints, cell: int) -> int:
     bit = cell * tray.bits
     return state[bit >> 6] >> (bit & 63) & (1 << tray.bits) - 1
 
@@ -113,7 +115,7 @@ def successors(tray: Tray, state: Ints, after: int, children: Ints, moves: Ints)
     for move in range(4):
         cell = at(tray.neighbours, 4 * blank)[move]
         if cell >= 0 and move != after ^ 1:
-            child, change = at(children, count * tray.words), _tile(tray, state, cell) ^ tray.blank
+            child, change = at(children, count * tray.words), tile_at(tray, state, cell) ^ tray.blank
             copy(state, child, tray.words)
             _flip(tray, child, cell, change)
             _flip(tray, child, blank, change)
@@ -140,7 +142,7 @@ def estimate(tray: Tray, state: Ints) -> int:
     for _ in range(tray.rows):
         row_tails = 0
         for col in range(tray.cols):
-            term = terms[cell * cells + _tile(tray, state, cell)]
+            term = terms[cell * cells + tile_at(tray, state, cell)]
             total, cell = total + (term & 0xFFFF), cell + 1
             row_tails, tails[col] = extend_run(row_tails, term & 0xFFFF0000), extend_run(tails[col], term & -1 << 32)
         in_order += count_bits(row_tails)
@@ -159,9 +161,9 @@ def estimate_of(tray: Board, state: Array) -> int:
 def manhattan_between(tray: Tray, state: Ints, other: Ints) -> int:
     cells, total = tray.rows * tray.cols, 0
     for cell in range(cells):
-        tray.scratch[_tile(tray, other, cell)] = cell
+        tray.scratch[tile_at(tray, other, cell)] = cell
     for cell in range(cells):
-        tile = _tile(tray, state, cell)
+        tile = tile_at(tray, state, cell)
         if tile != tray.blank:
             there = tray.scratch[tile]
             total += abs(cell // tray.cols - there // tray.cols) + abs(cell % tray.cols - there % tray.cols)

@@ -88,7 +88,8 @@ def _draws_stage(head: Sequence[Line]) -> bool:
     rows = [cells if len(cells) > 3 else list("".join(cells)) for cells in lines]
     rows = [row for row in rows if len(row) > 4]
     counts = Counter(cell for row in rows for cell in row)
-    if len(rows) < 3 or not 3 <= len(counts) <= 16 or {"@", "$"} <= counts.keys():  # Those two mark Sokoban.
+    is_sokoban = {"@", "$"} <= {mark for cells in lines for cell in cells for mark in cell}
+    if len(rows) < 3 or not 3 <= len(counts) <= 16 or is_sokoban:
         return False
     common = sum(count for _, count in counts.most_common(2))
     rare = sum(count in (2, 3) for count in counts.values()) < 4 and min(counts.values()) <= len(rows) / 3
