@@ -1,16 +1,19 @@
 """Every lower bound is admissible, and no pruning changes an optimum."""
 
 import random
+from collections import Counter
 from functools import cache
 
 import pytest
+from ortools.sat.python import cp_model
 
 from puzzlemill import load, solve, verify
 from puzzlemill.client.puzzle_sets import make_set
 from puzzlemill.core import registry
 from puzzlemill.core.solving.tracker import Tracker
 from puzzlemill.puzzles.rushhour import patterns, plan, strategy
-from puzzlemill.puzzles.rushhour.rules import RushHour
+from puzzlemill.puzzles.rushhour.plan_model import PlanModel
+from puzzlemill.puzzles.rushhour.rules import RushHour, parse_move
 from puzzlemill.puzzles.rushhour.shorten import take_detours
 from puzzlemill.puzzles.tiles import strategy as tile_strategy
 from puzzlemill.puzzles.tiles.peeling import peel
@@ -60,6 +63,27 @@ def test_the_plan_models_bounds_are_admissible_and_end_at_the_optimum(has_soluti
         assert verify(board, tracker.best).length == len(tracker.best) == optimum
         with_ghosts += max(prover.moves) > 1 + has_solution
     assert with_ghosts >= 3
+
+
+def test_the_plan_model_has_a_plan_as_short_as_the_optimum_however_few_moves_each_car_has():
+    chance, bounds_below = random.Random(0), 0
+    for board, optimum in deep_boards():
+        solver, moves = cp_model.CpSolver(), [chance.randint(1, 3) for _ in board.cars]
+        solver.parameters.num_workers, solver.parameters.cp_model_presolve = 1, False
+        solver.parameters.linearization_level = solver.parameters.cp_model_probing_level = 0
+        model = PlanModel(board, moves, ghosts=True, shorter_than=optimum + 1)
+        assert solver.solve(model.model) == cp_model.OPTIMAL, (board, moves)
+        if model.ghosts(values := list(solver.response_proto.solution)):
+            bounds_below += solver.objective_value < optimum
+        else:
+            assert verify(board, model.solution(values)).length == solver.objective_value == optimum
+    assert bounds_below >= 5
+
+
+def test_plan_finds_the_optimum_without_ghosts_if_each_car_has_the_moves_for_it():
+    for board, optimum in deep_boards()[::3]:
+        most = max(Counter(parse_move(move)[0] for move in solve(board, "bfs").moves).values())
+        assert solve(board, f"plan:moves={most},prove=false").length == optimum, board
 
 
 def test_plan_agrees_with_search():

@@ -17,7 +17,13 @@ from puzzlemill.search.walk import new_walker, random_solution
 _SHORT_SEARCH = 500_000
 _RESTARTS, _DETOURS = 24, 200
 _RANDOM_MOVES = 4_000_000
-_FIRST_NODES, _FIRST_EFFORT, _GROWTH = 1_000_000, 1.0, 4
+_FIRST_NODES, _FIRST_EFFORT, _GROWTH = 250_000, 0.25, 4
+_CHAINS_TURNS = 2
+"""So many of the search's turns are too short to be worth building `patterns`."""
+_NEAR = 2
+"""Within so many moves of the proof, the search gets its next turn's nodes at once."""
+_LAG = 2
+"""How many turns the search stays behind the plan model while its bound is lower."""
 _NO_ORTOOLS = "OR-Tools is not installed (pip install ortools; it may have no build for the newest Python)"
 
 
@@ -29,7 +35,7 @@ def plan(puzzle: RushHour, tracker: Tracker, *, moves: int, prove: bool) -> None
 
 
 def auto(puzzle: RushHour, tracker: Tracker) -> None:
-    """A short exact search, then a good solution, then two provers in turn, each given more while it is ahead.
+    """A short exact search, then a good solution, then two provers in turns that grow longer.
 
     Search wins where a few cars must move often, and the plan model where many move seldom.
     Only the search can count steps.
@@ -38,12 +44,13 @@ def auto(puzzle: RushHour, tracker: Tracker) -> None:
     if tracker.proved:
         return
     find_short_solution(puzzle, tracker)
-    search, planner = Search(puzzle, tracker), None
+    search, search_turn, planner = Search(puzzle, tracker), 0, None
     for turn in count():
-        if turn > 1:
+        if turn > 2:
             find_short_solution(puzzle, tracker, seed=turn)
-        if planner is None or search.bound >= planner.bound:
-            search.take_turn(turn)
+        while not tracker.proved and search.bound >= 0 and search_turn + _LAG * search.is_behind <= turn:
+            search.take_turn(search_turn)
+            search_turn += 1
         if tracker.proved:
             return
         if module := planner_for(puzzle, tracker):
@@ -91,15 +98,22 @@ class Search:
         self.bound = tracker.lower_bound or 1
         """What this search has shown by itself; -1 once it has run out of memory."""
 
+    @property
+    def is_behind(self) -> bool:
+        return self.bound < (self._tracker.lower_bound or 0)
+
     def take_turn(self, turn: int) -> None:
-        heuristic, most_nodes = PATTERNS if turn else CHAINS, _FIRST_NODES * _GROWTH**turn
+        heuristic, most_nodes = CHAINS if turn < _CHAINS_TURNS else PATTERNS, _FIRST_NODES * _GROWTH**turn
         tracker, bound, self.bound = self._tracker, self.bound, -1
         tracker.prover = "bfs"
         with as_memory_allows(tracker):
             space = heuristic.prepare(self._puzzle, tracker)
             if tracker.best is None:
                 breadth_first(prepare(self._puzzle, tracker), tracker, most_nodes=most_nodes)
-            while not tracker.proved and tracker.best and any_within(space, tracker, bound, most_nodes) is False:
+            while not tracker.proved and tracker.best:
+                is_near = len(tracker.best) - bound <= _NEAR
+                if any_within(space, tracker, bound, most_nodes * _GROWTH**is_near) is not False:
+                    break
                 bound += 1
                 tracker.raise_bound(bound)
             self.bound = max(bound, tracker.lower_bound or 0) if tracker.best is None else bound
