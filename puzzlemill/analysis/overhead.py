@@ -36,7 +36,7 @@ class _Stint(NamedTuple):
     def waits(self) -> Array:
         """From the submission until each slot began to solve. There are none if the worker had yet to start."""
         starts = np.sort((self.ends - self.solving)[np.isfinite(self.ends)])
-        return starts[: self.slots if self.worker_started < self.submitted else 0] - self.submitted
+        return np.asarray(starts[: self.slots if self.worker_started < self.submitted else 0] - self.submitted)
 
     def rates(self) -> Array:
         """Two rows: each chunk's overhead for a share, and its shares. A slot's first chunk follows no other.

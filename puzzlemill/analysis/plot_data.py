@@ -163,7 +163,9 @@ class Sweep:
         codes = [axis.codes[rows] for axis in self.axes.values()]
         cells = Groups(*codes)
         found = np.full([len(shares), *(len(axis.values) for axis in self.axes.values())], np.nan)
-        found[:, *(each[cells.first] for each in codes)] = cells.quantiles(self.trials["value"][rows], shares)
+        places = tuple(each[cells.first] for each in codes)
+        for layer, values in zip(found, cells.quantiles(self.trials["value"][rows], shares), strict=True):
+            layer[places] = values
         return found
 
 

@@ -50,7 +50,7 @@ class NodeStore:
         _plant(self.nodes, start)
 
     def __len__(self) -> int:
-        return self.nodes.used.item()
+        return int(self.nodes.used[0])
 
     def grow(self) -> None:
         """Make more room, or raise `Stopped` with the nodes unharmed."""

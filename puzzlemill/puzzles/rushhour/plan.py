@@ -13,7 +13,9 @@ from puzzlemill.puzzles.rushhour.rules import RushHour
 
 _POLL_SECONDS = 0.05
 _FIRST_MOVES, _NEW_MOVES = 2, 2
+"""How many moves each car has at first, and the fewest that a ghost gains for the next round."""
 _SLACK = 4
+"""A round takes any plan within so many moves of the bound, as showing that none is shorter would cost far more."""
 _BUILD_EFFORT = 0.1
 """What building and loading a model counts as, in CP-SAT's deterministic time."""
 
@@ -39,11 +41,13 @@ class Prover:
             effort -= self.solve_round()
 
     def solve_round(self) -> float:
-        """A plan that is little longer than the bound is taken as it comes: its ghosts are all that it is needed for."""
+        """Returns the effort that it took."""
         tracker, solver = self._tracker, _new_solver()
         tracker.prover = "plan"
         known = None if tracker.best is None else len(tracker.best)
-        enough = min((tracker.lower_bound or 0) + _SLACK, (known or math.inf) - 1)
+        enough = (tracker.lower_bound or 0) + _SLACK
+        if known:
+            enough = min(enough, known - 1)
         model = PlanModel(self._puzzle, self.moves, ghosts=True, at_least=enough, shorter_than=known)
         if _solve(model, solver, tracker):
             if (length := round(solver.objective_value)) > enough:

@@ -190,7 +190,7 @@ class RushHour(Rules[bytes]):
         size, exit, cars, walls, *metric = content.split()
         rows, cols = size.split("x")
         placed = tuple(map(_decode_car, cars.split(",")))
-        y_up, *names = json.loads(labels) if labels else [False]
+        y_up, *names = json.loads(labels) if labels else (False,)
         cells = () if walls == "-" else tuple([divmod(int(wall, 16), 16) for wall in walls.split(",")])
         return cls(
             rows=int(rows),
