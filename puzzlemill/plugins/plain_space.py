@@ -68,12 +68,8 @@ class _States(Callbacks):
 
     def expand(self, number: int) -> list[int]:
         """A search's time goes here, so it calls the user's functions bare, and looks for mistakes afterwards."""
-        (legal_moves, apply, is_goal, in_order), words, new, first = (
-            self._rules,
-            self._words,
-            self._new,
-            self._first_new,
-        )
+        legal_moves, apply, is_goal, in_order = self._rules
+        words, new, first = self._words, self._new, self._first_new
         state = new[number - first] if number >= first else self._old[number]
         number = first + len(new)
         try:
@@ -98,12 +94,15 @@ class _States(Callbacks):
 
     def search_breadth_first(self) -> None:
         """The new states are the queue, and in place of a word each has its parent."""
-        tracker, queue, done, depth, level_end = self._tracker, self._new, 0, 0, 0
+        tracker, queue = self._tracker, self._new
+        done = depth = level_end = check_at = 0
         while done < len(queue):
             if done == level_end:
                 depth, level_end = depth + 1, len(queue)
                 tracker.raise_bound(depth)
-            if not (count := min(*self.check(0), level_end - done, tracker.nodes_left)):
+            if done == check_at:
+                check_at += self.check(0)[0]
+            if not (count := min(check_at - done, level_end - done, tracker.nodes_left)):
                 raise Stopped(Status.GAVE_UP)
             if self._reach_goal(queue[done : done + count]):
                 tracker.offer_optimal(self._moves_to(queue[-1], depth))

@@ -100,7 +100,8 @@ def test_stats_compare_best_and_the_csv_equal_the_command_lines_and_work_by_keyb
     assert rows(page, "Stats") == printed(site, "stats", "--by", "solver", "--by", "divider", "--measure", "length")[0]
     go("Compare")
     send({"This": "tuning", "Against": str(DUEL)}, "Compare")
-    shown = rows(page, "Comparison") + rows(page, "Where the best solutions differ")
+    differing = [(*first.split("\n"), others) for first, *others in rows(page, "Where the best solutions differ")]
+    shown = rows(page, "Comparison") + [[name, *others, goal] for name, goal, others in differing]
     assert shown == [
         row for row in printed(site, "compare", "tuning", DUEL)[0] if row[0] != "Puzzle" and row[0][0] not in ":-"
     ]

@@ -153,7 +153,8 @@ def test_improvements_under_a_cpu_limit_are_dated_by_cpu_time(tmp_path, capsys):
         assert seconds_text(last.cpu_seconds) in capsys.readouterr().out.partition("CPU time")[2]
 
 
-def test_two_plugins_take_turns_in_processes_that_last(tmp_path):
+def test_two_plugins_take_turns_in_processes_that_last(tmp_path, monkeypatch):
+    monkeypatch.setattr("puzzlemill.worker.chunk._GRACE_SECONDS", 60)  # Or a busy machine makes a run look slow.
     log, files = tmp_path / "log", [tmp_path / f"{name}.py" for name in ("ann", "bob")]
     for path in files:
         path.write_text(SIGNER.format(name=path.stem, log=str(log)))

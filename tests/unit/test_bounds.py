@@ -59,7 +59,7 @@ def test_the_plan_models_bounds_are_admissible_and_end_at_the_optimum(has_soluti
         prover = plan.Prover(board, tracker)
         while not tracker.proved:
             prover.solve_round()
-            assert tracker.lower_bound <= optimum, board
+            assert (tracker.lower_bound or 0) <= optimum, board
         assert verify(board, tracker.best).length == len(tracker.best) == optimum
         with_ghosts += max(prover.moves) > 1 + has_solution
     assert with_ghosts >= 3

@@ -57,7 +57,7 @@ def test_manhattan_distance_expands_our_nodes_with_any_parameter_and_a_mistake_n
         puzzle.start, "manhattan"
     )
     assert solve(puzzle, "astar:heuristic=mine,fault=4", node_limit=500).status == "gave_up"
-    for fault, cause in {1: "IndexError", 2: "IndexError", 3: "divide by zero", 5: "nan", 6: "-inf"}.items():
+    for fault, cause in {1: "IndexError", 2: "IndexError", 3: "ZeroDivisionError", 5: "nan", 6: "-inf"}.items():
         result = solve(puzzle, f"ida:heuristic=mine,fault={fault}")
         assert (result.status, result.moves) == ("error", None)
         assert result.error.startswith(line_of(mine, 7 if fault < 4 else 0))

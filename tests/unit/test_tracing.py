@@ -40,7 +40,7 @@ def test_a_whole_trace_leaves_the_nodes_that_the_real_solver_leaves(family, spec
     puzzle, stores = PUZZLES[family](), []
     spec = "ida:heuristic=manhattan" if (family, spec) == ("tiles", "ida") else spec
     make = nodes.NodeStore.__init__
-    monkeypatch.setattr(nodes.NodeStore, "__init__", lambda self, *given: stores.append(self) or make(self, *given))
+    monkeypatch.setattr(nodes.NodeStore, "__init__", lambda self, *a, **k: stores.append(self) or make(self, *a, **k))
     real = puzzlemill.solve(puzzle, spec, seed=7)
     real_store, found = stores[-1], traced(puzzle, spec)
     assert (found.ended, len(found.expansions), found.length) == (True, real.expanded, real.length)
