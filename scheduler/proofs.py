@@ -3,7 +3,7 @@
 The proof is taken out of its run's row, so no query has to allow for it, and pruning the solution can't bring it back.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, ScalarSelect, case, delete, func, select, text, true, update
@@ -34,10 +34,7 @@ def refutation_of(run: Any) -> ScalarSelect[str | None]:
 
 def withdraw_false_proofs(connection: Connection, batches: Sequence[int]) -> None:
     """From the finished runs, of any batch, on these batches' puzzles. Each keeps its solution, and gets an error."""
-    puzzles, moves = select(SourceRow.puzzle_id).where(SourceRow.batch_id.in_(batches)), refutation_of(RunRow)
-    query = select(RunRow.id, RunRow.status, RunRow.optimal, RunRow.length, RunRow.lower_bound, moves.label("shorter"))
-    proofs = query.where(text(f"({HAS_PROOF})"), RunRow.puzzle_id.in_(puzzles), RunRow.status.not_in(UNFINISHED))
-    for run in connection.execute(proofs.where(moves.is_not(None)).order_by(RunRow.id)).all():
+    for run in _refuted_runs(connection, batches):
         unsolvable, bound = run.status == Status.UNSOLVABLE, run.length if run.optimal else run.lower_bound
         error = Findings(run.shorter.split(), bound, unsolvable).contradiction
         left = {"status": Status.ERROR if unsolvable else run.status, "optimal": False, "lower_bound": None}
@@ -46,3 +43,14 @@ def withdraw_false_proofs(connection: Connection, batches: Sequence[int]) -> Non
         for table in (SplitRow, PartRow):  # A retry must not go on from them.
             connection.execute(delete(table).where(table.run_id == run.id))
         events.warning(false_proof_note(run.id, str(error)))
+
+
+def _refuted_runs(connection: Connection, batches: Sequence[int]) -> Iterator[Any]:
+    """Puzzle by puzzle. PostgreSQL may not have seen the new proofs yet, and would plan a join for next to none."""
+    moves = refutation_of(RunRow)
+    query = select(RunRow.id, RunRow.status, RunRow.optimal, RunRow.length, RunRow.lower_bound, moves.label("shorter"))
+    refuted = query.where(text(f"({HAS_PROOF})"), RunRow.status.not_in(UNFINISHED), moves.is_not(None))
+    puzzle = select(SourceRow.puzzle_id).where(SourceRow.batch_id.in_(batches)).distinct().subquery().c.puzzle_id
+    first = refuted.with_only_columns(RunRow.id).where(RunRow.puzzle_id == puzzle).limit(1).scalar_subquery()
+    for id in connection.scalars(select(puzzle).where(first.is_not(None)).order_by(puzzle)).all():
+        yield from connection.execute(refuted.where(RunRow.puzzle_id == id).order_by(RunRow.id)).all()

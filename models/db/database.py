@@ -48,8 +48,11 @@ _POSTGRESQL_DEFAULTS = {
     "keepalives_count": "3",
     "tcp_user_timeout": "30000",
 }
-_POSTGRESQL_BEGIN = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '10s'"
-"""One round trip. Without the timeout, a frozen process would keep its runs locked beyond their lease."""
+_POSTGRESQL_BEGIN = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '10s'; SET LOCAL jit = off"
+"""One round trip. Without the timeout, a frozen process would keep its runs locked beyond their lease.
+
+Compiling a statement on many rows takes longer than running it.
+"""
 _FAULTY_SQLSTATES = ("0A", "21", "22", "42", "54")
 """PostgreSQL's classes of errors for what is unsupported, miscounted, out of range, misspelt or too large."""
 _NO_PRIVILEGE = "42501"

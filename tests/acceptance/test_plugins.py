@@ -133,7 +133,7 @@ def test_own_family_is_solved_on_a_worker_and_listed_without_its_plugin(cluster)
     assert "pancakes, 1x5" in cluster.run("show", records[0]["run"]).stdout
     assert "3 1 5 2 4" in cluster.run("show", records[0]["run"], *PANCAKES).stdout
     solvers = ("--solver", "astar:heuristic=fast-pushes", "--solver", "answerer")
-    level = cluster.write("level.txt", (EXAMPLES / "sokoban.txt").read_text().split("\n\n")[2])
+    level = cluster.write("level.txt", (EXAMPLES / "sokoban.txt").read_text().split("\n\n")[1])
     records = cluster.records("submit", level, *SOKOBAN, *ANSWERER, *solvers)
     assert [(record["status"], record["length"]) for record in records] == [("solved", 12)] * 2
 

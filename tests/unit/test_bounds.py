@@ -50,7 +50,7 @@ def deep_boards():
 
 @pytest.mark.parametrize("has_solution", [False, True])
 def test_the_plan_models_bounds_are_admissible_and_end_at_the_optimum(has_solution, monkeypatch):
-    monkeypatch.setattr(plan, "_FIRST_MOVES", 1 + has_solution)
+    monkeypatch.setattr(plan, "_FIRST_MOVES", 1)
     with_ghosts = 0
     for board, optimum in deep_boards()[has_solution::3]:
         tracker = Tracker()
@@ -61,7 +61,7 @@ def test_the_plan_models_bounds_are_admissible_and_end_at_the_optimum(has_soluti
             prover.solve_round()
             assert (tracker.lower_bound or 0) <= optimum, board
         assert verify(board, tracker.best).length == len(tracker.best) == optimum
-        with_ghosts += max(prover.moves) > 1 + has_solution
+        with_ghosts += max(prover.moves) > 1
     assert with_ghosts >= 3
 
 
