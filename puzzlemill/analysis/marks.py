@@ -126,7 +126,7 @@ def mark_sheet(database: Database, batches: Sequence[int], weights: Sequence[tup
     )
     runs = [run for run in runs if run.plugin] or runs
     hand_ins = {(run.spec, board_of[run.source_id]): run.version for run in runs}
-    counted = {spec: [list[_Run]() for _ in boards] for spec, _ in hand_ins}
+    counted = {spec: [list[_Run]() for _ in boards] for spec in dict.fromkeys(run.spec for run in runs)}
     for run in runs:
         board = board_of[run.source_id]
         if run.version == hand_ins[run.spec, board] and run.status not in NO_VERDICT:
