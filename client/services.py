@@ -15,7 +15,7 @@ from puzzlemill.models.db.urls import mask
 from puzzlemill.scheduler.settings import DEFAULT_QUEUE, Settings
 
 if TYPE_CHECKING:
-    from puzzlemill.cluster.lifecycle import Cluster
+    from puzzlemill.worker.cluster.lifecycle import Cluster
 
 __all__ = ["Settings", "load_addons", "mask", "run_worker", "start_cluster", "stored_names", "upgrade_database"]
 
@@ -67,7 +67,7 @@ def run_worker(
 
 def start_cluster(folder: str | os.PathLike[str], *, listen: str | None = None, workers: int = 0) -> "Cluster":
     """As `puzzlemill cluster start`, for the length of a `with` block. Give its `file` to `connect`."""
-    from puzzlemill.cluster.lifecycle import Cluster
+    from puzzlemill.worker.cluster.lifecycle import Cluster
 
     return Cluster(Path(checked("folder", path, folder)), listen, checked("workers", whole(0), workers))
 

@@ -5,8 +5,8 @@ import signal
 
 import pytest
 
-from puzzlemill.cluster.servers import MissingProgramError
 from puzzlemill.models.db.schema import open_database
+from puzzlemill.worker.cluster.servers import MissingProgramError
 from tests.support.mill import ROOT, Mill
 from tests.support.samples import PLUGINS
 from tests.support.services import MissingService, PostgreSQL, Redis

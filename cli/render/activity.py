@@ -4,15 +4,14 @@ from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
 
-from puzzlemill.analysis.run_text import batch_table, running_table
-from puzzlemill.analysis.text_table import Aside, Number, Phrase, TextCell, TextTable, Word
+from puzzlemill.analysis.run_text import batch_table, running_table, worker_table
 from puzzlemill.cli.render.output import print_records
 from puzzlemill.cli.render.terminal import note, print_table
 from puzzlemill.client.connection import Client
 from puzzlemill.client.records import Activity, Progress
-from puzzlemill.core.units import count_text
 
 _SHOWN_RUNS = 10
+_OWN_FIELDS = ("name", "host", "processor", "version", "slots", "queues", "plugins", "started_at")
 
 
 def print_batches(client: Client, batches: Sequence[Progress], style: str) -> None:
@@ -27,14 +26,11 @@ def _local_time(moment: datetime) -> str:
     return f"{moment.astimezone():%Y-%m-%d %H:%M}"
 
 
-_OWN_FIELDS = ("name", "host", "processor", "version", "slots", "queues", "plugins", "started_at")
-_RUNS_A_WORKER = 4
-
-
 def print_workers(workers: Sequence[Activity], style: str) -> None:
     fields = [*_OWN_FIELDS, "busy", "batches", "runs", "runs_per_second"]
     empty = "No worker is alive. Start one with: puzzlemill worker"
-    print_records(style, fields, workers, _worker_table, empty=empty, as_dict=_worker_record)
+    table = partial(worker_table, moment_text=_local_time)
+    print_records(style, fields, workers, table, empty=empty, as_dict=_worker_record)
 
 
 def _worker_record(activity: Activity) -> dict[str, object]:
@@ -44,22 +40,3 @@ def _worker_record(activity: Activity) -> dict[str, object]:
         "runs": [run for _, run in activity.running],
         "runs_per_second": activity.runs_per_second,
     }
-
-
-def _worker_table(workers: Sequence[Activity]) -> TextTable:
-    return TextTable([_worker_row(each) for each in workers])
-
-
-def _worker_row(activity: Activity) -> list[TextCell]:
-    worker, running = activity.worker, activity.running
-    shown = [f"run {run} of batch {batch}" for batch, run in running[:_RUNS_A_WORKER]]
-    return [
-        Phrase("Worker", worker.name),
-        Word("Version", worker.version),
-        Phrase("Queues", ", ".join(worker.queues) or "(local pool)"),
-        Phrase("Plug-ins", ", ".join(worker.plugins)),
-        Number("Busy", f"{len(running)}/{worker.slots}"),
-        Number("Runs/s", count_text(activity.runs_per_second)),
-        Phrase("Running", ", ".join(shown + ["…"] * (len(running) > _RUNS_A_WORKER))),
-        Aside("Started", _local_time(worker.started_at)),
-    ]

@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 
 from puzzlemill.analysis.marks import marks_table
 from puzzlemill.analysis.measures import MEASURES
-from puzzlemill.analysis.run_text import batch_table, running_table
+from puzzlemill.analysis.run_text import batch_table, running_table, worker_table
 from puzzlemill.analysis.summary import Selection, Summary
 from puzzlemill.analysis.table_order import Order
 from puzzlemill.client.batch import Batch
@@ -114,7 +114,7 @@ def cancel(batch: int) -> ResponseReturnValue:
 
 @routes.get("/workers")
 def workers() -> str:
-    return render_template("workers.html", workers=client().workers())
+    return render_template("workers.html", table=worker_table(client().workers(), moment_text))
 
 
 def find_batch(batch: int) -> Batch:

@@ -1,4 +1,4 @@
-"""Runs in words, for the terminal and the web page: one run's figures, and tables of runs, batches and bests."""
+"""Runs in words, for the terminal and the web page: one run, and tables of runs, batches, workers and bests."""
 
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
@@ -10,8 +10,10 @@ from puzzlemill.models.queries.batches import Iteration, Progress
 from puzzlemill.models.queries.best import Best
 from puzzlemill.models.queries.history import RunRecord
 from puzzlemill.models.queries.record import Record, timestamp
+from puzzlemill.models.queries.workers import Activity
 
 _SHOWN_MOVES = 60
+_RUNS_A_WORKER = 4
 _COUNTERS = ("expanded", "generated")
 _STOPPED_BY = {
     "time": "its time limit",
@@ -99,6 +101,25 @@ def batch_table(batches: Sequence[Progress], moment_text: Callable[[datetime], s
         for batch in batches
     ]
     return TextTable(rows)
+
+
+def worker_table(workers: Sequence[Activity], moment_text: Callable[[datetime], str]) -> TextTable:
+    def row(activity: Activity) -> list[TextCell]:
+        worker, running = activity.worker, activity.running
+        runs = [f"run {run} of batch {batch}" for batch, run in running[:_RUNS_A_WORKER]]
+        more = ["…"] * (len(running) > _RUNS_A_WORKER)
+        return [
+            Phrase("Worker", worker.name, detail=worker.processor),
+            Word("Version", worker.version),
+            Phrase("Queues", ", ".join(worker.queues) or "(local pool)"),
+            Phrase("Plug-ins", ", ".join(worker.plugins)),
+            Number("Busy", f"{len(running)}/{worker.slots}", share=len(running) / (worker.slots or 1)),
+            Number("Runs/s", count_text(activity.runs_per_second)),
+            Phrase("Running", ", ".join(runs + more), link=("batch", running[0][0]) if running else None),
+            Word("Started", moment_text(worker.started_at)),
+        ]
+
+    return TextTable(list(map(row, workers)))
 
 
 def running_table(found: Sequence[tuple[RunRecord, Iteration | None]], *, with_batch: bool = False) -> TextTable:

@@ -254,7 +254,7 @@ def test_batch_is_watched_to_its_end_without_reloading(page, site):
     page.get_by_label("Parameters").fill("only=3")
     solve(page, "gated")
     expect(page.locator(".progress")).to_contain_text("3 of 4 runs done")
-    assert "1 of 1" in fetch(f"{site.url}/workers", **BEARER)[1]
+    assert "1/1" in fetch(f"{site.url}/workers", **BEARER)[1]
     site.write("gate", "")
     expect(page.locator(".progress")).to_contain_text("finished")
     page.get_by_role("img", name="Restart lengths").evaluate("(image) => image.decode()")

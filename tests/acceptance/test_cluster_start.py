@@ -20,11 +20,11 @@ import redis
 
 import puzzlemill
 from puzzlemill.client.options import make_request
-from puzzlemill.cluster import folder_lock, servers
 from puzzlemill.core.system import resources
 from puzzlemill.core.system.environment import without_secrets
 from puzzlemill.models.db.cluster_file import ClusterFile
 from puzzlemill.scheduler.settings import Settings
+from puzzlemill.worker.cluster import folder_lock, servers
 from puzzlemill.worker.process.plugin_probe import entrants_of
 from tests.support.audit import audited, processes_in
 from tests.support.in_process import command

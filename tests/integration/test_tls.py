@@ -2,8 +2,8 @@
 
 import subprocess
 
-from puzzlemill.cluster.servers import Certificate
 from puzzlemill.scheduler.broker import CeleryApp
+from puzzlemill.worker.cluster.servers import Certificate
 from tests.support.mill import Mill
 from tests.support.samples import ONE_MOVE
 from tests.support.services import PostgreSQL, Redis, program

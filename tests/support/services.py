@@ -11,9 +11,9 @@ from urllib.parse import quote
 
 import redis
 
-from puzzlemill.cluster import servers
-from puzzlemill.cluster.servers import free_port
 from puzzlemill.models.db.schema import open_database
+from puzzlemill.worker.cluster import servers
+from puzzlemill.worker.cluster.servers import free_port
 
 __all__ = ["MissingService", "PgBouncer", "PostgreSQL", "Redis", "free_port", "postgresql_program", "program", "until"]
 

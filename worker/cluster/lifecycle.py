@@ -13,9 +13,6 @@ from typing import Any, Self
 
 import psutil
 
-from puzzlemill.cluster import servers
-from puzzlemill.cluster.folder_lock import locked
-from puzzlemill.cluster.servers import LOOPBACK, Certificate, Daemon, PgBouncer, PostgreSQL, Redis, kept_password
 from puzzlemill.core.errors import PuzzlemillError, UsageError
 from puzzlemill.core.system import events
 from puzzlemill.models.db.cluster_file import (
@@ -26,6 +23,9 @@ from puzzlemill.models.db.cluster_file import (
     ClusterAccess,
     ClusterFile,
 )
+from puzzlemill.worker.cluster import servers
+from puzzlemill.worker.cluster.folder_lock import locked
+from puzzlemill.worker.cluster.servers import LOOPBACK, Certificate, Daemon, PgBouncer, PostgreSQL, Redis, kept_password
 
 _DIRECT_CONNECTIONS = 2200
 """Without PgBouncer: enough for 1,000 workers of one slot, which have two each, and for the commands."""
