@@ -14,6 +14,8 @@ from puzzlemill.core.system.cache import cache_folder
 from tests.support.mill import Mill
 from tests.support.services import PostgreSQL, Redis
 
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed copy does not compile its source at each start.
+
 
 def corpus(name: str) -> Path:
     if "PUZZLEMILL_CORPUS" not in os.environ:

@@ -44,7 +44,6 @@ def compare(mills: list[Mill], rounds: int, measure: Callable[[Mill], tuple[floa
 
 def warm(mills: list[Mill]) -> None:
     for mill in mills:
-        mill.environment.pop("PYTHONDONTWRITEBYTECODE", None)
         mill.write("board.txt", BOARD)
         mill.write("solution.txt", SOLUTION)
         mill.run("submit", "board.txt")
