@@ -11,7 +11,7 @@ _CLAIMS_A_SECOND, _CROWD_SECONDS = 125, 8.0
 """Among many slots, chunks grow until all of them together claim this often, or until a chunk takes this long."""
 _OVERHEAD_SHARE, _MOST_STRETCH = 0.03, 2.25
 """While claiming and recording would take more than this share of a chunk's time, it is up to so many times longer."""
-_MOST_RUNS, _MOST_GROWTH = 4000, 4
+_MOST_RUNS, _MOST_GROWTH = 2000, 4
 _SLICE_SECONDS = 1.0
 
 

@@ -222,5 +222,5 @@ def _sqlite_engine(url: URL, file: Path | None) -> Engine:
             lambda error: _code(error) == sqlite3.SQLITE_BUSY, lambda: open_sqlite(file), seconds=_SWITCH_SECONDS
         )
 
-    pool: dict[str, Any] = {"max_overflow": -1} if file else {"poolclass": StaticPool}
+    pool: dict[str, Any] = {"max_overflow": -1, "pool_use_lifo": True} if file else {"poolclass": StaticPool}
     return create_engine(url, creator=connect, **pool)

@@ -16,7 +16,7 @@ from sqlalchemy import Connection, Row, Select, column, insert, label, select, t
 Columns = TypeVarTuple("Columns")
 
 _BUSY_SECONDS = 120
-_SETTINGS = ("journal_mode = DELETE", "synchronous = EXTRA", "foreign_keys = ON", "cache_size = -16384")
+_SETTINGS = ("journal_mode = DELETE", "synchronous = EXTRA", "foreign_keys = ON", "cache_size = -8192")
 
 
 def open_sqlite(file: Path | None) -> sqlite3.Connection:
