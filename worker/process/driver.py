@@ -14,6 +14,7 @@ from puzzlemill.core.solving.limits import UNLIMITED
 from puzzlemill.core.solving.parts import Split
 from puzzlemill.core.solving.result import Improvement, Result, Status, StoppedBy
 from puzzlemill.core.system import events, process_tree
+from puzzlemill.core.system.resources import core_of
 from puzzlemill.scheduler.running.run_spec import Outcome, RunSpec
 from puzzlemill.worker.process.child import MOST_CHILDREN, Child, ChildDied, Pool
 from puzzlemill.worker.process.protocol import (
@@ -56,6 +57,7 @@ class Driver:
         self._may_burst = self._in_bursts = False
         """Whether this chunk's runs may be reported in bursts, and whether those under way are."""
         self._loading = Stopwatch()
+        self._core: int | None = None
         self.watch: Watch | None = None
         """None until a solver process has been given the current run."""
 
@@ -156,7 +158,7 @@ class Driver:
         self.watch = Watch(ready.pid, self._chunk.limits, baseline, self._child.cpu_spent)
         self._child.output.start_over()
         self._in_bursts = self._may_burst and load == _BUILT_IN and len(runs) > 1
-        self._child.send(self._chunk._replace(runs=runs, in_bursts=self._in_bursts))
+        self._child.send(self._chunk._replace(runs=runs, in_bursts=self._in_bursts, core=self._core))
         return []
 
     def _loading_error(self, ready: Ready, plugins: list[Description]) -> str | None:
@@ -219,6 +221,7 @@ class Driver:
             self._child = self.watch = None
             if self._chunk.ends_with(result.moves, result.stopped_by):
                 self.runs.clear()
+            self._core = core_of(child.ready.pid) if child.ready and self.runs else None
         parts = Split(*ending.remaining_parts) if ending.remaining_parts and run.in_parts and not result.error else None
         fault = ending.worker_fault and bool(result.error)
         return _outcome(run, result, improvements)._replace(worker_fault=fault, remaining_parts=parts)

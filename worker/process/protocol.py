@@ -52,6 +52,8 @@ class SolveRuns(NamedTuple):
     batch: int = 0
     in_bursts: bool = False
     """Whether the results of quick runs may be held back for a moment, and sent together as a `Burst`."""
+    core: int | None = None
+    """The one to begin on: the process that had the last turn has just left it."""
 
     def ends_with(self, moves: list[str] | None, stopped_by: StoppedBy | None = None) -> bool:
         """Whether no run is to follow one with this solution."""
@@ -69,7 +71,7 @@ def _unpickle_chunk(runs: list[tuple[Any, ...]], *others: Any) -> SolveRuns:
 
 class Cancel(NamedTuple):
     run: int
-    """It does nothing unless this run is under way."""
+    """It is stopped if it is under way. If a later one is, that may be the last before the next order."""
 
 
 class BestOfBatch(NamedTuple):

@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import os
+import select
 import socket
 import tempfile
 import threading
@@ -18,6 +19,7 @@ from puzzlemill.core.errors import PuzzlemillError
 from puzzlemill.core.puzzle.rules import Puzzle
 from puzzlemill.core.solving.result import Result, Status
 from puzzlemill.core.system import process_tree
+from puzzlemill.core.system.resources import move_to
 from puzzlemill.plugins import loading
 from puzzlemill.plugins.entrants.running import PythonEntrant, load_entrant
 from puzzlemill.plugins.guards import StillLoading, interrupted_by
@@ -115,6 +117,7 @@ class _Server:
 
     def solve_chunk(self, chunk: SolveRuns) -> bool:
         """False if this process must retire."""
+        move_to(chunk.core)
         quick = QuickRuns(self._link)
         for number, (spec, puzzle) in enumerate(_with_puzzles(chunk), 1):
             search = self._searches.get(spec.solver.name)
@@ -139,7 +142,8 @@ class _Server:
                 with suppress(OSError):
                     os.write(self._output, END_OF_RUN)
             retiring = self._is_spoiled(subprocesses, search, result) or tracker.worker_fault
-            going_on = has_next and not retiring and not chunk.ends_with(result.moves, result.stopped_by)
+            ends_chunk = retiring or chunk.ends_with(result.moves, result.stopped_by)
+            going_on = has_next and not (ends_chunk or self._has_order())
             improvements = tracker.improvements if result.solve_seconds >= _SHORT_RUN_SECONDS else ()
             ending = Ending(
                 values_of(result),
@@ -158,6 +162,10 @@ class _Server:
     def close(self) -> None:
         if self._entrant:
             self._entrant.close()
+
+    def _has_order(self) -> bool:
+        """A short run never listens, so a cancel may be waiting."""
+        return bool(select.select([self._link], [], [], 0)[0])
 
     def _is_spoiled(self, subprocesses: Subprocesses | None, search: Search | None, result: Result) -> bool:
         """Whether users' code has left something behind in the last run."""
