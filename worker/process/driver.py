@@ -62,17 +62,10 @@ class Driver:
         """None until a solver process has been given the current run."""
 
     def begin(self, chunk: SolveRuns) -> None:
-        """The runs keep their order, so that solvers which are compared share the machine's load.
-
-        If they need more processes than a slot keeps, each plug-in's runs are done together instead.
-        """
-        turns: dict[Load, list[RunSpec]] = {}
-        self._chunk, self._may_burst = chunk, True
-        for run in chunk.runs:
-            turns.setdefault(self._load_for(run), []).append(run)
-        fits = len(turns) <= MOST_CHILDREN
-        self.runs = deque(chunk.runs if fits else (run for turn in turns.values() for run in turn))
-        self._pool.in_use = set(turns) if fits else set()
+        """The runs keep their order, so that solvers which are compared share the machine's load."""
+        self._chunk, self._may_burst, self.runs = chunk, True, deque(chunk.runs)
+        loads = set(map(self._load_for, chunk.runs))
+        self._pool.in_use = loads if len(loads) <= MOST_CHILDREN else set()
         self._child = self.watch = None
 
     def step(self, outcomes: list[Outcome], *, wait: bool) -> None:
