@@ -9,7 +9,6 @@ from typing import Any
 
 import puzzlemill
 from benchmarks.harness import main, report
-from puzzlemill.analysis.inference import LEVEL
 from puzzlemill.analysis.measures import MEASURES
 from puzzlemill.client.batch import Batch
 from puzzlemill.client.connection import Client
@@ -29,10 +28,10 @@ import random
 import puzzlemill
 
 @puzzlemill.solver("{name}", randomised=True)
-def wander(puzzle, run, passes=2):
+def wander(puzzle, run, passes=2, dice="{name}"):
     """Grow a random tree of states to the goal. Every pass does the same work again."""
     for _ in range(passes):
-        chance = random.Random(f"{name} {{run.seed}} {{puzzle.start}}")
+        chance = random.Random(f"{{dice}} {{run.seed}} {{puzzle.start}}")
         paths, frontier = {{puzzle.start: []}}, [puzzle.start]
         while not puzzle.is_goal(state := frontier.pop(chance.randrange(len(frontier)))):
             run.expanded += 1
@@ -70,8 +69,7 @@ def count(mill: Client, way: str, a: str, b: str, *batches: list[Batch], slower:
     for measure in ("time", "cpu") if slower else MEASURES:
         found = [mill.compare(a, b, batch=list(own), measure=measure) for own in zip(*batches, strict=True)]
         assert all(each.a_samples for each in found)
-        different = [each for each in found if each.p_value is not None and each.p_value < LEVEL]
-        alarms[measure] = sum(not slower or (each.effect or 0) > 0 for each in different)
+        alarms[measure] = sum(each.winner in ([a] if slower else [a, b]) for each in found)
     measured = ", ".join(f"{measure} {times}" for measure, times in alarms.items()) + f" of {len(TRIALS)}"
     if slower:
         report(way, measured, "95 or more", min(alarms.values()) >= 95)
@@ -93,17 +91,23 @@ def built_in() -> None:
         count(mill, "astar, two batches", a, b, *(finished(submit, each, rerun=True) for each in (a, b)))
 
 
-def plugins() -> None:
-    boards = [[shuffled(f"{trial} {number}", 2, 3) for number in range(20)] for trial in TRIALS]
-    with working(["ann", "bob"]) as (mill, catalogue):
+@contextmanager
+def wandering(*names: str, boards: int = 20) -> Iterator[tuple[Client, Callable[..., Batch]]]:
+    """A client, and what submits a trial. It has the catalogue at hand, since `submit` would load the files again."""
+    with working(names) as (mill, catalogue):
 
         def submit(trial: int, **options: Any) -> Batch:
-            """With the catalogue at hand, since `submit` would load the files again for each batch."""
-            sources = (Source(puzzle=board, path="boards", index=1, name=None, format="") for board in boards[trial])
+            puzzles = (shuffled(f"{trial} {number}", 2, 3) for number in range(boards))
+            sources = (Source(puzzle=puzzle, path="boards", index=1, name=None, format="") for puzzle in puzzles)
             batch = mill.start(Plan(make_request(seed=trial, **options), catalogue), sources)
             assert batch
             return batch
 
+        yield mill, submit
+
+
+def plugins() -> None:
+    with wandering("ann", "bob") as (mill, submit):
         count(mill, "two plug-ins, one batch", "ann", "bob", finished(submit, "ann", "bob"))
         count(mill, "two plug-ins, one batch, listed in reverse", "ann", "bob", finished(submit, "bob", "ann"))
         count(mill, "two plug-ins, two batches", "ann", "bob", finished(submit, "ann"), finished(submit, "bob"))
@@ -111,5 +115,13 @@ def plugins() -> None:
         count(mill, "1.5 times the work, one batch", "ann", slow, finished(submit, "ann", slow), slower=True)
 
 
+def twins() -> None:
+    """With the same dice, the copies do the very same work, so a test sees the least difference between processes."""
+    for names, boards in (("ann", "bob"), 20), (("ann", "bob"), 300), (("ann", "bob", "cy", "di", "ed"), 20):
+        with wandering(*names, boards=boards) as (mill, submit):
+            a, b, *others = (f"{name}:dice=same" for name in names)
+            count(mill, f"{len(names)} twins, {boards} boards", a, b, finished(submit, a, b, *others))
+
+
 if __name__ == "__main__":
-    main({"built-in": built_in, "plugins": plugins})
+    main({"built-in": built_in, "plugins": plugins, "twins": twins})

@@ -86,6 +86,8 @@ class Comparison(Record):
     """Like every `_low` and `_high`, a 95% interval."""
     verdict: str
     """The conclusion, in words."""
+    winner: str | None
+    """The side that the verdict calls better."""
     unit: str
     """What the samples are: each side's median on a `puzzle`, or a `run` on the only puzzle."""
     a_samples: int
@@ -177,10 +179,11 @@ def comparison_of(
     if effort:
         rounds = at_equal_effort(database, runs, effort)
         remarks += unfilled_rounds(runs, rounds, sides, effort)
-        if len(runs) and not together:
-            remarks.append("The sides ran in different batches, so other loads may have affected their CPU times.")
         rounds = on_shared_puzzles(rounds)
         pairs, samples = pairs_of(median_rounds(rounds)), samples_of(rounds, chosen)
+        if not (together or _outweighs_load(database, runs, effort, samples.leader)):
+            doubt = "They ran in different batches, and it does not lead with half the time. Submit both in one batch."
+            samples = replace(samples, doubt=doubt)
     else:
         remarks += unequal_effort(runs, sides) if chosen is LENGTH else ()
         on_load = depends_on_load(runs, chosen)
@@ -202,11 +205,20 @@ def comparison_of(
         differences=list(_differences(database, pairs, sides, limit)),
         measure=chosen.name,
         verdict=f"Each side gets {seconds_text(effort)} of CPU time. {verdict}" if effort else verdict,
+        winner=None if samples.winner is None else sides[samples.winner].name,
         **_distributions(samples, chosen),
         side_by_side=together,
         runs_apart=len(runs) - len(timed),
         effort=effort,
     )
+
+
+def _outweighs_load(database: Database, runs: RunColumns, effort: float, leader: int | None) -> bool:
+    """Whether that side still leads with half the effort. A second of CPU time does less work on a busy machine."""
+    if leader is None:
+        return False
+    rounds = at_equal_effort(database, runs, np.where(runs["side"] == leader, effort / 2, effort))
+    return samples_of(on_shared_puzzles(rounds), LENGTH).leader == leader
 
 
 def _with_sides(database: Database, runs: RunColumns, a: Side, b: Side) -> RunColumns:

@@ -1,6 +1,6 @@
 """The values that `compare` tests, and what the test says of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +10,9 @@ from puzzlemill.analysis.measures import EXPANDED, LENGTH, Measure
 from puzzlemill.analysis.run_columns import RunColumns
 from puzzlemill.core.solving.result import Status
 from puzzlemill.core.units import plural
+
+_LEAST_SPEEDUP = 1.05
+"""Two processes with the same code can differ in speed by 2% for as long as they live. Many puzzles would show that."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +26,17 @@ class Samples:
     """Left out, so that both sides have equally many on each puzzle."""
     apart: bool = False
     """Whether the values depend on the load, and were not taken side by side. There is then no test."""
+    doubt: str = ""
+    """Why the machine may explain a difference that chance does not."""
+
+    @property
+    def leader(self) -> int | None:
+        """The side that the test puts ahead, if it finds a difference."""
+        return int(self.test.effect <= 0) if self.test and self.test.p_value < inference.LEVEL else None
+
+    @property
+    def winner(self) -> int | None:
+        return None if self.doubt else self.leader
 
 
 def samples_of(runs: RunColumns, measure: Measure) -> Samples:
@@ -31,9 +45,20 @@ def samples_of(runs: RunColumns, measure: Measure) -> Samples:
     if measure is LENGTH:
         runs = runs.take(~np.isin(runs["puzzle_id"], runs["puzzle_id"][runs.has_status(Status.UNSOLVABLE)]))
     runs = runs.take(~np.isnan(runs["value"]))
-    if len(runs) and np.ptp(runs["puzzle_id"]) == 0:
-        return _of_one_puzzle(runs, measure)
-    return _of_puzzles(_trials(runs, runs["seed"]), measure)
+    one_puzzle = len(runs) and np.ptp(runs["puzzle_id"]) == 0
+    samples = _of_one_puzzle(runs, measure) if one_puzzle else _of_puzzles(_trials(runs, runs["seed"]), measure)
+    if measure.is_clock and samples.leader is not None and _mean_factor(samples, measure) < _LEAST_SPEEDUP:
+        doubt = f"That is under {_LEAST_SPEEDUP - 1:.0%} on average, and two copies of one solver can differ as much."
+        return replace(samples, doubt=doubt)
+    return samples
+
+
+def _mean_factor(samples: Samples, measure: Measure) -> float:
+    """Between the sides' geometric means. No answer counts as ten times the worst value."""
+    values = np.concatenate([samples.a, samples.b])
+    worst = 10 * values[values < np.inf].max(initial=measure.least)
+    a, b = (np.log(side.clip(measure.least, worst)).mean() for side in (samples.a, samples.b))
+    return float(np.exp(abs(a - b)))
 
 
 def _trials(runs: RunColumns, seeds: Array) -> RunColumns:
@@ -124,8 +149,10 @@ def verdict_of(a: str, b: str, samples: Samples, measure: Measure) -> str:
     if test is None:
         return "One run of each on one puzzle can't be tested; add puzzles, or restarts."
     evidence = f"{test.name} test, {_p_text(test.p_value)}"
-    if test.p_value < inference.LEVEL:
-        (better, ours), (worse, theirs) = ((a, samples.a), (b, samples.b))[:: 1 if test.effect > 0 else -1]
+    if samples.leader is not None:
+        (better, ours), (worse, theirs) = ((a, samples.a), (b, samples.b))[:: -1 if samples.leader else 1]
+        if samples.doubt:
+            return f"The machine may explain the lead of {better} over {worse} ({evidence}). {samples.doubt}"
         claim = f"{better} {measure.better} than {worse}"
         if np.isinf(theirs).mean() > np.isinf(ours).mean():
             claim = f"{better} beats {worse} on {measure.noun}, with runs that have no answer ranked last"

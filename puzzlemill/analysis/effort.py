@@ -18,16 +18,18 @@ _MUCH_MORE = 3
 """Times the other side's CPU time."""
 
 
-def at_equal_effort(database: Database, runs: RunColumns, effort: float) -> RunColumns:
+def at_equal_effort(database: Database, runs: RunColumns, effort: float | Array) -> RunColumns:
     """Deals each side's restarts on a puzzle, by seed, into rounds of `effort` CPU seconds that share no run.
 
     Each round becomes one run, with the round's best length, and its number as `seed`. The run that overruns a round
     gives what it had found by then. A solver without a seed has one round. Restarts that don't fill one are left out.
+    An array has the effort of each run's side.
     """
+    runs = runs.adding(effort=np.broadcast_to(effort, len(runs)))
     runs = runs.take((runs["cpu_seconds"] >= 0) & (runs["cut_short"] == 0) & (runs["read_best"] == 0))
     runs = runs.take(Groups(runs["puzzle_id"], runs["side"], runs["spec"], runs["seed"]).first)
     cells = Groups(runs["puzzle_id"], runs["side"], runs["spec"])
-    left = _seconds_left(runs["cpu_seconds"], cells.of_row, effort)
+    left = _seconds_left(runs["cpu_seconds"], cells.of_row, runs["effort"])
     overran = runs["cpu_seconds"] > left
     lengths = np.where(overran, _found_within(database, runs["work"], np.where(overran, left, np.nan)), runs["length"])
     ends_round = (runs["cpu_seconds"] >= left) | ~runs["randomised"]
@@ -45,10 +47,10 @@ def median_rounds(rounds: RunColumns) -> RunColumns:
     return rounds.take(cells.ranks(rounds["length"]) == (cells.sizes[cells.of_row] - 1) // 2)
 
 
-def _seconds_left(costs: Array, cells: Array, effort: float) -> Array:
+def _seconds_left(costs: Array, cells: Array, efforts: Array) -> Array:
     """Of its round, when each run begins."""
-    found, left, last_cell = [], effort, None
-    for cost, cell in zip(costs.tolist(), cells.tolist(), strict=True):
+    found, left, last_cell = [], 0.0, None
+    for cost, cell, effort in zip(costs.tolist(), cells.tolist(), efforts.tolist(), strict=True):
         left = left if left > 0 and cell == last_cell else effort
         found.append(left)
         left, last_cell = round(left - cost, 9), cell

@@ -232,6 +232,15 @@ def test_cheap_restarts_that_lose_one_by_one_win_at_equal_effort(mill):
         mill.compare("random", "dfs", effort=1, measure="time")
 
 
+@pytest.mark.parametrize(("seconds", "winner"), [(2, None), (1, "random")])
+def test_across_batches_a_winner_at_equal_effort_must_also_win_with_half_the_time(mill, seconds, winner):
+    restarts(mill, 200, lambda run: ran(40 if run.seed % 10 < 9 else 25, seconds), "random")
+    restarts(mill, 200, lambda run: ran(40 if run.seed % 10 < 9 else 25, 4), "dfs")
+    found = mill.compare("random", "dfs", effort=10)
+    assert (found.p_value < 0.05, found.effect > 0, found.winner, found.caveats) == (True, True, winner, [])
+    assert ("The machine may explain" in found.verdict) == (not winner)
+
+
 def test_a_run_that_outlasts_the_effort_gives_what_it_had_by_then(mill):
     restarts(mill, 1, lambda run: ran(10, 20), "auto")
     restarts(mill, 40, lambda run: ran(25, details=json.dumps({"read_best": True} if run.seed < 20 else {})))

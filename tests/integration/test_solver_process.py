@@ -94,6 +94,17 @@ def test_a_crash_among_quick_runs_costs_only_the_run_that_caused_it(bench):
     assert fates == [("solved", False)] * 5 + [("error", True)]
 
 
+def test_a_cancel_ends_a_chunk_of_runs_that_are_too_short_to_listen(bench):
+    bench.results("sleeper:seconds=0.01")
+    runs, outcomes = bench.begin(*["sleeper:seconds=0.01"] * 100), []
+    while not outcomes:
+        outcomes += bench.supervisor.poll()
+    while run := bench.supervisor.current:
+        bench.supervisor.cancel(run)
+        outcomes += bench.supervisor.poll()
+    assert len(outcomes) < len(runs) / 2
+
+
 def test_a_late_cancel_spares_the_next_run(bench):
     first, _ = bench.begin(bench.spec("gated:gate=first"), "gated")
     bench.poll_until(at_gate)

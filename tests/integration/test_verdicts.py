@@ -1,7 +1,9 @@
 """What may be compared with what: times side by side, one version of a solver, and only counts that were made."""
 
+import os
+import sys
 from collections import Counter
-from itertools import combinations, groupby
+from itertools import combinations
 
 import pytest
 from sqlalchemy import text
@@ -16,9 +18,11 @@ from puzzlemill.client.results import BatchResults
 from puzzlemill.core.units import seconds_text
 from puzzlemill.scheduler.settings import Settings
 from puzzlemill.scheduler.upkeep.prune import delete_batches
+from puzzlemill.worker.process.child import MOST_CHILDREN
 from tests.support.known_history import CARS, TIMEOUT, give_results, solved
 from tests.support.samples import ONE_MOVE, easy_boards
 from tests.support.scheduling import store, take
+from tests.support.supervised import bench_with
 
 BOARDS = easy_boards(10)
 NAPPER = """
@@ -39,6 +43,19 @@ import puzzlemill
 def sign(puzzle):
     with open({log!r}, "a") as log:
         print("{name}", os.getpid(), file=log)
+    return ["R"]
+"""
+HOMING = """
+import ctypes
+import os
+import puzzlemill
+
+@puzzlemill.solver("{name}")
+def go_home(puzzle, run):
+    run.count("core", ctypes.CDLL(None).sched_getcpu())
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [{core}])
+    os.sched_setaffinity(0, allowed)
     return ["R"]
 """
 
@@ -97,6 +114,15 @@ def test_times_are_tested_only_where_they_were_taken_side_by_side(mill, measure)
     assert (found.ratio, found.speedup) == pytest.approx((4 / 6, 4 / 6), rel=0.01)
 
 
+@pytest.mark.parametrize("measure", ["time", "cpu"])
+@pytest.mark.parametrize(("slower", "winner"), [(1.03, None), (1.07, "bfs"), (0.97, None), (0.93, "ida")])
+def test_a_difference_that_two_processes_can_have_makes_no_winner(mill, measure, slower, winner):
+    timed(mill.database, {"bfs": 1, "ida": slower})
+    found = mill.compare("bfs", "ida", measure=measure)
+    assert (found.p_value, found.winner) == (pytest.approx(2 / 2**10), winner)
+    assert found.verdict.startswith(winner or "The machine may explain")
+
+
 def test_runs_that_were_reused_from_one_batch_are_still_side_by_side(mill):
     first, again = timed(mill.database, {"bfs": 1, "ida": 2}), timed(mill.database, {"bfs": None, "ida": None})
     assert mill.compare("bfs", "ida", batch=again).p_value == pytest.approx(2 / 2**10)
@@ -153,16 +179,33 @@ def test_improvements_under_a_cpu_limit_are_dated_by_cpu_time(tmp_path, capsys):
         assert seconds_text(last.cpu_seconds) in capsys.readouterr().out.partition("CPU time")[2]
 
 
-def test_two_plugins_take_turns_in_processes_that_last(tmp_path, monkeypatch):
-    monkeypatch.setattr("puzzlemill.worker.chunk._GRACE_SECONDS", 60)  # Or a busy machine makes a run look slow.
-    log, files = tmp_path / "log", [tmp_path / f"{name}.py" for name in ("ann", "bob")]
+def turns_of(folder, names, repeat):
+    """For each run, its solver's name and its process."""
+    log, files = folder / "log", [folder / f"{name}.py" for name in names]
     for path in files:
         path.write_text(SIGNER.format(name=path.stem, log=str(log)))
-    with puzzlemill.connect(tmp_path / "runs.db", broker="") as mill:
-        mill.submit(boards=ONE_MOVE, plugins=files, repeat=30).wait(jobs=1)
-    turns = log.read_text().splitlines()
-    assert (len(turns), len(set(turns))) == (60, 2)
-    assert max(len(list(streak)) for _, streak in groupby(turns)) == 2
+    with puzzlemill.connect(folder / "runs.db", broker="") as mill:
+        mill.submit(boards=ONE_MOVE, plugins=files, repeat=repeat).wait(jobs=1)
+    return [tuple(line.split()) for line in log.read_text().splitlines()]
+
+
+@pytest.mark.parametrize("names", ["ab", "abcde"])
+def test_plugins_take_turns_however_many_they_are(tmp_path, monkeypatch, names):
+    monkeypatch.setattr("puzzlemill.worker.chunk._GRACE_SECONDS", 60)  # Or a busy machine makes a run look slow.
+    turns = turns_of(tmp_path, names, 30)
+    order = [name for name, _ in turns]
+    assert [sorted(order[at : at + len(names)]) for at in range(0, len(order), len(names))] == [list(names)] * 30
+    assert len(names) > MOST_CHILDREN or len(set(turns)) == len(names)
+
+
+@pytest.mark.skipif(sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="needs two cores of Linux")
+def test_a_plugin_begins_on_the_core_that_the_one_before_it_has_left(tmp_path):
+    cores = sorted(os.sched_getaffinity(0))[:2]
+    for name, core in zip("ab", cores, strict=True):
+        (tmp_path / f"{name}.py").write_text(HOMING.format(name=name, core=core))
+    with bench_with(tmp_path / "a.py", tmp_path / "b.py") as bench:
+        began_on = [result.details["core"] for result in bench.results(*"ab" * 21)]
+    assert sum(core == left for core, left in zip(began_on[2:], cores[::-1] * 20, strict=True)) >= 30
 
 
 def test_no_figure_pools_two_versions_of_a_solver(mill):
