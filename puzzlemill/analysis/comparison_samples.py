@@ -11,7 +11,7 @@ from puzzlemill.analysis.run_columns import RunColumns
 from puzzlemill.core.solving.result import Status
 from puzzlemill.core.units import plural
 
-_LEAST_SPEEDUP = 1.05
+_HANDICAP = 1.03
 """Two processes with the same code can differ in speed by 2% for as long as they live. Many puzzles would show that."""
 
 
@@ -38,6 +38,16 @@ class Samples:
     def winner(self) -> int | None:
         return None if self.doubt else self.leader
 
+    @property
+    def ranked(self) -> tuple[Array, Array]:
+        """The leader's values, and the other side's."""
+        return (self.b, self.a) if self.leader else (self.a, self.b)
+
+    @property
+    def leader_answers_more(self) -> bool:
+        ours, theirs = self.ranked
+        return bool(np.isinf(ours).mean() < np.isinf(theirs).mean())
+
 
 def samples_of(runs: RunColumns, measure: Measure) -> Samples:
     """The runs have a `side`, 0 or 1, a `spec`, and whether they are `randomised`. Both sides ran each puzzle."""
@@ -47,18 +57,22 @@ def samples_of(runs: RunColumns, measure: Measure) -> Samples:
     runs = runs.take(~np.isnan(runs["value"]))
     one_puzzle = len(runs) and np.ptp(runs["puzzle_id"]) == 0
     samples = _of_one_puzzle(runs, measure) if one_puzzle else _of_puzzles(_trials(runs, runs["seed"]), measure)
-    if measure.is_clock and samples.leader is not None and _mean_factor(samples, measure) < _LEAST_SPEEDUP:
-        doubt = f"That is under {_LEAST_SPEEDUP - 1:.0%} on average, and two copies of one solver can differ as much."
+    if measure.is_clock and samples.leader is not None and not _outweighs_process(samples, measure):
+        doubt = f"Two copies of one solver can differ by {_HANDICAP - 1:.0%}, and the lead is not shown to be larger."
         return replace(samples, doubt=doubt)
     return samples
 
 
-def _mean_factor(samples: Samples, measure: Measure) -> float:
-    """Between the sides' geometric means. No answer counts as ten times the worst value."""
-    values = np.concatenate([samples.a, samples.b])
-    worst = 10 * values[values < np.inf].max(initial=measure.least)
-    a, b = (np.log(side.clip(measure.least, worst)).mean() for side in (samples.a, samples.b))
-    return float(np.exp(abs(a - b)))
+def _outweighs_process(samples: Samples, measure: Measure) -> bool:
+    """Whether the leader answers more often, or still leads with its times under the handicap."""
+    if samples.leader_answers_more:
+        return True
+    ours, theirs = samples.ranked
+    if samples.unit == "run":
+        test = inference.unpaired_test(ours * _HANDICAP, theirs)
+    else:
+        test = inference.paired_test(log_ratios(ours * _HANDICAP, theirs, measure))
+    return test.p_value < inference.LEVEL and test.effect > 0
 
 
 def _trials(runs: RunColumns, seeds: Array) -> RunColumns:
@@ -150,11 +164,11 @@ def verdict_of(a: str, b: str, samples: Samples, measure: Measure) -> str:
         return "One run of each on one puzzle can't be tested; add puzzles, or restarts."
     evidence = f"{test.name} test, {_p_text(test.p_value)}"
     if samples.leader is not None:
-        (better, ours), (worse, theirs) = ((a, samples.a), (b, samples.b))[:: -1 if samples.leader else 1]
+        better, worse = (b, a) if samples.leader else (a, b)
         if samples.doubt:
             return f"The machine may explain the lead of {better} over {worse} ({evidence}). {samples.doubt}"
         claim = f"{better} {measure.better} than {worse}"
-        if np.isinf(theirs).mean() > np.isinf(ours).mean():
+        if samples.leader_answers_more:
             claim = f"{better} beats {worse} on {measure.noun}, with runs that have no answer ranked last"
         return f"{claim}. That is unlikely to be chance ({evidence})."
     doubt = f"The difference in {measure.noun} between {a} and {b} could be chance ({evidence})."

@@ -115,7 +115,7 @@ def test_times_are_tested_only_where_they_were_taken_side_by_side(mill, measure)
 
 
 @pytest.mark.parametrize("measure", ["time", "cpu"])
-@pytest.mark.parametrize(("slower", "winner"), [(1.03, None), (1.07, "bfs"), (0.97, None), (0.93, "ida")])
+@pytest.mark.parametrize(("slower", "winner"), [(1.02, None), (1.04, "bfs"), (0.98, None), (0.96, "ida")])
 def test_a_difference_that_two_processes_can_have_makes_no_winner(mill, measure, slower, winner):
     timed(mill.database, {"bfs": 1, "ida": slower})
     found = mill.compare("bfs", "ida", measure=measure)
