@@ -19,7 +19,8 @@ from tests.support.samples import ONE_MOVE
 
 BOARD = EXAMPLES / "gridlock-12x12.csv"
 """From `puzzlemill generate rushhour --size 12`. Its shortest solution has 12 moves."""
-BATCHES = HITS = 100
+BATCHES, HITS = 100, 300
+"""The real mean is then known to about 10%, and the forecast to 6%."""
 SLEEPER = """
 import time
 import puzzlemill
