@@ -71,7 +71,7 @@ def _unpickle_chunk(runs: list[tuple[Any, ...]], *others: Any) -> SolveRuns:
 
 class Cancel(NamedTuple):
     run: int
-    """It is stopped if it is under way. If a later one is, that may be the last before the next order."""
+    """It is stopped if it is under way. A later run is spared, but the process may then wait for new orders."""
 
 
 class BestOfBatch(NamedTuple):
