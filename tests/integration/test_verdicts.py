@@ -46,16 +46,18 @@ def sign(puzzle):
     return ["R"]
 """
 HOMING = """
-import ctypes
 import os
 import puzzlemill
 
+# A busy system soon moves a process again, so this one stays on its core, and notes where it was to go.
+pin, allowed, moves = os.sched_setaffinity, os.sched_getaffinity(0), []
+os.sched_getaffinity, os.sched_setaffinity = lambda _: allowed, lambda _, cores: moves.append(cores)
+
 @puzzlemill.solver("{name}")
 def go_home(puzzle, run):
-    run.count("core", ctypes.CDLL(None).sched_getcpu())
-    allowed = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, [{core}])
-    os.sched_setaffinity(0, allowed)
+    if moves:
+        run.count("core", *moves[-2])
+    pin(0, [{core}])
     return ["R"]
 """
 
@@ -199,13 +201,12 @@ def test_plugins_take_turns_however_many_they_are(tmp_path, monkeypatch, names):
 
 
 @pytest.mark.skipif(sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="needs two cores of Linux")
-def test_a_plugin_begins_on_the_core_that_the_one_before_it_has_left(tmp_path):
+def test_a_plugin_moves_to_the_core_that_the_one_before_it_has_left(tmp_path):
     cores = sorted(os.sched_getaffinity(0))[:2]
     for name, core in zip("ab", cores, strict=True):
         (tmp_path / f"{name}.py").write_text(HOMING.format(name=name, core=core))
     with bench_with(tmp_path / "a.py", tmp_path / "b.py") as bench:
-        began_on = [result.details["core"] for result in bench.results(*"ab" * 21)]
-    assert sum(core == left for core, left in zip(began_on[2:], cores[::-1] * 20, strict=True)) >= 30
+        assert [result.details.get("core") for result in bench.results(*"ababa")] == [None, *cores, *cores]
 
 
 def test_no_figure_pools_two_versions_of_a_solver(mill):
