@@ -69,6 +69,7 @@ def test_the_plan_model_has_a_plan_as_short_as_the_optimum_however_few_moves_eac
     chance, bounds_below = random.Random(0), 0
     for board, optimum in deep_boards():
         solver, moves = cp_model.CpSolver(), [chance.randint(1, 3) for _ in board.cars]
+        solver.parameters.catch_sigint_signal = False  # Or Ctrl-C would from then on kill this process.
         solver.parameters.num_workers, solver.parameters.cp_model_presolve = 1, False
         solver.parameters.linearization_level = solver.parameters.cp_model_probing_level = 0
         model = PlanModel(board, moves, ghosts=True, shorter_than=optimum + 1)
