@@ -245,7 +245,10 @@ def test_table_is_sorted_by_what_its_cells_show(database):
     for (key, value), sign in product(shown.items(), (1, -1)):
         order = Order.parse(key if sign > 0 else f"-{key}")
         paged = [line for page in (1, 2) for line in BatchResults(database, 3).table(8, page, order).lines]
-        assert paged == sorted(as_read, key=lambda line: math.inf if value(line) is None else sign * value(line))
+        wanted = sorted(as_read, key=lambda line: math.inf if value(line) is None else sign * value(line))
+        # Not the whole lines: the last digit of a mean depends on the order in which PostgreSQL adds.
+        assert [(line.index, line.best) for line in paged] == [(line.index, line.best) for line in wanted]
+        assert list(map(value, paged)) == pytest.approx(list(map(value, wanted)))
 
 
 def test_only_a_batch_that_was_there_is_gone(database):
