@@ -37,6 +37,16 @@ def solve(puzzle):
     print(json.dumps([json.load(open("loading.json")), {name: attempt(code) for name, code in ATTEMPTS.items()}]))
     return "R"
 """
+BUSY_MACHINE = """
+import select, time
+
+def held_up(*arguments, wait=select.select):
+    ready = wait(*arguments)
+    time.sleep(0 if ready[0] else 0.5)
+    return ready
+
+select.select = held_up
+"""
 
 
 def write(folder, files):
@@ -263,3 +273,15 @@ def test_a_function_of_ours_can_use_an_entrants_heuristic_in_the_sandbox(tmp_pat
     ann, bo = load_each(entrants, (), methodcaller("h", None, (1, 2)))
     assert (ann.answer, ann.error) == (3, "")
     assert "bo.py:4: PermissionError" in bo.error
+
+
+def test_what_an_entrant_sends_before_it_ends_is_read_on_a_busy_machine(tmp_path, monkeypatch):
+    # The solver process is held up after each wait that brought nothing. Meanwhile the entrant answers and ends.
+    monkeypatch.setenv("PYTHONPATH", str(write(tmp_path / "site", {"sitecustomize.py": BUSY_MACHINE})))
+    late = "import os, time\ntime.sleep(0.1)\n"
+    files = {"ann.py": late + "def h(): return 3", "bo.py": late + "1 / 0", "cy.py": late + "os._exit(7)"}
+    entrants = entrants_of(Addons(plugins_from=(str(write(tmp_path / "class", files)),)), None)
+    ann, bo, cy = load_each(entrants, (), methodcaller("h"))
+    assert (ann.answer, ann.error) == (3, "")
+    assert "bo.py:3: ZeroDivisionError" in bo.error
+    assert cy.error.endswith("cy.py: the solver process exited with code 7")

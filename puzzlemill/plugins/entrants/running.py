@@ -206,10 +206,13 @@ class PythonEntrant:
         """Its next message, which counts only if `check` passes after it has arrived."""
         while not self._lines:
             if not self._sandbox.wait([self._link], _CHECK_SECONDS):
-                self._require_alive()
+                # In this order, since it may have sent its last message and ended after that wait.
+                if self._has_exited() and not self._sandbox.wait([self._link], 0):
+                    raise self._death()
             elif not (data := self._link.recv(1 << 16)):
                 time.sleep(0.001)
-                self._require_alive()
+                if self._has_exited():
+                    raise self._death()
             else:
                 self._unread += data
                 if b"\n" in data:
@@ -220,12 +223,14 @@ class PythonEntrant:
             check()
         return json.loads(self._lines.popleft())
 
-    def _require_alive(self) -> None:
+    def _has_exited(self) -> bool:
         with suppress(psutil.NoSuchProcess):
-            if psutil.Process(self.pid).status() != psutil.STATUS_ZOMBIE:
-                return
+            return psutil.Process(self.pid).status() == psutil.STATUS_ZOMBIE
+        return True
+
+    def _death(self) -> PuzzlemillError:
         ending = process_tree.ending_of(self.close())
-        raise PuzzlemillError(f"{self._place}/{self._main}: the solver process {ending}")
+        return PuzzlemillError(f"{self._place}/{self._main}: the solver process {ending}")
 
     def _thread_count(self) -> int:
         with suppress(psutil.Error):
