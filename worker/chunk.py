@@ -9,6 +9,7 @@ from functools import partial
 from puzzlemill.core.errors import ServiceError
 from puzzlemill.core.solving.result import StoppedBy
 from puzzlemill.core.system import events
+from puzzlemill.core.system.process_tree import tells_of_sigterm
 from puzzlemill.models.db.database import Database
 from puzzlemill.models.queries.best import shortest_in_batch
 from puzzlemill.scheduler.outage import retry_during_outage
@@ -27,6 +28,8 @@ _KEEP_SECONDS = 1.0
 """How often a slow run's findings are stored, if there are new ones."""
 _PAUSE_SECONDS = 0.25
 """The least time between two looks for a stop, and after a failure of the database."""
+_SIGNAL_SECONDS = 2.0
+"""How long after a SIGTERM has ended a solver the worker's own may come."""
 
 
 class Chunk:
@@ -80,10 +83,6 @@ class Chunk:
             self._collect_findings()
             self._supervisor.kill()
             self._outcomes.append(Outcome.broken_off(run))
-        if self._config.stopping():  # Slurm and systemd end a worker's solver processes along with it.
-            self._outcomes = [
-                each._replace(lost=False, interrupted=True) if each.lost else each for each in self._outcomes
-            ]
         retry_during_outage(self._database, lambda: self._record(self.lease), unless=self._config.stopping)
 
     def _keep_alive(self, run: RunSpec) -> None:
@@ -150,9 +149,21 @@ class Chunk:
         self._checkpoint = self._supervisor.news() or self._checkpoint
 
     def _record(self, lease: Lease) -> None:
+        self._excuse_errors_if_stopping()
         outcomes = list(map(self._with_reason, self._outcomes)) if self._unwanted else self._outcomes
         share = self._memory_share
         self._tell_others(record(self._database, lease, outcomes, self._checkpoint, memory_share=share))
+
+    def _excuse_errors_if_stopping(self) -> None:
+        """Slurm and systemd signal each process of a job in turn, so a run's error may be the first sign of a stop."""
+        errors = [each.result.error for each in self._outcomes if each.result.error]
+        if any(map(tells_of_sigterm, errors)):
+            while time.monotonic() < self._run_began + _SIGNAL_SECONDS and not self._config.stopping():
+                time.sleep(0.01)
+        if self._config.stopping():
+            self._outcomes = [
+                each._replace(lost=False, interrupted=True) if each.result.error else each for each in self._outcomes
+            ]
 
     def _with_reason(self, outcome: Outcome) -> Outcome:
         """The solver process knows only that it was told to stop, not why."""

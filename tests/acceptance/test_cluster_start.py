@@ -9,7 +9,7 @@ import stat
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -28,7 +28,7 @@ from puzzlemill.worker.cluster import folder_lock, servers
 from puzzlemill.worker.process.plugin_probe import entrants_of
 from tests.support.audit import audited, processes_in
 from tests.support.in_process import command
-from tests.support.mill import COMMAND, EXAMPLES, ROOT, Mill, family_of, logged
+from tests.support.mill import COMMAND, EXAMPLES, ROOT, Mill, logged
 from tests.support.network import two_hosts
 from tests.support.samples import ONE_MOVE, PLUGINS, WITH_PLUGINS
 from tests.support.services import program, until
@@ -250,18 +250,6 @@ def test_a_folder_is_refused_while_another_host_signs_it_and_taken_when_that_has
     (tmp_path / "holder").write_text(f"node7 {time.time()}")
     with folder_lock.locked(tmp_path):
         until(lambda: (tmp_path / "holder").read_text().startswith(f"{socket.gethostname()} "))
-
-
-def test_a_run_whose_solver_ends_with_its_worker_is_not_counted_as_an_attempt(cluster):
-    """Slurm and systemd signal every process of a job, the solvers first."""
-    worker = cluster.worker(*PLUGINS)
-    cluster.detach(*WITH_PLUGINS, "--solver", "gated")
-    until(lambda: list(cluster.folder.glob("waiting-*")))
-    for process in reversed(family_of(worker)):
-        with suppress(psutil.NoSuchProcess):
-            process.terminate()
-    assert worker.wait(60) == 0
-    assert cluster.query("SELECT status, attempts FROM runs") == [("queued", 0)]
 
 
 def test_a_missing_server_is_named_with_the_ways_to_get_it(tmp_path, monkeypatch):

@@ -39,7 +39,7 @@ class Keeper:
     def keep(self) -> NoReturn:
         """Until a solver process ends without retiring. Then this one ends in the same way, for the parent to see."""
         process_tree.adopt_orphans()
-        signal.signal(signal.SIGTERM, lambda *_: self._leave(1))
+        signal.signal(signal.SIGTERM, lambda *_: self._leave(-signal.SIGTERM))
         signal.signal(signal.SIGALRM, self._follow_parent)
         process_tree.signal_at_parents_death(signal.SIGALRM)
         signal.setitimer(signal.ITIMER_REAL, _LOOK_SECONDS, _LOOK_SECONDS)

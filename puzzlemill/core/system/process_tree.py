@@ -132,6 +132,11 @@ def ending_of(code: int) -> str:
     return f"was ended by signal {-code} ({signal.strsignal(-code)})" if code < 0 else f"exited with code {code}"
 
 
+def tells_of_sigterm(error: str) -> bool:
+    """Whether the error quotes such an ending. Shells and Java turn the signal into an exit code."""
+    return any(ending_of(code) in error for code in (-signal.SIGTERM, 128 + signal.SIGTERM))
+
+
 def signal_descendants(root: int, number: int) -> None:
     for pid in descendants(root, fresh=True):
         with suppress(ProcessLookupError, PermissionError):
