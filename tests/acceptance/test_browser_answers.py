@@ -19,6 +19,7 @@ from tests.support.known_history import TIMEOUT, give_results, set_result, solve
 from tests.support.mill import Mill
 from tests.support.samples import easy_boards, shuffled_line
 from tests.support.scheduling import runs, store, take
+from tests.support.services import until
 from tests.support.visitors import visitor
 
 PUZZLES = 120
@@ -268,12 +269,16 @@ def test_page_fills_in_when_its_figures_are_ready_and_keeps_what_was_typed(page,
 
 
 def test_refresh_between_press_and_release_does_not_swallow_the_click(page, site):
+    """The first refresh is held up, because none follows one that waits for the release."""
+    held = []
+    page.route("**", lambda route: held.append(route) if route.request.resource_type == "fetch" else route.continue_())
     visit(page, f"{site.url}/batches")
     link(page, f"Batch {SWEEP}").hover()
     page.mouse.down()
     new_batch(site, 5, name="newcomer")
+    until(lambda: page.title() and held)  # Playwright runs the handler only during a call.
     with page.expect_response(lambda response: "newcomer" in response.text()):
-        pass
+        held[0].continue_()
     page.evaluate("new Promise((wake) => setTimeout(wake, 200))")  # Time enough to replace the list, if it would.
     page.mouse.up()
     expect(page).to_have_url(re.compile(f"/batches/{SWEEP}$"))
