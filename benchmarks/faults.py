@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 
 from puzzlemill.scheduler.broker import queue_name
-from tests.support.mill import Mill, family_of
+from tests.support.mill import Mill, family_of, signal_each
 from tests.support.proxy import Proxy
 
 LEASE = 4
@@ -100,7 +100,5 @@ def _children(process: psutil.Process) -> list[psutil.Process]:
 def _pause(process) -> None:
     family = family_of(process)
     for number, seconds in ((signal.SIGSTOP, _LONG_PAUSE), (signal.SIGCONT, 0)):
-        for member in family:
-            with suppress(psutil.NoSuchProcess):
-                member.send_signal(number)
+        signal_each(family, number)
         time.sleep(seconds)

@@ -9,7 +9,7 @@ import stat
 import subprocess
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -43,7 +43,17 @@ def start(mill, *options):
 
 
 def child_named(process, name):
-    return next((each for each in psutil.Process(process.pid).children() if each.name() == name), None)
+    for child in psutil.Process(process.pid).children():
+        with suppress(psutil.NoSuchProcess):
+            if child.name() == name:
+                return child
+    return None
+
+
+def has_ended(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
 
 
 def behind(folder, *prefix):
@@ -120,7 +130,7 @@ def test_a_server_that_dies_is_started_again_and_none_outlives_a_killed_cluster(
     assert logged(worker, "idle")
     left = psutil.Process(cluster.pid).children()
     cluster.send_signal(signal.SIGKILL)
-    until(lambda: all(not each.is_running() or each.status() == psutil.STATUS_ZOMBIE for each in left))
+    until(lambda: all(map(has_ended, left)))
 
 
 def test_without_pgbouncer_there_are_connections_for_a_thousand_slots_and_the_file_gives_no_more_rights(

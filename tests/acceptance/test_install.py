@@ -14,6 +14,7 @@ from tests.support.files import contents_of, example_files
 from tests.support.mill import ROOT, Mill
 from tests.support.services import program
 
+pytestmark = pytest.mark.timeout(400)
 INSIDE_THE_PACKAGE = ("cli", "client", "dashboard", "examples", "models", "scheduler", "worker")
 HOMEWORK = """
 import json

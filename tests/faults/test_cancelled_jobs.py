@@ -1,13 +1,12 @@
 """Slurm and systemd signal each process of a job in turn, so a solver may die before its worker hears of the stop."""
 
+import signal
 import time
-from contextlib import suppress
 
-import psutil
 import pytest
 
 from tests.faults.conftest import waiting_solver
-from tests.support.mill import family_of
+from tests.support.mill import family_of, signal_each
 from tests.support.samples import ONE_MOVE, PLUGINS
 
 WAITING_ENTRANT = """
@@ -53,9 +52,7 @@ def test_a_run_that_is_ended_along_with_its_job_is_handed_back(whom, kind, first
     processes = family_of(job)
     (solver.parent() if first == "keeper" else solver).terminate()
     time.sleep(0.3)
-    for process in reversed(processes):
-        with suppress(psutil.NoSuchProcess):
-            process.terminate()
+    signal_each(reversed(processes), signal.SIGTERM)
     assert job.wait(60) == (130 if whom == "local" else 0)
     assert mill.query("SELECT status, attempts, error FROM runs") == [("queued", 0, None)]
 

@@ -7,7 +7,7 @@ import pytest
 
 from tests.faults.conftest import GATED, expire_leases, open_gate, waiting_solver
 from tests.support.audit import assert_nothing_lost
-from tests.support.mill import family_of
+from tests.support.mill import family_of, signal_each
 from tests.support.samples import PLUGINS, WITH_PLUGINS
 from tests.support.services import until
 
@@ -20,8 +20,7 @@ def test_a_solution_outlives_its_worker(cluster, how):
     worker = cluster.worker(*PLUGINS)
     batch = cluster.detach(*IMPROVER)
     until(lambda: cluster.count("status = 'running' AND length = 3"))
-    for process in family_of(worker)[: None if how == signal.SIGKILL else 1]:
-        process.send_signal(how)
+    signal_each(family_of(worker)[: None if how == signal.SIGKILL else 1], how)
     worker.wait(60)
     expire_leases(cluster)
     cluster.run("cancel", batch)

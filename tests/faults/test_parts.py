@@ -14,7 +14,7 @@ from puzzlemill.puzzles.tiles.pattern_layouts import ready_layout
 from puzzlemill.puzzles.tiles.pattern_search import PatternSearch
 from tests.faults.conftest import LONG_LEASE, results
 from tests.support.audit import assert_nothing_lost, audited
-from tests.support.mill import Mill, family_of, logged
+from tests.support.mill import Mill, family_of, logged, signal_each
 from tests.support.services import PostgreSQL, until
 
 BOARD = "0 12 8 4/15 11 7 3/14 10 6 2/13 9 5 1"
@@ -33,8 +33,7 @@ def frozen(mill, slots):
 
 
 def kill(worker):
-    for process in family_of(worker):
-        process.kill()
+    signal_each(family_of(worker), signal.SIGKILL)
     worker.wait(60)
 
 
@@ -64,11 +63,9 @@ def test_a_split_run_outlives_all_its_workers_and_a_restart_of_the_database(tmp_
         change(mill, update(SplitRow).values(required_table=None))
         with frozen(mill, slots=1):
             processes = family_of(second)
-            for process in processes:
-                process.suspend()
+            signal_each(processes, signal.SIGSTOP)
         server.stop(signal.SIGQUIT)
-        for process in processes:
-            process.resume()
+        signal_each(processes, signal.SIGCONT)
         until(lambda: logged(second, "Waiting"))
         server.start()
         mill.database.close()

@@ -8,7 +8,7 @@ import pytest
 
 from tests.faults.conftest import GATED, all_solved, expire_leases, open_gate, results, waiting_solver
 from tests.support.audit import assert_nothing_lost, processes_in
-from tests.support.mill import family_of, logged, ready
+from tests.support.mill import family_of, logged, ready, signal_each
 from tests.support.samples import ONE_MOVE, PLUGINS, WITH_PLUGINS
 from tests.support.services import until
 
@@ -81,15 +81,13 @@ def test_the_late_result_of_a_paused_worker_is_dropped(cluster):
     batch = cluster.detach(*GATED)
     solver = waiting_solver(cluster)
     paused = [process for process in family_of(sleeper) if process != solver]
-    for process in paused:
-        process.suspend()
+    signal_each(paused, signal.SIGSTOP)
     until(lambda: not cluster.query(IN_TRANSACTION))
     expire_leases(cluster)
     open_gate(cluster)
     heir = cluster.worker(*PLUGINS)
     records = results(cluster, batch)
-    for process in paused:
-        process.resume()
+    signal_each(paused, signal.SIGCONT)
     until(lambda: logged(sleeper, "late result dropped") or logged(sleeper, "lease lost"))
     assert all_solved(records)
     assert records[2]["worker"] == heir.name

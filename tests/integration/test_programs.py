@@ -1,6 +1,7 @@
 """`--program`, with a real C program."""
 
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -11,7 +12,7 @@ import pytest
 import puzzlemill
 from puzzlemill.core.solving.limits import Limits
 from puzzlemill.worker.process.supervisor import PluginChangedError
-from tests.support.mill import EXAMPLES, ROOT, logged
+from tests.support.mill import EXAMPLES, ROOT, logged, signal_each
 from tests.support.samples import ONE_MOVE
 from tests.support.services import MissingService, until
 from tests.support.supervised import bench_with
@@ -164,8 +165,7 @@ def test_a_worker_runs_only_its_own_programs_and_takes_them_with_it_when_killed(
     until(lambda: survivors() and logged(worker, "lacks version"))
     assert list(Path("temporary").glob("*/run-*"))
     assert cluster.count("status = 'queued' AND attempts = 0") == 1
-    for process in [psutil.Process(worker.pid), *psutil.Process(worker.pid).children()]:
-        process.kill()
+    signal_each([psutil.Process(worker.pid), *psutil.Process(worker.pid).children()], signal.SIGKILL)
     until(lambda: not survivors() and not list(Path("temporary").glob("*/run-*")))
 
 

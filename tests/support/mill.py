@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import secrets
+import signal
 import subprocess
 import sys
 from contextlib import suppress
@@ -42,9 +43,7 @@ class Mill:
 
     def __exit__(self, *_):
         for process in self.started:
-            for member in family_of(process):
-                with suppress(psutil.NoSuchProcess):
-                    member.kill()
+            signal_each(family_of(process), signal.SIGKILL)
             process.wait()
         if "database" in vars(self):
             self.database.close()
@@ -141,3 +140,10 @@ def family_of(process):
         if process.poll() is None:
             return [psutil.Process(process.pid), *psutil.Process(process.pid).children(recursive=True)]
     return []
+
+
+def signal_each(processes, number):
+    """One may end by itself meanwhile, as a keeper does when its parent is killed."""
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.send_signal(number)

@@ -1,6 +1,7 @@
 """A real Slurm with one node, on the loopback of a network namespace."""
 
 import os
+import signal
 import socket
 import subprocess
 from contextlib import ExitStack, contextmanager, suppress
@@ -9,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
+from tests.support.mill import signal_each
 from tests.support.network import two_hosts
 from tests.support.services import program, until
 
@@ -70,5 +72,4 @@ def _end_jobs(settings):
     for process in psutil.process_iter():
         with suppress(psutil.Error):
             if process.environ().get("SLURM_CONF") == settings:
-                for member in (*process.children(recursive=True), process):
-                    member.kill()
+                signal_each([*process.children(recursive=True), process], signal.SIGKILL)
