@@ -18,6 +18,7 @@ from puzzlemill.client.results import BatchResults
 from puzzlemill.core.units import seconds_text
 from puzzlemill.scheduler.settings import Settings
 from puzzlemill.scheduler.upkeep.prune import delete_batches
+from puzzlemill.worker.chunk_size import ChunkSize
 from puzzlemill.worker.process.child import MOST_CHILDREN
 from tests.support.known_history import CARS, TIMEOUT, give_results, solved
 from tests.support.samples import ONE_MOVE, easy_boards
@@ -198,6 +199,11 @@ def test_plugins_take_turns_however_many_they_are(tmp_path, monkeypatch, names):
     order = [name for name, _ in turns]
     assert [sorted(order[at : at + len(names)]) for at in range(0, len(order), len(names))] == [list(names)] * 30
     assert len(names) > MOST_CHILDREN or len(set(turns)) == len(names)
+
+
+def test_plugins_keep_their_processes_when_runs_are_claimed_one_at_a_time(tmp_path, monkeypatch):
+    monkeypatch.setattr("puzzlemill.worker.slot.chunk_size", lambda *_: ChunkSize(runs=1))
+    assert sorted(Counter(turns_of(tmp_path, "abc", 4)).values()) == [4, 4, 4]
 
 
 @pytest.mark.skipif(sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="needs two cores of Linux")

@@ -176,8 +176,8 @@ class Pool:
         self._children = [first]
         """The most recently used comes last."""
         self._compiled: set[Load] = set()
-        self.in_use: set[Load] = set()
-        """These take turns in the current chunk, so their processes are not replaced."""
+        self.wanted: set[Load] = set()
+        """These take turns in the current batch. If there is room for all, their processes are not replaced."""
 
     def child_for(self, load: Load, *, compiled: bool) -> Child:
         """The process that has loaded this code, or else the one that is cheapest to replace.
@@ -197,7 +197,8 @@ class Pool:
             self._drop(child)
 
     def _spare(self, for_entrants: bool) -> Child:
-        idle = [child for child in self._children if child.load not in self.in_use]
+        kept = self.wanted if len(self.wanted) <= MOST_CHILDREN else ()
+        idle = [child for child in self._children if child.load not in kept]
         if cheap := [child for child in idle if child.for_entrants == for_entrants and self._is_cheap(child)]:
             return cheap[0]
         if len(self._children) >= MOST_CHILDREN:

@@ -16,7 +16,7 @@ from puzzlemill.core.solving.result import Improvement, Result, Status, StoppedB
 from puzzlemill.core.system import events, process_tree
 from puzzlemill.core.system.resources import core_of
 from puzzlemill.scheduler.running.run_spec import Outcome, RunSpec
-from puzzlemill.worker.process.child import MOST_CHILDREN, Child, ChildDied, Pool
+from puzzlemill.worker.process.child import Child, ChildDied, Pool
 from puzzlemill.worker.process.protocol import (
     BestOfBatch,
     Burst,
@@ -63,9 +63,10 @@ class Driver:
 
     def begin(self, chunk: SolveRuns) -> None:
         """The runs keep their order, so that solvers which are compared share the machine's load."""
+        if chunk.batch != self._chunk.batch:
+            self._pool.wanted.clear()
         self._chunk, self._may_burst, self.runs = chunk, True, deque(chunk.runs)
-        loads = set(map(self._load_for, chunk.runs))
-        self._pool.in_use = loads if len(loads) <= MOST_CHILDREN else set()
+        self._pool.wanted.update(map(self._load_for, chunk.runs))
         self._child = self.watch = None
 
     def step(self, outcomes: list[Outcome], *, wait: bool) -> None:
