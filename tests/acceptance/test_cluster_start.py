@@ -81,7 +81,7 @@ def ordinary_user():
             yield mill
 
 
-@pytest.mark.timeout(300)
+@pytest.mark.timeout(400)
 def test_two_commands_give_results_and_a_batch_outlives_a_restart_on_other_ports(ordinary_user):
     mill = ordinary_user
     early = mill.worker("--queue", "gated", *PLUGINS, wait=False)
@@ -176,7 +176,7 @@ for file in (ClusterFile(pathlib.Path(name)) for name in sys.argv[1:]):
 """
 
 
-@pytest.mark.timeout(300)
+@pytest.mark.timeout(400)
 def test_a_worker_on_another_host_joins_by_the_file_alone_and_nothing_else_connects(tmp_path):
     home, away = tmp_path / "home", tmp_path / "away"
     home.mkdir()

@@ -63,7 +63,8 @@ def test_a_bad_file_is_reported_and_the_rest_is_solved(local):
 
 
 @pytest.mark.parametrize(
-    ("limit", "status"), [(("--time-limit", "300ms"), "timeout"), (("--memory-limit", "20MB"), "out_of_memory")]
+    ("limit", "status"),
+    [(("--time-limit", "200ms", "--clock", "cpu"), "timeout"), (("--memory-limit", "20MB"), "out_of_memory")],
 )
 def test_a_run_stopped_by_a_limit_reports_its_effort_and_is_not_reused(local, limit, status):
     for _ in range(2):

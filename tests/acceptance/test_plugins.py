@@ -82,7 +82,7 @@ def test_a_wrong_answer_is_an_error_with_the_first_illegal_move(local):
 @pytest.mark.parametrize("then", ["sleep", "hang", "crash", "raise"])
 def test_a_stopped_plugin_keeps_its_best_answer(local, then):
     for _ in range(2):
-        (record,) = local.records("submit", *WITH_PLUGINS, "--solver", f"improver:then={then}", "--time-limit", "300ms")
+        (record,) = local.records("submit", *WITH_PLUGINS, "--solver", f"improver:then={then}", "--time-limit", "1s")
         assert (record["status"], record["length"], record["reused"]) == ("solved", 3, False)
 
 

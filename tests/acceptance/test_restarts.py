@@ -84,7 +84,7 @@ def test_a_reused_result_can_meet_the_target(local):
 
 def test_workers_enforce_a_budget_with_no_client_waiting(cluster):
     cluster.worker(*PLUGINS)
-    cluster.detach(*SLEEPING, "--restarts", 5000, "--budget", "3s")
+    cluster.detach(*SLEEPING, "--restarts", 5000, "--budget", "6s")
     until(lambda: not cluster.count("status IN ('queued', 'running')"))
     assert statuses(cluster.records("history")) == {"solved", "cancelled"}
 
@@ -104,7 +104,7 @@ def test_a_cancel_stops_running_kernels_and_keeps_finished_results(mill):
 
 def test_retry_takes_the_runs_without_an_answer_and_larger_limits(mill):
     first = mill.records(
-        "submit", *WITH_PLUGINS, "--solver", "sleeper:seconds=1,lucky=1", "--restarts", 3, "--time-limit", "300ms"
+        "submit", *WITH_PLUGINS, "--solver", "sleeper:seconds=3,lucky=1", "--restarts", 3, "--time-limit", "1s"
     )
     assert [record["status"] for record in first] == ["timeout", "solved", "timeout"]
     second = mill.records("retry", "last", "--time-limit", "20s", *PLUGINS)

@@ -19,7 +19,7 @@ FAULTS = {
 
 def test_a_solver_that_misbehaves_costs_only_its_own_run(mill):
     solvers = [word for fault in FAULTS for word in ("--solver", f"rogue:fault={fault},only=5")]
-    limits = ("--time-limit", "1500ms", "--memory-limit", "50MB")
+    limits = ("--time-limit", "700ms", "--clock", "cpu", "--memory-limit", "50MB")
     done = mill.run("submit", *WITH_PLUGINS, *solvers, "--restarts", 12, *limits)
     assert len(done.stderr) < 100_000
     assert "\x1b" not in done.stderr

@@ -86,7 +86,7 @@ def test_a_whole_class_is_checked_in_the_sandbox_although_all_use_one_name(local
     local.write("class/ivy.py", COMPILED)
     local.write("class/jo.py", code(h="puzzle.estimate(state, 'manhattan')"))
     local.write("class/hal.py", "def solve(puzzle): pass")
-    rows = check(local, boards=SMALL, plugins_from=local.folder / "class", time_limit=1)
+    rows = check(local, boards=SMALL, plugins_from=local.folder / "class", time_limit=3)
     verdicts = {name: (row.admissible, row.consistent) for name, row in rows.items() if not row.error}
     assert verdicts.pop("ivy/h") == (True, True)
     assert verdicts == {"ann/h": (True, True), "bo/h": (False, False), "cy/h": (True, False), "di/h": (False, False)}

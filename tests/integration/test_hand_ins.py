@@ -186,7 +186,7 @@ def solve(puzzle, run, noise=0, hang=False):
     named = bench_with(plugins_from=[tmp_path]) if kind == "entrant" else bench_with(f"ann={tmp_path}/ann.py")
     with named as bench:
         noisy, quiet = bench.results("ann:noise=3000000", "ann:noise=1")
-        (killed,) = bench.results("ann:hang=true", limits=Limits(seconds=0.3))
+        (killed,) = bench.results("ann:hang=true", limits=Limits(seconds=0.2, clock="cpu"))
     assert noisy.details["output"].startswith("noise 3000000 \\x00xxx")
     assert len(noisy.details["output"]) == OUTPUT_BYTES
     assert quiet.details["output"] == "noise 1 \\x00x\n"

@@ -210,7 +210,7 @@ def test_an_entrant_is_not_believed_about_moves_time_memory_or_proofs(tmp_path):
         rules, proof, clock, large = bench.results(
             "rules", "proof", "clock", "large", limits=Limits(seconds=60, memory_bytes=100 << 20)
         )
-        (endless,) = bench.results("endless", limits=Limits(seconds=0.5))
+        (endless,) = bench.results("endless", limits=Limits(seconds=0.3, clock="cpu"))
     assert (rules.status, rules.moves) == ("error", None)
     assert (proof.length, proof.optimal, proof.lower_bound, proof.details) == (3, False, None, {})
     assert 0.1 <= clock.cpu_seconds <= clock.solve_seconds + 0.01

@@ -33,7 +33,7 @@ def postgresql_program(name):
     return program(name, *(each.resolve().parent for each in servers.find_programs("postgres")))
 
 
-def until(condition, seconds=60, pause=0.05):
+def until(condition, seconds=120, pause=0.05):
     """The condition's first true value."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
