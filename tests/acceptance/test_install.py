@@ -12,6 +12,7 @@ import pytest
 
 from tests.support.files import contents_of, example_files
 from tests.support.mill import ROOT, Mill
+from tests.support.samples import ONE_MOVE
 from tests.support.services import program
 
 pytestmark = pytest.mark.timeout(400)
@@ -56,18 +57,28 @@ def install(requirement, target):
     return target / "bin" / "puzzlemill"
 
 
-def test_the_wheel_is_one_package_with_every_source_and_data_file(wheel, checkout):
+def files_to_install(checkout):
     listing = [program("git"), "ls-files", "puzzlemill", *INSIDE_THE_PACKAGE]
     tracked = subprocess.check_output(listing, cwd=checkout, text=True).splitlines()
+    return {f"puzzlemill/{name.removeprefix('puzzlemill/')}" for name in tracked}
+
+
+def test_the_wheel_is_one_package_with_every_source_and_data_file(wheel, checkout):
     with zipfile.ZipFile(wheel) as archive:
-        packed = {name for name in archive.namelist() if ".dist-info/" not in name}
-    assert packed == {f"puzzlemill/{name.removeprefix('puzzlemill/')}" for name in tracked}
+        assert {name for name in archive.namelist() if ".dist-info/" not in name} == files_to_install(checkout)
 
 
-@pytest.mark.parametrize("way", ["wheel", "git"])
-def test_an_installed_copy_works_beside_modules_with_our_names(way, request, checkout, tmp_path, postgresql, redis):
-    requirement = request.getfixturevalue("wheel") if way == "wheel" else f"git+{checkout.as_uri()}"
-    command, folder = install(requirement, tmp_path / "environment"), tmp_path / "homework"
+def test_a_git_url_installs_the_same_files_and_the_command(checkout, tmp_path):
+    command = install(f"git+{checkout.as_uri()}", tmp_path)
+    (packages,) = tmp_path.glob("lib/*/site-packages")
+    files = [path for path in packages.glob("puzzlemill/**/*") if path.is_file() and path.suffix != ".pyc"]
+    assert {path.relative_to(packages).as_posix() for path in files} == files_to_install(checkout)
+    with Mill(tmp_path, command=command) as local:
+        assert local.records("solve", "--board", ONE_MOVE, "--solver", "bfs")[0]["moves"] == ["R"]
+
+
+def test_an_installed_copy_works_beside_modules_with_our_names(wheel, tmp_path, postgresql, redis):
+    command, folder = install(wheel, tmp_path / "environment"), tmp_path / "homework"
     with Mill(folder, command=command) as local:
         for name in ("models/__init__.py", "worker.py", "cli.py", "client.py", "scheduler.py"):
             local.write(name, "raise SystemExit('the wrong module was imported')")

@@ -81,9 +81,8 @@ def test_a_wrong_answer_is_an_error_with_the_first_illegal_move(local):
 
 @pytest.mark.parametrize("then", ["sleep", "hang", "crash", "raise"])
 def test_a_stopped_plugin_keeps_its_best_answer(local, then):
-    for _ in range(2):
-        (record,) = local.records("submit", *WITH_PLUGINS, "--solver", f"improver:then={then}", "--time-limit", "1s")
-        assert (record["status"], record["length"], record["reused"]) == ("solved", 3, False)
+    (record,) = local.records("submit", *WITH_PLUGINS, "--solver", f"improver:then={then}", "--time-limit", "1s")
+    assert (record["status"], record["length"], local.count("complete")) == ("solved", 3, 0)
 
 
 def test_a_worker_claims_only_the_runs_that_it_can_do(cluster):

@@ -152,4 +152,4 @@ def test_an_autoscaling_worker_grows_and_shrinks_with_the_work(cluster, fewest):
     until(lambda: len(list(cluster.folder.glob("waiting-*"))) == 3)
     cluster.write("gate", "")
     assert statuses(cluster.records("wait", batch)) == {"solved"}
-    until(lambda: len(family_of(worker)) == 1 + 3 * fewest)  # A slot, its keeper and its solver process.
+    until(lambda: len(family_of(worker)) == 1 + 3 * fewest, pause=0.5)  # A slot, its keeper and its solver process.

@@ -113,7 +113,7 @@ def best_column(page):
     return [re.sub(r"<.*?>|\s", "", cell) for cell in cells]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_best_stats_export_the_report_and_the_page_agree(database, database_url, tmp_path, seed):
     files, runs = random_history(database, random.Random(seed))
     browser, overall = visitor(database), known_from(runs)

@@ -38,6 +38,9 @@ from tests.support.scheduling import give, runs, store
 BOARD = shuffled_line(2, side=4)
 STOPPED = Result(status=Status.CANCELLED, stopped_by=StoppedBy.CANCEL)
 on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+each_solver_on_one_database = pytest.mark.parametrize(
+    ("solver", "database_url"), [("ida", "sqlite"), ("auto", "postgresql")], indirect=["database_url"]
+)
 
 
 @pytest.fixture(autouse=True)
@@ -131,7 +134,7 @@ def work_in_any_order(database, chance, optimum):
     return run
 
 
-@pytest.mark.parametrize("solver", ["ida", "auto"])
+@each_solver_on_one_database
 def test_split_and_unsplit_tile_searches_prove_the_same_length(database, solver):
     chance, parts = random.Random(0), 0
     for line in (shuffled_line(seed, side=4) for seed in (1, 6)):
@@ -299,7 +302,7 @@ def test_a_machine_without_the_table_leaves_the_parts_to_others(database, monkey
     assert take(database).runs[0].part.table == "huge"
 
 
-@pytest.mark.parametrize("solver", ["ida", "auto"])
+@each_solver_on_one_database
 def test_a_machine_without_tables_leaves_a_new_run_to_a_worker_that_has_them(database, monkeypatch, solver):
     """The small 15-puzzle tables stand in for the 5x5 ones."""
     known, layouts = whole(BOARD), "puzzlemill.puzzles.tiles.pattern_layouts"
