@@ -13,7 +13,7 @@ import click
 from puzzlemill.cli import commands
 from puzzlemill.cli.options import debugging, service_options
 from puzzlemill.cli.render.pipes import guarded
-from puzzlemill.cli.signals import INTERRUPTED, stop_on_signals
+from puzzlemill.cli.signals import exit_code, stop_on_signals
 from puzzlemill.core.errors import InputError, PuzzlemillError
 from puzzlemill.core.system.environment import withhold_secrets
 from puzzlemill.core.version import __version__
@@ -49,7 +49,7 @@ class _Program(click.Group):
             finally:
                 sys.stdout.flush()
         except KeyboardInterrupt:
-            context.exit(INTERRUPTED)
+            context.exit(exit_code())
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             context.exit(0)

@@ -12,6 +12,8 @@ INTERRUPTED = 130
 _GRACE_SECONDS = 1.7
 _SHOW_CURSOR = b"\x1b[?25h\n"
 _may_end = threading.Lock()
+is_normal_end = threading.Event()
+"""A command that runs until it is stopped sets this."""
 
 
 def stop_on_signals() -> None:
@@ -24,6 +26,11 @@ def stop_on_signals() -> None:
     os.set_blocking(tell, False)
     signal.set_wakeup_fd(tell)
     threading.Thread(target=_end_if_late, args=[heard], daemon=True).start()
+
+
+def exit_code() -> int:
+    """Of a command that a signal has stopped."""
+    return 0 if is_normal_end.is_set() else INTERRUPTED
 
 
 @contextmanager
@@ -51,4 +58,4 @@ def _end_if_late(heard: int) -> None:
         with suppress(OSError):
             if os.isatty(2):
                 os.write(2, _SHOW_CURSOR)  # A progress bar may have hidden it.
-        os._exit(INTERRUPTED)
+        os._exit(exit_code())

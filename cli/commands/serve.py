@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from puzzlemill.cli import options
+from puzzlemill.cli import options, signals
 from puzzlemill.client import options as parsers
 from puzzlemill.core.system.environment import secret
 
@@ -53,6 +53,7 @@ def serve(
 
     def announce(url: str) -> None:
         """A token that the user gave is not printed, since a service's output ends up in logs."""
+        signals.is_normal_end.set()
         note(f"Serving {client.location} (Ctrl-C stops it).")
         note(f"Sign in with your token at {url}" if token else f"This link signs you in: {url}?token={access.token}")
 

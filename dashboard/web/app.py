@@ -1,13 +1,14 @@
 """The Flask application: its routes, its headers, what it shows when something fails, and its server."""
 
 import logging
-import signal
 import socket
 from collections.abc import Callable
 from datetime import timedelta
+from typing import Any
 
 from flask import Flask, Response, render_template, request
 from flask.typing import ResponseReturnValue
+from waitress import wasyncore
 from waitress.server import create_server
 from werkzeug.exceptions import HTTPException, NotFound, RequestEntityTooLarge
 from werkzeug.routing import IntegerConverter
@@ -122,11 +123,13 @@ def _error_page(error: Exception) -> ResponseReturnValue:
 
 
 def serve(runner: QueueRunner, access: Access, port: int, announce: Callable[[str], None]) -> None:
-    """Serve until interrupted. `announce` is given the page's URL once it can be reached."""
+    """Serve until a `KeyboardInterrupt`. `announce` is given the page's URL once it can be reached."""
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    with _listen(access.address, port) as listener, runner.running():
+    channels: dict[int, Any] = {}
+    with _listen(access.address, port) as listener:
         server = create_server(
             create_app(runner, access),
+            map=channels,
             sockets=[listener],
             threads=_THREADS,
             ident="puzzlemill",
@@ -136,10 +139,13 @@ def serve(runner: QueueRunner, access: Access, port: int, announce: Callable[[st
         )
         host = socket.gethostname() if access.address in ("", "0.0.0.0", "::") else access.address
         host = f"[{host}]" if ":" in host else host
-        announce(f"http://{host}:{listener.getsockname()[1]}/")
-        server.run()  # Returns on KeyboardInterrupt.
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, signal.SIG_IGN)  # No second signal may cut short the handing back of runs.
+        try:
+            with runner.running():
+                announce(f"http://{host}:{listener.getsockname()[1]}/")
+                # `server.run` would wait for slow requests before the runs are handed back.
+                wasyncore.loop(timeout=1, map=channels)
+        finally:
+            server.task_dispatcher.shutdown()
 
 
 def _listen(address: str, port: int) -> socket.socket:
