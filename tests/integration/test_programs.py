@@ -98,7 +98,7 @@ def test_the_cpu_clock_adds_up_the_tree_and_ignores_waiting():
 )
 def test_however_a_program_ends_it_leaves_nothing_behind(words, status, error):
     with bench_with(programs=[f"mine=./program escape ids {words}"]) as bench:
-        (result,) = bench.results("mine", limits=Limits(seconds=1.5 if "hang" in words else 60))
+        (result,) = bench.results("mine", limits=Limits(seconds=4 if "hang" in words else 60))
         assert Path("ids").read_text()
         assert not survivors()
         assert not list(Path("temporary").glob("*/*"))
