@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 INTERRUPTED = 130
-_GRACE_SECONDS = 1.7
+_GRACE_SECONDS, _GRACE_STEPS = 1.7, 8
 _SHOW_CURSOR = b"\x1b[?25h\n"
 _may_end = threading.Lock()
 is_normal_end = threading.Event()
@@ -53,7 +53,8 @@ def _end_if_late(heard: int) -> None:
     """
     while signal.getsignal(os.read(heard, 1)[0]) is not _interrupt:
         pass
-    time.sleep(_GRACE_SECONDS)
+    for _ in range(_GRACE_STEPS):  # However long the machine stalls, that uses up only one.
+        time.sleep(_GRACE_SECONDS / _GRACE_STEPS)
     with _may_end:
         with suppress(OSError):
             if os.isatty(2):

@@ -10,6 +10,7 @@ import pytest
 
 import puzzlemill
 from puzzlemill.scheduler.upkeep import prune
+from tests.faults.conftest import GATED, waiting_solver
 from tests.support.in_process import command
 from tests.support.samples import ONE_MOVE, PLUGINS, easy_boards
 from tests.support.services import until
@@ -37,6 +38,20 @@ def test_a_command_that_waits_for_a_lock_stops_at_a_signal(local):
         time.sleep(0.5)
         waiting.terminate()
         assert waiting.wait(PATIENCE) == 130
+
+
+def test_a_pause_after_a_signal_leaves_time_to_hand_back_the_runs(local):
+    client = local.start("submit", *GATED, "--jobs", 1)
+    waiting_solver(local)
+    with closing(sqlite3.connect(local.database.file, isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")  # So it can't be done before the pause.
+        client.terminate()
+        time.sleep(0.2)
+        client.send_signal(signal.SIGSTOP)
+        time.sleep(2)
+    client.send_signal(signal.SIGCONT)
+    assert client.wait(PATIENCE) == 130
+    assert local.count("status = 'running'") == 0
 
 
 def test_storing_tells_how_far_it_is(tmp_path):
