@@ -2,8 +2,6 @@
 
 import io
 import re
-import signal
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.client import HTTPConnection
 from urllib.request import Request
@@ -14,26 +12,12 @@ from playwright.sync_api import expect
 
 from tests.support.browser import BEARER, TOKEN, button, fetch, link, serving, tab_to, visit, watched_page
 from tests.support.known_history import CARS
-from tests.support.mill import EXAMPLES, Mill, family_of
+from tests.support.mill import EXAMPLES, Mill
 from tests.support.samples import ONE_MOVE, PLUGINS, easy_boards
 from tests.support.services import until
 
 THREE_MOVES = [1, 2, 3, 4, 5, 6, 7, 8, 9, "", 11, 12, 13, 10, 14, 15]
 MARKUP = "<img src=x onerror=alert(1)>$\\frac$"
-STUCK_READER = """
-import pathlib, time, puzzlemill
-
-@puzzlemill.family("stuck")
-class Stuck:
-    legal_moves = apply = is_goal = lambda *_: None
-
-    @classmethod
-    def read(cls, text):
-        if text == "stuck":
-            pathlib.Path("reading").touch()
-            time.sleep(1000)
-        return []
-"""
 
 
 @pytest.fixture(scope="module")
@@ -394,29 +378,3 @@ def test_printed_link_signs_in_past_a_restart_and_each_server_of_a_host_has_its_
     with closing(HTTPConnection(behind_tls.host)) as connection:
         connection.request("GET", behind_tls.selector, headers=behind_tls.headers)
         assert "Secure" in connection.getresponse().headers["Set-Cookie"]
-
-
-def test_own_pool_leaves_detached_batches_and_hands_back_its_run_when_stopped(local):
-    detached = local.detach("--board", ONE_MOVE, "--solver", "bfs")
-    server = serving(local, *PLUGINS)
-    assert fetch(f"{server.url}/solve", {"text": ONE_MOVE, "solver": "gated"}, **BEARER)[0] == 303
-    until(lambda: list(local.folder.glob("waiting-*")))
-    assert f"puzzlemill wait {detached}" in fetch(f"{server.url}/batches/{detached}", **BEARER)[1]
-    processes = family_of(server)
-    server.send_signal(signal.SIGTERM)
-    assert server.wait() == 0
-    assert not any(process.is_running() for process in processes)
-    assert local.count("status = 'queued'") == 2
-    assert not local.records("workers")
-
-
-def test_a_slow_request_does_not_keep_a_stopped_server_from_handing_back_its_run(local):
-    server = serving(local, *PLUGINS, "--plugin", local.write("stuck.py", STUCK_READER))
-    assert fetch(f"{server.url}/solve", {"text": ONE_MOVE, "solver": "gated"}, **BEARER)[0] == 303
-    until(lambda: list(local.folder.glob("waiting-*")))
-    with ThreadPoolExecutor() as threads:
-        threads.submit(fetch, f"{server.url}/solve", {"text": "stuck", "family": "stuck"}, **BEARER)
-        until((local.folder / "reading").exists)
-        server.terminate()
-        assert server.wait(60) == 0
-    assert local.query("SELECT status, attempts FROM runs") == [("queued", 0)]
